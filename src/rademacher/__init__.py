@@ -1,0 +1,82 @@
+"""I picked the best of many on this data. How much of its score is luck?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rademacher.errors import InputError
+
+if TYPE_CHECKING:
+    from rademacher import bounds, classes
+    from rademacher.inputs.table import ScoreTable
+    from rademacher.questions.audit import audit
+    from rademacher.questions.certify import certify
+    from rademacher.questions.compare import compare
+    from rademacher.questions.complexity import complexity
+    from rademacher.questions.confirm import confirm
+    from rademacher.questions.distribution import distributional_complexity, uniform_deviation
+    from rademacher.questions.plan import plan
+    from rademacher.questions.probe import probe
+    from rademacher.questions.probe_curve import probe_curve
+    from rademacher.questions.search import compare_search
+    from rademacher.questions.shattering import find_shattered, shattering
+    from rademacher.questions.threshold import threshold
+    from rademacher.readers.scores import read_scores
+    from rademacher.results.base import Bound
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `rademacher --help` imports no numerical library.
+_HOMES = {
+    "Bound": "results.base",
+    "ScoreTable": "inputs.table",
+    "audit": "questions.audit",
+    "certify": "questions.certify",
+    "compare": "questions.compare",
+    "compare_search": "questions.search",
+    "complexity": "questions.complexity",
+    "confirm": "questions.confirm",
+    "distributional_complexity": "questions.distribution",
+    "find_shattered": "questions.shattering",
+    "plan": "questions.plan",
+    "probe": "questions.probe",
+    "probe_curve": "questions.probe_curve",
+    "read_scores": "readers.scores",
+    "shattering": "questions.shattering",
+    "threshold": "questions.threshold",
+    "uniform_deviation": "questions.distribution",
+}
+
+__all__ = [
+    "Bound",
+    "InputError",
+    "ScoreTable",
+    "audit",
+    "bounds",
+    "certify",
+    "classes",
+    "compare",
+    "compare_search",
+    "complexity",
+    "confirm",
+    "distributional_complexity",
+    "find_shattered",
+    "plan",
+    "probe",
+    "probe_curve",
+    "read_scores",
+    "shattering",
+    "threshold",
+    "uniform_deviation",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"rademacher.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"rademacher.{name}")
+    raise AttributeError(f"module 'rademacher' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Pure functions from numbers to numbers, one family of inequalities a file."""

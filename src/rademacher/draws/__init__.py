@@ -1,0 +1,1 @@
+"""Seeded sign vectors, and running a function over batches of them."""

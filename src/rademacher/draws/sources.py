@@ -1,0 +1,46 @@
+"""Where signs come from. A sign depends on the seed, the draw and the row alone, never on the batching."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rademacher.arrays import Words
+from rademacher.signs import LANES, Signs, pack_lanes, words_for
+
+
+@dataclass(frozen=True)
+class DrawnSigns(Signs):
+    """Draws `first` to `first + count` of a sequence; `first` is a multiple of 64."""
+
+    n: int
+    first: int
+    count: int
+
+    def _rows(self, start: int, stop: int | None) -> range:
+        return range(self.n)[start:stop]
+
+
+@dataclass(frozen=True)
+class RandomSigns(DrawnSigns):
+    """Fair coin flips. Each word of draws has its own stream, with one output a row."""
+
+    seed: int
+
+    def words(self, start: int = 0, stop: int | None = None) -> Words:
+        rows = self._rows(start, stop)
+        words = np.empty((words_for(self.count), len(rows)), np.uint64)
+        for offset, word in enumerate(words):
+            stream = np.random.PCG64(
+                np.random.SeedSequence(self.seed, spawn_key=(self.first // LANES + offset,))
+            )
+            word[:] = stream.advance(rows.start).random_raw(len(rows))
+        return np.ascontiguousarray(words.T)
+
+
+@dataclass(frozen=True)
+class EnumeratedSigns(DrawnSigns):
+    """All 2ⁿ sign vectors in turn: draw b spells the number b in binary."""
+
+    def words(self, start: int = 0, stop: int | None = None) -> Words:
+        rows = np.array(self._rows(start, stop))[:, None]
+        return pack_lanes(np.arange(self.first, self.first + self.count) >> rows & 1 == 1)

@@ -1,0 +1,1 @@
+"""Checks that turn what users pass into arrays. They finish before any numerics start."""

@@ -1,0 +1,1 @@
+"""What long computations share: compilation, threads, progress and a limit on their cost."""

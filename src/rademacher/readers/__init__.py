@@ -1,0 +1,1 @@
+"""Files in. No statistics happen here."""

@@ -1,0 +1,79 @@
+"""What a result has to say, in a form that every renderer understands. All text is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str  # "l" or "r" for each column
+    screen_rows: int | None = None  # how many rows a terminal shows: None for all, 0 for no table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Marker:
+    """A labelled line across a chart, at a value on its x axis."""
+
+    label: str
+    value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalChart:
+    """One estimate and interval for each of 1 to 100,000 labels, the most important first."""
+
+    title: str
+    x_label: str
+    labels: Sequence[str]
+    values: Sequence[float]
+    lows: Sequence[float]  # an end that is not finite is drawn open
+    highs: Sequence[float]
+    marked: Sequence[bool]
+    marked_label: str
+    unmarked_label: str
+    markers: Sequence[Marker] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Histogram:
+    title: str
+    x_label: str
+    values: Sequence[float]
+    markers: Sequence[Marker] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    """A line, with a band if `lows` and `highs` are given. A single point is drawn as a dot."""
+
+    label: str
+    xs: Sequence[float]
+    ys: Sequence[float]
+    lows: Sequence[float] | None = None
+    highs: Sequence[float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveChart:
+    title: str
+    x_label: str
+    y_label: str
+    curves: Sequence[Curve]
+    log_x: bool = False
+    x_names: Sequence[str] | None = None  # names for x = 0, 1, 2, ... when x is not a number
+    markers: Sequence[Marker] = ()
+
+
+Chart = IntervalChart | Histogram | CurveChart
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    title: str
+    verdict: Sequence[str]  # a few plain sentences, the answer first
+    tables: Sequence[Table] = ()
+    charts: Sequence[Chart] = ()
+    assumptions: Sequence[str] = ()

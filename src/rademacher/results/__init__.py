@@ -1,0 +1,1 @@
+"""What each call returns, and the words in which it reports itself."""

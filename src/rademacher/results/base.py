@@ -1,0 +1,103 @@
+"""What all results share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, dataclass_transform
+
+from rademacher.reports.as_json import to_json
+from rademacher.reports.document import Report
+from rademacher.reports.numbers import rounded_down, rounded_up
+from rademacher.reports.text import percent
+
+if TYPE_CHECKING:
+    import polars
+    from matplotlib.figure import Figure
+
+Status = Literal["proved", "calibrated", "approximate", "diagnostic"]
+Side = Literal["lower", "upper"]
+Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bound:
+    """A one-sided bound on the pessimistic side, in the user's units."""
+
+    value: float
+    side: Side  # "lower": the truth is at least `value`
+    status: Status
+    confidence: float
+    method: str
+    assumes: tuple[str, ...]
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def figure(self, decimals: int = 3) -> str:
+        """The value as text, rounded so that it still holds."""
+        return (rounded_down if self.side == "lower" else rounded_up)(self.value, decimals)
+
+    def phrase(self, decimals: int = 3) -> str:
+        """Such as 'at least 0.724'."""
+        return f"at {'least' if self.side == 'lower' else 'most'} {self.figure(decimals)}"
+
+    def __str__(self) -> str:
+        return f"{self.phrase(4)} ({self.status}, {percent(self.confidence)} confidence; {self.method})"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RademacherBound(Bound):
+    """A bound that follows from a Rademacher complexity, with that complexity."""
+
+    complexity: float
+    standard_error: float
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def result(cls: type[Kind]) -> type[Kind]:
+    """Make a `Result` subclass a frozen dataclass that prints as its report."""
+    return dataclass(frozen=True, kw_only=True, repr=False)(cls)
+
+
+class Result(ABC):
+    """A subclass gives its report and its main table; every rendering follows from those."""
+
+    @abstractmethod
+    def report(self) -> Report:
+        """The result in words, tables and charts."""
+
+    @abstractmethod
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        """The main table, unrounded, as a list for each column."""
+
+    def to_frame(self) -> "polars.DataFrame":
+        """The main table as a polars data frame; its `to_pandas()` gives a pandas one."""
+        import polars
+
+        return polars.DataFrame(self.columns(), strict=False)
+
+    def to_json(self) -> str:
+        """What the command prints with `--json`."""
+        return to_json(self)
+
+    def to_html(self) -> str:
+        """The self-contained page that the command writes with `--html`."""
+        from rademacher.reports.html import to_page
+
+        return to_page(self.report())
+
+    def plot(self) -> "Figure":
+        """The report's charts in a matplotlib figure. Needs the extra `plot`."""
+        from rademacher.reports.plots import to_figure
+
+        return to_figure(self.report())
+
+    def __repr__(self) -> str:
+        from rademacher.reports.terminal import to_text
+
+        return to_text(self.report())
+
+    def _repr_html_(self) -> str:
+        from rademacher.reports.html import to_fragment
+
+        return to_fragment(self.report())
