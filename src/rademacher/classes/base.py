@@ -1,8 +1,13 @@
-"""The contract of a family of functions tied to a sample."""
+"""The contracts: a class of functions, and the family that it becomes on a sample."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
 
-from rademacher.arrays import Floats
+from rademacher.arrays import Array, Floats
+from rademacher.errors import InputError
+from rademacher.inputs.features import Features, Labels
+from rademacher.inputs.options import Range
 from rademacher.signs import Signs
 
 
@@ -22,3 +27,117 @@ class Family(ABC):
     def steadied_best_sums(self, signs: Signs) -> Floats:
         """`best_sums` less any term of mean zero that lowers its variance."""
         return self.best_sums(signs)
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The most labellings that a class gives to any n points."""
+
+    log: float  # natural logarithm
+    exact: bool  # False: an upper bound
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """The VC dimension: the size of the largest set that a class shatters."""
+
+    value: float  # a whole number, or infinity
+    exact: bool  # False: an upper bound
+
+
+@dataclass(frozen=True)
+class Compression:
+    """A rule with k errors on n rows has true error at most CP(k, n − rows, δ / exp(log_choices)).
+
+    That holds for all the rules that the class can return at once, whatever their number of splits.
+    """
+
+    rows: int
+    log_choices: float
+
+
+class Rule(ABC):
+    """A classifier that can be read. `str(rule)` gives its lines."""
+
+    @abstractmethod
+    def predict(self, X: Any) -> Array:
+        """A label for each row, from the labels that the rule was fitted to."""
+
+    @abstractmethod
+    def lines(self) -> list[str]:
+        """The rule in words, one case a line."""
+
+    @property
+    def splits(self) -> int:
+        """How many thresholds it uses. Each is a value of one training row."""
+        return 0
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+
+class FunctionClass(ABC):
+    """Functions of the features, chosen before any row is seen."""
+
+    value_range: Range | None = None  # holds for every member at every point; None if unbounded
+    binary: bool = False  # every value is −1 or +1
+    symmetric: bool = False  # the negative of a member is a member
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """A plural in lower case, for use in a sentence, such as 'stumps'."""
+
+    @abstractmethod
+    def on(self, features: Features) -> Family:
+        """The class tied to a sample."""
+
+    def growth(self, n: int, n_features: int) -> Growth | None:
+        """The growth function of a binary class, if known."""
+        return None
+
+    def vc_dimension(self, n_features: int) -> Dimension | None:
+        """The VC dimension of a binary class, if known."""
+        return None
+
+    def labellings(self, features: Features) -> int | None:
+        """How many labellings a binary class gives these rows, if it knows better than trying all 2ⁿ."""
+        return None
+
+
+class Classifiers(FunctionClass):
+    """A binary class that finds its best member. `on`, `growth` and `vc_dimension` are for two labels."""
+
+    value_range = (-1.0, 1.0)
+    binary = True
+
+    @abstractmethod
+    def best(self, features: Features, labels: Labels) -> Rule:
+        """A member with the fewest errors. Raises `InputError` if there are more labels than it can give."""
+
+    @abstractmethod
+    def growth(self, n: int, n_features: int) -> Growth: ...
+
+    @abstractmethod
+    def vc_dimension(self, n_features: int) -> Dimension: ...
+
+    def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression | None:
+        """The price of a rule from `best` with so many splits (None: the most), or None if it has none."""
+        return None
+
+
+def is_function_class(value: Any) -> bool:
+    """True for `Stumps()`, and for `Stumps`."""
+    return isinstance(value, FunctionClass) or (isinstance(value, type) and issubclass(value, FunctionClass))
+
+
+def as_function_class(value: Any) -> FunctionClass:
+    """Check `value`, taking `Stumps` for `Stumps()`."""
+    if not is_function_class(value):
+        raise InputError(
+            f"Expected a class of functions, such as classes.Stumps(); got a {type(value).__name__}."
+        )
+    try:
+        return value() if isinstance(value, type) else value
+    except TypeError:
+        raise InputError(f"{value.__name__} needs arguments: pass {value.__name__}(...).") from None
