@@ -1,0 +1,75 @@
+"""A table of 0/1 scores, held as bits."""
+
+import numpy as np
+
+from rademacher.arrays import Array, Bytes, Floats, Integers
+from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.bits import column_counts, overlaps, unpack_rows
+from rademacher.classes.tables.real import totals_by_unit
+from rademacher.signs import Signs, pack_lanes
+
+_ROWS_A_BLOCK = 32768
+_CELLS_A_BLOCK = 2**24
+_TYPICAL_DRAWS = 2000
+
+
+class BinaryTable(Table):
+    binary = True
+
+    def __init__(self, packed: Bytes, n: int) -> None:
+        self.n, width = n, packed.shape[1]
+        self._packed = packed
+        self.counts = sum(column_counts(block) for _, _, block in self._blocks(width))
+        self.means = self.counts / n
+        self.spreads = self.counts * (1 - self.means)
+        self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)
+        self.batch_draws = min(1024, 2**19 // width)
+        self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50)
+        self._planned_work = float(n) * width * _TYPICAL_DRAWS
+
+    def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
+        sums, balances = self._integer_sums(signs)
+        centred = np.multiply.outer(self.means, -balances)
+        centred += sums
+        return centred.astype(np.float32), balances
+
+    def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
+        both = np.zeros((len(seconds), len(firsts)))
+        for start, stop, block in self._blocks(len(firsts)):
+            lanes = pack_lanes(unpack_rows(block[:, firsts], stop - start).view(np.bool_))
+            both += overlaps(block[:, seconds], lanes, self._planned_work)[:, : len(firsts)]
+        first, second = self.counts[firsts, None], self.counts[seconds]
+        return first + second - 2 * both.T - (first - second) ** 2 / self.n
+
+    def columns(self, chosen: Integers) -> Floats:
+        return unpack_rows(self._packed[:, chosen], self.n).astype(np.float64)
+
+    def unit_totals(self, units: Integers, count: int) -> Floats:
+        totals = np.zeros((count, len(self.means)))
+        for start, stop, block in self._blocks(8 * len(self.means)):
+            present, sums = totals_by_unit(unpack_rows(block, stop - start), units[start:stop])
+            totals[present] += sums
+        return totals
+
+    def _plain_sums(self, signs: Signs) -> tuple[Array, float]:
+        return self._integer_sums(signs)[0], 0.0
+
+    def _integer_sums(self, signs: Signs) -> tuple[Array, Floats]:
+        """Σᵢ σᵢ xᵢⱼ and Σᵢ σᵢ. The second comes from one more column, of ones."""
+        hits: Array | None = None
+        for start, stop, block in self._blocks(1):
+            ones = np.packbits(np.arange(8 * len(block)) < stop - start, bitorder="little")
+            part = overlaps(np.column_stack([block, ones]), signs.words(start, stop), self._planned_work)
+            hits = part if hits is None else np.add(hits, part, out=hits)
+        assert hits is not None
+        hits *= 2
+        hits -= np.append(self.counts, self.n).astype(hits.dtype)[:, None]
+        return hits[:-1, : signs.count], hits[-1, : signs.count].astype(np.float64)
+
+    def _blocks(self, unpacked_width: int) -> list[tuple[int, int, Bytes]]:
+        """(first row, end row, bits) for blocks small enough to unpack this many columns of."""
+        step = min(_ROWS_A_BLOCK, max(64, _CELLS_A_BLOCK // unpacked_width // 64 * 64))
+        return [
+            (start, min(start + step, self.n), self._packed[start // 8 : (start + step) // 8])
+            for start in range(0, self.n, step)
+        ]

@@ -1,0 +1,138 @@
+"""A table of real-valued scores, read in blocks of rows as often as needed."""
+
+from collections.abc import Callable
+from functools import partial
+from operator import iadd
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats, Integers
+from rademacher.classes.tables.base import Table, recentred
+from rademacher.inputs.rows import ArrayRows, Rows
+from rademacher.signs import Signs
+
+_ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
+_COLUMNS_A_TILE = 4096
+_FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
+
+
+class RealTable(Table):
+    binary = False
+    uses_blas = True
+
+    def __init__(
+        self,
+        rows: Rows,
+        means: Floats,
+        spreads: Floats,
+        extremes: tuple[float, float],
+        weights: Floats | None = None,
+    ) -> None:
+        self.n, width = rows.shape
+        self._rows, self.means, self.spreads, self.weights = rows, means, spreads, weights
+        self.lowest, self.highest = extremes
+        self.batch_draws = min(2048, 2**25 // width)
+        self.seconds_per_draw = 1e-11 * self.n * (width + 100)
+
+    @classmethod
+    def of_units(cls, totals: Floats, sizes: Integers) -> "RealTable":
+        """One row for each unit of several rows: its mean, weighted by its size."""
+        values, weights = totals / sizes[:, None], sizes / sizes.mean()
+        means = totals.sum(axis=0) / sizes.sum()
+        spreads = weights**2 @ (values - means) ** 2
+        unequal = weights if np.ptp(sizes) else None
+        return cls(ArrayRows(values), means, spreads, (values.min(), values.max()), unequal)
+
+    def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
+        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, None))
+        sums = sums.astype(_precision(self.n), copy=False)
+        return sums[:-1], sums[-1].astype(np.float64)
+
+    def square_sums(self, signs: Signs) -> Array:
+        """Σᵢ σᵢ rᵢⱼ² / spreadⱼ, as (columns, draws); 0 for a constant column."""
+        scales = np.divide(1, np.sqrt(self.spreads), out=np.zeros_like(self.spreads), where=self.spreads > 0)
+        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, scales))
+        return sums[:-1].astype(_precision(self.n), copy=False)
+
+    def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
+        products = self._sum_over_blocks(partial(_block_products, firsts, seconds, self.means, self.weights))
+        return np.maximum(self.spreads[firsts, None] + self.spreads[seconds] - 2 * products, 0)
+
+    def columns(self, chosen: Integers) -> Floats:
+        return np.concatenate(
+            self._rows.fold(lambda _, block: [block[:, chosen]], iadd, _ROWS_A_BLOCK), dtype=float
+        )
+
+    def unit_totals(self, units: Integers, count: int) -> Floats:
+        def block_totals(start: int, block: Array) -> tuple[Integers, Floats]:
+            return totals_by_unit(block, units[start : start + len(block)])
+
+        def merge(left: tuple[Integers, Floats], right: tuple[Integers, Floats]) -> tuple[Integers, Floats]:
+            present, totals = left
+            if len(present) < count:
+                totals = np.zeros((count, totals.shape[1]))
+                totals[present] = left[1]
+            totals[right[0]] += right[1]
+            return every_unit, totals
+
+        every_unit = np.arange(count)
+        return self._rows.fold(block_totals, merge, _ROWS_A_BLOCK)[1]
+
+    def _plain_sums(self, signs: Signs) -> tuple[Array, Floats]:
+        sums, balances = self.sign_sums(signs)
+        centre = np.median(self.means)
+        return recentred(sums, balances, self.means - centre), balances * centre
+
+    def _sum_over_blocks(self, function: Callable[[int, Array], Array]) -> Array:
+        return self._rows.fold(function, _add_in_float64, _ROWS_A_BLOCK)
+
+
+def totals_by_unit(block: Array, units: Integers) -> tuple[Integers, Floats]:
+    """The units present, in order, and the column totals of each."""
+    order = np.argsort(units, kind="stable")
+    present, starts = np.unique(units[order], return_index=True)
+    return present, np.add.reduceat(block[order], starts, axis=0, dtype=np.float64)
+
+
+def _precision(n: int) -> type[np.floating]:
+    return np.float64 if n <= _FLOAT64_UP_TO else np.float32
+
+
+def _add_in_float64(total: Array, part: Array) -> Array:
+    total = total.astype(np.float64, copy=False)
+    total += part
+    return total
+
+
+def _block_sign_sums(
+    signs: Signs, means: Floats, weights: Floats | None, scales: Floats | None, start: int, block: Array
+) -> Array:
+    """Sign sums of the residuals, or of their scaled squares, and in a last row those of the weights."""
+    precision, width = _precision(signs.n), len(means)
+    flips = signs.dense(precision, start, start + len(block))
+    sums = np.empty((width + 1, signs.count), precision)
+    for left in range(0, width, _COLUMNS_A_TILE):
+        right = min(left + _COLUMNS_A_TILE, width)
+        tile = np.empty(
+            (len(block), right - left + 1), precision, order="F" if block.flags.f_contiguous else "C"
+        )
+        residuals = tile[:, :-1]
+        np.subtract(block[:, left:right], means[left:right], out=residuals, casting="same_kind")
+        tile[:, -1] = 1
+        if weights is not None:
+            tile *= weights[start : start + len(block), None].astype(precision)
+        if scales is not None:
+            residuals *= scales[left:right].astype(precision)
+            residuals *= residuals
+        np.matmul(tile.T, flips, out=sums[left : right + 1])  # the next tile overwrites the extra row
+    return sums
+
+
+def _block_products(
+    firsts: Integers, seconds: Integers, means: Floats, weights: Floats | None, start: int, block: Array
+) -> Floats:
+    left = np.take(block, firsts, axis=1) - means[firsts]
+    if weights is not None:
+        left *= weights[start : start + len(block), None] ** 2
+    tiles = np.array_split(seconds, -(-len(seconds) // _COLUMNS_A_TILE))
+    return np.hstack([left.T @ (np.take(block, tile, axis=1) - means[tile]) for tile in tiles])

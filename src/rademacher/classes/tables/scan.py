@@ -1,0 +1,148 @@
+"""The first pass over a table: check every cell, and pack the bits or take the moments."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from rademacher.arrays import Array, Bytes, Floats
+from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.binary import BinaryTable
+from rademacher.classes.tables.bits import column_counts, pack_rows
+from rademacher.classes.tables.real import RealTable
+from rademacher.errors import InputError
+from rademacher.inputs.table import ScoreTable
+
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 1_000_000
+MAX_CELLS = 40_000_000_000
+MAX_MAGNITUDE = 1e28  # sums over MAX_ROWS rows still fit in float32
+
+_CELLS_A_BLOCK = 2**20
+_CELLS_IN_CACHE = 2**16
+_NARROW = 16  # columns; NumPy reduces fewer than this slowly unless each is contiguous
+
+
+@dataclass(frozen=True)
+class _Moments:
+    n: int
+    means: Floats
+    spreads: Floats
+    lowest: float
+    highest: float
+
+
+_Bits = list[tuple[int, Bytes]]  # blocks of 0/1 rows: how many, and their bits
+
+
+def load(table: ScoreTable, n_jobs: int = 1) -> Table:
+    """Refuse empty and oversized tables and missing, infinite and out-of-range scores."""
+    n, width = table.shape
+    _check_size(n, width)
+    step = max(64, _CELLS_A_BLOCK // width // 64 * 64)
+    found = table.rows.fold(_summarise, _merge, step, n_jobs)
+    loaded: Table
+    if isinstance(found, _Moments):
+        loaded = RealTable(table.rows, found.means, found.spreads, (found.lowest, found.highest))
+    else:
+        loaded = BinaryTable(np.concatenate([bits for _, bits in found]), n)
+    low, high = table.score_range or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
+    low, high = max(low, -MAX_MAGNITUDE), min(high, MAX_MAGNITUDE)
+    if not low <= loaded.lowest <= loaded.highest <= high:
+        raise InputError(_first_fault(table, step, low, high))
+    return loaded
+
+
+def _check_size(n: int, width: int) -> None:
+    if n == 0 or width == 0:
+        raise InputError(
+            f"The table is empty: {n} rows by {width} candidates. It needs at least one of each."
+        )
+    if n > MAX_ROWS or width > MAX_COLUMNS or n * width > MAX_CELLS:
+        raise InputError(
+            f"The table has {n:,} rows and {width:,} candidates. The limits are {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS:,} candidates and {MAX_CELLS:,} cells. Use a random sample of the rows."
+        )
+
+
+def _summarise(_start: int, block: Array) -> _Bits | _Moments:
+    if block.shape[1] < _NARROW:
+        block = np.asfortranarray(block)
+    ones = _ones_if_binary(block)
+    if ones is not None:
+        return [(len(block), pack_rows(ones))]
+    with np.errstate(all="ignore"):  # NaN and infinity are reported from the extremes
+        # Measuring from the first row keeps a constant column's mean exact and its spread zero.
+        deviations = np.subtract(block, block[0], dtype=np.float64)
+        shifts = deviations.mean(axis=0)
+        spreads = np.maximum(np.einsum("ij,ij->j", deviations, deviations) - len(block) * shifts**2, 0)
+        return _Moments(len(block), block[0] + shifts, spreads, float(block.min()), float(block.max()))
+
+
+def _ones_if_binary(block: Array) -> Array | None:
+    if block.dtype == np.bool_:
+        return block
+    ones = np.empty_like(block, dtype=np.bool_)
+    by_column = abs(block.strides[0]) < abs(block.strides[1])
+    source, target = (block.T, ones.T) if by_column else (block, ones)
+    step = max(1, _CELLS_IN_CACHE // source.shape[1])
+    for start in range(0, len(source), step):
+        piece = source[start : start + step]
+        is_one = np.equal(piece, 1, out=target[start : start + step])
+        if np.count_nonzero(is_one) + np.count_nonzero(piece == 0) < piece.size:
+            return None
+    return ones
+
+
+def _merge(left: _Bits | _Moments, right: _Bits | _Moments) -> _Bits | _Moments:
+    if isinstance(left, list) and isinstance(right, list):
+        left.extend(right)
+        return left
+    return _pool(_as_moments(left), _as_moments(right))
+
+
+def _as_moments(part: _Bits | _Moments) -> _Moments:
+    if isinstance(part, _Moments):
+        return part
+    n, counts = sum(rows for rows, _ in part), reduce(np.add, (column_counts(bits) for _, bits in part))
+    return _Moments(
+        n, counts / n, counts * (1 - counts / n), float(counts.min() == n), float(counts.max() > 0)
+    )
+
+
+def _pool(left: _Moments, right: _Moments) -> _Moments:
+    n = left.n + right.n
+    with np.errstate(all="ignore"):
+        gaps = right.means - left.means
+        spreads = left.spreads + right.spreads + gaps**2 * (left.n * right.n / n)
+        extremes = np.array([left.lowest, left.highest, right.lowest, right.highest])
+        return _Moments(
+            n, left.means + gaps * (right.n / n), spreads, float(extremes.min()), float(extremes.max())
+        )
+
+
+def _first_fault(table: ScoreTable, step: int, low: float, high: float) -> str:
+    def faults(start: int, block: Array) -> list[tuple[int, int, float, int, int]]:
+        values = block.astype(np.float64)
+        bad = ~((low <= values) & (values <= high))
+        if not bad.any():
+            return []
+        row, column = np.argwhere(bad)[0]
+        return [
+            (start + int(row), int(column), values[row, column], int(bad.sum()), int(np.isnan(values).sum()))
+        ]
+
+    found = table.rows.fold(faults, list.__add__, step)
+    row, column, value, _, _ = found[0]
+    place, missing = table.place(row, column), sum(fault[4] for fault in found)
+    if np.isnan(value):
+        return (
+            f"The score at {place} is missing ({missing:,} missing in all). Fill it in, or pass "
+            '--missing drop (missing="drop") to leave out such rows, or --missing worst to count the worst score.'
+        )
+    where = (
+        f"The score at {place} is {value:.12g} ({sum(fault[3] for fault in found) - missing:,} such in all)"
+    )
+    if abs(value) > MAX_MAGNITUDE:
+        return f"{where}. Scores must be finite and within ±{MAX_MAGNITUDE:g}: cap it, or leave out that candidate."
+    return f"{where}, outside the declared range [{low:g}, {high:g}]. Correct the score or the range."
