@@ -1,21 +1,29 @@
 """Where a command's result goes."""
 
 import shutil
+import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from rademacher.cli.destination import Destination
 from rademacher.cli.options import combined
+from rademacher.errors import InputError
 
 if TYPE_CHECKING:
     from rademacher.results.base import Result
 
+_STANDARD_OUTPUT = Path("-")
+_WIDEST = 120
+_FILE = click.Path(path_type=Path, readable=False)
+
 output_options = combined(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
-    click.option("--html", type=click.Path(path_type=Path), help="Also write a self-contained report page."),
-    click.option("--csv", type=click.Path(path_type=Path), help="Also write the main table."),
+    click.option("--html", type=_FILE, metavar="FILE", help="Also write a self-contained report page."),
+    click.option("--csv", type=_FILE, metavar="FILE", help="Also write the main table; - prints only that."),
 )
 
 
@@ -28,8 +36,43 @@ class Output:
     csv: Path | None
     inputs: tuple[str, ...] = ()  # paths that must not be overwritten
 
-    def show(self, result: "Result") -> None:
-        from rademacher.reports.terminal import DEFAULT_WIDTH, to_text
+    def __post_init__(self) -> None:
+        if self.as_json + (self.html, self.csv).count(_STANDARD_OUTPUT) > 1:
+            raise InputError("Only one of --json, --html - and --csv - can have standard output.")
+        files = self._files()
+        for file in files:
+            file.check(self.inputs)
+        if len({file.target for file in files}) < len(files):
+            raise InputError(f"--html and --csv both name {self.html}. Give each its own file.")
 
-        width = min(shutil.get_terminal_size((DEFAULT_WIDTH, 0)).columns, 120)
-        click.echo(result.to_json() if self.as_json else to_text(result.report(), width))
+    def show(self, result: "Result") -> None:
+        """Write the files, all or none, and then print."""
+        with ExitStack() as drafts:
+            for file in self._files():
+                drafts.enter_context(file.writing(_content(file.flag, result)))
+        if _STANDARD_OUTPUT in (self.html, self.csv):
+            click.echo(_content("--html" if self.html == _STANDARD_OUTPUT else "--csv", result), nl=False)
+        else:
+            click.echo(result.to_json() if self.as_json else _for_terminal(result))
+
+    def _files(self) -> list[Destination]:
+        paths = {"--html": self.html, "--csv": self.csv}
+        return [Destination(flag, path) for flag, path in paths.items() if path and path != _STANDARD_OUTPUT]
+
+
+def _content(flag: str, result: "Result") -> bytes:
+    from rademacher.reports.as_csv import to_csv
+
+    if flag == "--html":
+        return result.to_html().encode()
+    text = to_csv(result.columns())
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel misreads UTF-8
+
+
+def _for_terminal(result: "Result") -> str:
+    """The report, with an escape such as \\u03b4 for each character that the terminal lacks."""
+    from rademacher.reports.terminal import DEFAULT_WIDTH, to_text
+
+    width = min(shutil.get_terminal_size((DEFAULT_WIDTH, 0)).columns, _WIDEST)
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return to_text(result.report(), width).encode(encoding, "backslashreplace").decode(encoding)
