@@ -1,1 +1,25 @@
-"""Families of functions. Each finds, for a batch of sign vectors, its best correlation with each."""
+"""Classes of functions. On a sample, each finds its best correlation with every sign vector of a batch."""
+
+from rademacher.classes.all_functions import AllFunctions
+from rademacher.classes.balls import L1Ball, L2Ball
+from rademacher.classes.custom import Custom
+from rademacher.classes.cuts import Intervals, Stumps, Thresholds
+from rademacher.classes.finite import Finite, FiniteClassifiers
+from rademacher.classes.kernel_ball import KernelBall
+from rademacher.classes.trees import Trees
+from rademacher.classes.union import Union
+
+__all__ = [
+    "AllFunctions",
+    "Custom",
+    "Finite",
+    "FiniteClassifiers",
+    "Intervals",
+    "KernelBall",
+    "L1Ball",
+    "L2Ball",
+    "Stumps",
+    "Thresholds",
+    "Trees",
+    "Union",
+]

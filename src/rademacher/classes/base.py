@@ -82,6 +82,7 @@ class FunctionClass(ABC):
     value_range: Range | None = None  # holds for every member at every point; None if unbounded
     binary: bool = False  # every value is −1 or +1
     symmetric: bool = False  # the negative of a member is a member
+    timed: bool = False  # its families measure `seconds_per_draw`, so no result may depend on that
 
     @property
     @abstractmethod
@@ -103,6 +104,16 @@ class FunctionClass(ABC):
     def labellings(self, features: Features) -> int | None:
         """How many labellings a binary class gives these rows, if it knows better than trying all 2ⁿ."""
         return None
+
+    def deviations(self, features: Features, known: Any) -> tuple[float, float]:
+        """The most that a member's mean on these rows is above its true mean, and the most that it is below.
+
+        `known` gives the true means, in the form that suits the class; see `classes.means`.
+        """
+        raise InputError(
+            f"The uniform deviation of {self.name} has no closed form. "
+            "List the functions that matter in classes.Finite, with their means."
+        )
 
 
 class Classifiers(FunctionClass):

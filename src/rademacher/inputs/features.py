@@ -1,7 +1,6 @@
 """Numeric features and labels, from arrays, lists and any data frame."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +40,7 @@ class Features:
 class Labels:
     """Row i has the label `classes[codes[i]]`. Of two classes, the second counts as +1."""
 
-    classes: tuple[Any, ...]  # Python values: sorted, or in order of appearance if they cannot be
+    classes: tuple[Any, ...]  # Python values: sorted, by their text if they cannot be compared
     codes: Integers
 
 
@@ -91,6 +90,13 @@ def as_labels(y: Any, n: int) -> Labels:
                 "Drop that row or label it."
             )
     return Labels(tuple(classes), codes.astype(np.int64, copy=False))
+
+
+def distinct_rows(values: Floats) -> tuple[Integers, Integers, Integers]:
+    """The first row at each distinct point, the point of each row, and the number of rows at each point."""
+    cells = np.ascontiguousarray(values + 0.0)  # adding zero turns −0 into 0
+    keys = cells.view(f"V{cells[0].nbytes}")[:, 0]
+    return np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
 def _is_plain(data: Any) -> bool:
@@ -199,8 +205,10 @@ def _distinct_objects(values: Array) -> tuple[list[Any], Array]:
         classes = list(dict.fromkeys(items))
     except TypeError:
         raise InputError("y holds lists or other unhashable values. Give one label a row.") from None
-    with suppress(TypeError):
+    try:
         classes = sorted(classes)
+    except TypeError:  # the order must not depend on which row comes first
+        classes = sorted(classes, key=repr)
     code_of = {label: code for code, label in enumerate(classes)}
     plain = [label.item() if isinstance(label, np.generic) else label for label in classes]
     return plain, np.fromiter(map(code_of.__getitem__, items), np.int64, len(items))

@@ -1,0 +1,143 @@
+"""Classifiers that cut one feature: thresholds, intervals and stumps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb, log
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats, Integers
+from rademacher.classes import counting, fitting, means, scans
+from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
+from rademacher.classes.order import Order
+from rademacher.classes.rules import Node, TreeRule
+from rademacher.errors import InputError
+from rademacher.inputs.features import Features, Labels
+from rademacher.signs import Signs
+
+_BATCH_BYTES = 2**22  # of signs, so that they stay in the cache while each feature reads them
+
+
+class _Scanned(Family):
+    def __init__(self, features: Features, sums: Callable[[Array, Order], Array]) -> None:
+        self._order, self._sums = Order.of(features.values), sums
+        self.n = features.n
+        self.batch_draws = int(np.clip(_BATCH_BYTES // self.n, 256, 4096))
+        self.seconds_per_draw = self.n * (features.d + 4) * scans.SECONDS_PER_CELL
+
+    def best_sums(self, signs: Signs) -> Floats:
+        return self._sums(signs.dense(), self._order).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Thresholds(Classifiers):
+    """+1 above a threshold on one feature, −1 at or below it. Of two labels, the later in order is +1."""
+
+    name = "thresholds"
+
+    def on(self, features: Features) -> Family:
+        return _Scanned(features, _threshold_sums)
+
+    def best(self, features: Features, labels: Labels) -> Rule:
+        return _two_label_rule(self, fitting.best_threshold, features, labels)
+
+    def growth(self, n: int, n_features: int) -> Growth:
+        return counting.chain_growth(n, n_features)
+
+    def vc_dimension(self, n_features: int) -> Dimension:
+        return Dimension(counting.chain_dimension(n_features), exact=True)
+
+    def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
+        return Compression(1 if splits is None else splits, log(n_features * n + 2))
+
+    def labellings(self, features: Features) -> int:
+        return counting.distinct_prefixes(Order.of(features.values))
+
+    def deviations(self, features: Features, known: Any) -> tuple[float, float]:
+        gaps = means.distribution_gaps(features, known)
+        return -2 * gaps.min(), 2 * gaps.max()
+
+
+@dataclass(frozen=True)
+class Intervals(Classifiers):
+    """+1 inside an interval of one feature, −1 outside it. Of two labels, the later in order is +1."""
+
+    name = "intervals"
+
+    def on(self, features: Features) -> Family:
+        return _Scanned(features, _interval_sums)
+
+    def best(self, features: Features, labels: Labels) -> Rule:
+        return _two_label_rule(self, fitting.best_interval, features, labels)
+
+    def growth(self, n: int, n_features: int) -> Growth:
+        return counting.growth_of(2 + n_features * (comb(n + 1, 2) - 1), n, exact=n_features == 1)
+
+    def vc_dimension(self, n_features: int) -> Dimension:
+        return counting.dimension_from(self, n_features, exact=n_features == 1)
+
+    def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
+        return Compression(2 if splits is None else splits, log(2 + n_features * (2 * n + comb(n, 2))))
+
+    def labellings(self, features: Features) -> int | None:
+        return 1 + comb(len(np.unique(features.values)) + 1, 2) if features.d == 1 else None
+
+    def deviations(self, features: Features, known: Any) -> tuple[float, float]:
+        gaps = means.distribution_gaps(features, known)
+        return 2 * scans.rises_to(gaps).max(), 2 * scans.rises_to(-gaps).max()
+
+
+@dataclass(frozen=True)
+class Stumps(Classifiers):
+    """A threshold on one feature, with any label on each side."""
+
+    name = "stumps"
+    symmetric = True
+
+    def on(self, features: Features) -> Family:
+        return _Scanned(features, scans.stump_sums)
+
+    def best(self, features: Features, labels: Labels) -> Rule:
+        root, _ = fitting.best_stump(features.values, Order.of(features.values), labels.codes)
+        return TreeRule(root, features.names, labels.classes)
+
+    def growth(self, n: int, n_features: int) -> Growth:
+        return counting.chain_growth(n, 2 * n_features)
+
+    def vc_dimension(self, n_features: int) -> Dimension:
+        return Dimension(counting.chain_dimension(2 * n_features), exact=True)
+
+    def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
+        labels = max(n_labels, 2)
+        return Compression(
+            1 if splits is None else splits, log(labels + labels * (labels - 1) * n_features * n)
+        )
+
+    def labellings(self, features: Features) -> int:
+        return counting.distinct_prefixes(Order.of(np.hstack([features.values, -features.values])))
+
+    def deviations(self, features: Features, known: Any) -> tuple[float, float]:
+        widest = 2 * np.abs(means.distribution_gaps(features, known)).max()
+        return widest, widest
+
+
+def _threshold_sums(weights: Array, order: Order) -> Array:
+    return scans.totals(weights) - 2 * scans.prefix_extremes(weights, order)[0]
+
+
+def _interval_sums(weights: Array, order: Order) -> Array:
+    return 2 * scans.largest_rises(weights, order) - scans.totals(weights)
+
+
+def _two_label_rule(
+    kind: Classifiers, fit: Callable[[Floats, Order, Integers], Node], features: Features, labels: Labels
+) -> Rule:
+    if len(labels.classes) > 2:
+        raise InputError(
+            f"{kind.name.capitalize()} give two labels and y has {len(labels.classes):,}. "
+            "Use stumps or trees, which give any number."
+        )
+    return TreeRule(
+        fit(features.values, Order.of(features.values), labels.codes), features.names, labels.classes
+    )

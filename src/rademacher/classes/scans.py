@@ -1,0 +1,70 @@
+"""Prefix sums of weights along each feature, read wherever a threshold can cut.
+
+`weights` is a C-ordered (n, lanes) int8 array of −1, 0 and +1. The empty prefix counts.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.classes.order import Order
+
+SECONDS_PER_CELL = 8e-11  # a cell is one row of one feature in one lane
+
+# NumPy does a process's first scans, until they have cost what loading the compiler does.
+_cells_before_compiling = 100_000_000
+
+
+def prefix_extremes(weights: Array, order: Order) -> Array:
+    """(2, lanes): the least and the greatest prefix sum over all features."""
+    extremes = np.zeros((2, weights.shape[1]), np.int32)
+    if _worth_compiling(weights, order):
+        from rademacher.classes import scan_kernels
+
+        scan_kernels.prefix_extremes(weights, order.rows, order.ends, extremes)
+    else:
+        for sums in _prefix_sums(weights, order):
+            np.minimum(extremes[0], sums.min(axis=0), out=extremes[0])
+            np.maximum(extremes[1], sums.max(axis=0), out=extremes[1])
+    return extremes
+
+
+def largest_rises(weights: Array, order: Order) -> Array:
+    """The greatest sum over the rows in an interval of one feature."""
+    rises = np.zeros(weights.shape[1], np.int32)
+    if _worth_compiling(weights, order):
+        from rademacher.classes import scan_kernels
+
+        scan_kernels.largest_rises(weights, order.rows, order.ends, rises)
+    else:
+        for sums in _prefix_sums(weights, order):
+            np.maximum(rises, rises_to(sums).max(axis=0), out=rises)
+    return rises
+
+
+def rises_to(sums: Array) -> Array:
+    """How far each prefix sum stands above the least before it."""
+    return sums - np.minimum(np.minimum.accumulate(sums), 0)
+
+
+def totals(weights: Array) -> Array:
+    return weights.sum(axis=0, dtype=np.int16 if len(weights) < 2**15 else np.int32).astype(np.int32)
+
+
+def stump_sums(weights: Array, order: Order) -> Array:
+    """The greatest Σ wᵢ f(xᵢ) over stumps f."""
+    low, high = prefix_extremes(weights, order)
+    total = totals(weights)
+    return np.maximum(total - 2 * low, 2 * high - total)
+
+
+def _prefix_sums(weights: Array, order: Order) -> Iterator[Array]:
+    for rows, ends in zip(order.rows, order.ends, strict=True):
+        yield np.cumsum(weights[rows], axis=0, dtype=np.int32)[ends]
+
+
+def _worth_compiling(weights: Array, order: Order) -> bool:
+    global _cells_before_compiling
+    _cells_before_compiling -= (weights.size + 5000) * order.d  # a NumPy call costs as much as 5,000 cells
+    return _cells_before_compiling < 0

@@ -1,0 +1,39 @@
+"""The best stump on each side of every threshold of a root feature, in O(d n log n) a lane."""
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.classes.order import Order
+
+_SECONDS_PER_NODE = 5e-9  # for one update of a segment tree's node
+_SECONDS_PER_NODE_LANE = 2e-10
+
+
+class Sweeps:
+    def __init__(self, order: Order) -> None:
+        self.order = order
+        self.ranks = order.ranks()
+        self._levels = order.ends.sum(axis=1)
+
+    def seconds_per_root(self, lanes: int) -> float:
+        nodes = 2 * self.order.n * float(np.sum(1 + np.log2(self._levels)))
+        return nodes * (_SECONDS_PER_NODE + lanes * _SECONDS_PER_NODE_LANE)
+
+    def sides(self, weights: Array, root: int) -> tuple[Array, Array]:
+        """Two (cuts, lanes) arrays: the best stump sums at or below each value of `root`, and above it."""
+        rows, cuts = self.order.rows[root], np.flatnonzero(self.order.ends[root])
+        below = self._prefixes(weights, rows)[cuts + 1]
+        above = self._prefixes(weights, rows[::-1].copy())[len(rows) - 1 - cuts]
+        return below, above
+
+    def _prefixes(self, weights: Array, arrivals: Array) -> Array:
+        """The best stump sums over the first 0, 1, ..., n arrivals."""
+        from rademacher.classes.tree_kernels import sweep
+
+        n, lanes = weights.shape
+        dtype = np.int16 if n < 2**15 else np.int32
+        best = np.zeros((n + 1, lanes), dtype)
+        cells = np.empty(6 * self._levels.max() * lanes, dtype)
+        for ranks, leaves in zip(self.ranks, self._levels, strict=True):
+            sweep(weights, arrivals, ranks, leaves, cells, best[1:])
+        return best
