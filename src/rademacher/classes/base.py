@@ -6,7 +6,7 @@ from typing import Any
 
 from rademacher.arrays import Array, Floats
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, Labels
+from rademacher.inputs.features import Features, Labels, as_features
 from rademacher.inputs.options import Range
 from rademacher.signs import Signs
 
@@ -82,12 +82,17 @@ class FunctionClass(ABC):
     value_range: Range | None = None  # holds for every member at every point; None if unbounded
     binary: bool = False  # every value is −1 or +1
     symmetric: bool = False  # the negative of a member is a member
+    fixed_in_advance: bool = True  # False if the members depend on the sample; then no bound follows
     timed: bool = False  # its families measure `seconds_per_draw`, so no result may depend on that
 
     @property
     @abstractmethod
     def name(self) -> str:
         """A plural in lower case, for use in a sentence, such as 'stumps'."""
+
+    def features(self, X: Any) -> Features:
+        """Check a user's `X` and bring it into the form that `on` takes."""
+        return as_features(X)
 
     @abstractmethod
     def on(self, features: Features) -> Family:

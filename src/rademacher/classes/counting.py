@@ -61,5 +61,5 @@ def distinct_prefixes(order: Order) -> int:
         positions[rows] = sorted_positions
         # An earlier feature has the same first k rows if none of its first k comes later here.
         same = np.maximum.accumulate(positions[order.rows[:feature]], axis=1) == sorted_positions
-        count += np.count_nonzero(order.ends[feature] & ~(same & order.ends[:feature]).any(axis=0))
-    return int(count)
+        count += int(np.count_nonzero(order.ends[feature] & ~(same & order.ends[:feature]).any(axis=0)))
+    return count

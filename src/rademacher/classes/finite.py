@@ -26,7 +26,7 @@ class Finite(FunctionClass):
     """Functions from an (n, d) array to n numbers, in a list or by name in a dict."""
 
     def __init__(self, functions: Functions, *, value_range: Sequence[float] | None = None) -> None:
-        listed = dict(enumerate(functions)) if isinstance(functions, Iterable) else {}
+        listed: dict[Any, Any] = dict(enumerate(functions)) if isinstance(functions, Iterable) else {}
         self.functions: dict[Any, Function] = dict(functions) if isinstance(functions, Mapping) else listed
         if not self.functions or not all(map(callable, self.functions.values())):
             raise InputError(

@@ -39,7 +39,7 @@ def distribution_gaps(features: Features, known: Any) -> Floats:
     values = np.sort(features.values, axis=0)
     gaps = np.zeros((2 * features.n + 2, features.d))
     for first, side, points in ((1, "left", np.nextafter(values, -np.inf)), (2, "right", values)):
-        counts = np.column_stack([column.searchsorted(column, side) for column in values.T])  # type: ignore[call-overload]
+        counts = np.column_stack([column.searchsorted(column, side) for column in values.T])
         true = probabilities(known, points, values.size, meaning).reshape(values.shape)
         gaps[first:-1:2] = counts / features.n - true
     # Equal values repeat their pair of rows, which would look like a fall between them.

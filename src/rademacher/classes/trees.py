@@ -91,7 +91,9 @@ class Trees(Classifiers):
         return _sign_patterns(len(np.unique(features.values))) if features.d == 1 else None
 
     def deviations(self, features: Features, known: Any) -> tuple[float, float]:
-        return (Stumps() if self.depth == 1 else super()).deviations(features, known)
+        return (
+            Stumps().deviations(features, known) if self.depth == 1 else super().deviations(features, known)
+        )
 
 
 def _sign_patterns(points: int) -> int:

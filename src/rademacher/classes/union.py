@@ -40,6 +40,7 @@ class Union(FunctionClass):
         )
         self.binary = all(member.binary for member in self.members)
         self.symmetric = all(member.symmetric for member in self.members)
+        self.fixed_in_advance = all(member.fixed_in_advance for member in self.members)
         self.timed = any(member.timed for member in self.members)
         ranges = [member.value_range for member in self.members if member.value_range]
         if len(ranges) == len(self.members):

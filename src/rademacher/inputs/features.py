@@ -48,9 +48,9 @@ def as_features(X: Any, columns: Sequence[Hashable] | None = None) -> Features:
     """Check `X`; one dimension means one feature. `columns` picks those of a data frame by name."""
     if isinstance(X, Features) and (columns is None or not X.named):
         return X
-    named = _named_columns(X)
+    named = named_columns(X)
     if named is None:
-        table = _matrix(X)
+        table = as_matrix(X)
         names: tuple[Hashable, ...] = tuple(range(table.shape[1]))
         values = _numbers(table, names)
     else:
@@ -73,18 +73,18 @@ def as_features(X: Any, columns: Sequence[Hashable] | None = None) -> Features:
 
 def as_labels(y: Any, n: int) -> Labels:
     """Check that `y` has one label for each of `n` rows. A label is any hashable value."""
-    values = y.codes if isinstance(y, Labels) else _label_array(y)
+    values = y.codes if isinstance(y, Labels) else label_column(y)
     if len(values) != n:
         raise InputError(f"X has {n:,} rows and y has {len(values):,} labels. Give one label a row.")
     if isinstance(y, Labels):
         return y
     if values.dtype == object:
-        classes, codes = _distinct_objects(values)
+        classes, codes = distinct_objects(values)
     else:
         distinct, codes = np.unique(values, return_inverse=True)
         classes = distinct.tolist()
     for code, label in enumerate(classes):
-        if _is_missing(label):
+        if is_missing(label):
             raise InputError(
                 f"y has no label in row {np.argmax(codes == code)} (counting from 0). "
                 "Drop that row or label it."
@@ -103,7 +103,7 @@ def _is_plain(data: Any) -> bool:
     return isinstance(data, np.ndarray | list | tuple | range)
 
 
-def _named_columns(X: Any) -> dict[Hashable, Any] | None:
+def named_columns(X: Any) -> dict[Hashable, Any] | None:
     """The columns of a data frame, series or dict; None for anything else."""
     if _is_plain(X):
         return None
@@ -132,7 +132,8 @@ def _column(column: Any, name: Hashable) -> Array:
     return np.asarray(column.to_numpy())
 
 
-def _matrix(X: Any) -> Array:
+def as_matrix(X: Any) -> Array:
+    """Anything but a data frame, as a two-dimensional array of any type."""
     if hasattr(X, "toarray"):  # a SciPy sparse matrix
         if X.shape[0] * X.shape[-1] > _MAX_DENSE_CELLS:
             raise InputError(
@@ -175,7 +176,7 @@ def _number(cell: Any, row: int, name: Hashable) -> float:
     try:
         return float(cell)
     except (TypeError, ValueError, OverflowError):
-        if np.ndim(cell) == 0 and _is_missing(cell):
+        if np.ndim(cell) == 0 and is_missing(cell):
             return np.nan
         raise InputError(
             f"X has {cell!r:.60}, which is not a number, in row {row} (counting from 0), "
@@ -183,11 +184,12 @@ def _number(cell: Any, row: int, name: Hashable) -> float:
         ) from None
 
 
-def _label_array(y: Any) -> Array:
-    named = _named_columns(y)
+def label_column(y: Any, name: str = "y") -> Array:
+    """One column of any values, as an array. Missing ones stay, for `is_missing` to find."""
+    named = named_columns(y)
     if named is not None:
         if len(named) != 1:
-            raise InputError(f"y must be one column of labels; it has {len(named):,} columns.")
+            raise InputError(f"{name} must be one column of labels; it has {len(named):,} columns.")
         (column,) = named.values()
         numeric = column.dtype.is_numeric() and not column.null_count()
         return np.asarray(column.to_numpy()) if numeric else np.fromiter(column.to_list(), object)
@@ -195,16 +197,17 @@ def _label_array(y: Any) -> Array:
     values = np.array(y, object) if isinstance(y, list | tuple) else _unmasked(y)
     if values.ndim == 0 or values.size != len(values):
         found = f"a {type(y).__name__}" if values.ndim == 0 else f"the shape {values.shape}"
-        raise InputError(f"y must be one column of labels; got {found}.")
+        raise InputError(f"{name} must be one column of labels; got {found}.")
     return values.reshape(-1)
 
 
-def _distinct_objects(values: Array) -> tuple[list[Any], Array]:
+def distinct_objects(values: Array, name: str = "y") -> tuple[list[Any], Array]:
+    """`np.unique` with `return_inverse`, for objects that may not be comparable."""
     items = values.tolist()
     try:
         classes = list(dict.fromkeys(items))
     except TypeError:
-        raise InputError("y holds lists or other unhashable values. Give one label a row.") from None
+        raise InputError(f"{name} holds lists or other unhashable values. Give one label a row.") from None
     try:
         classes = sorted(classes)
     except TypeError:  # the order must not depend on which row comes first
@@ -214,7 +217,7 @@ def _distinct_objects(values: Array) -> tuple[list[Any], Array]:
     return plain, np.fromiter(map(code_of.__getitem__, items), np.int64, len(items))
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     try:
         return value is None or bool(value != value) or (isinstance(value, str) and not value.strip())
     except TypeError:  # pandas.NA has no truth value

@@ -1,0 +1,138 @@
+"""How well can the best of these fit coin flips?"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Floats
+from rademacher.classes.base import Family, FunctionClass, as_function_class, is_function_class
+from rademacher.classes.tables import load
+from rademacher.draws.batches import Draws
+from rademacher.errors import InputError
+from rademacher.inputs.features import as_labels
+from rademacher.inputs.options import Rng, draw_count, seed_from, thread_count
+from rademacher.inputs.rows import ArrayRows
+from rademacher.inputs.scores import as_score_table
+from rademacher.inputs.table import ScoreTable
+from rademacher.questions.sign_average import DEFAULT_DRAWS, absolute_sums, default_draws, mean_and_error
+from rademacher.reports.text import counted, listed
+from rademacher.results.complexity import Complexity
+
+_ALWAYS_ENUMERATED = 16  # rows
+_SECONDS_TO_ENUMERATE = 2.0
+
+
+def complexity(
+    table_or_class: Any,
+    X: Any = None,
+    *,
+    absolute: bool = False,
+    n_draws: int | None = None,
+    rng: Rng = None,
+    n_jobs: int | None = None,
+    **table_options: Any,
+) -> Complexity:
+    """The empirical Rademacher complexity: the mean over random signs σ of max_f (1/n) Σ σᵢ f(xᵢ).
+
+    `complexity(table)` takes the columns of a score table as the functions, and accepts the options with
+    which `compare` reads one, such as `candidates` and `groups`. `complexity(Stumps(), X)` takes a class and
+    features; classifiers count as ±1. `absolute=True` takes the maximum of the sum's absolute value.
+
+    `n_draws` is 2,000 unless draws are dear. All 2ⁿ sign vectors are used, which makes the value exact, if
+    they are no more than that, and by default up to 16 rows.
+    """
+    seed, threads = seed_from(rng), thread_count(n_jobs)
+    n_draws = None if n_draws is None else draw_count(n_draws)
+    kind = _class_of(table_or_class, X, table_options)
+    if kind is None:
+        table = as_score_table(table_or_class, n_jobs=threads, **table_options)
+        family, notes = _table_family(table, threads)
+        n, subject = table.shape[0], f"the table's {counted(table.shape[1], 'candidate')}"
+    else:
+        family, notes = kind.on(kind.features(X)), _class_notes(kind)
+        n, subject = family.n, kind.name
+    draws = _draws(family, n_draws, seed, threads, timed=kind is not None and kind.timed)
+    enumerated = draws.seed is None
+    sums = family.best_sums if enumerated else family.steadied_best_sums
+    if absolute and not (kind and kind.symmetric):
+        sums = partial(absolute_sums, family)
+    correlations = draws.run(sums, family) / n
+    value, error = mean_and_error(correlations)
+    return Complexity(
+        value=max(value, 0.0) if family.exact else value,
+        standard_error=0.0 if enumerated else error,
+        exact=enumerated and family.exact,
+        exact_maximum=family.exact,
+        status="diagnostic" if not family.exact else "proved" if enumerated else "approximate",
+        absolute=bool(absolute),
+        subject=subject,
+        binary=kind is not None and kind.binary,
+        n=n,
+        n_draws=draws.count,
+        seed=draws.seed,
+        notes=tuple(notes),
+        terms=tuple(_thinned(correlations).tolist()),
+    )
+
+
+def _class_of(first: Any, X: Any, table_options: dict[str, Any]) -> FunctionClass | None:
+    """The class, or None if the call is about a table."""
+    if hasattr(first, "fit"):
+        raise InputError(
+            "An estimator has no exact maximiser. Use probe(estimator, X, y) for its complexity."
+        )
+    if not is_function_class(first):
+        if X is None:
+            return None
+        raise InputError(
+            "Call complexity(table), or complexity(function_class, X) with a class such as classes.Stumps() "
+            f"first; got a {type(first).__name__} and a {type(X).__name__}."
+        )
+    if X is None:
+        raise InputError("The complexity of a class depends on the rows: call complexity(function_class, X).")
+    if table_options:
+        raise InputError(f"complexity of a class takes no option {next(iter(table_options))!r}.")
+    return as_function_class(first)
+
+
+def _table_family(table: ScoreTable, threads: int) -> tuple[Family, list[str]]:
+    family = load(table, threads)
+    notes = ["Scores count as they stand: for 0/1 scores, the same candidates as ±1 would give twice this."]
+    notes += table.notes
+    if table.ignored:
+        notes.append(f"Not candidates: {listed([f'{name} ({why})' for name, why in table.ignored.items()])}.")
+    if table.groups is not None:
+        groups = as_labels(table.groups, family.n)
+        totals = family.unit_totals(groups.codes, len(groups.classes))
+        family = load(ScoreTable(rows=ArrayRows(totals), names=table.names), threads)
+        notes.append(f"The rows of each of the {counted(family.n, 'group')} share one sign.")
+    elif table.dates is not None or table.dependence:
+        notes.append(
+            "The rows are dated or otherwise related, yet each gets its own sign, as the definition has it. "
+            "The figure describes this table and gives no bound; compare allows for such rows."
+        )
+    return family, notes
+
+
+def _class_notes(kind: FunctionClass) -> list[str]:
+    notes = (
+        ["Predictions count as ±1; the complexity of their 0/1 losses is half this."] if kind.binary else []
+    )
+    if not kind.fixed_in_advance:
+        notes.append("The class is built from these rows, so no bound follows from this figure alone.")
+    return notes
+
+
+def _draws(family: Family, n_draws: int | None, seed: int, threads: int, *, timed: bool) -> Draws:
+    count = n_draws or default_draws(family, timed=timed)
+    if n_draws is None and family.n <= _ALWAYS_ENUMERATED:
+        quick = not timed and 2**family.n * family.seconds_per_draw < _SECONDS_TO_ENUMERATE
+        count = 2**family.n if quick else count
+    return Draws(2**family.n, None, threads) if family.n < count.bit_length() else Draws(count, seed, threads)
+
+
+def _thinned(terms: Floats) -> Floats:
+    """Few enough to keep and draw, with the same distribution."""
+    step = -(-len(terms) // DEFAULT_DRAWS)
+    return terms if step == 1 else np.sort(terms)[step // 2 :: step]

@@ -1,0 +1,170 @@
+"""Which labellings can a class give to these points?"""
+
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.classes.base import Family, FunctionClass, as_function_class
+from rademacher.draws.batches import Draws
+from rademacher.errors import InputError
+from rademacher.inputs.features import Features, distinct_rows
+from rademacher.inputs.options import DEFAULT_SEED, Rng, seed_from, thread_count, whole_number
+from rademacher.machine.cost import refuse_if_too_long
+from rademacher.machine.progress import Progress
+from rademacher.questions.sign_average import sampled
+from rademacher.results.shattering import ShatteredSet, Shattering
+
+MOST_ENUMERATED = 20  # distinct points
+_MOST_ENUMERATED_TIMED = 14  # where each labelling is a call of the user's optimiser
+_REFUTING_DRAWS = 64
+_MOST_BITS = 10_000  # Python refuses to print a much longer number
+_POOL = 1000  # points taken from a sampler
+
+
+def shattering(function_class: Any, X: Any, *, n_jobs: int | None = None) -> Shattering:
+    """How many labellings a class of classifiers gives the rows of `X`, and whether that is all 2ⁿ.
+
+    A class that cannot count its labellings is tried on each, for up to 20 distinct rows (14 for `Custom`).
+    """
+    kind, threads = _binary_class(function_class), thread_count(n_jobs)
+    features = kind.features(X)
+    count, complete = _labellings(kind, features, threads)
+    shattered: bool | None = count == 1 << features.n
+    if not shattered and not complete:
+        shattered = False if _refuted(kind, features, threads) else None
+    return Shattering(
+        labellings=count if count is None or count.bit_length() <= _MOST_BITS else None,
+        exact=complete or bool(shattered),
+        shattered=shattered,
+        growth=kind.growth(features.n, features.d),
+        vc_dimension=kind.vc_dimension(features.d),
+        subject=kind.name,
+        n=features.n,
+        n_features=features.d,
+    )
+
+
+def find_shattered(
+    function_class: Any,
+    X_or_sampler: Any,
+    *,
+    max_size: int = 10,
+    n_tries: int = 200,
+    rng: Rng = None,
+    n_jobs: int | None = None,
+) -> ShatteredSet:
+    """Search the rows of `X`, or 1,000 rows from `sampler(rng, n)`, for a large shattered set.
+
+    Its size is a lower bound on the VC dimension, even if the class's optimiser is not exact. Each size gets
+    up to `n_tries` sets, and the search ends at the first size that fails.
+    """
+    kind, seed, threads = _binary_class(function_class), seed_from(rng), thread_count(n_jobs)
+    max_size, n_tries = (
+        whole_number(max_size, "max_size", 1, MOST_ENUMERATED),
+        whole_number(n_tries, "n_tries"),
+    )
+    if not kind.fixed_in_advance:
+        raise InputError(f"The class of {kind.name} changes with the rows, so it has no VC dimension.")
+    generator = np.random.default_rng(seed)
+    from_sampler = callable(X_or_sampler)
+    pool = sampled(kind, X_or_sampler, generator, _POOL) if from_sampler else kind.features(X_or_sampler)
+    candidates, dimension = distinct_rows(pool.values)[0], kind.vc_dimension(pool.d)
+    limit = int(min(max_size, len(candidates), dimension.value if dimension else np.inf))
+    search = _Search(kind, pool, candidates, generator, threads)
+    rows = search.run(limit, n_tries)
+    return ShatteredSet(
+        size=len(rows),
+        rows=None if from_sampler else tuple(rows.tolist()),
+        points=tuple(map(tuple, pool.values[rows].tolist())),
+        vc_dimension=dimension,
+        subject=kind.name,
+        max_size=max_size,
+        seed=seed,
+    )
+
+
+def _binary_class(function_class: Any) -> FunctionClass:
+    kind = as_function_class(function_class)
+    if not kind.binary:
+        raise InputError(
+            f"Shattering is about classifiers, and {kind.name} have real values. "
+            "Use FiniteClassifiers for a list, or Custom(..., binary=True) for your own class."
+        )
+    return kind
+
+
+def _labellings(kind: FunctionClass, features: Features, threads: int) -> tuple[int | None, bool]:
+    """The labellings found, if they could be counted, and whether there are no others."""
+    if (count := kind.labellings(features)) is not None:
+        return count, True
+    points = features.take(distinct_rows(features.values)[0]) if kind.fixed_in_advance else features
+    if points.n > (_MOST_ENUMERATED_TIMED if kind.timed else MOST_ENUMERATED):
+        return None, False
+    family = kind.on(points)
+    return _perfect_fits(family, threads), family.exact
+
+
+def _perfect_fits(family: Family, threads: int) -> int:
+    sums = Draws(2**family.n, None, threads).run(family.best_sums, family)
+    return int(np.count_nonzero(sums > family.n - 1))  # one wrong label costs 2
+
+
+def _refuted(kind: FunctionClass, features: Features, threads: int) -> bool:
+    """Is there proof that some labelling is out of reach?"""
+    dimension = kind.vc_dimension(features.d)
+    if (dimension and features.n > dimension.value) or len(distinct_rows(features.values)[0]) < features.n:
+        return True
+    family = kind.on(features)
+    draws = Draws(_REFUTING_DRAWS, DEFAULT_SEED, threads)
+    return family.exact and bool(draws.run(family.best_sums, family).min() < features.n - 1)
+
+
+class _Search:
+    """Add a point to the last shattered set, then swap points while the count of labellings holds up."""
+
+    def __init__(
+        self,
+        kind: FunctionClass,
+        pool: Features,
+        candidates: Array,
+        generator: np.random.Generator,
+        threads: int,
+    ) -> None:
+        self._kind, self._pool, self._candidates = kind, pool, candidates
+        self._generator, self._threads = generator, threads
+
+    def run(self, limit: int, n_tries: int) -> Array:
+        rows = self._candidates[:0]
+        for _ in range(limit):
+            grown = self._climb(np.append(rows, self._another(rows)), n_tries)
+            if grown is None:
+                break
+            rows = grown
+        return np.sort(rows)
+
+    def _climb(self, rows: Array, n_tries: int) -> Array | None:
+        size, most, trial = len(rows), 0, rows
+        refuse_if_too_long(
+            n_tries * 2**size * self._kind.on(self._pool.take(rows)).seconds_per_draw,
+            f"A set of {size - 1} is shattered. Searching for one of {size}",
+            "Lower max_size or n_tries.",
+        )
+        with Progress(f"Sets of {size}", n_tries) as progress:
+            for _ in range(n_tries if size < len(self._candidates) else 1):
+                count = _perfect_fits(self._kind.on(self._pool.take(trial)), self._threads)
+                if count == 2**size:
+                    return trial
+                if count >= most:
+                    rows, most = trial, count
+                trial = rows.copy()
+                trial[self._generator.integers(size)] = self._another(rows)
+                progress.advance()
+        return None
+
+    def _another(self, rows: Array) -> int:
+        """A random candidate that is not among `rows`, if there is one."""
+        picks = self._generator.choice(
+            self._candidates, min(len(rows) + 1, len(self._candidates)), replace=False
+        )
+        return int(picks[np.isin(picks, rows).argmin()])

@@ -1,0 +1,80 @@
+"""The result of `complexity`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import field
+from typing import Any
+
+from rademacher.reports.as_json import NOT_IN_JSON
+from rademacher.reports.document import Histogram, Marker, Report
+from rademacher.reports.numbers import decimals_for
+from rademacher.reports.text import counted
+from rademacher.results.base import Result, Status, result
+
+NOT_EXACT = "The optimiser is not declared exact, so the figure may be too low and certifies nothing."
+
+
+def estimate(value: float, standard_error: float) -> str:
+    """Such as '0.1231 (standard error 0.0004)'."""
+    if standard_error <= 1e-6 * abs(value):
+        return f"{value:.6g}"
+    decimals = decimals_for(10 * standard_error)
+    return f"{value:.{decimals}f} (standard error {standard_error:.{decimals}f})"
+
+
+def definition(*, absolute: bool) -> str:
+    term = "|mean of sign × value|" if absolute else "mean of sign × value, with no absolute value"
+    return f"Complexity is the average, over random signs, of the largest {term}."
+
+
+@result
+class Complexity(Result):
+    value: float
+    standard_error: float  # from the sign draws; 0 if all were used
+    exact: bool  # every sign vector was used, and each maximum is exact
+    exact_maximum: bool
+    status: Status
+    absolute: bool
+    subject: str
+    binary: bool  # the functions are ±1 classifiers
+    n: int
+    n_draws: int
+    seed: int | None  # None if every sign vector was used
+    notes: tuple[str, ...]
+    terms: tuple[float, ...] = field(metadata=NOT_IN_JSON)  # up to 2,000 of what was averaged
+
+    def __float__(self) -> float:
+        return self.value
+
+    def report(self) -> Report:
+        source = (
+            f"It is {'exact: ' if self.exact else ''}the mean over all {self.n_draws:,} sign vectors."
+            if self.seed is None
+            else f"It is estimated from {self.n_draws:,} sign draws (seed {self.seed})."
+        )
+        verdict = [
+            f"The Rademacher complexity of {self.subject} on {counted(self.n, 'row')} is "
+            f"{estimate(self.value, self.standard_error)}.",
+            f"{source} {'The maximum for each is exact.' if self.exact_maximum else NOT_EXACT}",
+        ]
+        if self.binary and not self.absolute:
+            verdict.append(
+                f"With coin flips as labels, the best gets {(1 + self.value) / 2:.1%} right on average."
+            )
+        chart = Histogram(
+            title="What each sign vector adds to the average",
+            x_label="best fit to the signs"
+            if self.binary
+            else "best fit to the signs, less noise of mean zero",
+            values=self.terms,
+            markers=[Marker(label=f"complexity {self.value:.3g}", value=self.value)],
+        )
+        return Report(
+            title="Rademacher complexity",
+            verdict=verdict,
+            charts=[chart],
+            assumptions=[definition(absolute=self.absolute), *self.notes],
+        )
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        names = ("subject", "value", "standard_error", "exact", "status", "absolute", "n", "n_draws")
+        return {name: [getattr(self, name)] for name in names}
