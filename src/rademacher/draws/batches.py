@@ -58,6 +58,8 @@ class Draws:
         words = words_for(self.count)
         rounds = -(-words // (max(1, most // LANES) * threads))
         size = LANES * -(-words // (rounds * threads))
+        if LANES < size < most - LANES:
+            size += size % (2 * LANES)  # the bit engine takes words in pairs
         spans = [(first, min(size, self.count - first)) for first in range(0, self.count, size)]
         if self.seed is None:
             return [EnumeratedSigns(workload.n, *span) for span in spans]

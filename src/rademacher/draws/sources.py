@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rademacher.arrays import Words
+from rademacher.arrays import Array, Words
 from rademacher.signs import LANES, Signs, pack_lanes, words_for
 
 
@@ -44,3 +44,12 @@ class EnumeratedSigns(DrawnSigns):
     def words(self, start: int = 0, stop: int | None = None) -> Words:
         rows = np.array(self._rows(start, stop))[:, None]
         return pack_lanes(np.arange(self.first, self.first + self.count) >> rows & 1 == 1)
+
+
+def normal_noise(signs: RandomSigns, width: int) -> Array:
+    """Standard normal float32 (width, draws), independent of the signs, and like them of the batching."""
+    noise = np.empty((words_for(signs.count), width, LANES), np.float32)
+    for offset, block in enumerate(noise):
+        stream = np.random.SeedSequence(signs.seed, spawn_key=(signs.first // LANES + offset, 0))
+        np.random.Generator(np.random.SFC64(stream)).standard_normal(out=block, dtype=np.float32)
+    return noise.transpose(1, 0, 2).reshape(width, -1)[:, : signs.count]

@@ -61,3 +61,9 @@ def declared_range(limits: Sequence[float] | None, name: str = "score_range") ->
     if not (low < high and math.isfinite(high - low)):
         raise InputError(problem)
     return low, high
+
+
+def switch(value: Any, name: str) -> bool | None:
+    if value is not None and value not in (True, False):
+        raise InputError(f"{name} must be True or False; got {value!r}.")
+    return None if value is None else bool(value)

@@ -23,7 +23,7 @@ class BinaryTable(Table):
         self.means = self.counts / n
         self.spreads = self.counts * (1 - self.means)
         self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)
-        self.batch_draws = min(1024, 2**19 // width)
+        self.batch_draws = min(1024, max(128, 2**19 // width // 128 * 128))
         self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50)
         self._planned_work = float(n) * width * _TYPICAL_DRAWS
 

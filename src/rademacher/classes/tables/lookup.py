@@ -1,123 +1,144 @@
 """The compiled form of `bits.overlaps`, by table lookup.
 
-For every four rows, a table holds the sums over all 16 subsets of them, one byte a lane. Four bits of a
-column then pick an entry, so one 64-byte addition covers 4 rows × 64 lanes. That is about three times as
-fast as counting bits without a vector popcount. The vectors are LLVM's own, so any processor runs them.
+For every four rows, a table holds the sums over all 16 subsets of them, for 128 lanes at half a byte each.
+Four bits of a column pick an entry, so one 64-byte addition covers 4 rows × 128 lanes. Sums move to wider
+counters before they can overflow: half bytes after 12 rows, bytes after 192, 16 bits after 65,472.
+The vectors are LLVM's own, so any processor runs them.
 """
 
+from functools import reduce
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core.cgutils import for_range_slice
 from numba.extending import intrinsic
 
 from rademacher.arrays import Array, Bytes, Words
 from rademacher.machine.jit import kernel
 
-_LANES = 64
-_TABLE_BYTES = 16 * _LANES
-_COLUMNS_A_TILE = 1024  # their tallies stay in the second-level cache
-_ROWS_A_TALLY = 65472  # the most whole slabs of 64 rows that 16 bits can count
-_BYTE_LANES = ir.VectorType(ir.IntType(8), _LANES)
-_TALLY_LANES = ir.VectorType(ir.IntType(16), _LANES)
+_VECTOR = 64  # bytes
+_TABLE = 16 * _VECTOR
+_SLAB = 64  # rows whose tables are held at once: 16 KiB, inside the first-level cache
+_ROWS_IN_BYTES = 192
+_ROWS_IN_SHORTS = 65472
+_COLUMNS_A_TILE = 1024  # their counters stay in the second-level cache
+
+_BYTES = ir.VectorType(ir.IntType(8), _VECTOR)
+_SHORTS = ir.VectorType(ir.IntType(16), _VECTOR)
+_HALF_BYTE = _BYTES([4] * _VECTOR)
+_INDEX = ir.IntType(64)
 
 
-def _index(value: int) -> Any:
-    return ir.IntType(64)(value)
+def _at(builder: Any, address: Any, offset: int, kind: Any = _BYTES) -> Any:
+    return builder.inttoptr(builder.add(address, _INDEX(offset)), kind.as_pointer())
 
 
-def _pointer(builder: Any, address: Any, offset: Any, target: Any) -> Any:
-    return builder.inttoptr(builder.add(address, offset), target.as_pointer())
-
-
-@intrinsic
-def _fill_table(_context: Any, table: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
-    """Write the 16 subset sums of four rows' words at the address `table`."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        address, *rows = arguments
-        sums = [_BYTE_LANES(None)]
-        for row in rows:
-            lanes = builder.zext(builder.bitcast(row, ir.VectorType(ir.IntType(1), _LANES)), _BYTE_LANES)
-            sums += [builder.add(partial, lanes) for partial in sums]
-        for subset, total in enumerate(sums):
-            builder.store(total, _pointer(builder, address, _index(subset * _LANES), _BYTE_LANES), align=64)
-
-    return numba.void(numba.int64, *[numba.uint64] * 4), emit
+def _add_to(builder: Any, place: Any, vector: Any) -> None:
+    builder.store(builder.add(builder.load(place, align=_VECTOR), vector), place, align=_VECTOR)
 
 
 @intrinsic
-def _add_slab(_context: Any, tally: Any, tables: Any, column: Any, stride: Any) -> Any:
-    """Add 64 rows of one column, 8 bytes `stride` apart from the address `column`, to its tally."""
+def _extend_table(_context: Any, table: Any, size: Any, low_word: Any, high_word: Any) -> Any:
+    """Double a table of `size` bytes: each new entry is an old one plus this row's two words of lanes."""
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        tally, tables, column, stride = arguments
-        total = _BYTE_LANES(None)
-        for byte_row in range(8):
-            byte = builder.load(
-                _pointer(builder, column, builder.mul(stride, _index(byte_row)), ir.IntType(8))
-            )
-            byte = builder.zext(byte, ir.IntType(64))
-            for half, shift in enumerate((6, 2)):
-                entry = builder.and_(builder.shl(byte, _index(shift)), _index(15 * _LANES))
-                offset = builder.add(entry, _index((2 * byte_row + half) * _TABLE_BYTES))
-                total = builder.add(
-                    total, builder.load(_pointer(builder, tables, offset, _BYTE_LANES), align=64)
-                )
-        place = _pointer(builder, tally, _index(0), _TALLY_LANES)
-        builder.store(
-            builder.add(builder.load(place, align=64), builder.zext(total, _TALLY_LANES)), place, align=64
-        )
+        table, size, *words = arguments
+        flags = ir.VectorType(ir.IntType(1), _VECTOR)
+        low, high = (builder.zext(builder.bitcast(word, flags), _BYTES) for word in words)
+        row = builder.or_(low, builder.shl(high, _HALF_BYTE))
+        with for_range_slice(builder, _INDEX(0), size, _INDEX(_VECTOR)) as (offset, _):
+            old = builder.add(table, offset)
+            entry = builder.add(builder.load(_at(builder, old, 0), align=_VECTOR), row)
+            builder.store(entry, _at(builder, builder.add(old, size), 0), align=_VECTOR)
+
+    return numba.void(numba.int64, numba.int64, numba.uint64, numba.uint64), emit
+
+
+@intrinsic
+def _add_slab(_context: Any, counter: Any, tables: Any, column: Any, stride: Any) -> Any:
+    """Count a column's slab, 8 bytes `stride` apart, into two byte vectors: low + 16 × high, and high."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        counter, tables, column, stride = arguments
+
+        def entry(table: int) -> Any:
+            place = builder.add(column, builder.mul(stride, _INDEX(table // 2)))
+            byte = builder.zext(builder.load(_at(builder, place, 0, ir.IntType(8))), _INDEX)
+            offset = builder.and_(builder.shl(byte, _INDEX(2 if table % 2 else 6)), _INDEX(15 * _VECTOR))
+            return builder.load(_at(builder, builder.add(tables, offset), table * _TABLE), align=_VECTOR)
+
+        both = high = _BYTES(None)
+        for first in range(0, 16, 3):
+            halves = reduce(builder.add, map(entry, range(first, min(first + 3, 16))))
+            both, high = builder.add(both, halves), builder.add(high, builder.lshr(halves, _HALF_BYTE))
+        _add_to(builder, _at(builder, counter, 0), both)
+        _add_to(builder, _at(builder, counter, _VECTOR), high)
 
     return numba.void(*[numba.int64] * 4), emit
 
 
+@intrinsic
+def _widen(_context: Any, counter: Any, shorts: Any) -> Any:
+    """Empty the two byte vectors of `_add_slab` into 128 counters of 16 bits."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        counter, shorts = arguments
+        places = [_at(builder, counter, offset) for offset in (0, _VECTOR)]
+        both, high = (builder.load(place, align=_VECTOR) for place in places)
+        for half, lanes in enumerate([builder.sub(both, builder.shl(high, _HALF_BYTE)), high]):
+            builder.store(_BYTES(None), places[half], align=_VECTOR)
+            _add_to(builder, _at(builder, shorts, 2 * _VECTOR * half, _SHORTS), builder.zext(lanes, _SHORTS))
+
+    return numba.void(numba.int64, numba.int64), emit
+
+
 @kernel
-def _add_tile(
-    packed: Bytes, words: Words, word: int, rows: tuple[int, int], columns: tuple[int, int], scratch: Array
+def _count_tile(
+    packed: Bytes, words: Words, word: int, top: int, left: int, width: int, tables: int, shorts: int
 ) -> None:
-    tables = np.int64(scratch.ctypes.data)
-    tallies = tables + 16 * _TABLE_BYTES
-    stride, last = packed.shape[1], len(words) - 1
-    for slab in range(rows[0], rows[1], 64):
+    """Count `width` columns from `left`, and rows from `top`, against the lanes of two words."""
+    counters, stride = tables + 16 * _TABLE, packed.shape[1]
+    bottom, second = min(top + _ROWS_IN_SHORTS, len(words)), min(word + 1, words.shape[1] - 1)
+    for slab in range(top, bottom, _SLAB):
         for table in range(16):
-            row = slab + 4 * table  # past the last row the columns hold zeros, so any word will do
-            _fill_table(
-                tables + table * _TABLE_BYTES,
-                words[min(row, last), word],
-                words[min(row + 1, last), word],
-                words[min(row + 2, last), word],
-                words[min(row + 3, last), word],
-            )
-        first = np.int64(packed.ctypes.data) + slab // 8 * stride + columns[0]
-        for column in range(columns[1] - columns[0]):
-            _add_slab(tallies + 2 * _LANES * column, tables, first + column, stride)
+            for bit in range(4):
+                row = min(slab + 4 * table + bit, bottom - 1)  # the padding is zeros, so any word will do
+                _extend_table(tables + table * _TABLE, _VECTOR << bit, words[row, word], words[row, second])
+        first = np.int64(packed.ctypes.data) + slab // 8 * stride + left
+        for column in range(width):
+            _add_slab(counters + 2 * _VECTOR * column, tables, first + column, stride)
+        if (slab + _SLAB - top) % _ROWS_IN_BYTES == 0 or slab + _SLAB >= bottom:
+            for column in range(width):
+                _widen(counters + 2 * _VECTOR * column, shorts + 4 * _VECTOR * column)
 
 
 @kernel
-def _add_tallies(tallies: Array, counts: Array, first_column: int, width: int, word: int) -> None:
-    for column in range(width):
-        source, target = tallies[_LANES * column :], counts[first_column + column, _LANES * word :]
-        for lane in range(_LANES):
-            target[lane] += source[lane]
-            source[lane] = 0
+def _count_all(packed: Bytes, words: Words, counts: Array, tables: Bytes, shorts: Array) -> None:
+    for left in range(0, packed.shape[1], _COLUMNS_A_TILE):
+        width = min(_COLUMNS_A_TILE, packed.shape[1] - left)
+        for top in range(0, len(words), _ROWS_IN_SHORTS):
+            for word in range(0, words.shape[1], 2):
+                addresses = np.int64(tables.ctypes.data), np.int64(shorts.ctypes.data)
+                _count_tile(packed, words, word, top, left, width, addresses[0], addresses[1])
+                for column in range(width):
+                    source, target = shorts[128 * column :], counts[left + column, 64 * word :]
+                    for lane in range(min(128, len(target))):
+                        target[lane] += source[lane]
+                    for lane in range(128):
+                        source[lane] = 0
 
 
-@kernel
-def _add_all(packed: Bytes, words: Words, counts: Array, scratch: Array) -> None:
-    n, width = len(words), packed.shape[1]
-    for left in range(0, width, _COLUMNS_A_TILE):
-        right = min(left + _COLUMNS_A_TILE, width)
-        for top in range(0, n, _ROWS_A_TALLY):
-            for word in range(words.shape[1]):
-                _add_tile(packed, words, word, (top, min(top + _ROWS_A_TALLY, n)), (left, right), scratch)
-                _add_tallies(scratch[8 * _TABLE_BYTES :], counts, left, right - left, word)
+def _aligned_zeros(size: int) -> Bytes:
+    memory = np.zeros(size + _VECTOR, np.uint8)
+    return memory[-memory.ctypes.data % _VECTOR :][:size]
 
 
 def add_overlaps(packed: Bytes, words: Words, counts: Array) -> None:
     """All three arrays are C-ordered."""
-    if 8 * len(packed) < -(-len(words) // 64) * 64:  # the kernel reads raw memory
+    if 8 * len(packed) < -(-len(words) // _SLAB) * _SLAB:  # the kernel reads raw memory
         raise ValueError("packed must cover the rows of words, padded to a multiple of 64")
-    scratch = np.zeros(8 * _TABLE_BYTES + _LANES * min(packed.shape[1], _COLUMNS_A_TILE) + 32, np.uint16)
-    _add_all(packed, words, counts, scratch[-scratch.ctypes.data % 64 // 2 :])
+    width = min(packed.shape[1], _COLUMNS_A_TILE)
+    tables_and_bytes = _aligned_zeros(16 * _TABLE + 2 * _VECTOR * width)
+    _count_all(packed, words, counts, tables_and_bytes, _aligned_zeros(4 * _VECTOR * width).view(np.uint16))

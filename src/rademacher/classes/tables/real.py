@@ -13,6 +13,7 @@ from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
 _COLUMNS_A_TILE = 4096
+_NO_SPREAD = 1e-70  # the scale of a smaller one would overflow float32
 _FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
@@ -44,14 +45,16 @@ class RealTable(Table):
         return cls(ArrayRows(values), means, spreads, (values.min(), values.max()), unequal)
 
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
-        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, None))
+        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, None, None))
         sums = sums.astype(_precision(self.n), copy=False)
         return sums[:-1], sums[-1].astype(np.float64)
 
-    def square_sums(self, signs: Signs) -> Array:
-        """Σᵢ σᵢ rᵢⱼ² / spreadⱼ, as (columns, draws); 0 for a constant column."""
-        scales = np.divide(1, np.sqrt(self.spreads), out=np.zeros_like(self.spreads), where=self.spreads > 0)
-        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, scales))
+    def square_sums(self, signs: Signs, spreads: Floats, reference: int | None = None) -> Array:
+        """Σᵢ σᵢ rᵢⱼ² / spreadsⱼ as (columns, draws), with residuals less those of any `reference` column."""
+        scales = np.divide(1, np.sqrt(spreads), out=np.zeros_like(spreads), where=spreads > _NO_SPREAD)
+        sums = self._sum_over_blocks(
+            partial(_block_sign_sums, signs, self.means, self.weights, scales, reference)
+        )
         return sums[:-1].astype(_precision(self.n), copy=False)
 
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
@@ -105,7 +108,13 @@ def _add_in_float64(total: Array, part: Array) -> Array:
 
 
 def _block_sign_sums(
-    signs: Signs, means: Floats, weights: Floats | None, scales: Floats | None, start: int, block: Array
+    signs: Signs,
+    means: Floats,
+    weights: Floats | None,
+    scales: Floats | None,
+    reference: int | None,
+    start: int,
+    block: Array,
 ) -> Array:
     """Sign sums of the residuals, or of their scaled squares, and in a last row those of the weights."""
     precision, width = _precision(signs.n), len(means)
@@ -118,6 +127,8 @@ def _block_sign_sums(
         )
         residuals = tile[:, :-1]
         np.subtract(block[:, left:right], means[left:right], out=residuals, casting="same_kind")
+        if reference is not None:
+            residuals -= (block[:, [reference]] - means[reference]).astype(precision)
         tile[:, -1] = 1
         if weights is not None:
             tile *= weights[start : start + len(block), None].astype(precision)

@@ -19,7 +19,7 @@ MAX_CELLS = 40_000_000_000
 MAX_MAGNITUDE = 1e28  # sums over MAX_ROWS rows still fit in float32
 
 _CELLS_A_BLOCK = 2**20
-_CELLS_IN_CACHE = 2**16
+_CELLS_IN_CACHE = 2**18
 _NARROW = 16  # columns; NumPy reduces fewer than this slowly unless each is contiguous
 
 

@@ -1,0 +1,146 @@
+"""Lower bounds on the mean of scores in [0, 1], by betting against each possible mean m.
+
+Staking a share λ of one's wealth on every row multiplies it by Π (1 + λ yᵢ), where yᵢ ≥ −1 is the row's payoff.
+A wealth of 1/δ rules m out. With equal weights the best λ in hindsight may be used; with unequal weights,
+the average over a grid fixed by the weights. The proofs are in docs/proofs/tables.md.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rademacher.arrays import Booleans, Floats
+
+_ALMOST_ALL = 1 - 1e-9  # a stake that cannot lose everything
+_SEARCH_SAMPLE = 2048
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """How to bet on `n` rows. A row's payoff is scaled by its share, its weight over the largest weight."""
+
+    n: int
+    shares: Floats | None = None
+    grid: Floats | None = None
+
+    @classmethod
+    def for_weights(cls, n: int, weights: ArrayLike | None) -> "Stakes":
+        if weights is None or np.ptp(weights) == 0:
+            return cls(n)
+        shares = np.asarray(weights, np.float64) / np.max(weights)
+        halvings = 1 + int(np.log2(sqrt(shares @ shares)))
+        return cls(n, shares, 0.9 * 0.5 ** np.arange(halvings))
+
+    def log_wealth(self, payoffs: Floats) -> Floats:
+        """For each column of (n, columns) payoffs, not yet scaled by the shares."""
+        if self.shares is not None and self.grid is not None:
+            scaled = payoffs * self.shares[:, None]
+            return _log_mean_exp(np.array([np.log1p(stake * scaled).sum(axis=0) for stake in self.grid]))
+        stakes = _best_stakes(payoffs)
+        return np.log1p(stakes * payoffs).sum(axis=0)
+
+    def least_log_wealth(self, totals: Floats, squares: Floats) -> Floats:
+        """A floor under `log_wealth` from the sum of the scaled payoffs and the sum of their squares.
+
+        Of all payoffs with those moments, the ones that earn least take two values, one of them −1.
+        """
+        mean = np.maximum(totals / self.n, 0)  # the floor is used only where the payoffs gain on average
+        variance = np.maximum(squares / self.n - mean**2, 0)
+        ruin, gain = variance / (variance + (1 + mean) ** 2), mean + variance / (1 + mean)
+
+        def growth(stake: Floats | float) -> Floats:
+            return self.n * (ruin * np.log1p(-stake) + (1 - ruin) * np.log1p(stake * gain))
+
+        if self.grid is not None:
+            return np.where(
+                mean > 0, _log_mean_exp(np.array([growth(stake) for stake in self.grid])), -np.inf
+            )
+        return growth(np.minimum(mean / np.maximum(gain, 1e-300), _ALMOST_ALL))
+
+
+def betting_lower(scores: ArrayLike, delta: float, weights: ArrayLike | None = None) -> float:
+    """A lower bound on the mean of independent scores in [0, 1], wrong with probability at most `delta`.
+
+    With `weights`, fixed in advance, the scores may have different means, and the bound is on their weighted mean.
+    """
+    values = np.asarray(scores, np.float64)
+    stakes, target = Stakes.for_weights(len(values), weights), -log(delta)
+    if stakes.shares is None:
+        return _equal_weights_lower(np.sort(values), target)
+    order = np.lexsort((stakes.shares, values))  # so that not even rounding depends on the order of the rows
+    values, stakes = values[order, None], Stakes(stakes.n, stakes.shares[order], stakes.grid)
+    return float(
+        _largest_ruled_out(lambda mean: stakes.log_wealth(values / mean - 1) >= target, values.max(axis=0))[0]
+    )
+
+
+def moment_lower(
+    stakes: Stakes, means: Floats, squares: Floats, tilts: Floats | float, delta: float
+) -> Floats:
+    """`betting_lower` for many columns from their moments alone: never higher, and equal for 0/1 scores.
+
+    With shares s, `squares` is Σ s²(x − mean)² and `tilts` is Σ s²(x − mean), which is 0 for equal weights.
+    """
+    shares = stakes.shares
+    total, power = (stakes.n, stakes.n) if shares is None else (shares.sum(), shares @ shares)
+
+    def ruled_out(mean: Floats) -> Booleans:
+        lead = means - mean
+        second = (squares + 2 * tilts * lead + power * lead**2) / mean**2
+        return stakes.least_log_wealth(total * lead / mean, second) >= -log(delta)
+
+    return _largest_ruled_out(ruled_out, means)
+
+
+def _equal_weights_lower(ordered: Floats, target: float) -> float:
+    """With c = m(1 − λ)/λ the wealth is Π (x + c)/(m + c), which solves for m. Every c ≥ 0 gives a valid m."""
+    allowance = target / len(ordered)
+    if len(ordered) > _SEARCH_SAMPLE:  # means of runs of sorted scores are enough to choose c
+        runs = np.unique(
+            np.r_[np.arange(64), np.linspace(0, len(ordered) - 1, _SEARCH_SAMPLE // 2).astype(int)]
+        )
+        sizes = np.diff(runs, append=len(ordered))
+        sample, shares = np.add.reduceat(ordered, runs) / sizes, sizes / len(ordered)
+    else:
+        sample, shares = ordered, np.full(len(ordered), 1 / len(ordered))
+    low, high = -30.0, 15.0
+    for _ in range(18):
+        middle = (low + high) / 2
+        ratios = sample / np.exp(middle)
+        rising = shares @ np.log1p(ratios) + log(shares @ (1 / (1 + ratios))) > allowance
+        low, high = (middle, high) if rising else (low, middle)
+    shift = np.exp(low)
+    return max(0.0, float(shift * np.expm1(np.log1p(ordered / shift).mean() - allowance)))
+
+
+def _best_stakes(payoffs: Floats) -> Floats:
+    """Newton's method on a concave function, held inside a bracket. Any stake is valid, so a few steps do."""
+    low, high = np.zeros(payoffs.shape[1]), np.full(payoffs.shape[1], _ALMOST_ALL)
+    stakes = np.clip(payoffs.sum(axis=0) / np.maximum((payoffs**2).sum(axis=0), 1e-300), 0, 0.9)
+    for _ in range(3):
+        slopes = payoffs / (1 + stakes * payoffs)
+        slope = slopes.sum(axis=0)
+        low, high = np.where(slope > 0, stakes, low), np.where(slope > 0, high, stakes)
+        step = np.minimum(
+            stakes + slope / np.maximum(np.einsum("ij,ij->j", slopes, slopes), 1e-300), _ALMOST_ALL
+        )
+        safe = (low <= step) & (step <= high) & ((step < _ALMOST_ALL) | (payoffs.min(axis=0) > -0.99))
+        stakes = np.where(safe, step, (low + high) / 2)
+    return stakes
+
+
+def _largest_ruled_out(ruled_out: Callable[[Floats], Booleans], ceilings: Floats) -> Floats:
+    """Bisect between 0 and each ceiling. The answer is 0 or a mean that was seen to be ruled out."""
+    low, step = np.zeros_like(ceilings), np.maximum(ceilings, 1e-100)
+    for _ in range(26):
+        step = step / 2
+        low += step * ruled_out(low + step)
+    return low
+
+
+def _log_mean_exp(logs: Floats) -> Floats:
+    largest = logs.max(axis=0)
+    return largest + np.log(np.exp(logs - largest).mean(axis=0))

@@ -1,0 +1,142 @@
+"""A checked table, ranked, with its rows pooled into independent units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.bounds.betting import Stakes
+from rademacher.bounds.levels import unit_variance
+from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.real import RealTable
+from rademacher.errors import InputError
+from rademacher.inputs.table import ScoreTable
+from rademacher.questions.compare.dependence import block_units, group_units
+from rademacher.questions.compare.scale import Scale
+
+MAX_UNIT_CELLS = 500_000_000
+Unit = Literal["row", "group", "block"]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Gaps, merits and spreads are all on the scale of merits."""
+
+    rows: Table
+    units: Table  # `rows` itself if they are independent
+    unit: Unit
+    scale: Scale
+    independent: bool  # whether the units may be taken as independent in a proof
+    baseline: int | None
+    n_tried: int
+    delta: float
+
+    @property
+    def width(self) -> int:
+        return len(self.rows.means)
+
+    @property
+    def provable(self) -> bool:
+        return self.scale.bounded and self.independent
+
+    @property
+    def binary(self) -> bool:
+        return self.units.binary and self.scale.limits == (0, 1)
+
+    @property
+    def studentised(self) -> bool:
+        """Whether estimates rest on t statistics, because a unit's range says little or nothing."""
+        return self.unit != "row" or not self.scale.bounded
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """How far each candidate is behind the best; exactly 0 for a tie."""
+        return _gaps(self.rows, self.scale)
+
+    @cached_property
+    def ranking(self) -> Integers:
+        return np.argsort(self.gaps, kind="stable")
+
+    @property
+    def winner(self) -> int:
+        return int(self.ranking[0])
+
+    @cached_property
+    def co_winners(self) -> Integers:
+        return np.flatnonzero(self.gaps == 0)
+
+    @cached_property
+    def merits(self) -> Floats:
+        merits = self.scale.merit(self.rows.means)
+        return np.clip(merits, 0, 1) if self.scale.bounded else merits
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return self.units.spreads / self.scale.width**2
+
+    def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
+        return self.units.difference_spreads(firsts, seconds) / self.scale.width**2
+
+    @cached_property
+    def spreads_from_winner(self) -> Floats:
+        return self.difference_spreads(np.array([self.winner]), np.arange(self.width))[0]
+
+    @cached_property
+    def spreads_from_baseline(self) -> Floats:
+        return self.difference_spreads(np.array([self.baseline]), np.arange(self.width))[0]
+
+    def unit_merits(self, chosen: Integers) -> Floats:
+        merits = self.scale.merit(self.units.columns(chosen))
+        return np.clip(merits, 0, 1, out=merits)
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        return Stakes.for_weights(self.units.n, self.units.weights)
+
+    @property
+    def effective_units(self) -> float:
+        """How many equal units would give a mean as steady as these do."""
+        weights = self.units.weights
+        return self.units.n if weights is None else float(self.units.n**2 / (weights @ weights))
+
+    @cached_property
+    def _variance(self) -> tuple[float, float]:
+        return unit_variance(self.units.weights, self.units.n) if self.units.n > 1 else (0.0, 0.0)
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of `standard_errors`; 0 if there is a single unit."""
+        return self._variance[1]
+
+    def standard_errors(self, spreads: Floats) -> Floats:
+        return np.sqrt(spreads * self._variance[0])
+
+
+def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> tuple[Table, Unit]:
+    """The table of independent units, and what a unit is."""
+    unit: Unit
+    if source.groups is not None:
+        labels, unit = group_units(source.groups), "group"
+    elif time_series:
+        labels, unit = block_units(rows, source.dates, np.argsort(_gaps(rows, scale), kind="stable")), "block"
+    else:
+        return rows, "row"
+    sizes = np.bincount(labels)
+    if len(sizes) == rows.n and not time_series:
+        return rows, "row"
+    if len(sizes) * len(rows.means) > MAX_UNIT_CELLS:
+        raise InputError(
+            f"{len(sizes):,} groups by {len(rows.means):,} candidates passes the limit of {MAX_UNIT_CELLS:,} "
+            "group scores. Use a random sample of the groups."
+        )
+    return RealTable.of_units(rows.unit_totals(labels, len(sizes)), sizes), unit
+
+
+def _gaps(rows: Table, scale: Scale) -> Floats:
+    oriented = -rows.means if scale.lower_is_better else rows.means
+    best = int(oriented.argmax())
+    gaps = oriented[best] - oriented
+    rounding = 1e-14 * abs(oriented[best]) + 1e-12 * np.sqrt(rows.spreads[best] / rows.n)
+    return np.where(gaps > rounding, gaps / scale.width, 0)

@@ -1,0 +1,57 @@
+"""The Sharpe ratio as a mean over rows, so that everything built for means applies to it."""
+
+from dataclasses import replace
+from math import isfinite, sqrt
+from numbers import Real
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.classes.tables.base import Table
+from rademacher.errors import InputError
+from rademacher.inputs.rows import ArrayRows
+from rademacher.inputs.table import ScoreTable
+
+MAX_CELLS = 500_000_000
+_USUAL_PERIODS = (1, 2, 4, 12, 26, 52, 252, 365)
+
+
+def yearly_periods(declared: float | None, dates: Array | None) -> float:
+    """The declared rows a year, or the rate of the dates, snapped to a usual figure if within 6% of one."""
+    if declared is not None:
+        if not (isinstance(declared, Real) and isfinite(declared) and declared > 0):
+            raise InputError(f"periods_per_year must be a positive number, such as 252; got {declared!r}.")
+        return float(declared)
+    distinct = np.unique(dates).astype("datetime64[us]") if dates is not None else ()
+    if len(distinct) < 2:
+        raise InputError(
+            "A Sharpe ratio is annualised, and these rows have no dates to tell their frequency. Pass "
+            "--periods-per-year (periods_per_year=): 252 for trading days, 12 for months, 1 for no annualising."
+        )
+    rate = (len(distinct) - 1) * 365.25 / ((distinct[-1] - distinct[0]) / np.timedelta64(1, "D"))
+    return float(next((usual for usual in _USUAL_PERIODS if abs(rate / usual - 1) < 0.06), rate))
+
+
+def sharpe_contributions(source: ScoreTable, returns: Table, periods_per_year: float) -> ScoreTable:
+    """Each cell is the column's ratio plus that row's first-order effect on it, so the column's mean is the ratio."""
+    n, width = source.shape
+    if n < 2 or n * width > MAX_CELLS:
+        raise InputError(
+            f"Sharpe ratios need at least 2 rows and at most {MAX_CELLS:,} cells; the table is {n:,} by {width:,}."
+        )
+    deviations = np.sqrt(returns.spreads / (n - 1))
+    steady = deviations <= 1e-12 * np.abs(returns.means)
+    if (riskless := np.flatnonzero(steady & (returns.means != 0))).size:
+        raise InputError(
+            f"Column {source.names[riskless[0]]!r} earns the same in every row, so its Sharpe ratio is infinite. "
+            "Subtract the risk-free return from every column, or leave this one out with --exclude."
+        )
+    deviations[steady] = 1  # a column of zeros, such as cash, gets the ratio 0
+    ratios = returns.means / deviations
+    cells = returns.columns(np.arange(width))
+    cells -= returns.means
+    cells /= deviations
+    cells -= ratios / 2 * (cells**2 - (n - 1) / n)
+    cells += ratios
+    cells *= sqrt(periods_per_year)
+    return replace(source, rows=ArrayRows(cells))

@@ -1,0 +1,203 @@
+"""A `Comparison` in words, tables and charts."""
+
+from math import inf
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker, Report, Table
+from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
+from rademacher.reports.text import counted, listed, percent
+from rademacher.results.base import Bound
+
+if TYPE_CHECKING:
+    from rademacher.results.comparison import Candidate, Comparison, Gain
+
+_SCREEN_ROWS = 8
+
+
+def comparison_report(result: "Comparison") -> Report:
+    leading = result.proved or result.calibrated
+    decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
+    verdict = [_winner(result, decimals), *_bounds(result, decimals), _best_set(result)]
+    if result.baseline:
+        verdict += _gain(result, result.baseline, decimals)
+    return Report(
+        title="How much of the best score is luck?",
+        verdict=[*verdict, _complexity(result, decimals)],
+        tables=[_bounds_table(result, decimals), _ranking(result, decimals)],
+        charts=_charts(result, decimals),
+        assumptions=result.assumptions,
+    )
+
+
+def _measure(result: "Comparison") -> str:
+    return "Sharpe ratio" if result.metric == "sharpe" else "score"
+
+
+def _winner(result: "Comparison", decimals: int) -> str:
+    names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
+    field = f"of {counted(result.n_tried, 'candidate')} on {counted(result.n, 'row')}"
+    score = f"{result.score:z.{decimals}f}"
+    if result.periods_per_year:
+        score = f"a Sharpe ratio of {score}, annualised at {result.periods_per_year:.6g} rows a year"
+    if result.n_tried == 1:
+        return f"{names[0]} is the only candidate, with {score} on {counted(result.n, 'row')}: no luck of picking."
+    picked = f"{names[0]} is the best" if len(names) == 1 else f"{listed(names)} tie for the best"
+    luck = f"{result.luck:.{decimals}f}"
+    if not float(luck):
+        return f"{picked} {field}, with {score}. Picking the best added next to no luck."
+    return (
+        f"{picked} {field}, with {score}. About {luck} of that is the luck of being picked: "
+        f"expect {result.adjusted_score:z.{decimals}f} on new data."
+    )
+
+
+def _bounds(result: "Comparison", decimals: int) -> list[str]:
+    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)} is"
+    if result.proved:
+        return [f"{claim} {_both(result.proved, result.calibrated, decimals)}."]
+    missing = f"There is no proved bound: {result.why_no_proof}"
+    if result.calibrated:
+        return [f"{claim} {_both(None, result.calibrated, decimals)}.", missing]
+    return [missing, f"One {result.unit} is too little for an approximate bound."]
+
+
+def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
+    return ", or ".join(
+        f"{bound.phrase(decimals)} ({bound.status})" for bound in (proved, calibrated) if bound
+    )
+
+
+def _best_set(result: "Comparison") -> str:
+    kept, total = len(result.could_be_best), len(result.candidates)
+    if total == 1:
+        return "The table has no other candidate to compare it with."
+    if kept == 1:
+        return f"No other candidate in the table could be the best ({result.could_be_best_status})."
+    share = f"Any of the {total:,}" if kept == total else f"{kept:,} of the {total:,}"
+    return f"{share} could really be the best ({result.could_be_best_status})."
+
+
+def _gain(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
+    if result.co_winners == (gain.name,):
+        return [f"The baseline, {gain.name}, is itself the winner: nothing gains on it."]
+    observed = f"The winner gains {gain.gain:.{decimals}f} over the baseline {gain.name} ({gain.score:z.{decimals}f})"
+    leading = gain.proved or gain.calibrated
+    if leading is None:
+        return [f"{observed}."]
+    is_better = leading.value > 0
+    if is_better:
+        verdict = "it is really better"
+    elif gain.calibrated and gain.calibrated.value > 0:
+        verdict = "it is probably better, but that is not proved"
+    else:
+        verdict = "it is not shown to be better"
+    bounds = _both(gain.proved, gain.calibrated, decimals)
+    sentences = [f"{observed}. Allowing for the picking, the true gain is {bounds}: {verdict}."]
+    if is_better and gain.name in result.could_be_best:
+        sentences.append(
+            "The baseline still counts among those that could be best, because that list uses a more cautious "
+            "test. For these two candidates, go by the gain."
+        )
+    elif not is_better and gain.name not in result.could_be_best:
+        sentences.append(
+            "Yet the baseline cannot be the best. That is no contradiction: showing that some candidate "
+            "beats it takes less evidence than bounding the gain of this one."
+        )
+    return sentences
+
+
+def _complexity(result: "Comparison", decimals: int) -> str:
+    sentence = f"The table's Rademacher complexity is {result.complexity:.{decimals}f}"
+    if result.rademacher:
+        return f"{sentence}; by itself it proves a score of {result.rademacher.phrase(decimals)}."
+    if result.proved:
+        return f"{sentence}; it gives no bound, since it leaves out the unlisted candidates."
+    return f"{sentence}."
+
+
+def _bounds_table(result: "Comparison", decimals: int) -> Table:
+    score, gain = f"True {_measure(result)}", "True gain"
+    bounds = [(score, result.proved), (score, result.calibrated), (score, result.rademacher)]
+    if result.baseline:
+        bounds += [(gain, result.baseline.proved), (gain, result.baseline.calibrated)]
+    return Table(
+        title=f"Bounds on the winner, each with {percent(result.confidence)} confidence",
+        header=["Quantity", "Bound", "Status", "Method"],
+        rows=[[name, bound.phrase(decimals), bound.status, bound.method] for name, bound in bounds if bound],
+        align="lrll",
+        screen_rows=0,
+    )
+
+
+def _interval(candidate: "Candidate") -> tuple[float, float]:
+    """The proved interval if there is one."""
+    for low, high in ((candidate.low, candidate.high), (candidate.calibrated_low, candidate.calibrated_high)):
+        if low is not None and high is not None:
+            return low, high
+    return -inf, inf
+
+
+def _intervals_title(result: "Comparison") -> str:
+    status = "proved" if result.proved else "approximate"
+    return f"{percent(result.confidence)} intervals that hold for all candidates at once ({status})"
+
+
+def _ranking(result: "Comparison", decimals: int) -> Table:
+    def row(candidate: "Candidate") -> list[str]:
+        low, high = _interval(candidate)
+        figures = f"{candidate.score:z.{decimals}f}", rounded_down(low, decimals), rounded_up(high, decimals)
+        return [
+            str(candidate.rank),
+            str(candidate.name),
+            *figures,
+            "yes" if candidate.could_be_best else "no",
+        ]
+
+    return Table(
+        title=f"Ranking, with {_intervals_title(result)}",
+        header=[
+            "Rank",
+            "Candidate",
+            "Sharpe" if result.metric == "sharpe" else "Score",
+            "Low",
+            "High",
+            "Could be best",
+        ],
+        rows=list(map(row, result.candidates)),
+        align="rlrrrl",
+        screen_rows=_SCREEN_ROWS,
+    )
+
+
+def _charts(result: "Comparison", decimals: int) -> list[Chart]:
+    scores = [candidate.score for candidate in result.candidates]
+    lows, highs = zip(*map(_interval, result.candidates), strict=True)
+    leading = result.proved or result.calibrated
+    markers = [Marker(label=f"Winner: {leading.phrase(decimals)}", value=leading.value)] if leading else []
+    if result.baseline:
+        markers.append(
+            Marker(label=f"Baseline: {result.baseline.score:z.{decimals}f}", value=result.baseline.score)
+        )
+    intervals = IntervalChart(
+        title=_intervals_title(result),
+        x_label=f"{_measure(result)} ({'lower' if result.lower_is_better else 'higher'} is better)",
+        labels=[str(candidate.name) for candidate in result.candidates],
+        values=scores,
+        lows=lows,
+        highs=highs,
+        marked=[candidate.could_be_best for candidate in result.candidates],
+        marked_label="could be the best",
+        unmarked_label="beaten by another",
+        markers=markers,
+    )
+    if len(scores) == 1:
+        return [intervals]
+    lead = abs(result.score - fmean(scores))
+    chance = Histogram(
+        title="The winner against coin flips",
+        x_label="lead of the best over the average candidate, if all were equally good",
+        values=result.leads_by_chance,
+        markers=[Marker(label=f"The winner's lead: {lead:.{decimals}f}", value=lead)],
+    )
+    return [intervals, chance]
