@@ -6,6 +6,7 @@ from rademacher.classes.custom import Custom
 from rademacher.classes.cuts import Intervals, Stumps, Thresholds
 from rademacher.classes.finite import Finite, FiniteClassifiers
 from rademacher.classes.kernel_ball import KernelBall
+from rademacher.classes.slices.family import Slices
 from rademacher.classes.trees import Trees
 from rademacher.classes.union import Union
 
@@ -18,6 +19,7 @@ __all__ = [
     "KernelBall",
     "L1Ball",
     "L2Ball",
+    "Slices",
     "Stumps",
     "Thresholds",
     "Trees",

@@ -1,0 +1,241 @@
+"""Where is a model really worse?"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from math import ceil, floor
+from typing import Any
+
+import numpy as np
+
+from rademacher.classes.slices.conditions import MOST_LEVELS
+from rademacher.classes.slices.scan import Scanner
+from rademacher.classes.slices.space import Grid, SliceSpace
+from rademacher.inputs.options import (
+    MAX_DRAWS,
+    Rng,
+    declared_range,
+    failure_probability,
+    seed_from,
+    thread_count,
+    whole_number,
+)
+from rademacher.machine.cost import refuse_if_too_long
+from rademacher.machine.progress import Progress
+from rademacher.machine.threads import map_in_order
+from rademacher.questions.audit_bounds import PERMUTATION_SHARE, SliceBounds
+from rademacher.questions.audit_findings import Explainer, Finding
+from rademacher.questions.audit_inputs import AuditData, Measure, audit_data
+from rademacher.reports.text import listed
+from rademacher.results.audit import Audit, Ceiling, WorseSlice
+from rademacher.results.base import Bound, Side
+
+_BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out
+_SHUFFLES_PAST_THE_CUTOFF = 5
+_SECONDS_UNASKED = 2.0  # on one core, by the scanner's fixed estimate
+_SECONDS_A_SHUFFLED_ROW = 2e-8
+_ASSUMES = (
+    "The rows are independent, and new examples come from the same source.",
+    "The model was not fitted to these rows, and the columns were not chosen by looking at the losses.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Settings:
+    grid: Grid
+    confidence: float
+    delta: float  # for one measure
+    max_slices: int
+    n_draws: int | None
+    seed: int
+    n_jobs: int
+
+
+def audit(
+    X: Any,
+    losses: Any = None,
+    *,
+    correct: Any = None,
+    y: Any = None,
+    predictions: Any = None,
+    positive: Any = None,
+    depth: int = 2,
+    min_size: int = 10,
+    bins: int = 20,
+    max_slices: int = 10,
+    loss_range: Sequence[float] | None = None,
+    features: Sequence[Hashable] | None = None,
+    exclude: Sequence[Hashable] = (),
+    groups: Any = None,
+    confidence: float = 0.95,
+    n_draws: int | None = None,
+    rng: Rng = None,
+    n_jobs: int | None = None,
+) -> Audit:
+    """Search every conjunction of up to `depth` conditions, and list those proved worse than the rest.
+
+    Give `losses`, or `correct`, or `y` and `predictions`; each may be the name of a column of `X`. Labels and
+    predictions also give `false_positives` and `false_negatives`, and all three audits hold together.
+
+    Args:
+        X: An array or data frame of numbers, dates, text and missing cells. Id columns are left out.
+        losses: One a row, higher for worse: 0/1, within [0, 1], or within `loss_range`.
+        correct: 1 where the model was right and 0 where it was wrong.
+        positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
+        min_size: The fewest rows in a searched slice.
+        bins: Numbers are cut at this many quantiles, and at two more in each tail.
+        features: The columns to slice by, if not all: names, or patterns such as 'age*'.
+        exclude: Columns not to slice by.
+        groups: One label a row, if rows are related; one row is drawn from each group. By default rows that
+            share an id are a group, and False turns that off.
+        n_draws: Shuffles for the permutation test. By default it runs if it is quick and a slice is borderline.
+    """
+    grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
+    outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
+    data = audit_data(
+        X,
+        {role: source for role, source in outcomes.items() if source is not None},
+        positive=positive,
+        loss_range=declared_range(loss_range, "loss_range"),
+        features=features,
+        exclude=exclude,
+        groups=groups,
+        seed=seed,
+    )
+    settings = _Settings(
+        grid=grid,
+        confidence=float(confidence),
+        delta=delta / len(data.measures),
+        max_slices=whole_number(max_slices, "max_slices"),
+        n_draws=None if n_draws is None else whole_number(n_draws, "n_draws", 0, MAX_DRAWS),
+        seed=seed,
+        n_jobs=thread_count(n_jobs),
+    )
+    main, *others = (_Auditor(data, measure, settings).run() for measure in data.measures)
+    by_name = {other.measure: other for other in others}
+    return replace(
+        main,
+        false_positives=by_name.get("false positive rate"),
+        false_negatives=by_name.get("false negative rate"),
+        notes=(*data.notes, *main.notes),
+    )
+
+
+class _Auditor:
+    """The audit of one measure."""
+
+    def __init__(self, data: AuditData, measure: Measure, settings: _Settings) -> None:
+        self.attributes, self.settings = data.attributes, settings
+        if measure.among is not None:
+            self.attributes = [attribute.take(measure.among) for attribute in data.attributes]
+            measure = measure.take(measure.among)
+        self.measure = measure
+        self.space = SliceSpace(self.attributes, settings.grid, data.offered)
+        self.scanner = Scanner(self.space, measure.losses, settings.n_jobs)
+        self.bounds = SliceBounds.of(self.space, measure.losses, settings.delta)
+        low, high = measure.limits
+        values = f"is {low:g} or {high:g}" if self.bounds.binary else f"lies between {low:g} and {high:g}"
+        self.assumes = (*_ASSUMES, f"Every loss {values}.")
+
+    def run(self) -> Audit:
+        scanner, settings = self.scanner, self.settings
+        first = scanner.scan(self.space.shapes)
+        explainer = Explainer(scanner, first, settings.max_slices)
+        worse = explainer.explain(self.bounds.proves_worse)
+        shuffled = self._shuffled_evidence(explainer)
+        ceilings = self.bounds.ceilings(first, scanner.bucket_sizes, scanner.round_sizes)
+        suspected = self._suspects(explainer, shuffled)
+        return Audit(
+            worse=tuple(map(self._describe, worse)),
+            overall=self._unscaled(self.measure.losses.mean()),
+            overall_at_most=self._bound(self.bounds.overall_upper, "upper"),
+            ceilings=tuple(
+                Ceiling(size=size, at_most=self._bound(u, "upper")) for size, u in ceilings.items()
+            ),
+            suspected=tuple(replace(self._describe(found), status="calibrated") for found in suspected),
+            p_value=(1 + sum(best >= first.best for best in shuffled)) / (1 + len(shuffled))
+            if shuffled
+            else None,
+            measure=self.measure.name,
+            n=self.space.n,
+            n_searched=first.searched,
+            columns_searched=tuple(
+                self.attributes[column].name for column in np.unique(self.space.axis_columns)
+            ),
+            depth=settings.grid.depth,
+            min_size=settings.grid.min_size,
+            confidence=settings.confidence,
+            n_draws=len(shuffled),
+            seed=settings.seed,
+            notes=self._notes(explainer.full),
+        )
+
+    def _shuffled_evidence(self, explainer: Explainer) -> list[float]:
+        """The best evidence of any slice, after each of some shuffles of the losses."""
+        settings, n = self.settings, self.space.n
+        seconds, count = self.scanner.seconds + n * _SECONDS_A_SHUFFLED_ROW, settings.n_draws
+        if count is None:
+            count = ceil(round(_SHUFFLES_PAST_THE_CUTOFF / (PERMUTATION_SHARE * settings.delta), 6)) - 1
+            borderline = explainer.remaining.best > _BORDERLINE_EVIDENCE and not explainer.full
+            if not borderline or count * seconds > _SECONDS_UNASKED:
+                return []
+        work = f"{self.space.size}, shuffled {count:,} times,"
+        refuse_if_too_long(count * seconds / settings.n_jobs, work, "Ask for fewer draws.")
+
+        def shuffle(draw: int) -> float:
+            return self.scanner.best_after(np.random.default_rng([settings.seed, draw]).permutation(n))
+
+        shuffled = []
+        with Progress("Shuffles", count) as progress:
+            for best in map_in_order(shuffle, range(count), settings.n_jobs if seconds > 1e-3 else 1):
+                shuffled.append(best)
+                progress.advance()
+        return shuffled
+
+    def _suspects(self, explainer: Explainer, shuffled: list[float]) -> list[Finding]:
+        allowed = floor(round(PERMUTATION_SHARE * self.settings.delta * (len(shuffled) + 1), 6))
+        if not allowed:
+            return []
+        cutoff = sorted(shuffled)[-allowed] + 1e-9  # a tie, up to rounding, is no evidence
+        return explainer.explain(lambda chosen, rows: self.scanner.evidence(chosen, rows) > cutoff, cutoff)
+
+    def _describe(self, found: Finding) -> WorseSlice:
+        chosen, rows, losses = found.chosen, found.rows, self.measure.losses
+        return WorseSlice(
+            description=self.space.description(chosen),
+            size=int(np.count_nonzero(rows)),
+            rate=self._unscaled(losses[rows].mean()),
+            rest=self._unscaled(losses[~rows].mean()),
+            at_least=self._bound(self.bounds.lower(chosen, rows), "lower"),
+            at_most=self._bound(self.bounds.upper(chosen, rows), "upper"),
+            status="proved",
+            conditions=self.space.conditions(chosen),
+            folded=tuple(map(self.space.description, found.folded)),
+        )
+
+    def _unscaled(self, loss: float) -> float:
+        low, high = self.measure.limits
+        return float(low + (high - low) * loss)
+
+    def _bound(self, loss: float, side: Side) -> Bound:
+        return Bound(
+            value=self._unscaled(loss),
+            side=side,
+            status="proved",
+            confidence=self.settings.confidence,
+            method=self.bounds.method,
+            assumes=self.assumes,
+        )
+
+    def _notes(self, full: bool) -> tuple[str, ...]:
+        pairs = list(zip(self.attributes, self.space.columns, strict=True))
+        notes = []
+        if crowded := [repr(attribute.name) for attribute, column in pairs if column.levels_left_out]:
+            notes.append(f"Only the {MOST_LEVELS} most common values were searched in {listed(crowded)}.")
+        if idle := [repr(attribute.name) for attribute, column in pairs if not column.options]:
+            notes.append(
+                f"Not searched, as no condition picks out {self.settings.grid.min_size:,} or more rows "
+                f"from the rest: {listed(idle)}."
+            )
+        if full:
+            notes.append(f"The list stops at {self.settings.max_slices:,}; max_slices raises that.")
+        return tuple(notes)

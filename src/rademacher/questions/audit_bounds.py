@@ -1,0 +1,71 @@
+"""The bounds of an audit. All that one `SliceBounds` gives hold together with probability 1 − δ."""
+
+from dataclasses import dataclass
+from math import exp, log
+
+import numpy as np
+
+from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.bounds.betting import betting_lower
+from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.slice_rates import chernoff_upper, log_fisher_p_value
+from rademacher.classes.slices.scan import Scan
+from rademacher.classes.slices.space import Slice, SliceSpace
+from rademacher.questions.audit_inputs import is_binary
+
+# Shares of the failure probability. Fisher's tests take as much as the lower bounds.
+_LOWER, _UPPER, _OVERALL = 0.35, 0.15, 0.15
+PERMUTATION_SHARE = 1 - _LOWER - _OVERALL  # what a false entry in `worse` leaves unspent
+
+
+@dataclass(frozen=True, eq=False)
+class SliceBounds:
+    space: SliceSpace
+    losses: Floats  # in [0, 1]
+    delta: float
+    binary: bool
+    overall_upper: float
+
+    @classmethod
+    def of(cls, space: SliceSpace, losses: Floats, delta: float) -> "SliceBounds":
+        binary = is_binary(losses)
+        return cls(space, losses, delta, binary, 1 - _lower(1 - losses, _OVERALL * delta, binary))
+
+    @property
+    def method(self) -> str:
+        return f"{'Clopper-Pearson' if self.binary else 'betting bound'} over all slices"
+
+    def lower(self, chosen: Slice, rows: Booleans) -> float:
+        return _lower(self.losses[rows], _LOWER * self._delta(chosen), self.binary)
+
+    def upper(self, chosen: Slice, rows: Booleans) -> float:
+        return 1 - _lower(1 - self.losses[rows], _UPPER * self._delta(chosen), self.binary)
+
+    def proves_worse(self, chosen: Slice, rows: Booleans) -> bool:
+        """A slice is worse than the rest exactly when it is worse than all rows together."""
+        size = np.count_nonzero(rows)
+        price = self.space.cell_price(chosen, size) if self.binary else None
+        if price is None:
+            return self.lower(chosen, rows) > self.overall_upper
+        errors, all_errors = round(self.losses[rows].sum()), round(self.losses.sum())
+        return log_fisher_p_value(errors, size, all_errors, len(rows)) <= log(_LOWER * self.delta) - price
+
+    def ceilings(self, scan: Scan, bucket_sizes: Integers, sizes: list[int]) -> dict[int, float]:
+        """For each size, a bound on the rate of every searched slice with at least that many rows."""
+        filled = scan.most_loss >= 0
+        least, losses = bucket_sizes[filled], np.minimum(scan.most_loss, bucket_sizes)[filled]
+        deltas = _UPPER * self.delta * np.exp(-scan.highest_price[filled])
+        if self.binary:
+            bounds = clopper_pearson_upper(losses, least, deltas)
+        else:
+            bounds = chernoff_upper(losses / least, least, deltas)
+        return {size: float(bounds[least >= size].max()) for size in sizes if (least >= size).any()}
+
+    def _delta(self, chosen: Slice) -> float:
+        return self.delta * exp(-self.space.price(chosen))
+
+
+def _lower(losses: Floats, delta: float, binary: bool) -> float:
+    if binary:
+        return float(clopper_pearson_lower(losses.sum(), len(losses), delta))
+    return betting_lower(losses, delta)

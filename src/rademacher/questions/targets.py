@@ -1,0 +1,142 @@
+"""What `threshold` can be asked to prove. Each target knows the thresholds that meet it."""
+
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from dataclasses import dataclass
+from numbers import Real
+from typing import ClassVar
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats
+from rademacher.bounds.binomial import binomial_at_least, clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.precision_walk import proved_spans, starts
+from rademacher.errors import InputError
+from rademacher.questions.ranking import Ranking
+from rademacher.results.base import Side
+
+_USUAL_SHARE = 0.3  # of its failure probability, that a walk holds where the precision is best
+
+
+@dataclass(frozen=True)
+class Proof:
+    """At every threshold from `low` to `high`, the rate is no worse than `bound`."""
+
+    low: float
+    high: float
+    bound: float
+    method: str = "exact order statistic"
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    rate: ClassVar[str]
+    option: ClassVar[str]
+    side: ClassVar[Side]
+
+    level: float
+    delta: float
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.level, Real) or not 0 < self.level < 1:
+            raise InputError(
+                f"{self.option} must be above 0 and below 1, such as {0.9 if self.side == 'lower' else 0.05}; "
+                f"got {self.level!r}. No sample proves a perfect rate."
+            )
+
+    @abstractmethod
+    def proofs(self, ranking: Ranking) -> list[Proof]:
+        """The thresholds that are proved to meet the target."""
+
+    @abstractmethod
+    def best_proof(self, ranking: Ranking) -> Proof:
+        """The best bound at any threshold, for when the target is out of reach."""
+
+    @abstractmethod
+    def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
+        """Whether each threshold would pass on `scale` times the examples, if its rate stayed as it is."""
+
+
+class MinPrecision(Target):
+    rate, option, side = "precision", "min_precision", "lower"
+
+    def proofs(self, ranking: Ranking) -> list[Proof]:
+        spans = proved_spans(ranking, self.level, self.delta)
+        return [Proof(*span, self.level, "binomial tests in fixed sequence") for span in spans]
+
+    def best_proof(self, ranking: Ranking) -> Proof:
+        ranks, shares = starts(len(ranking.descending), 0.5, self.delta)
+        thresholds = ranking.above(ranking.descending[ranks])
+        hits, misses = ranking.counts(thresholds)
+        bounds = clopper_pearson_lower(hits, hits + misses, shares.sum() / len(shares))
+        best = float(thresholds[bounds.argmax()])
+        return Proof(best, best, float(bounds.max()), "Clopper-Pearson over fixed ranks")
+
+    def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
+        hits, misses = ranking.counts(thresholds)
+        flagged = scale * (hits + misses)
+        smoothed = (hits + 0.5) / (hits + misses + 1)  # a short run of hits promises little
+        return binomial_at_least(smoothed * flagged, flagged, self.level) <= _USUAL_SHARE * self.delta
+
+
+class MinRecall(Target):
+    rate, option, side = "recall", "min_recall", "lower"
+
+    def proofs(self, ranking: Ranking) -> list[Proof]:
+        needed = _fewest_right(len(ranking.positives), self.level, self.delta)
+        return [self._keeping(needed, ranking)] if needed <= len(ranking.positives) else []
+
+    def best_proof(self, ranking: Ranking) -> Proof:
+        return self._keeping(len(ranking.positives), ranking)
+
+    def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
+        hits = ranking.counts(thresholds)[0]
+        return binomial_at_least(scale * hits, scale * len(ranking.positives), self.level) <= self.delta
+
+    def _keeping(self, count: int, ranking: Ranking) -> Proof:
+        bound = clopper_pearson_lower(count, len(ranking.positives), self.delta)
+        high = ranking.positives[-count] if count else ranking.descending[-1]
+        return Proof(-math.inf, float(high), float(bound))
+
+
+class MaxFalsePositiveRate(Target):
+    rate, option, side = "false_positive_rate", "max_false_positive_rate", "upper"
+
+    def proofs(self, ranking: Ranking) -> list[Proof]:
+        needed = _fewest_right(len(ranking.negatives), 1 - self.level, self.delta)
+        return [self._clearing(needed, ranking)] if needed <= len(ranking.negatives) else []
+
+    def best_proof(self, ranking: Ranking) -> Proof:
+        return self._clearing(len(ranking.negatives), ranking)
+
+    def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
+        negatives = len(ranking.negatives)
+        cleared = negatives - ranking.counts(thresholds)[1]
+        return binomial_at_least(scale * cleared, scale * negatives, 1 - self.level) <= self.delta
+
+    def _clearing(self, count: int, ranking: Ranking) -> Proof:
+        negatives = len(ranking.negatives)
+        bound = clopper_pearson_upper(negatives - count, negatives, self.delta)
+        low = ranking.above(ranking.negatives[count - 1]) if count else ranking.descending[-1]
+        return Proof(float(low), math.inf, float(bound))
+
+
+def _fewest_right(n: int, level: float, delta: float) -> int:
+    """How many of n examples must be on the right side to prove a rate of `level`; n + 1 if none will do."""
+    return bisect_left(range(n + 1), True, key=lambda count: binomial_at_least(count, n, level) <= delta)
+
+
+def examples_needed(ranking: Ranking, targets: list[Target], most: int = 10**9) -> int | None:
+    """About how many examples in all would prove the targets; None if no number up to `most` would."""
+    n = len(ranking.descending)
+    thresholds = np.append(ranking.landmarks(), ranking.above(ranking.negatives[-1:]))
+
+    def enough(total: int) -> bool:
+        passes = [target.would_pass(ranking, thresholds, total / n) for target in targets]
+        return bool(np.logical_and.reduce(passes).any())
+
+    if not enough(most):
+        return None
+    totals = np.unique(np.ceil(n * 1.02 ** np.arange(1, math.log(most / n, 1.02) + 2))).astype(int).tolist()
+    return totals[bisect_left(totals, True, key=enough)]

@@ -1,0 +1,214 @@
+"""The result of `audit`."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Booleans
+from rademacher.classes.slices.conditions import Condition
+from rademacher.errors import InputError
+from rademacher.inputs.attributes import as_attribute, columns_of
+from rademacher.reports.document import Chart, Curve, CurveChart, IntervalChart, Marker, Report, Table
+from rademacher.reports.numbers import decimals_for, rounded_up
+from rademacher.reports.text import counted, percent
+from rademacher.results.base import Bound, Result, Status, result
+
+_AMONG = {"false positive rate": "negative example", "false negative rate": "positive example"}
+_HEADLINE_SHARE = 0.1  # of the rows, for the ceiling that the verdict quotes
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorseSlice:
+    description: str
+    size: int
+    rate: float  # the mean loss of its rows
+    rest: float  # that of all the other rows
+    at_least: Bound  # on its true rate
+    at_most: Bound
+    status: Status  # of the claim that it is worse than the rest
+    conditions: tuple[Condition, ...]
+    folded: tuple[str, ...]  # near-duplicates that also passed
+
+    def contains(self, X: Any) -> Booleans:
+        """True for each row of `X` that is in the slice."""
+        columns = columns_of(X)
+        if absent := [c.column for c in self.conditions if c.column not in columns]:
+            raise InputError(f"X has no column {absent[0]!r}, which the slice '{self.description}' needs.")
+        return np.logical_and.reduce(
+            [c.holds(as_attribute(columns[c.column], c.column)) for c in self.conditions]
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ceiling:
+    """No searched slice with at least `size` rows has a true rate above `at_most`."""
+
+    size: int
+    at_most: Bound
+
+
+@result
+class Audit(Result):
+    """Every proved claim in it, those of `false_positives` and `false_negatives` too, holds together."""
+
+    worse: tuple[WorseSlice, ...]  # the slice that best explains the excess comes first
+    overall: float
+    overall_at_most: Bound
+    ceilings: tuple[Ceiling, ...]
+    suspected: tuple[WorseSlice, ...]  # they pass the permutation test, and are not in `worse`
+    p_value: float | None  # exact, of losses that are independent of the columns; None without shuffles
+    measure: str
+    n: int
+    n_searched: int
+    columns_searched: tuple[Hashable, ...]
+    depth: int
+    min_size: int
+    confidence: float
+    n_draws: int
+    seed: int
+    notes: tuple[str, ...]
+    false_positives: "Audit | None" = None
+    false_negatives: "Audit | None" = None
+
+    @property
+    def parts(self) -> list["Audit"]:
+        """This audit, and those of the false positives and negatives if there are any."""
+        return [part for part in (self, self.false_positives, self.false_negatives) if part is not None]
+
+    def ceiling(self, size: int) -> Bound:
+        """A bound on the true rate of every searched slice with at least `size` rows."""
+        if not self.ceilings:
+            raise InputError("No slice was searched. Lower min_size, or give more rows.")
+        return [self.ceilings[0], *(c for c in self.ceilings if c.size <= size)][-1].at_most
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        pairs = [(part, found) for part in self.parts for found in part.worse + part.suspected]
+        plain = ("description", "status", "size", "rate", "rest")
+        return {
+            "measure": [part.measure for part, _ in pairs],
+            **{name: [getattr(found, name) for _, found in pairs] for name in plain},
+            "at_least": [found.at_least.value for _, found in pairs],
+            "at_most": [found.at_most.value for _, found in pairs],
+        }
+
+    def report(self) -> Report:
+        others = [part._summary() for part in self.parts[1:]]
+        return Report(
+            title="Audit of slices",
+            verdict=[*self._findings(), *self._reassurance(), *others, *self.notes],
+            tables=[table for part in self.parts for table in part._tables(len(self.parts))],
+            charts=[chart for part in self.parts for chart in part._charts()],
+            assumptions=self.overall_at_most.assumes,
+        )
+
+    @property
+    def _decimals(self) -> int:
+        return decimals_for(self.overall_at_most.value - self.overall)
+
+    def _number(self, value: float) -> str:
+        return f"{value:.{self._decimals}f}"
+
+    def _how_many(self) -> str:
+        count = len(self.worse)
+        return (
+            f"{counted(count, 'slice') if count else 'no slice'} {'are' if count > 1 else 'is'} proved worse"
+        )
+
+    def _findings(self) -> list[str]:
+        sentences = [
+            f"Of {counted(self.n_searched, 'slice')} searched, {self._how_many()} than the rest "
+            f"({percent(self.confidence)} confidence, for all bounds together). The overall {self.measure} is "
+            f"{self._number(self.overall)} on {counted(self.n, _AMONG.get(self.measure, 'row'))}."
+        ]
+        if self.worse:
+            first = self.worse[0]
+            sentences.append(
+                f"The clearest is {first.description}: {self._number(first.rate)} on "
+                f"{counted(first.size, 'row')}, against {self._number(first.rest)} on the rest. On new examples "
+                f"its {self.measure} is {first.at_least.phrase(self._decimals)}."
+            )
+        if self.suspected:
+            sentences.append(
+                f"A permutation test, which is tighter but no proof for any one slice, also points to "
+                f"{counted(len(self.suspected), 'slice')}, marked calibrated."
+            )
+        if self.p_value is not None and not self.worse:
+            sentences.append(
+                f"If the losses had nothing to do with the columns, some slice would stand out as much as the "
+                f"top one with probability {rounded_up(self.p_value)} ({counted(self.n_draws, 'shuffle')})."
+            )
+        return sentences
+
+    def _reassurance(self) -> list[str]:
+        if not self.ceilings:
+            return []
+        shown = [self.ceilings[0], *(c for c in self.ceilings if c.size <= _HEADLINE_SHARE * self.n)][-1]
+        return [
+            f"No searched slice with at least {counted(shown.size, 'row')} has a true {self.measure} above "
+            f"{shown.at_most.figure(self._decimals)}."
+        ]
+
+    def _summary(self) -> str:
+        return f"The {self.measure} is {self._number(self.overall)} overall, and {self._how_many()}."
+
+    def _tables(self, parts: int) -> list[Table]:
+        decimals = self._decimals
+        slices = Table(
+            title=f"Slices with a higher {self.measure}",
+            header=("Slice", "Rows", "Here", "Rest", "At least", "At most", "Status"),
+            rows=[
+                (
+                    found.description,
+                    f"{found.size:,}",
+                    *map(self._number, (found.rate, found.rest)),
+                    found.at_least.figure(decimals),
+                    found.at_most.figure(decimals),
+                    found.status,
+                )
+                for found in self.worse + self.suspected
+            ],
+            align="lrrrrrl",
+            screen_rows=10 if parts == 1 else 4,
+        )
+        ceilings = Table(
+            title=f"The highest true {self.measure} of any searched slice",
+            header=("With at least this many rows", "At most"),
+            rows=[(f"{ceiling.size:,}", ceiling.at_most.figure(decimals)) for ceiling in self.ceilings],
+            align="rr",
+            screen_rows=0,
+        )
+        return [table for table in (slices, ceilings) if table.rows]
+
+    def _charts(self) -> list[Chart]:
+        charts: list[Chart] = []
+        if shown := self.worse + self.suspected:
+            charts.append(
+                IntervalChart(
+                    title=f"Slices with a higher {self.measure}, and bounds that hold together",
+                    x_label=self.measure.capitalize(),
+                    labels=[found.description for found in shown],
+                    values=[found.rate for found in shown],
+                    lows=[found.at_least.value for found in shown],
+                    highs=[found.at_most.value for found in shown],
+                    marked=[found.status == "proved" for found in shown],
+                    marked_label="Proved worse",
+                    unmarked_label="Passes the permutation test",
+                    markers=[Marker(label=f"Overall {self._number(self.overall)}", value=self.overall)],
+                )
+            )
+        if sizes := [ceiling.size for ceiling in self.ceilings]:
+            charts.append(
+                CurveChart(
+                    title=f"The highest true {self.measure} that a searched slice can have",
+                    x_label="Slices with at least this many rows",
+                    y_label=self.measure.capitalize(),
+                    curves=[
+                        Curve(label="At most", xs=sizes, ys=[c.at_most.value for c in self.ceilings]),
+                        Curve(label="Overall", xs=sizes, ys=[self.overall] * len(sizes)),
+                    ],
+                    log_x=True,
+                )
+            )
+        return charts

@@ -1,0 +1,214 @@
+"""The result of `threshold`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Booleans
+from rademacher.errors import InputError
+from rademacher.reports.document import Chart, Curve, CurveChart, Report, Table
+from rademacher.reports.numbers import decimals_for
+from rademacher.reports.text import counted, listed, percent
+from rademacher.results.base import Bound, Result, Side, result
+
+RATES: dict[str, Side] = {"precision": "lower", "recall": "lower", "false_positive_rate": "upper"}
+ASSUMES = (
+    "The rows are independent, and new examples come from the same source, with the same share of positives.",
+    "Neither the model nor the target was chosen by looking at these rows.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band:
+    """One rate at each threshold of the curves. An observed rate with no examples behind it is NaN."""
+
+    observed: tuple[float, ...]
+    lows: tuple[float, ...]
+    highs: tuple[float, ...]
+
+    def pessimistic(self, side: Side) -> tuple[float, ...]:
+        return self.lows if side == "lower" else self.highs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    """The three rates at up to 200 thresholds, highest first. All their bands hold together."""
+
+    thresholds: tuple[float, ...]
+    precision: Band
+    recall: Band
+    false_positive_rate: Band
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatingPoint:
+    """A threshold and what is proved about it."""
+
+    value: float
+    rule: str
+    precision: Bound
+    recall: Bound
+    false_positive_rate: Bound
+    observed: Mapping[str, float]  # each rate on these rows
+    from_bands: tuple[str, ...]  # the rates whose bounds hold together with the curves
+
+
+@result
+class Threshold(Result):
+    """Call an example positive if its score is at least `value`. Unless `met`, the first four are None."""
+
+    value: float | None
+    precision: Bound | None
+    recall: Bound | None
+    false_positive_rate: Bound | None
+    met: bool
+    targets: Mapping[str, float]
+    closest: OperatingPoint  # the chosen threshold, or failing that the one that comes nearest
+    more_examples: int | None  # a rough estimate; None if the targets are met or no number would do
+    n: int
+    n_positive: int
+    confidence: float
+    seed: int
+    notes: tuple[str, ...]
+    curves: Curves
+
+    def predict(self, scores: Any) -> Booleans:
+        """True for each score that the chosen threshold calls positive."""
+        if self.value is None:
+            raise InputError("No threshold was proved to meet the target. Lower it, or add examples.")
+        return np.asarray(scores, np.float64) >= self.value
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        table = {"threshold": list(self.curves.thresholds)}
+        for rate in RATES:
+            band = getattr(self.curves, rate)
+            table |= {
+                rate: list(band.observed),
+                f"{rate}_low": list(band.lows),
+                f"{rate}_high": list(band.highs),
+            }
+        return table
+
+    def report(self) -> Report:
+        return Report(
+            title="Decision threshold",
+            verdict=[*(self._success() if self.met else self._failure()), *self._togetherness(), *self.notes],
+            tables=[self._table()],
+            charts=self._charts(),
+            assumptions=ASSUMES,
+        )
+
+    def _success(self) -> list[str]:
+        sentences = [
+            f"Call an example positive when {self.closest.rule}. On new examples, "
+            f"{self._claims(self.targets or RATES)} (proved, {percent(self.confidence)} confidence)."
+        ]
+        if not self.targets:
+            sentences.append("With no target given, it has the best proved recall less false positive rate.")
+        if self.closest.observed["recall"] == 0:
+            sentences.append("That threshold finds none of the positives in these rows.")
+        return sentences
+
+    def _failure(self) -> list[str]:
+        wanted = [
+            f"{_words(rate)} at {'least' if RATES[rate] == 'lower' else 'most'} {level:g}"
+            for rate, level in self.targets.items()
+        ]
+        if self.more_examples is None:
+            outlook = "More examples are unlikely to help: no threshold clearly does that on these rows."
+        else:
+            rounded = int(float(f"{self.more_examples:.2g}"))
+            outlook = f"It would take about {counted(rounded, 'more example')}, if the rates seen here hold."
+        return [
+            f"No threshold is proved to have {listed(wanted)} at {percent(self.confidence)} confidence.",
+            f"The closest is {self.closest.rule}, where {self._claims(self.targets)}.",
+            outlook,
+        ]
+
+    def _claims(self, rates: Mapping[str, Any]) -> str:
+        return listed([f"{_words(rate)} is {self._phrase(rate)}" for rate in rates])
+
+    def _decimals(self, rate: str) -> int:
+        return decimals_for(abs(getattr(self.closest, rate).value - self.closest.observed[rate]))
+
+    def _phrase(self, rate: str) -> str:
+        return getattr(self.closest, rate).phrase(self._decimals(rate))
+
+    def _togetherness(self) -> list[str]:
+        if len(self.closest.from_bands) == len(RATES):
+            return ["All the bounds and the ROC and precision-recall bands hold together."]
+        others = "The other bounds and the" if self.closest.from_bands else "The"
+        return [
+            f"{others} ROC and precision-recall bands hold at all thresholds at once, with a separate "
+            f"{percent(self.confidence)} confidence; everything together has {percent(2 * self.confidence - 1)}."
+        ]
+
+    def _table(self) -> Table:
+        seen = {
+            rate: "none" if math.isnan(value) else f"{value:.{self._decimals(rate)}f}"
+            for rate, value in self.closest.observed.items()
+        }
+        return Table(
+            title=f"At {self.closest.rule} ({counted(self.n, 'example')}, {self.n_positive:,} positive)",
+            header=("Rate", "Here", "On new examples", "Proved by"),
+            rows=[(_words(r), seen[r], self._phrase(r), getattr(self.closest, r).method) for r in RATES],
+            align="lrrl",
+        )
+
+    def _charts(self) -> list[Chart]:
+        if not 0 < self.n_positive < self.n:
+            return []
+        recall, alarms, precision = self.curves.recall, self.curves.false_positive_rate, self.curves.precision
+        return [
+            self._chart("ROC curve", "false_positive_rate", "recall", _roc(recall, alarms)),
+            self._chart(
+                "Precision-recall curve", "recall", "precision", _precision_recall(recall, precision)
+            ),
+        ]
+
+    def _chart(self, title: str, x: str, y: str, curves: list[Curve]) -> CurveChart:
+        seen = self.closest.observed
+        point = [] if math.isnan(seen[y]) else [Curve(label=self.closest.rule, xs=[seen[x]], ys=[seen[y]])]
+        return CurveChart(
+            title=f"{title}, with a {percent(self.confidence)} band for all thresholds at once",
+            x_label=_words(x).capitalize(),
+            y_label=_words(y).capitalize(),
+            curves=curves + point,
+        )
+
+
+def _words(rate: str) -> str:
+    return rate.replace("_", " ")
+
+
+def _roc(recall: Band, alarms: Band) -> list[Curve]:
+    """At each false positive rate, the recall that a threshold surely attains and that none can pass."""
+    xs = np.array([0, *alarms.observed])
+    lows = np.array([0, *recall.lows])[np.searchsorted(alarms.highs, xs, "right")]
+    highs = np.array([*recall.highs, 1])[np.searchsorted(alarms.lows, xs, "right")]
+    return [
+        Curve(
+            label="These rows",
+            xs=xs.tolist(),
+            ys=[0, *recall.observed],
+            lows=lows.tolist(),
+            highs=highs.tolist(),
+        )
+    ]
+
+
+def _precision_recall(recall: Band, precision: Band) -> list[Curve]:
+    """The band is for each threshold's precision; the second line also moves its recall to the bound."""
+    return [
+        Curve(
+            label="These rows",
+            xs=recall.observed,
+            ys=precision.observed,
+            lows=precision.lows,
+            highs=precision.highs,
+        ),
+        Curve(label="Both rates at their lower bounds", xs=recall.lows, ys=precision.lows),
+    ]
