@@ -30,7 +30,7 @@ def student_quantile(level: float, freedom: float) -> float:
     return -float(special.stdtrit(freedom, level))
 
 
-def unit_variance(weights: Floats | None, n: int) -> tuple[float, float]:
+def sandwich_factors(weights: Floats | None, n: int) -> tuple[float, float]:
     """For the weighted mean of n ≥ 2 units: what turns Σ u²(x − mean)² into its variance, and the degrees of freedom.
 
     The weights u have mean 1. Both figures are for units of equal variance, whatever their size, which is what
@@ -46,3 +46,10 @@ def unit_variance(weights: Floats | None, n: int) -> tuple[float, float]:
         squares**2 @ (1 - 4 * offsets) + 2 * power * (squares @ offsets**2) + 2 * (squares @ offsets) ** 2
     )
     return float(power / trace / n**2), max(1.0, float(trace**2 / trace_of_square))
+
+
+def between_units_freedom(weights: Floats) -> float:
+    """Satterthwaite's degrees of freedom for Σ u (x − mean)², under the same model."""
+    shares = weights / weights.sum()
+    power = shares @ shares
+    return max(1.0, float((1 - power) ** 2 / (power - 2 * (shares**3).sum() + power**2)))

@@ -24,6 +24,10 @@ class Table(Family):
         """Σᵢ σᵢ rᵢⱼ as (columns, draws), and Σᵢ σᵢ uᵢ for each draw."""
 
     @abstractmethod
+    def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
+        """Σᵢ σᵢ (scaleⱼ rᵢⱼ)² as (columns, draws), with residuals less those of any `reference` column."""
+
+    @abstractmethod
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
         """Σᵢ (rᵢₐ − rᵢᵦ)² for each column a of `firsts` and b of `seconds`."""
 

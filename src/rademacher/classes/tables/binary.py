@@ -5,7 +5,8 @@ import numpy as np
 from rademacher.arrays import Array, Bytes, Floats, Integers
 from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.bits import column_counts, overlaps, unpack_rows
-from rademacher.classes.tables.real import totals_by_unit
+from rademacher.classes.tables.real import RealTable, totals_by_unit
+from rademacher.inputs.rows import ArrayRows
 from rademacher.signs import Signs, pack_lanes
 
 _ROWS_A_BLOCK = 32768
@@ -32,6 +33,10 @@ class BinaryTable(Table):
         centred = np.multiply.outer(self.means, -balances)
         centred += sums
         return centred.astype(np.float32), balances
+
+    def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
+        cells = ArrayRows(unpack_rows(self._packed, self.n))
+        return RealTable(cells, self.means, self.spreads, (0, 1)).square_sums(signs, scales, reference)
 
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
         both = np.zeros((len(seconds), len(firsts)))

@@ -13,7 +13,6 @@ from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
 _COLUMNS_A_TILE = 4096
-_NO_SPREAD = 1e-70  # the scale of a smaller one would overflow float32
 _FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
@@ -44,14 +43,17 @@ class RealTable(Table):
         unequal = weights if np.ptp(sizes) else None
         return cls(ArrayRows(values), means, spreads, (values.min(), values.max()), unequal)
 
+    def reweighted(self, weights: Floats) -> "RealTable":
+        """The same rows and means, with residuals under other weights."""
+        spreads = weights**2 @ (self.columns(np.arange(len(self.means))) - self.means) ** 2
+        return RealTable(self._rows, self.means, spreads, (self.lowest, self.highest), weights)
+
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
         sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, None, None))
         sums = sums.astype(_precision(self.n), copy=False)
         return sums[:-1], sums[-1].astype(np.float64)
 
-    def square_sums(self, signs: Signs, spreads: Floats, reference: int | None = None) -> Array:
-        """Σᵢ σᵢ rᵢⱼ² / spreadsⱼ as (columns, draws), with residuals less those of any `reference` column."""
-        scales = np.divide(1, np.sqrt(spreads), out=np.zeros_like(spreads), where=spreads > _NO_SPREAD)
+    def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
         sums = self._sum_over_blocks(
             partial(_block_sign_sums, signs, self.means, self.weights, scales, reference)
         )

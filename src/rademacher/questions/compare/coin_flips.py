@@ -1,19 +1,21 @@
 """Everything that `compare` learns from the sign draws. A draw splits the units into two halves."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.bounds.levels import student_quantile, upper_quantile
+from rademacher.bounds.levels import upper_quantile
 from rademacher.classes.tables.base import recentred
-from rademacher.classes.tables.real import RealTable
 from rademacher.draws.batches import Draws
 from rademacher.draws.sources import DrawnSigns, RandomSigns, normal_noise
 from rademacher.questions.compare.contest import Contest
+from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
 _PILOT_DRAWS = 256
+_NO_SPREAD = 1e-70  # one over the root of a smaller one would overflow float32
 _RIVAL_LEVEL = 0.0003  # a candidate 3.4 standard errors behind, or more in a wide table, is no rival
 _SPREAD_LEVEL = 0.05  # how surely the rivals' gaps must exceed noise before they are believed
 
@@ -31,23 +33,25 @@ class CoinFlips:
     largest_error: Floats  # of any candidate, in either direction
 
 
+def uses_half_samples(contest: Contest) -> bool:
+    """Whether errors are t statistics of half the units. Unbounded scores need them, to show their skew."""
+    return not contest.scale.bounded and contest.freedom >= ENOUGH_FREEDOM
+
+
 def flip_coins(contest: Contest, draws: Draws) -> CoinFlips:
     rivals = _rivals(contest)
     handicaps = _believed_share(contest, rivals, draws) * contest.units.n * contest.gaps[rivals]
-    if contest.baseline is not None:
-        contest.spreads_from_baseline  # noqa: B018  # cached before the threads start
-    return CoinFlips(
-        *draws.run(lambda signs: _statistics(contest, rivals, handicaps, signs), contest.units).T
-    )
+    gains = None if contest.baseline is None else contest.from_baseline
+    statistics = draws.run(partial(_statistics, contest, rivals, handicaps, gains), contest.units)
+    return CoinFlips(*statistics.T)
 
 
 def _rivals(contest: Contest) -> Integers:
     """The candidates near enough to have won on other rows."""
-    if not contest.freedom:
-        return np.arange(contest.width)
     level = min(_RIVAL_LEVEL, contest.delta / contest.n_tried)
-    errors = contest.standard_errors(contest.spreads_from_winner + 2 * _smoothing(contest))
-    return np.flatnonzero(contest.gaps <= student_quantile(level, contest.freedom) * errors)
+    smoothing = _smoothing(contest) / contest.units.n**2
+    errors = np.sqrt(contest.from_winner.errors**2 + smoothing + smoothing[contest.winner])
+    return np.flatnonzero(contest.gaps <= -special.ndtri(level) * errors)
 
 
 def _believed_share(contest: Contest, rivals: Integers, draws: Draws) -> float:
@@ -57,13 +61,16 @@ def _believed_share(contest: Contest, rivals: Integers, draws: Draws) -> float:
         return 0.0
 
     def spread_by_chance(signs: DrawnSigns) -> Array:
-        return _smoothed(contest, _merit_sums(contest, signs)[0][rivals], signs).var(axis=0, dtype=np.float64)
+        sums = _merit_sums(contest, signs)[0][rivals]
+        return _smoothed(sums, _smoothing(contest)[rivals], signs).var(axis=0, dtype=np.float64)
 
     pilot = replace(draws, count=_PILOT_DRAWS).run(spread_by_chance, contest.units)
     return float(np.sqrt(max(0.0, 1 - upper_quantile(pilot, _SPREAD_LEVEL) / observed)))
 
 
-def _statistics(contest: Contest, rivals: Integers, handicaps: Floats, signs: DrawnSigns) -> Array:
+def _statistics(
+    contest: Contest, rivals: Integers, handicaps: Floats, gains: Spread | None, signs: DrawnSigns
+) -> Array:
     sums, balances = _merit_sums(contest, signs)
     n, each_draw = contest.units.n, np.arange(signs.count)
     field = sums.mean(axis=0, dtype=np.float64)
@@ -72,18 +79,18 @@ def _statistics(contest: Contest, rivals: Integers, handicaps: Floats, signs: Dr
     complexities = [best + balances * (centre - 0.5), np.maximum(best - field, 0), sums.max(axis=0) - field]
     luck = _half_split_loss(contest, sums, balances)
 
-    sums = _smoothed(contest, sums, signs)
+    smoothing = _smoothing(contest)
+    sums = _smoothed(sums, smoothing, signs)
     picked = rivals[(sums[rivals] - handicaps[:, None].astype(sums.dtype)).argmax(axis=0)]
-    errors = _standardised(contest, sums, contest.spreads, signs, None)
     gain_errors = np.zeros(signs.count)
-    if contest.baseline is not None:
-        gains = sums - sums[contest.baseline]
-        gain_errors = _standardised(contest, gains, contest.spreads_from_baseline, signs, contest.baseline)
-        gain_errors = gain_errors[picked, each_draw]
+    if gains is not None and contest.baseline is not None:
+        spreads = gains.units + smoothing + smoothing[contest.baseline]
+        errors = _standardised(contest, sums - sums[contest.baseline], spreads, signs, contest.baseline)
+        gain_errors = errors[picked, each_draw]
+    errors = _standardised(contest, sums, contest.spreads.own.units + smoothing, signs, None)
     largest = np.maximum(errors.max(axis=0), -errors.min(axis=0))
-    return np.column_stack(
-        [*(value / n for value in complexities), luck, errors[picked, each_draw], gain_errors, largest]
-    )
+    means = [total / n for total in complexities]
+    return np.column_stack([*means, luck, errors[picked, each_draw], gain_errors, largest])
 
 
 def _merit_sums(contest: Contest, signs: DrawnSigns) -> tuple[Array, Floats]:
@@ -93,40 +100,43 @@ def _merit_sums(contest: Contest, signs: DrawnSigns) -> tuple[Array, Floats]:
     return sums, balances
 
 
-def _smoothing(contest: Contest) -> int:
-    """One row's worth of independent noise stands for the errors too rare to have shown."""
-    return 0 if contest.studentised else 1
+def _smoothing(contest: Contest) -> Floats:
+    """The variance of independent noise added to each candidate's sign sum.
+
+    One row's worth stands for errors too rare to have shown. More stands for standard errors that are
+    themselves unsteady, which makes candidates less alike than their scores suggest.
+    """
+    if uses_half_samples(contest):
+        return np.zeros(contest.width)
+    one_row = contest.scale.bounded * (contest.units.n / contest.rows.n) ** 2
+    return one_row + contest.spreads.own.units * (0 if contest.plain else 2 / max(contest.freedom, 1))
 
 
-def _smoothed(contest: Contest, sums: Array, signs: DrawnSigns) -> Array:
-    if _smoothing(contest):
+def _smoothed(sums: Array, variances: Floats, signs: DrawnSigns) -> Array:
+    if variances.any():
         assert isinstance(signs, RandomSigns)
-        sums += normal_noise(signs, len(sums))
+        noise = normal_noise(signs, len(sums))
+        noise *= np.sqrt(variances, dtype=noise.dtype)[:, None]
+        sums += noise
     return sums
 
 
 def _standardised(
     contest: Contest, sums: Array, spreads: Floats, signs: DrawnSigns, reference: int | None
 ) -> Array:
-    """In standard errors. Studentised, these are recomputed on the half of the units whose sign is +1."""
-    deviations = np.sqrt(spreads + _smoothing(contest) * (1 if reference is None else 2))
-    errors = sums * np.divide(1, deviations, out=np.zeros_like(spreads), where=deviations > 1e-35)[
-        :, None
-    ].astype(sums.dtype)
-    if not contest.studentised:
-        return errors
+    """Turn `sums` into standard errors, in place. Half samples take theirs from the units whose sign is +1."""
+    scales = np.divide(1, np.sqrt(spreads), out=np.zeros_like(spreads), where=spreads > _NO_SPREAD)
+    sums *= scales[:, None].astype(sums.dtype)
+    if not uses_half_samples(contest):
+        return sums
     n = contest.units.n
-    if isinstance(contest.units, RealTable):
-        squares = contest.units.square_sums(signs, spreads * contest.scale.width**2, reference)
-    else:
-        squares = np.zeros_like(errors)
-    # The half's share of the spread, doubled. The 1/n keeps a half in which a column is constant finite.
-    squares += 1
-    squares -= errors * errors / n
-    np.maximum(squares, 0, out=squares)
-    squares += 1 / n
-    errors /= np.sqrt(squares, out=squares)
-    return errors * np.sqrt(max(n - 2, 1) * (n + 1) / n**2, dtype=errors.dtype)
+    # Twice the half's share of the spread. The 1/n keeps a half in which a column is constant finite.
+    shares = contest.units.square_sums(signs, scales, reference)
+    shares += 1 - sums * sums / n
+    np.maximum(shares, 0, out=shares)
+    shares += 1 / n
+    shares *= n**2 / ((n - 2) * (n + 1))
+    return np.divide(sums, np.sqrt(shares, out=shares), out=sums)
 
 
 def _half_split_loss(contest: Contest, sums: Array, balances: Floats) -> Floats:
@@ -134,7 +144,7 @@ def _half_split_loss(contest: Contest, sums: Array, balances: Floats) -> Floats:
     n, winner = contest.units.n, contest.winner
     surplus = sums - sums[winner]
     reach = np.maximum(surplus.max(axis=1), -surplus.min(axis=1))
-    tie = 0.5 if contest.binary else 2e-5 * np.sqrt(contest.spreads[winner])
+    tie = 0.5 if contest.binary else 2e-5 * np.sqrt(contest.spreads.own.units[winner])
     near = np.flatnonzero(contest.gaps * (n - np.abs(balances).max()) <= reach + tie)
     surplus, gaps = surplus[near], contest.gaps[near].astype(sums.dtype)
     loss = np.zeros(len(balances))
@@ -154,5 +164,5 @@ def estimated_luck(contest: Contest, flips: CoinFlips) -> float:
     splits = flips.luck[~np.isnan(flips.luck)]
     luck = splits.mean() if splits.size else contest.gaps.mean()
     listed, tried = (-special.ndtri(0.625 / (count + 0.25)) for count in (contest.width, contest.n_tried))
-    luck += (tried - listed) * contest.standard_errors(contest.spreads[contest.winner])
+    luck += (tried - listed) * contest.spreads.own.errors[contest.winner]
     return float(min(luck, contest.merits[contest.winner]) if contest.scale.bounded else luck)

@@ -8,13 +8,13 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.betting import Stakes
-from rademacher.bounds.levels import unit_variance
 from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.real import RealTable
 from rademacher.errors import InputError
 from rademacher.inputs.table import ScoreTable
 from rademacher.questions.compare.dependence import block_units, group_units
 from rademacher.questions.compare.scale import Scale
+from rademacher.questions.compare.spreads import Spread, Spreads
 
 MAX_UNIT_CELLS = 500_000_000
 Unit = Literal["row", "group", "block"]
@@ -46,9 +46,9 @@ class Contest:
         return self.units.binary and self.scale.limits == (0, 1)
 
     @property
-    def studentised(self) -> bool:
-        """Whether estimates rest on t statistics, because a unit's range says little or nothing."""
-        return self.unit != "row" or not self.scale.bounded
+    def plain(self) -> bool:
+        """Bounded scores on single rows: no estimate of a variance has to be trusted."""
+        return self.unit == "row" and self.scale.bounded
 
     @cached_property
     def gaps(self) -> Floats:
@@ -73,19 +73,17 @@ class Contest:
         return np.clip(merits, 0, 1) if self.scale.bounded else merits
 
     @cached_property
-    def spreads(self) -> Floats:
-        return self.units.spreads / self.scale.width**2
-
-    def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
-        return self.units.difference_spreads(firsts, seconds) / self.scale.width**2
+    def spreads(self) -> Spreads:
+        return Spreads(self.rows, self.units, self.scale.width)
 
     @cached_property
-    def spreads_from_winner(self) -> Floats:
-        return self.difference_spreads(np.array([self.winner]), np.arange(self.width))[0]
+    def from_winner(self) -> Spread:
+        return self.spreads.against(self.winner)
 
     @cached_property
-    def spreads_from_baseline(self) -> Floats:
-        return self.difference_spreads(np.array([self.baseline]), np.arange(self.width))[0]
+    def from_baseline(self) -> Spread:
+        assert self.baseline is not None
+        return self.spreads.against(self.baseline)
 
     def unit_merits(self, chosen: Integers) -> Floats:
         merits = self.scale.merit(self.units.columns(chosen))
@@ -101,17 +99,10 @@ class Contest:
         weights = self.units.weights
         return self.units.n if weights is None else float(self.units.n**2 / (weights @ weights))
 
-    @cached_property
-    def _variance(self) -> tuple[float, float]:
-        return unit_variance(self.units.weights, self.units.n) if self.units.n > 1 else (0.0, 0.0)
-
     @property
     def freedom(self) -> float:
-        """The degrees of freedom of `standard_errors`; 0 if there is a single unit."""
-        return self._variance[1]
-
-    def standard_errors(self, spreads: Floats) -> Floats:
-        return np.sqrt(spreads * self._variance[0])
+        """The degrees of freedom of the standard errors; 0 if there is a single unit."""
+        return self.spreads.freedom
 
 
 def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> tuple[Table, Unit]:

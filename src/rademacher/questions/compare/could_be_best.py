@@ -11,6 +11,7 @@ from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.paired import mcnemar_tail
 from rademacher.questions.compare.contest import Contest
 from rademacher.questions.compare.proved import EXACT_CELLS, betting_moments, paired_level, wins_and_losses
+from rademacher.questions.compare.spreads import Spread
 
 FEWEST_GROUPS_FOR_PROOF = 30  # effective groups; with fewer, the proved test rules out next to nothing
 _MOST_PAIRS = 2**22
@@ -18,7 +19,7 @@ _FEWEST_CHALLENGERS = 64
 _EXACT_CHALLENGERS = 3
 
 # Given challengers, targets, and each pair's lead and spread: which targets are beaten.
-PairTest = Callable[[Contest, Integers, Integers, Floats, Floats], Booleans]
+PairTest = Callable[[Contest, Integers, Integers, Floats, Spread], Booleans]
 
 
 def set_is_proved(contest: Contest) -> bool:
@@ -32,13 +33,13 @@ def could_be_best(contest: Contest) -> Booleans:
     gaps, challengers = contest.gaps, _challengers(contest)
     # The winner alone removes most, and its spreads are needed anyway.
     everyone = np.arange(contest.width)
-    kept &= ~test(contest, challengers[:1], everyone, gaps[None], contest.spreads_from_winner[None])
+    kept &= ~test(contest, challengers[:1], everyone, gaps[None], contest.from_winner[None])
     targets = np.flatnonzero(kept & (gaps > 0))
     challengers = challengers[gaps[challengers] < gaps[targets].max(initial=0)]
     if len(challengers) > 1:
         leads = gaps[targets] - gaps[challengers, None]
         kept[targets] = ~test(
-            contest, challengers, targets, leads, contest.difference_spreads(challengers, targets)
+            contest, challengers, targets, leads, contest.spreads.between(challengers, targets)
         )
     return kept
 
@@ -53,28 +54,32 @@ def _challengers(contest: Contest) -> Integers:
     return leaders[contest.gaps[leaders] < first_left_out] if first_left_out > 0 else leaders
 
 
-def _mcnemar(contest: Contest, _: Integers, targets: Integers, leads: Floats, spreads: Floats) -> Booleans:
+def _mcnemar(contest: Contest, _: Integers, targets: Integers, leads: Floats, spread: Spread) -> Booleans:
     n, level = contest.units.n, paired_level(contest)
     # The exact tail is at least the normal tail at √(2 ln 2) times the z score, so most pairs need no more.
-    hopeful = (leads > 0) & ((n * leads) ** 2 >= 0.7 * special.ndtri(level) ** 2 * (spreads + n * leads**2))
-    tails = mcnemar_tail(*wins_and_losses(leads[hopeful], spreads[hopeful], n))
+    hopeful = (leads > 0) & (
+        (n * leads) ** 2 >= 0.7 * special.ndtri(level) ** 2 * (spread.units + n * leads**2)
+    )
+    tails = mcnemar_tail(*wins_and_losses(leads[hopeful], spread.units[hopeful], n))
     return np.bincount(np.nonzero(hopeful)[1][tails <= level], minlength=len(targets)) > 0
 
 
-def _student(contest: Contest, _: Integers, targets: Integers, leads: Floats, spreads: Floats) -> Booleans:
+def _student(contest: Contest, _: Integers, targets: Integers, leads: Floats, spread: Spread) -> Booleans:
     if not contest.freedom:
         return np.zeros(len(targets), np.bool_)
     # Units that happen to agree say little: a bounded lead is never surer than one row could overturn.
-    errors = contest.standard_errors(spreads) + contest.scale.bounded / contest.rows.n
+    errors = spread.errors + contest.scale.bounded / contest.rows.n
     return (leads > student_quantile(paired_level(contest), contest.freedom) * errors).any(axis=0)
 
 
 def _betting(
-    contest: Contest, challengers: Integers, targets: Integers, leads: Floats, spreads: Floats
+    contest: Contest, challengers: Integers, targets: Integers, leads: Floats, spread: Spread
 ) -> Booleans:
     stakes, needed = contest.stakes, -log(paired_level(contest))
     total, power, shrink, tilts = betting_moments(contest)
-    squares = shrink * spreads + leads * (2 * (tilts[challengers, None] - tilts[targets]) + power * leads)
+    squares = shrink * spread.units + leads * (
+        2 * (tilts[challengers, None] - tilts[targets]) + power * leads
+    )
     hopeful = (leads > 0) & ((total * leads) ** 2 >= needed * squares)  # else the wealth is out of reach
     floors = np.zeros(leads.shape)
     floors[hopeful] = stakes.least_log_wealth(total * leads[hopeful], squares[hopeful])

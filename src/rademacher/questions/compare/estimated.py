@@ -7,32 +7,31 @@ from rademacher.arrays import Floats
 from rademacher.bounds.clear_winner import widest_level
 from rademacher.bounds.levels import student_quantile, two_point_lower, upper_quantile
 from rademacher.bounds.paired import tango_lower
-from rademacher.questions.compare.coin_flips import CoinFlips
+from rademacher.questions.compare.coin_flips import CoinFlips, uses_half_samples
 from rademacher.questions.compare.contest import Contest
 from rademacher.questions.compare.proved import wins_and_losses
+from rademacher.questions.compare.spreads import Spread
 
-_FEWEST_FREEDOM = 10  # with fewer degrees of freedom, halves are too small to learn a level from
 _LEAST_DIVISOR = 1.1
 _SKEW_ALLOWANCE = 3  # unbounded scores: at most this many times Bonferroni's margin
 
 
 def can_estimate(contest: Contest) -> bool:
-    return contest.freedom > 0 or not contest.studentised
+    return contest.plain or contest.freedom > 0
 
 
 def method_name(contest: Contest) -> str:
-    if not contest.scale.bounded:
-        return f"half-sample bootstrap-t by {contest.unit}"
-    if contest.studentised:
+    if contest.plain:
+        return "Clopper-Pearson at the level that the sign draws measure"
+    if contest.scale.bounded:
         return f"Clopper-Pearson at the effective sample size, with signs by {contest.unit}"
-    return "Clopper-Pearson at the level that the sign draws measure"
+    return f"{'half-sample bootstrap-t' if uses_half_samples(contest) else 'Student t'} by {contest.unit}"
 
 
 def winner_estimate(contest: Contest, flips: CoinFlips) -> float:
-    chosen = contest.co_winners
-    level = _level(contest, flips.winner_error, contest.spreads[chosen], contest.width, winner=True)
-    row_spreads = contest.rows.spreads[chosen] / contest.scale.width**2
-    return float(_floors(contest, contest.merits[chosen], contest.spreads[chosen], row_spreads, level).min())
+    spread = contest.spreads.own[contest.co_winners]
+    level = _level(contest, flips.winner_error, spread, contest.width, roughness=1)
+    return float(_floors(contest, contest.merits[contest.co_winners], spread, level).min())
 
 
 def gain_estimate(contest: Contest, flips: CoinFlips) -> float:
@@ -40,63 +39,54 @@ def gain_estimate(contest: Contest, flips: CoinFlips) -> float:
     chosen = contest.co_winners[contest.co_winners != contest.baseline]
     if not chosen.size:
         return 0.0
-    spreads, gain = contest.spreads_from_baseline[chosen], contest.gaps[contest.baseline]
-    level = _level(contest, flips.gain_error, spreads, contest.width - 1, winner=False)
+    spread, gain = contest.from_baseline[chosen], contest.gaps[contest.baseline]
+    level = _level(contest, flips.gain_error, spread, contest.width - 1, roughness=3)
     if contest.binary:
-        wins, losses = wins_and_losses(gain, spreads.max(), contest.units.n)
+        wins, losses = wins_and_losses(gain, spread.units.max(), contest.units.n)
         return tango_lower(float(wins), float(losses), contest.units.n, level)
-    row_spreads = spreads
-    if contest.units is not contest.rows:
-        row_spreads = (
-            contest.rows.difference_spreads(np.array([contest.baseline]), chosen)[0] / contest.scale.width**2
-        )
-    halves = np.full(len(chosen), (1 + gain) / 2 if contest.scale.bounded else gain / 2)
-    return float(
-        2 * _floors(contest, halves, spreads / 4, row_spreads / 4, level).min() - contest.scale.bounded
-    )
+    shift = int(contest.scale.bounded)  # half of 1 plus a bounded gain lies in [0, 1]
+    halved = Spread(spread.units / 4, spread.rows / 4, spread.errors / 2)
+    return float(2 * _floors(contest, np.full(len(chosen), (shift + gain) / 2), halved, level).min() - shift)
 
 
 def estimated_intervals(contest: Contest, flips: CoinFlips) -> tuple[Floats, Floats]:
-    level = _level(contest, flips.largest_error, contest.spreads, contest.width, winner=False, sides=2)
-    row_spreads = contest.rows.spreads / contest.scale.width**2
-    both = np.r_[contest.merits, 1 - contest.merits if contest.scale.bounded else -contest.merits]
-    floors = _floors(contest, both, np.tile(contest.spreads, 2), np.tile(row_spreads, 2), level)
-    return floors[: contest.width], contest.scale.bounded - floors[contest.width :]
+    spread, top = contest.spreads.own, int(contest.scale.bounded)
+    level = _level(contest, flips.largest_error, spread, contest.width, roughness=3, sides=2)
+    return _floors(contest, contest.merits, spread, level), top - _floors(
+        contest, top - contest.merits, spread, level
+    )
 
 
 def _level(
-    contest: Contest, errors: Floats, spreads: Floats, listed: int, *, winner: bool, sides: int = 1
+    contest: Contest, errors: Floats, spread: Spread, listed: int, roughness: float, sides: int = 1
 ) -> float:
     """The level at which one candidate's bound pays for `listed` correlated ones and for the unlisted."""
     delta = contest.delta / sides
-    quantile, bonferroni = upper_quantile(errors, contest.delta), widest_level(listed, delta)
-    if not contest.studentised:
-        coarseness = (1 if winner else 3) / np.sqrt(1 + np.median(spreads))  # few errors are far from normal
-        level = max(special.ndtr(-quantile) / max(_LEAST_DIVISOR, 1 + coarseness), bonferroni)
-    elif contest.freedom < _FEWEST_FREEDOM or quantile == np.inf:
-        level = bonferroni
-    else:
-        allowance = 1 if contest.scale.bounded else _SKEW_ALLOWANCE
-        least = special.stdtr(contest.freedom, -allowance * student_quantile(bonferroni, contest.freedom))
-        level = max(special.stdtr((contest.freedom - 1) / 2, -quantile) / _LEAST_DIVISOR, least, 1e-300)
-    return float(1 / (1 / min(level, delta) + (contest.n_tried - contest.width) / delta))
+    quantile, least = upper_quantile(errors, contest.delta), widest_level(listed, delta)
+    divisor = _LEAST_DIVISOR
+    if contest.scale.bounded:  # few errors are far from normal
+        divisor = max(divisor, 1 + roughness / np.sqrt(1 + np.median(spread.rows)))
+    tail = special.ndtr(-quantile)
+    if uses_half_samples(contest) and quantile < np.inf:
+        tail = special.stdtr((contest.freedom - 1) / 2, -quantile)
+        widest = _SKEW_ALLOWANCE * student_quantile(least, contest.freedom)
+        least = max(special.stdtr(contest.freedom, -widest), 1e-300)
+    level = min(max(tail / divisor, least), delta)
+    return float(1 / (1 / level + (contest.n_tried - contest.width) / delta))
 
 
-def _floors(contest: Contest, merits: Floats, spreads: Floats, row_spreads: Floats, level: float) -> Floats:
-    """Each candidate's own bound at `level`. Pooling rows never makes it tighter than independent rows would."""
+def _floors(contest: Contest, merits: Floats, spread: Spread, level: float) -> Floats:
+    """Each candidate's own bound at `level`."""
     n = contest.rows.n
-    if not contest.studentised:
-        distinct, place = np.unique(merits + 1j * row_spreads / n, return_inverse=True)
+    if contest.plain:
+        distinct, place = np.unique(merits + 1j * spread.rows / n, return_inverse=True)
         return two_point_lower(distinct.real, distinct.imag, n, level)[place]
+    level = min(level, 0.49)
     quantile = student_quantile(level, contest.freedom)
-    variances = np.maximum(contest.standard_errors(spreads) ** 2, row_spreads / (n * (n - 1)))
     if not contest.scale.bounded:
-        return merits - quantile * np.sqrt(variances)
+        return merits - quantile * spread.errors
     # Korn and Graubard's effective size. A constant column shows no design effect, so it gets the largest.
-    sizes = np.divide(
-        row_spreads / n,
-        variances,
-        out=np.full(len(merits), float(contest.effective_units)),
-        where=variances > 0,
-    )
-    return two_point_lower(merits, row_spreads / n, sizes * (special.ndtri(level) / quantile) ** 2, level)
+    shrink = (special.ndtri(level) / quantile) ** 2
+    sizes = np.full(len(merits), float(contest.effective_units))
+    np.divide(shrink * spread.rows / n, spread.errors**2, out=sizes, where=spread.errors > 0)
+    return two_point_lower(merits, spread.rows / n, sizes, level)

@@ -31,9 +31,7 @@ class Figures:
         self._shared: dict[str, Any] = {"confidence": confidence, "assumes": premises}
         self._kept = could_be_best(contest)
         self._flips = flip_coins(contest, draws)
-        self._estimated: Status = (
-            "calibrated" if contest.provable and not contest.studentised else "approximate"
-        )
+        self._estimated: Status = "calibrated" if contest.provable and contest.plain else "approximate"
         self._floor, method = proved.winner_floor(contest) if contest.provable else (-np.inf, "")
         self.proved = self._score_bound(self._floor, "proved", method) if contest.provable else None
         self.complexity = float(self._flips.best_about_field.mean() * self._scale.width)

@@ -43,7 +43,7 @@ def winner_floor(contest: Contest) -> tuple[float, str]:
         return floor, "Clopper-Pearson with the clear-winner correction"
     level, chosen = contest.delta / contest.n_tried, contest.co_winners
     _, _, shrink, tilts = betting_moments(contest)
-    moments = contest.merits[chosen], shrink * contest.spreads[chosen], tilts[chosen]
+    moments = contest.merits[chosen], shrink * contest.spreads.own.units[chosen], tilts[chosen]
     return _least_bet(contest, chosen, contest.unit_merits, moments, level), "betting bound at δ/N"
 
 
@@ -62,7 +62,7 @@ def gain_floor(contest: Contest) -> float:
     _, _, shrink, tilts = betting_moments(contest)
     moments = (
         np.full(len(chosen), (1 + contest.gaps[baseline]) / 2),
-        shrink * contest.spreads_from_baseline[chosen] / 4,
+        shrink * contest.from_baseline.units[chosen] / 4,
         (tilts[chosen] - tilts[baseline]) / 2,
     )
     return 2 * _least_bet(contest, chosen, halves, moments, paired_level(contest)) - 1
@@ -78,7 +78,7 @@ def proved_intervals(contest: Contest) -> tuple[Floats, Floats]:
     else:
         _, _, shrink, tilts = betting_moments(contest)
         floors = moment_lower(
-            contest.stakes, both, np.tile(shrink * contest.spreads, 2), np.r_[tilts, -tilts], level
+            contest.stakes, both, np.tile(shrink * contest.spreads.own.units, 2), np.r_[tilts, -tilts], level
         )
     return floors[: contest.width], 1 - floors[contest.width :]
 

@@ -1,0 +1,60 @@
+"""How much scores, and differences between two candidates' scores, vary."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.bounds.levels import between_units_freedom, sandwich_factors
+from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.real import RealTable
+
+ENOUGH_FREEDOM = 10
+
+
+@dataclass(frozen=True)
+class Spread:
+    """For some candidates or pairs of them, on the scale of merits."""
+
+    units: Floats  # the sum of squared residuals over the units
+    rows: Floats  # the same over the rows
+    errors: Floats  # the standard error of the mean
+
+    def __getitem__(self, chosen: Integers | int | None) -> "Spread":
+        return Spread(self.units[chosen], self.rows[chosen], self.errors[chosen])
+
+
+class Spreads:
+    """Standard errors come from the cluster sandwich, unless a few large units leave it too unsteady.
+
+    Then they come from a one-way analysis of variance, in which the small units inform on the large ones.
+    Neither is ever below what independent rows would give.
+    """
+
+    def __init__(self, rows: Table, units: Table, width: float) -> None:
+        self._rows, self._units, self._width = rows, units, width
+        self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
+        self._by_size: Table | None = None
+        if isinstance(units, RealTable) and units.weights is not None and self.freedom < ENOUGH_FREEDOM:
+            self._by_size = units.reweighted(np.sqrt(units.weights))
+            self.freedom = between_units_freedom(units.weights)
+        self.own = self._measure(lambda table: table.spreads)
+
+    def between(self, firsts: Integers, seconds: Integers) -> Spread:
+        return self._measure(lambda table: table.difference_spreads(firsts, seconds))
+
+    def against(self, reference: int) -> Spread:
+        return self.between(np.array([reference]), np.arange(len(self._rows.means)))[0]
+
+    def _measure(self, spreads_in: Callable[[Table], Floats]) -> Spread:
+        n, count, weights = self._rows.n, self._units.n, self._units.weights
+        rows = np.maximum(spreads_in(self._rows), 0) / self._width**2
+        units = rows if self._units is self._rows else spreads_in(self._units) / self._width**2
+        variances = units * self._factor
+        if self._by_size is not None and weights is not None:
+            between = spreads_in(self._by_size) / self._width**2 * (n / count)
+            within = np.maximum(rows - between, 0) / (n - count)
+            power = weights @ weights / count**2
+            variances = within / n + power * np.maximum(between - (count - 1) * within, 0) / (n * (1 - power))
+        return Spread(units, rows, np.sqrt(np.maximum(variances, rows / max(1, n * (n - 1)))))
