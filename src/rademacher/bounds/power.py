@@ -1,0 +1,71 @@
+"""The chance that a paired test detects a true gap between two candidates."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from rademacher.arrays import Floats
+from rademacher.bounds.binomial import binomial_at_least
+from rademacher.bounds.checks import fraction, number, rows
+from rademacher.bounds.paired import mcnemar_tail
+
+_MOST_COUNTS = 256
+_DEVIATIONS = 6
+_STAKES = 0.95 * 0.85 ** np.arange(110)
+
+
+def mcnemar_power(n: int, gap: float, disagreement: float, level: float = 0.05) -> float:
+    """The chance that the exact one-sided McNemar test finds a true `gap` in accuracy on n rows.
+
+    The two candidates disagree on a share `disagreement` of all rows. The exact power dips as n grows;
+    this is a floor under it that does not, so it holds for every larger n too.
+    """
+    n, level = rows(n), fraction(level, "level")
+    gap = number(gap, "gap", 0, number(disagreement, "disagreement", 0, 1))
+    if gap == 0:
+        return 0.0
+    reach = _DEVIATIONS * (math.sqrt(n * disagreement * (1 - disagreement)) + 1)
+    low, high = max(0, int(n * disagreement - reach)), min(n, math.ceil(n * disagreement + reach))
+    counts = np.arange(low, high + 1, 1 + (high - low) // _MOST_COUNTS, dtype=np.float64)
+    chances = -np.diff(binomial_at_least(counts, n, disagreement), append=0.0)
+    return float(chances @ _least_power(counts, (1 + gap / disagreement) / 2, level))
+
+
+def _least_power(counts: Floats, share: float, level: float) -> Floats:
+    """The least power with `counts` or more disagreements, each won with probability `share`.
+
+    The power falls with each further count until the test can tolerate one more loss: that is the dip.
+    """
+    losses = _most_losses(counts, level)
+    dips = counts + 1
+    while (same := mcnemar_tail(dips - losses - 1, losses + 1) > level).any():
+        dips += same
+    return binomial_at_least(dips - 1 - losses, dips - 1, share)
+
+
+def _most_losses(counts: Floats, level: float) -> Floats:
+    """The most of `counts` disagreements that can be lost while the test still rejects, or −1."""
+    losses = np.maximum(np.floor((counts - 1 + special.ndtri(level) * np.sqrt(counts)) / 2), -1)
+    while (too_many := mcnemar_tail(counts - losses, losses) > level).any():
+        losses -= too_many
+    while (too_few := mcnemar_tail(counts - losses - 1, losses + 1) <= level).any():
+        losses += too_few
+    return losses
+
+
+def normal_power(n: int, gap: float, deviation: float, level: float) -> float:
+    """The same for a one-sided t test on differences with this standard deviation, in the normal limit."""
+    critical = -special.stdtrit(max(n - 1, 1), level)
+    return float(special.ndtr(gap * math.sqrt(n) / deviation - critical))
+
+
+def betting_power(n: int, differences: Floats, chances: Floats, level: float) -> float:
+    """The same for the betting test, on `differences` in [−1, 1] that have these `chances`, in the normal limit.
+
+    It is the power at the best fixed stake; the test picks its stake in hindsight, and so has more.
+    """
+    gains = np.log1p(_STAKES[:, None] * differences)
+    means = gains @ chances
+    spreads = np.maximum(np.sqrt(n * (gains - means[:, None]) ** 2 @ chances), 1e-100)
+    return float(special.ndtr(((n * means + math.log(level)) / spreads).max()))

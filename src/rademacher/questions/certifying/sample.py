@@ -1,0 +1,65 @@
+"""The rows on which a fitted model is certified."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.errors import InputError
+from rademacher.inputs.features import Labels
+from rademacher.reports.text import listed
+
+
+@dataclass(frozen=True)
+class Sample:
+    values: Any  # float64, dense or in compressed sparse rows
+    codes: Integers  # each row's label as a position in the model's classes, or −1
+    wrong: Booleans
+
+    @classmethod
+    def of(cls, model: Any, X: Any, values: Any, labels: Labels) -> "Sample":
+        """The model predicts from the user's own `X`, so that it checks the names of the columns."""
+        known = model.classes_.tolist()
+        positions = [known.index(label) if label in known else -1 for label in labels.classes]
+        if max(positions) < 0:
+            raise InputError(
+                f"The model predicts {listed(list(map(repr, known)))}, and y holds "
+                f"{listed(list(map(repr, labels.classes)))}. Pass the labels that it was fitted to."
+            )
+        try:
+            predictions = model.predict(X)
+        except ValueError as error:
+            raise InputError(f"The model cannot predict from X. {error}") from None
+        if predictions.ndim != 1:
+            raise InputError("The model predicts several outputs. Fit and certify one model for each.")
+        codes = np.array(positions)[labels.codes]
+        return cls(values, codes, (codes < 0) | (predictions != model.classes_[codes]))
+
+    @property
+    def n(self) -> int:
+        return len(self.codes)
+
+    @property
+    def errors(self) -> int:
+        return int(np.count_nonzero(self.wrong))
+
+    def squares(self, axis: int) -> Floats:
+        """The sum of squares of each column (axis 0) or row (axis 1)."""
+        if isinstance(self.values, np.ndarray):
+            return np.einsum("ij,ij->" + "ji"[axis], self.values, self.values)
+        return np.asarray(self.values.multiply(self.values).sum(axis=axis)).ravel()
+
+    def is_standardised(self) -> bool:
+        """True if every column that varies has mean 0 and variance 1, as only a fitted scaler leaves them."""
+        if not isinstance(self.values, np.ndarray):
+            return False
+        squares = self.squares(axis=0)
+        sizes = squares[squares > 0]
+        if not len(sizes) or np.minimum(abs(sizes - self.n), abs(sizes - self.n + 1)).max() > 1e-6 * self.n:
+            return False
+        return bool(np.abs(self.values.mean(axis=0)).max() < 1e-6)
+
+
+def dense(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, np.float64)

@@ -1,0 +1,134 @@
+"""The result of `certify`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rademacher.reports.document import IntervalChart, Marker, Report, Table
+from rademacher.reports.numbers import decimals_for, rounded_up
+from rademacher.reports.text import counted, percent
+from rademacher.results.base import Bound, RademacherBound, Result, result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Considered:
+    """One of the classes or models on offer. The bounds of all of them hold at once."""
+
+    name: str
+    training_error: float
+    proved: float
+    chosen: bool
+
+
+@result
+class Certificate(Result):
+    """A classifier, and upper bounds on its true error. Each holds alone: do not take the least."""
+
+    name: str
+    model: Any  # has `predict`; None for a custom class, whose optimiser returns values only
+    rule: tuple[str, ...]  # the model in words, if it is the best member of a class
+    n: int
+    n_features: int
+    errors: int
+    training_error: float
+    proved: Bound
+    rademacher: RademacherBound | None  # None for a class on more than two labels
+    theorem_3: float | None  # the textbook bound from the same complexity; None for margin bounds
+    guessing_error: float  # of always predicting the commonest label, on these rows
+    beats_guessing: bool
+    candidates: tuple[Considered, ...]
+    n_draws: int  # 0 if the complexity is a proved ceiling
+    seed: int
+    notes: tuple[str, ...] = ()
+
+    def report(self) -> Report:
+        decimals = decimals_for(self.proved.value - self.training_error)
+        return Report(
+            title="Certificate",
+            verdict=self._verdict(decimals),
+            tables=[*self._rule_table(), *self._choice_table(decimals), self._bounds_table(decimals)],
+            charts=[self._chart()],
+            assumptions=self.proved.assumes,
+        )
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        names = ("name", "training_error", "proved", "chosen")
+        return {name: [getattr(candidate, name) for candidate in self.candidates] for name in names}
+
+    def _verdict(self, decimals: int) -> list[str]:
+        sentences = [
+            f"The true error of {self.name} is {self.proved.phrase(decimals)} "
+            f"(proved, {percent(self.proved.confidence)} confidence).",
+            f"It makes {counted(self.errors, 'error')} on the {counted(self.n, 'row')} "
+            f"({self.training_error:.{decimals}f}), with {counted(self.n_features, 'feature')}.",
+        ]
+        if not self.beats_guessing:
+            sentences.append(
+                "That bound is no better than guessing: always predicting the commonest label errs on "
+                f"{self.guessing_error:.{decimals}f} of these rows. {self._remedy()}"
+            )
+        if len(self.candidates) > 1:
+            sentences.append(
+                f"It has the lowest bound of {len(self.candidates):,}, and pays for that choice."
+            )
+        if self.rademacher is None:
+            sentences.append("The Rademacher bound of a class needs two labels, so none is shown.")
+        return [*sentences, *self.notes]
+
+    def _remedy(self) -> str:
+        if self.training_error >= self.guessing_error:
+            return "The model does no better even on them."
+        return "More rows, a simpler model or a held-out test set may prove more."
+
+    def _bounds(self) -> list[tuple[str, float]]:
+        bounds = [(self.proved.method, self.proved.value)]
+        if self.rademacher and self.rademacher.method != self.proved.method:
+            bounds.append((self.rademacher.method, self.rademacher.value))
+        if self.theorem_3 is not None:
+            bounds.append(("textbook Rademacher bound (Theorem 3)", self.theorem_3))
+        return [(method[0].upper() + method[1:], value) for method, value in bounds]
+
+    def _bounds_table(self, decimals: int) -> Table:
+        title = "Bounds"
+        if self.rademacher and self.n_draws:
+            title += (
+                f" (Rademacher complexity {self.rademacher.complexity:.{decimals}f}"
+                f" ± {self.rademacher.standard_error:.{decimals + 1}f}, from {self.n_draws:,} sign draws)"
+            )
+        elif self.rademacher and self.theorem_3 is not None:
+            title += f" (Rademacher complexity at most {rounded_up(self.rademacher.complexity, decimals)})"
+        rows = [(method, rounded_up(value, decimals)) for method, value in self._bounds()]
+        return Table(title=title, header=("Method", "True error at most"), rows=rows, align="lr")
+
+    def _rule_table(self) -> list[Table]:
+        rows = [(line,) for line in self.rule]
+        return [Table(title="The rule", header=("Case: label",), rows=rows, align="l")] if rows else []
+
+    def _choice_table(self, decimals: int) -> list[Table]:
+        if len(self.candidates) == 1:
+            return []
+        rows = [
+            (
+                f"{position}. {each.name}" + " (chosen)" * each.chosen,
+                f"{each.training_error:.{decimals}f}",
+                rounded_up(each.proved, decimals),
+            )
+            for position, each in sorted(enumerate(self.candidates, 1), key=lambda pair: pair[1].proved)
+        ]
+        header = ("Model", "Training error", "True error at most")
+        return [Table(title="The choice", header=header, rows=rows, align="lrr", screen_rows=8)]
+
+    def _chart(self) -> IntervalChart:
+        methods, values = zip(*self._bounds(), strict=True)
+        return IntervalChart(
+            title="From the training error to each bound",
+            x_label="Error",
+            labels=methods,
+            values=[self.training_error] * len(values),
+            lows=[self.training_error] * len(values),
+            highs=values,
+            marked=[position == 0 for position in range(len(values))],
+            marked_label="The certificate",
+            unmarked_label="For comparison",
+            markers=[Marker(label=f"Guessing: {self.guessing_error:.3f}", value=self.guessing_error)],
+        )

@@ -1,0 +1,171 @@
+"""The results of `plan`."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from rademacher.bounds.checks import MAX_ROWS
+from rademacher.reports.document import Curve, CurveChart, Marker, Report, Table
+from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
+from rademacher.reports.text import counted, percent
+from rademacher.results.base import Bound, Result, result
+
+MOST_CANDIDATES = 10**100
+
+
+def curve_sizes(n: int) -> tuple[int, ...]:
+    """The sample sizes that a plan shows around its own."""
+    return tuple(sorted({min(max(size, 1), MAX_ROWS) for size in (n // 4, n // 2, n, 2 * n, 4 * n)}))
+
+
+def _margin(value: float) -> str:
+    return rounded_up(value, decimals_for(value) + (value < 0.1))
+
+
+def _many(count: float) -> str:
+    """A count of any size, rounded down."""
+    if count >= MOST_CANDIDATES:
+        return "at least 1e100"
+    digits = str(int(count))
+    return f"{int(count):,}" if len(digits) <= 12 else f"{digits[0]}.{digits[1]}e{len(digits) - 1}"
+
+
+@result
+class Plan(Result):
+    """With n examples, a score and its proved bound are at most `margin` apart. So they are with more."""
+
+    solved_for: str  # "n", "margin" or "n_candidates"
+    n: int
+    margin: float
+    n_candidates: int | None  # None for a class; 0 if even one is too many, and `margin` is then that of one
+    subject: str
+    error_rate: float | None
+    bound: Bound  # the margin, with the method that was inverted and its assumptions
+    textbook: float  # the textbook's answer for what was solved for
+    textbook_method: str
+    sizes: tuple[int, ...]
+    margins: tuple[float, ...]  # at each of `sizes`
+    textbook_margins: tuple[float, ...]
+
+    def report(self) -> Report:
+        rows = [
+            (f"{size:,}", _margin(ours), _margin(theirs))
+            for size, ours, theirs in zip(self.sizes, self.margins, self.textbook_margins, strict=True)
+        ]
+        curves = [
+            Curve(label=self.bound.method, xs=self.sizes, ys=self.margins),
+            Curve(label=self.textbook_method, xs=self.sizes, ys=self.textbook_margins),
+        ]
+        title = "The margin at other sizes"
+        return Report(
+            title="Plan",
+            verdict=self._verdict(),
+            tables=[Table(title=title, header=("Examples", "Margin", "Textbook"), rows=rows, align="rrr")],
+            charts=[_chart(title, "Margin", curves, self.n)],
+            assumptions=self.bound.assumes,
+        )
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        return {
+            "n": list(self.sizes),
+            "margin": list(self.margins),
+            "textbook_margin": list(self.textbook_margins),
+        }
+
+    def _verdict(self) -> list[str]:
+        examples = counted(self.n, "example")
+        promise = (
+            f"With {examples}, the true score of {self.subject} is at most {_margin(self.margin)} worse than "
+            f"its measured score (proved, {percent(self.bound.confidence)} confidence; {self.bound.method})."
+        )
+        textbook = f"The textbook figure, from {self.textbook_method}, is"
+        if self.solved_for == "n":
+            return [f"You need {examples}.", promise, f"{textbook} {_many(self.textbook)}."]
+        if self.solved_for == "margin":
+            return [promise, f"{textbook} {_margin(self.textbook)}."]
+        if not self.n_candidates:
+            return ["That margin is out of reach even for one candidate.", promise]
+        noun = "candidate" if self.n_candidates == 1 else "candidates"
+        return [
+            f"You can afford {_many(self.n_candidates)} {noun}.",
+            promise,
+            f"{textbook} {_many(self.textbook)}.",
+        ]
+
+
+@result
+class PairedPlan(Result):
+    """With n examples, `compare` tells apart two candidates whose true scores differ by `gap`."""
+
+    solved_for: str  # "n" or "gap"
+    n: int
+    gap: float | None  # None if n examples detect no gap at all
+    bound: Bound | None  # the gap, with the test that was inverted and its assumptions
+    detectable_gap: float | None  # with as many examples as the pilot has
+    pilot_n: int
+    pair: tuple[Hashable, ...]  # the two candidates whose differences set the noise
+    n_candidates: int
+    disagreement: float | None  # the share of the pilot's rows on which they differ, for 0/1 scores
+    power: float
+    confidence: float
+    textbook: float | None  # Hoeffding's answer for what was solved for; None for unbounded scores
+    sizes: tuple[int, ...]
+    powers: tuple[float, ...]  # at each of `sizes`
+    notes: tuple[str, ...] = ()
+
+    def report(self) -> Report:
+        if self.bound is None:
+            verdict = [
+                f"No gap is large enough to detect with {counted(self.n, 'example')}. Name a gap to learn n."
+            ]
+            return Report(title="Plan", verdict=[*verdict, *self.notes])
+        rows = [
+            (f"{size:,}", rounded_down(power, 2)) for size, power in zip(self.sizes, self.powers, strict=True)
+        ]
+        title = "The chance of detecting that gap"
+        curve = Curve(label=self.bound.method, xs=self.sizes, ys=self.powers)
+        return Report(
+            title="Plan",
+            verdict=[*self._answer(self.bound), *self._basis(), *self.notes],
+            tables=[Table(title=title, header=("Examples", "Chance"), rows=rows, align="rr")],
+            charts=[_chart(title, "Chance", [curve], self.n)],
+            assumptions=self.bound.assumes,
+        )
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        return {"n": list(self.sizes[: len(self.powers)]), "power": list(self.powers)}
+
+    def _answer(self, bound: Bound) -> list[str]:
+        examples = counted(self.n, "paired example")
+        terms = (
+            f"with a chance of {percent(self.power)} (approximate; {bound.method} at {percent(self.confidence)} "
+            f"confidence, among {_many(self.n_candidates)} candidates)."
+        )
+        if self.solved_for == "n":
+            sentences = [f"You need {examples} to detect a true gap of {bound.value:g} {terms}"]
+        else:
+            sentences = [f"With {examples}, a true gap of {_margin(bound.value)} is detected {terms}"]
+        if self.solved_for == "n" or self.n != self.pilot_n:
+            now = (
+                "no gap"
+                if self.detectable_gap is None
+                else f"a gap of {_margin(self.detectable_gap)} or more"
+            )
+            sentences.append(f"The pilot's {counted(self.pilot_n, 'example')} can detect {now}.")
+        return sentences
+
+    def _basis(self) -> list[str]:
+        share = (
+            "" if self.disagreement is None else f", which disagree on {self.disagreement:.1%} of its rows"
+        )
+        sentences = [f"The noise is measured on the pilot's {self.pair[0]!r} and {self.pair[1]!r}{share}."]
+        if self.textbook is not None:
+            figure = _many(self.textbook) if self.solved_for == "n" else _margin(self.textbook)
+            sentences.append(f"The textbook figure, from Hoeffding's inequality, is {figure}.")
+        return sentences
+
+
+def _chart(title: str, y_label: str, curves: Sequence[Curve], n: int) -> CurveChart:
+    marker = Marker(label=counted(n, "example"), value=n)
+    return CurveChart(
+        title=title, x_label="Examples", y_label=y_label, curves=curves, log_x=True, markers=[marker]
+    )
