@@ -1,0 +1,89 @@
+"""A polars data frame as `Columns`."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import polars as pl
+
+from rademacher.arrays import Array
+from rademacher.inputs.rows import Rows
+from rademacher.inputs.tabular.columns import Columns, Source
+from rademacher.inputs.tabular.labels import Labels, factorize
+from rademacher.inputs.tabular.pieces import WindowedRows
+
+_WINDOW_CELLS = 2**22
+_LEAST_WINDOW_ROWS = 4096  # each window costs a little for every column
+
+
+class PolarsColumns(Columns):
+    def __init__(
+        self, frame: pl.DataFrame, source: Source | None = None, names: Sequence[Hashable] | None = None
+    ) -> None:
+        self.frame, self.source = frame, source or Source()
+        self.names = frame.columns if names is None else names
+        self._types = frame.dtypes
+        self.numeric = numeric_types(self._types)
+
+    @property
+    def height(self) -> int:
+        return self.frame.height
+
+    def values(self, position: int) -> Array:
+        return _as_array(self.frame.to_series(position))
+
+    def labels(self, position: int) -> Labels:
+        series = self.frame.to_series(position)
+        if series.dtype in (pl.Categorical, pl.Enum):
+            series = series.cast(pl.String)
+        if series.dtype != pl.String:
+            return super().labels(position)
+        series = series.str.strip_chars().fill_null("")
+        if series.head(64).n_unique() == min(64, len(series)) and _are_distinct(series):
+            return Labels(np.arange(len(series)), series.to_numpy())
+        distinct = series.unique(maintain_order=True)
+        codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).to_numpy()
+        return Labels(codes, factorize(distinct.to_numpy()).levels)
+
+    def numbers(self, positions: Sequence[int]) -> Array:
+        return self._uniform(positions).to_numpy()
+
+    def rows(self, positions: Sequence[int]) -> Rows:
+        """A large frame is converted a window at a time, so that it is never held twice."""
+        window = max(_LEAST_WINDOW_ROWS, _WINDOW_CELLS // len(positions))
+        if self.height <= window or not all(self.numeric[position] for position in positions):
+            return super().rows(positions)
+        frame, edges = self._uniform(positions), [*range(0, self.height, window), self.height]
+        return WindowedRows(edges, len(positions), lambda k: frame.slice(edges[k], window).to_numpy())
+
+    def cut(self, start: int, stop: int) -> Columns:
+        return PolarsColumns(self.frame.slice(start, stop - start), self.source.cut(start, stop), self.names)
+
+    def _uniform(self, positions: Sequence[int]) -> pl.DataFrame:
+        """The columns, in types that NumPy receives as numbers."""
+        every = self.frame.get_columns()
+        return pl.DataFrame([_plain_numbers(every[position]) for position in positions])
+
+
+def numeric_types(types: Sequence[pl.DataType]) -> list[bool]:
+    return [dtype.is_numeric() or isinstance(dtype, pl.Boolean) for dtype in types]
+
+
+def _are_distinct(series: pl.Series) -> bool:
+    """Distinct hashes prove it, in less time and memory than a table of the texts."""
+    hashes = np.sort(series.hash().to_numpy())
+    return bool((hashes[1:] != hashes[:-1]).all())
+
+
+def _plain_numbers(series: pl.Series) -> pl.Series:
+    dtype = series.dtype
+    if isinstance(dtype, pl.Decimal | pl.Int128) or (series.has_nulls() and not dtype.is_float()):
+        return series.cast(pl.Float64)
+    return series
+
+
+def _as_array(series: pl.Series) -> Array:
+    if numeric_types([series.dtype])[0]:
+        return _plain_numbers(series).to_numpy()
+    if series.dtype.is_nested() or series.dtype == pl.Null:
+        return np.fromiter(series.to_list(), dtype=object, count=len(series))
+    return series.to_numpy()
