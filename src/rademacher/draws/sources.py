@@ -1,11 +1,16 @@
 """Where signs come from. A sign depends on the seed, the draw and the row alone, never on the batching."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from rademacher.arrays import Array, Words
 from rademacher.signs import LANES, Signs, pack_lanes, words_for
+
+# Streams lie this far apart in PCG64's period: 2¹²⁸ over the golden ratio, the stride of its own `jumped`.
+_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835
+_NORMAL_POINTS = 2**16
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,23 @@ class RandomSigns(DrawnSigns):
 
     def words(self, start: int = 0, stop: int | None = None) -> Words:
         rows = self._rows(start, stop)
-        words = np.empty((words_for(self.count), len(rows)), np.uint64)
-        for offset, word in enumerate(words):
-            stream = np.random.PCG64(
-                np.random.SeedSequence(self.seed, spawn_key=(self.first // LANES + offset,))
-            )
-            word[:] = stream.advance(rows.start).random_raw(len(rows))
-        return np.ascontiguousarray(words.T)
+        return np.ascontiguousarray(self._streams(0, rows.start, len(rows)).T)
+
+    def normal_noise(self, width: int) -> Array:
+        """Standard normal float32 (width, draws), independent of the signs, and like them of the batching."""
+        picks = self._streams(1, 0, width * LANES // 4).view("<u2").reshape(-1, width, LANES)
+        return _normal_quantiles().take(picks.transpose(1, 0, 2).reshape(width, -1)[:, : self.count])
+
+    def _streams(self, purpose: int, start: int, length: int) -> Words:
+        """(words, length): outputs `start` onward of the stream of each word of draws."""
+        generator = np.random.PCG64([purpose, self.seed]).advance(
+            (self.first // LANES * _STRIDE + start) % 2**128
+        )
+        outputs = np.empty((words_for(self.count), length), np.uint64)
+        for stream in outputs:
+            stream[:] = generator.random_raw(length)
+            generator.advance(_STRIDE - length)
+        return outputs
 
 
 @dataclass(frozen=True)
@@ -46,10 +61,9 @@ class EnumeratedSigns(DrawnSigns):
         return pack_lanes(np.arange(self.first, self.first + self.count) >> rows & 1 == 1)
 
 
-def normal_noise(signs: RandomSigns, width: int) -> Array:
-    """Standard normal float32 (width, draws), independent of the signs, and like them of the batching."""
-    noise = np.empty((words_for(signs.count), width, LANES), np.float32)
-    for offset, block in enumerate(noise):
-        stream = np.random.SeedSequence(signs.seed, spawn_key=(signs.first // LANES + offset, 0))
-        np.random.Generator(np.random.SFC64(stream)).standard_normal(out=block, dtype=np.float32)
-    return noise.transpose(1, 0, 2).reshape(width, -1)[:, : signs.count]
+@cache
+def _normal_quantiles() -> Array:
+    """Picking among these is several times faster than drawing normals, and reaches 4.3 deviations."""
+    from scipy.special import ndtri
+
+    return ndtri((np.arange(_NORMAL_POINTS) + 0.5) / _NORMAL_POINTS).astype(np.float32)

@@ -4,10 +4,10 @@ import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers
 from rademacher.classes.tables.base import Table
-from rademacher.classes.tables.bits import column_counts, overlaps, unpack_rows
+from rademacher.classes.tables.bits import as_lanes, column_counts, overlaps, unpack_rows
 from rademacher.classes.tables.real import RealTable, totals_by_unit
 from rademacher.inputs.rows import ArrayRows
-from rademacher.signs import Signs, pack_lanes
+from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 32768
 _CELLS_A_BLOCK = 2**24
@@ -41,8 +41,8 @@ class BinaryTable(Table):
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
         both = np.zeros((len(seconds), len(firsts)))
         for start, stop, block in self._blocks(len(firsts)):
-            lanes = pack_lanes(unpack_rows(block[:, firsts], stop - start).view(np.bool_))
-            both += overlaps(block[:, seconds], lanes, self._planned_work)[:, : len(firsts)]
+            lanes = as_lanes(block.take(firsts, axis=1), stop - start)
+            both += overlaps(block.take(seconds, axis=1), lanes, self._planned_work)[:, : len(firsts)]
         first, second = self.counts[firsts, None], self.counts[seconds]
         return first + second - 2 * both.T - (first - second) ** 2 / self.n
 

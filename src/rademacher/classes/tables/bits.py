@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Bytes, Words
-from rademacher.signs import LANES, words_for
+from rademacher.signs import LANES, pack_lanes, words_for
 
 # Below this many cells times lanes, BLAS finishes before numba has even been imported.
 WORTH_COMPILING = 1e9
@@ -27,6 +27,14 @@ def pack_rows(flags: Booleans) -> Bytes:
 
 def unpack_rows(packed: Bytes, n: int) -> Bytes:
     return np.unpackbits(packed, axis=0, count=n, bitorder="little")
+
+
+def as_lanes(packed: Bytes, n: int) -> Words:
+    """The same bits with each column as a lane, so that `overlaps` can count pairs of columns."""
+    words = np.empty((8 * len(packed), words_for(packed.shape[1])), np.uint64)
+    for bit in range(8):
+        words[bit::8] = pack_lanes(packed & np.uint8(1 << bit) != 0)
+    return words[:n]
 
 
 def column_counts(packed: Bytes) -> Array:

@@ -70,6 +70,7 @@ def compare(
         scores,
         id_column=id_column,
         candidates=candidates,
+        exclude=exclude,
         groups=groups,
         missing=missing,
         score_range=None if unbounded else options.declared_range(score_range),

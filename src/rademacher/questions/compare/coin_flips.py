@@ -10,11 +10,11 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.bounds.levels import upper_quantile
 from rademacher.classes.tables.base import recentred
 from rademacher.draws.batches import Draws
-from rademacher.draws.sources import DrawnSigns, RandomSigns, normal_noise
+from rademacher.draws.sources import DrawnSigns, RandomSigns
 from rademacher.questions.compare.contest import Contest
 from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
-_PILOT_DRAWS = 256
+_PILOT_DRAWS = 128
 _NO_SPREAD = 1e-70  # one over the root of a smaller one would overflow float32
 _RIVAL_LEVEL = 0.0003  # a candidate 3.4 standard errors behind, or more in a wide table, is no rival
 _SPREAD_LEVEL = 0.05  # how surely the rivals' gaps must exceed noise before they are believed
@@ -115,7 +115,7 @@ def _smoothing(contest: Contest) -> Floats:
 def _smoothed(sums: Array, variances: Floats, signs: DrawnSigns) -> Array:
     if variances.any():
         assert isinstance(signs, RandomSigns)
-        noise = normal_noise(signs, len(sums))
+        noise = signs.normal_noise(len(sums))
         noise *= np.sqrt(variances, dtype=noise.dtype)[:, None]
         sums += noise
     return sums

@@ -1,0 +1,87 @@
+"""Coverage of every figure that `compare` prints."""
+
+import sys
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+from scipy import stats
+
+import rademacher
+from benchmarks.harness import Tally, print_tallies
+from benchmarks.tables import KINDS
+
+DRAWS = 512  # fewer than the default, which only makes the measured levels noisier
+TOLERANCE = 1e-9
+
+
+def verdicts(result, truth):
+    """(figure, status, whether it held, its width) for each figure of a result."""
+    merits = -truth if result.lower_is_better else truth
+    true_score, true_merit = truth[result.winner], merits[result.winner]
+    for name, bound in (("", result.proved), ("", result.calibrated), (" by complexity", result.rademacher)):
+        if bound:
+            slack = true_score - bound.value if bound.side == "lower" else bound.value - true_score
+            yield f"winner{name}", bound.status, slack >= -TOLERANCE, abs(result.score - bound.value)
+    for bound in (result.baseline.proved, result.baseline.calibrated):
+        if bound:
+            held = true_merit - merits[result.baseline.name] >= bound.value - TOLERANCE
+            yield "gain", bound.status, held, result.baseline.gain - bound.value
+    kept = int(merits.argmax()) in result.could_be_best
+    yield "could be best", result.could_be_best_status, kept, len(result.could_be_best)
+    columns = result.columns()
+    for prefix, bound in (("", result.proved), ("calibrated_", result.calibrated)):
+        if bound:
+            lows, highs, means = (
+                np.array(columns[f"{prefix}low"]),
+                np.array(columns[f"{prefix}high"]),
+                truth[columns["name"]],
+            )
+            held = np.all((lows <= means + TOLERANCE) & (means - TOLERANCE <= highs))
+            yield "intervals", bound.status, held, np.mean(highs - lows) / 2
+
+
+def compare(scores, seed=0, **options):
+    return rademacher.compare(
+        scores, baseline=scores.shape[1] - 1, n_draws=DRAWS, rng=seed, n_jobs=1, **options
+    )
+
+
+def simulated(population, runs):
+    rng, totals = np.random.default_rng(list(population.name.encode())), defaultdict(lambda: np.zeros(3))
+    for run in range(runs):
+        result = compare(population.sample(rng), run, **population.options)
+        for figure, status, held, width in verdicts(result, population.truth):
+            totals[figure, status] += held, width, 1
+    for (figure, status), (held, width, count) in totals.items():
+        yield Tally(f"compare: {figure}", status, population.name, held, int(count), width / count)
+
+
+def enumerated(n=10):
+    """Every table of two 0/1 candidates, at the least favourable of many joint distributions."""
+    patterns = np.array([[1, 1], [1, 0], [0, 1], [0, 0]])
+    tables = [counts for counts in product(range(n + 1), repeat=4) if sum(counts) == n]
+    results = [compare(np.repeat(patterns, counts, axis=0)) for counts in tables]
+    worst = defaultdict(lambda: 1.0)
+    for chances in np.random.default_rng(0).dirichlet([0.6] * 4, 150):
+        totals = defaultdict(float)
+        for chance, result in zip(stats.multinomial.pmf(tables, n, chances), results, strict=True):
+            for figure, status, held, _ in verdicts(result, chances @ patterns):
+                totals[figure, status] += chance * held
+        worst.update({key: min(worst[key], total) for key, total in totals.items()})
+    for (figure, status), coverage in worst.items():
+        yield Tally(
+            f"compare: {figure}", status, f"n={n} N=2, enumerated, worst case", coverage * 10**9, 10**9
+        )
+
+
+def tallies(effort=1.0, kinds=tuple(KINDS)):
+    for kind in kinds:
+        for population in KINDS[kind]():
+            yield from simulated(population, max(10, int(effort * population.runs)))
+    if "0/1" in kinds:
+        yield from enumerated()
+
+
+if __name__ == "__main__":
+    print_tallies(tallies(float(sys.argv[1]) if sys.argv[1:] else 1.0, sys.argv[2:] or tuple(KINDS)))
