@@ -10,6 +10,7 @@ from rademacher.classes.rules import Node, split
 from rademacher.classes.scans import rises_to
 
 NEGATIVE, POSITIVE = 0, 1
+_CELLS_A_BLOCK = 2**16
 
 
 def best_threshold(values: Floats, order: Order, codes: Integers) -> Node:
@@ -53,23 +54,33 @@ def best_stump(
     remaining = (np.repeat(counts, counts) - ordinals).astype(np.int32)
     best: Node = int(counts.argmax())
     most = int(counts.max())
-    for feature, (rows, ends) in enumerate(zip(order.rows, order.ends, strict=True)):
-        if subset is not None:
-            rows = rows[subset[rows]]
-            ends = np.append(np.diff(values[rows, feature]) > 0, True)
+    for first, rows, ends in _blocks(values, order, subset):
         labels = narrow[rows]
         # A side's best count is the most that any of its rows has seen of its own label.
-        by_label = np.argsort(labels, kind="stable")
-        seen, to_come = np.empty((2, len(rows)), np.int32)
-        seen[by_label], to_come[by_label] = ordinals + 1, remaining
-        right = np.maximum.accumulate(seen)
-        right[:-1] += np.maximum.accumulate(to_come[:0:-1])[::-1]
-        cut = (right * ends).argmax()
-        if right[cut] > most:
-            most = int(right[cut])
-            sides = [int(np.bincount(side).argmax()) for side in np.split(labels, [cut + 1])]
-            best = split(feature, values[rows[cut], feature], *sides)
+        by_label = np.argsort(labels, axis=1, kind="stable") + np.arange(0, rows.size, rows.shape[1])[:, None]
+        seen, to_come = np.empty((2, *rows.shape), np.int32)
+        seen.reshape(-1)[by_label], to_come.reshape(-1)[by_label] = ordinals + 1, remaining
+        right = np.maximum.accumulate(seen, axis=1)
+        right[:, :-1] += np.maximum.accumulate(to_come[:, :0:-1], axis=1)[:, ::-1]
+        offset, cut = divmod(int((right * ends).argmax()), rows.shape[1])
+        if right[offset, cut] > most:
+            most = int(right[offset, cut])
+            sides = [int(np.bincount(side).argmax()) for side in np.split(labels[offset], [cut + 1])]
+            best = split(first + offset, values[rows[offset, cut], first + offset], *sides)
     return best, most
+
+
+def _blocks(values: Floats, order: Order, subset: Booleans | None) -> Iterator[tuple[int, Array, Booleans]]:
+    """The order of the subset's rows, a few features at a time, with the first feature's position."""
+    step = max(1, _CELLS_A_BLOCK // order.n)
+    for first in range(0, order.d, step):
+        rows, ends = order.rows[first : first + step], order.ends[first : first + step]
+        if subset is not None:
+            rows = rows[subset[rows]].reshape(len(rows), -1)
+            ascending = np.take_along_axis(values.T[first : first + step], rows, axis=1)
+            ends = np.ones(rows.shape, bool)
+            ends[:, :-1] = ascending[:, 1:] != ascending[:, :-1]
+        yield first, rows, ends
 
 
 def _signed_sums(order: Order, codes: Integers) -> Iterator[tuple[int, Array, Array]]:

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -48,8 +49,13 @@ def rises_to(sums: Array) -> Array:
     return sums - np.minimum(np.minimum.accumulate(sums), 0)
 
 
+def sum_type(n: int) -> type[np.signedinteger[Any]]:
+    """The narrowest type, and so the fastest, that holds any sum of n weights."""
+    return np.int16 if n < 2**15 else np.int32
+
+
 def totals(weights: Array) -> Array:
-    return weights.sum(axis=0, dtype=np.int16 if len(weights) < 2**15 else np.int32).astype(np.int32)
+    return weights.sum(axis=0, dtype=sum_type(len(weights))).astype(np.int32)
 
 
 def stump_sums(weights: Array, order: Order) -> Array:

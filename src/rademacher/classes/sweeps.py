@@ -4,6 +4,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.classes.order import Order
+from rademacher.classes.scans import sum_type
 
 _SECONDS_PER_NODE = 5e-9  # for one update of a segment tree's node
 _SECONDS_PER_NODE_LANE = 2e-10
@@ -31,7 +32,7 @@ class Sweeps:
         from rademacher.classes.tree_kernels import sweep
 
         n, lanes = weights.shape
-        dtype = np.int16 if n < 2**15 else np.int32
+        dtype = sum_type(n)
         best = np.zeros((n + 1, lanes), dtype)
         cells = np.empty(6 * self._levels.max() * lanes, dtype)
         for ranks, leaves in zip(self.ranks, self._levels, strict=True):

@@ -1,8 +1,8 @@
-"""The compiled sweep behind trees of depth 2; docs/proofs/classes.md derives it."""
+"""The compiled parts of trees of depth 2; docs/proofs/classes.md derives them."""
 
 import numpy as np
 
-from rademacher.arrays import Array
+from rademacher.arrays import Array, Booleans
 from rademacher.machine.jit import kernel
 
 _SUM, _FALL, _RISE = range(3)
@@ -45,3 +45,33 @@ def sweep(weights: Array, arrivals: Array, ranks: Array, leaves: int, cells: Arr
                 tree[node, _RISE, lane] = rise
         for lane in range(lanes):
             out[position, lane] = max(out[position, lane], max(tree[1, _FALL, lane], tree[1, _RISE, lane]))
+
+
+@kernel
+def most_right(member: Array, codes: Array, rows: Array, ends: Booleans, counts: Array, out: Array) -> None:
+    """Raise `out` to the most rows that a stump gets right, in each lane's subset, for any number of labels.
+
+    Going up a feature, the count of the commonest label so far can change only at the row's own label. The
+    same holds going down, and a cut gets right the sum of the two. `counts` is (labels, lanes) of scratch.
+    """
+    n, lanes = member.shape
+    narrow = counts.dtype.type
+    below, most = np.empty((n, lanes), counts.dtype), np.empty(lanes, counts.dtype)
+    for feature in range(len(rows)):
+        for step in range(2 * n):
+            if step in (0, n):
+                counts.fill(0)
+                most.fill(0)
+            position = np.uint32(step if step < n else 2 * n - 1 - step)
+            if step >= n and ends[feature, position]:
+                for lane in range(lanes):
+                    out[lane] = max(out[lane], narrow(below[position, lane] + most[lane]))
+            row = np.uint32(rows[feature, position])
+            label = np.uint32(codes[row])
+            for lane in range(lanes):
+                count = narrow(counts[label, lane] + member[row, lane])
+                counts[label, lane] = count
+                most[lane] = max(most[lane], count)
+            if step < n and ends[feature, position]:
+                for lane in range(lanes):
+                    below[position, lane] = most[lane]

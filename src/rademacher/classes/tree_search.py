@@ -1,4 +1,4 @@
-"""The tree of depth 2 with the fewest errors, for any number of labels.
+"""The tree of depth 2 with the fewest errors, and of those the fewest splits, for any number of labels.
 
 Branch and bound over the root's threshold settles most inputs. Where it has cost as much as sweeping every
 threshold of the features that are still open would, those are swept instead.
@@ -19,9 +19,10 @@ from rademacher.machine.progress import Progress
 
 _LANES = 256
 _MOST_CELLS = 2**25  # rows times lanes, at once
+_ERROR_COST = 3  # a split costs 1, so no two splits outweigh an error
 
-# Root thresholds strictly between two ranks, with the errors at or below `low` and those above `high`.
-_GAP = np.dtype([(name, np.int64) for name in ("feature", "low", "high", "errors_below", "errors_above")])
+# Root thresholds strictly between two ranks, with the cost at or below `low` and that above `high`.
+_GAP = np.dtype([(name, np.int64) for name in ("feature", "low", "high", "cost_below", "cost_above")])
 
 
 def best_tree(values: Floats, codes: Integers) -> Node:
@@ -29,7 +30,7 @@ def best_tree(values: Floats, codes: Integers) -> Node:
     stump, right = best_stump(values, order, codes)
     if right == len(codes):
         return stump
-    search = _RootSearch(order, codes, len(codes) - right)
+    search = _RootSearch(order, codes, _ERROR_COST * (len(codes) - right))
     search.run()
     if search.root is None:
         return stump
@@ -42,30 +43,33 @@ def best_tree(values: Floats, codes: Integers) -> Node:
 class _RootSearch:
     """A stump that gives the labels a and b is a ±1 stump on weights 1 for a, −1 for b and 0 otherwise."""
 
-    def __init__(self, order: Order, codes: Integers, errors_to_beat: int) -> None:
+    def __init__(self, order: Order, codes: Integers, cost_to_beat: int) -> None:
         self._order, self._codes = order, codes
         self._sweeps = Sweeps(order)
         self._n_labels = int(codes.max()) + 1
         self._n_pairs = self._n_labels * (self._n_labels - 1) // 2
         self._lanes = int(np.clip(_MOST_CELLS // order.n, 32, _LANES))
         self._seconds_per_sweep = self._sweeps.seconds_per_root(self._n_pairs)
-        self._seconds_per_probe = 2 * self._n_pairs * order.n * order.d * scans.SECONDS_PER_CELL
+        passes = 2 if self._n_labels == 2 else 6  # for both sides of a threshold
+        self._seconds_per_probe = passes * order.n * order.d * scans.SECONDS_PER_CELL
+        self._cost = cost_to_beat
         self.ranks = self._sweeps.ranks
-        self.errors = errors_to_beat
         self.root: tuple[int, int] | None = None  # a feature and a rank
 
     def run(self) -> None:
         gaps = np.zeros(self._order.d, _GAP)
         gaps["feature"], gaps["low"], gaps["high"] = np.arange(len(gaps)), -1, self.ranks.max(axis=1)
-        worst = float(np.minimum(gaps["high"] * self._seconds_per_probe, 2 * self._seconds_per_sweep).sum())
+        # As measured: noise needs about √n probes a feature, and labels that one stump explains, n/50.
+        probes = np.minimum(gaps["high"], 2 * self._order.n**0.5 + self._order.n / 50)
+        seconds = float(np.minimum(probes * self._seconds_per_probe, 2 * self._seconds_per_sweep).sum())
         refuse_if_too_long(
-            worst,
+            seconds,
             f"The best tree of depth 2 on {self._order.n:,} rows, {self._order.d:,} features and "
             f"{self._n_labels:,} labels",
             "Use fewer rows, features or labels, or use stumps.",
         )
-        spent, step = 0.0, max(1, self._lanes // (2 * self._n_pairs))
-        with Progress("Searching trees", worst) as progress:
+        spent, step = 0.0, self._lanes // 2
+        with Progress("Searching trees", seconds) as progress:
             while len(gaps := self._open(gaps)):
                 if spent > self._seconds_per_sweep * len(np.unique(gaps["feature"])):
                     break
@@ -77,42 +81,49 @@ class _RootSearch:
                 progress.advance(self._seconds_per_sweep)
 
     def _open(self, gaps: Array) -> Array:
-        """The gaps that could hold a better root (more rows never mean fewer errors), likeliest first."""
-        least = gaps["errors_below"] + gaps["errors_above"]
-        kept = np.flatnonzero((least < self.errors) & (gaps["high"] - gaps["low"] > 1))
+        """The gaps that could hold a better root (more rows never cost less), likeliest first."""
+        least = gaps["cost_below"] + gaps["cost_above"]
+        kept = np.flatnonzero((least < self._cost) & (gaps["high"] - gaps["low"] > 1))
         return gaps[kept[np.argsort(least[kept], kind="stable")]]
 
     def _halved(self, gaps: Array) -> Array:
         middles = (gaps["low"] + gaps["high"]) // 2
-        at_most = self.ranks[gaps["feature"]] <= middles[:, None]
-        below, above = np.split(self._stump_errors(np.concatenate([at_most, ~at_most])), 2)
+        at_most = self.ranks[gaps["feature"]] <= middles.astype(np.int32)[:, None]
+        below, above = self._costs(np.concatenate([at_most, ~at_most])).reshape(2, -1)
         best = (below + above).argmin()
         self._offer(below[best] + above[best], gaps["feature"][best], middles[best])
         lower, upper = gaps.copy(), gaps.copy()
-        lower["high"], lower["errors_above"] = middles, above
-        upper["low"], upper["errors_below"] = middles, below
+        lower["high"], lower["cost_above"] = middles, above
+        upper["low"], upper["cost_below"] = middles, below
         return np.concatenate([lower, upper])
 
-    def _stump_errors(self, subsets: Array) -> Array:
-        """The fewest errors of a stump on each of the (subsets, n) masks."""
-        right = np.zeros(len(subsets), np.int64)
-        member = np.ascontiguousarray(subsets.T).view(np.int8)
-        for pairs in self._pair_weights():
-            weights = (member[:, None, :] * pairs[:, :, None]).reshape(len(member), -1)
-            used = weights.shape[1]
-            weights = np.pad(weights, ((0, 0), (0, -used % 32)))  # whole vectors are faster than part of one
-            doubled = scans.stump_sums(weights, self._order) + scans.totals(np.abs(weights))
-            right = np.maximum(right, doubled[:used].reshape(-1, len(subsets)).max(axis=0) // 2)
-        return subsets.sum(axis=1) - right
+    def _costs(self, subsets: Array) -> Array:
+        """The least cost of a leaf or stump on each of the (subsets, n) masks."""
+        member = np.zeros((self._order.n, len(subsets) + -len(subsets) % 32), np.int8)  # in whole vectors
+        member[:, : len(subsets)] = subsets.T
+        sizes = scans.totals(member)
+        if self._n_labels == 2:
+            weights = member * next(self._pair_weights())
+            savings = _savings(sizes, scans.totals(weights), scans.stump_sums(weights, self._order))
+        else:
+            from rademacher.classes.tree_kernels import most_right
+
+            counts = np.empty((self._n_labels, len(sizes)), scans.sum_type(self._order.n))
+            right = np.zeros_like(counts[0])
+            most_right(member, self._codes, self._order.rows, self._order.ends, counts, right)
+            savings = _ERROR_COST * right.astype(np.int64) - (right > counts.max(axis=0))
+        return (_ERROR_COST * sizes - savings)[: len(subsets)]
 
     def _sweep(self, feature: int) -> None:
-        doubled = np.zeros((2, self.ranks[feature].max() + 1), np.int64)
+        rows, ends = self._order.rows[feature], self._order.ends[feature]
+        savings = np.zeros((2, np.count_nonzero(ends)), np.int64)
         for pairs in self._pair_weights():
-            counts = np.cumsum(np.abs(pairs)[self._order.rows[feature]], axis=0)[self._order.ends[feature]]
+            counts, totals = (np.cumsum(part[rows], axis=0)[ends] for part in (np.abs(pairs), pairs))
             below, above = self._sweeps.sides(pairs, feature)
-            doubled = np.maximum(doubled, np.max([below + counts, above + counts[-1] - counts], axis=2))
-        errors = self._order.n - doubled.sum(axis=0) // 2
-        self._offer(errors.min(), feature, errors.argmin())
+            sides = _savings(counts, totals, below), _savings(counts[-1] - counts, totals[-1] - totals, above)
+            savings = np.maximum(savings, np.max(sides, axis=2))
+        costs = _ERROR_COST * self._order.n - savings.sum(axis=0)
+        self._offer(costs.min(), feature, costs.argmin())
 
     def _pair_weights(self) -> Iterator[Array]:
         """(n, pairs) weights, for a batch of pairs of labels at a time."""
@@ -122,6 +133,11 @@ class _RootSearch:
             batch = slice(start, start + self._lanes)
             yield ((labels == first[batch]).astype(np.int8) - (labels == second[batch]))[self._codes]
 
-    def _offer(self, errors: int, feature: int, rank: int) -> None:
-        if errors < self.errors:
-            self.errors, self.root = int(errors), (int(feature), int(rank))
+    def _offer(self, cost: int, feature: int, rank: int) -> None:
+        if cost < self._cost:
+            self._cost, self.root = int(cost), (int(feature), int(rank))
+
+
+def _savings(counts: Array, totals: Array, stump_sums: Array) -> Array:
+    """What the rows that a pair of labels gets right are worth, less one if a leaf cannot do as well."""
+    return _ERROR_COST * (counts + stump_sums) // 2 - (stump_sums > np.abs(totals))

@@ -14,10 +14,10 @@ _CLASSIFIERS = {
     "trees": "Trees",
     "all-functions": "AllFunctions",
 }
-_BALLS = {"l1-ball": "L1Ball", "l2-ball": "L2Ball", "kernel-ball": "KernelBall"}
+_OTHERS = {"l1-ball": "L1Ball", "l2-ball": "L2Ball", "kernel-ball": "KernelBall", "slices": "Slices"}
 
 classifier_choice = click.Choice(list(_CLASSIFIERS), case_sensitive=False)
-class_choice = click.Choice([*_CLASSIFIERS, *_BALLS], case_sensitive=False)
+class_choice = click.Choice([*_CLASSIFIERS, *_OTHERS], case_sensitive=False)
 
 
 def named_class(name: str, **settings: Any) -> "FunctionClass":
@@ -26,7 +26,7 @@ def named_class(name: str, **settings: Any) -> "FunctionClass":
 
     from rademacher import classes
 
-    kind = getattr(classes, (_CLASSIFIERS | _BALLS)[name])
+    kind = getattr(classes, (_CLASSIFIERS | _OTHERS)[name])
     chosen = {setting: value for setting, value in settings.items() if value is not None}
     for setting in chosen:
         if setting not in signature(kind).parameters:

@@ -1,6 +1,6 @@
 """Numeric features and labels, from arrays, lists and any data frame."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,6 +109,11 @@ def named_columns(X: Any) -> dict[Hashable, Any] | None:
         return None
     if isinstance(X, Features):
         return dict(zip(X.names, X.values.T, strict=True))
+    if isinstance(X, Mapping):
+        columns = {name: _unmasked(column) for name, column in X.items()}
+        if any(column.ndim != 1 for column in columns.values()) or len(set(map(len, columns.values()))) > 1:
+            raise InputError("The columns differ in length or shape. Give each one value a row.")
+        return columns
     import narwhals
 
     try:
@@ -127,8 +132,9 @@ def named_columns(X: Any) -> dict[Hashable, Any] | None:
 def _column(column: Any, name: Hashable) -> Array:
     if isinstance(column, np.ndarray):
         return column
-    if column.dtype.is_temporal():
-        raise InputError(f"Column {name!r} of X holds dates or times. {_ENCODE}")
+    if column.dtype.is_temporal() or column.dtype.is_nested():
+        kind = "dates or times" if column.dtype.is_temporal() else "lists or records"
+        raise InputError(f"Column {name!r} of X holds {kind}. {_ENCODE}")
     return np.asarray(column.to_numpy())
 
 
@@ -186,7 +192,7 @@ def _number(cell: Any, row: int, name: Hashable) -> float:
 
 def label_column(y: Any, name: str = "y") -> Array:
     """One column of any values, as an array. Missing ones stay, for `is_missing` to find."""
-    named = named_columns(y)
+    named = None if isinstance(y, Mapping) else named_columns(y)
     if named is not None:
         if len(named) != 1:
             raise InputError(f"{name} must be one column of labels; it has {len(named):,} columns.")
