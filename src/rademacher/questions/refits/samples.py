@@ -1,0 +1,69 @@
+"""Rows as the user's model takes them: arrays, sparse matrices, data frames or lists of texts."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import _safe_indexing
+
+from rademacher.arrays import Array, Floats
+from rademacher.errors import InputError
+from rademacher.inputs.features import as_labels
+
+
+def indexable(data: Any, name: str = "X") -> Any:
+    """`data` in a form from which rows can be taken; its content is the model's business."""
+    if sparse.issparse(data):
+        return data if data.format in ("csr", "csc") else data.tocsr()
+    if isinstance(data, tuple | range):
+        data = list(data)
+    if not (isinstance(data, list) or len(getattr(data, "shape", ()))):
+        raise InputError(
+            f"{name} must be an array, a sparse matrix, a data frame or a list, with one row an example; "
+            f"got a {type(data).__name__}."
+        )
+    return data
+
+
+def row_count(data: Any) -> int:
+    return len(data) if isinstance(data, list) else int(data.shape[0])
+
+
+def take(data: Any, rows: Array) -> Any:
+    return _safe_indexing(data, rows)
+
+
+def protected(data: Any) -> Any:
+    """`data` such that a step with `copy=False` changes neither the user's rows nor the next fit's."""
+    if isinstance(data, np.ndarray):
+        view = data.view()
+        view.flags.writeable = False
+        return view
+    return private_copy(data)
+
+
+def private_copy(data: Any) -> Any:
+    if isinstance(data, np.ndarray):
+        return np.array(data)
+    return list(data) if isinstance(data, list) else copy.deepcopy(data)
+
+
+def group_codes(groups: Any, n: int) -> Array | None:
+    if groups is None:
+        return None
+    try:
+        return as_labels(groups, n).codes
+    except InputError as error:
+        raise InputError(f"groups must name a group for each of the {n:,} rows of X.") from error
+
+
+def finite_numbers(values: Any, what: str) -> Floats:
+    try:
+        numbers = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be numbers.") from None
+    if not np.isfinite(numbers).all():
+        row = np.argwhere(~np.isfinite(numbers))[0, 0]
+        raise InputError(f"{what} must be finite, and row {row} (counting from 0) has {numbers[row]}.")
+    return numbers

@@ -1,0 +1,158 @@
+"""Run fits here or through joblib. An outcome depends on its task alone, never on where it ran."""
+
+import math
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pickle import PicklingError
+from typing import Any, Self
+
+import joblib
+from joblib.parallel import LokyBackend, get_active_backend
+from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+from rademacher.errors import InputError
+from rademacher.inputs.options import thread_count
+
+_SECONDS_A_BATCH = 0.1
+_SECONDS_WORTH_NEW_PROCESSES = 3.0  # each has to import scikit-learn
+_SECONDS_WORTH_IDLE_PROCESSES = 0.15
+_IDLE_LIFETIME = 300.0  # joblib keeps its processes this long
+_SWALLOWED_INTERRUPT = "Training interrupted by user"  # scikit-learn's networks turn Ctrl-C into this
+
+Job = Callable[[Any], Any]
+Warned = dict[tuple[type[Warning], str, int], str]  # (category, file, line): message
+
+
+@dataclass(frozen=True)
+class _Done:
+    outcomes: list[Any]
+    seconds: float
+    warned: Warned
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Carries its own data. As an argument, Dask would store the data on one worker and lose it with it."""
+
+    job: Job
+    tasks: Sequence[Any]
+
+    def run(self) -> _Done:
+        with _contained() as warned:
+            started = time.perf_counter()
+            outcomes = [self.job(task) for task in self.tasks]
+            seconds = time.perf_counter() - started
+        return _Done(outcomes, seconds, warned)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_modules_loaded: int) -> ThreadpoolController:
+    """Looking for native thread pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
+
+
+@contextmanager
+def _contained() -> Iterator[Warned]:
+    """Hold fits to one thread, as sums depend on the number of threads, and collect their warnings."""
+    warned: Warned = {}
+    if threading.current_thread() is not threading.main_thread():  # both settings are process-wide
+        yield warned
+        return
+    with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", _SWALLOWED_INTERRUPT)
+        yield warned
+    warned.update({(item.category, item.filename, item.lineno): str(item.message) for item in caught})
+    if any(message.startswith(_SWALLOWED_INTERRUPT) for message in warned.values()):
+        raise KeyboardInterrupt
+
+
+class Workers:
+    """A context manager that runs fits, and on exit issues each of their warnings once.
+
+    Without `n_jobs` or a joblib configuration, fits run here until the rest would repay starting processes.
+    """
+
+    _processes_last_used = -math.inf
+
+    def __init__(self, n_jobs: int | None) -> None:
+        backend, configured_jobs = get_active_backend()
+        self._local = isinstance(backend, LokyBackend)
+        self._automatic = self._local and n_jobs is None and configured_jobs is None
+        requested = configured_jobs if n_jobs is None else thread_count(n_jobs)
+        self._n_jobs = joblib.effective_n_jobs(requested or -1)
+        # joblib runs n_jobs=1 in this process, even where a cluster has exactly one worker.
+        self._joblib_jobs = requested or -1
+        self._here = requested == 1 or (self._local and self._n_jobs == 1)
+        self._seconds_a_fit = 0.0  # the mean of the latest batch; 0 before any
+        self._warned: Warned = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for (category, file, line), message in self._warned.items():
+            warnings.warn_explicit(message, category, file, line)
+
+    def run(self, job: Job, tasks: Sequence[Any], deadline: float = math.inf, at_least: int = 0) -> Iterator:
+        """Yield `job(task)` in order. Past the monotonic `deadline`, start only the first `at_least`."""
+
+        def wanted(position: int) -> bool:
+            return position < len(tasks) and (position < at_least or time.monotonic() < deadline)
+
+        position = 0
+        while wanted(position) and self._stays_here(len(tasks) - position, deadline):
+            yield from self._collect(_Batch(job, tasks[position : position + 1]).run())
+            position += 1
+        if wanted(position):
+            yield from self._distribute(self._batches(job, tasks, position, wanted))
+
+    def _stays_here(self, fits_left: int, deadline: float) -> bool:
+        if self._here or not self._automatic:
+            return self._here
+        idle = time.monotonic() - Workers._processes_last_used < _IDLE_LIFETIME
+        worth_it = _SECONDS_WORTH_IDLE_PROCESSES if idle else _SECONDS_WORTH_NEW_PROCESSES
+        return fits_left == 1 or min(fits_left * self._seconds_a_fit, deadline - time.monotonic()) < worth_it
+
+    def _batches(
+        self, job: Job, tasks: Sequence[Any], position: int, wanted: Callable[[int], bool]
+    ) -> Iterator[_Batch]:
+        """joblib pulls these as workers free up. They shrink towards the end, so that all finish together."""
+        while wanted(position):
+            fitting = _SECONDS_A_BATCH / self._seconds_a_fit if self._seconds_a_fit else 1
+            size = max(1, int(min(fitting, (len(tasks) - position) / (2 * self._n_jobs))))
+            yield _Batch(job, tasks[position : position + size])
+            position += size
+
+    def _distribute(self, batches: Iterator[_Batch]) -> Iterator:
+        parallel = Parallel(self._joblib_jobs, return_as="generator", batch_size=1)
+        finished = parallel(delayed(batch.run)() for batch in batches)
+        try:
+            for done in finished:
+                yield from self._collect(done)
+        except PicklingError as error:
+            raise InputError(
+                "The model or the data cannot be sent to a worker process. Pass n_jobs=1."
+            ) from error
+        except BrokenExecutor as error:
+            raise InputError(
+                "A worker process died, perhaps for lack of memory, or could not load the model. "
+                "Try a smaller n_jobs; n_jobs=1 fits in this process."
+            ) from error
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib warns of the fits that it cancels
+                finished.close()
+        if self._local:
+            Workers._processes_last_used = time.monotonic()
+
+    def _collect(self, done: _Done) -> list[Any]:
+        self._seconds_a_fit = done.seconds / len(done.outcomes)
+        self._warned = done.warned | self._warned
+        return done.outcomes

@@ -1,0 +1,132 @@
+"""What `probe` returns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
+
+from rademacher.reports.document import Histogram, Marker, Report, Table
+from rademacher.reports.numbers import decimals_for
+from rademacher.reports.text import counted
+from rademacher.results.base import Result, Status, result
+
+Stop = Literal["precision", "n_draws", "time_budget", "interrupted"]
+
+NOT_A_BOUND = (
+    "This is a diagnostic, not a bound: a fit that misses the best match to the coin flips understates the "
+    "capacity. For a proved bound, use certify, or confirm on held-out rows."
+)
+FIGURES = (
+    "complexity",
+    "standard_error",
+    "training_error",
+    "suggested_gap",
+    "cross_validated_error",
+    "cross_validated_gap",
+    "n_draws",
+)
+_EARLY_STOPS = {"time_budget": "The time budget ran out", "interrupted": "It was interrupted"}
+
+
+@result
+class Probe(Result):
+    """Errors are shares of wrong labels for classes, and mean squared errors for regression."""
+
+    MEMORISING: ClassVar[float] = 0.95
+
+    model: str
+    task: Literal["classification", "regression"]
+    n: int
+    n_classes: int | None
+    complexity: float  # the capacity: 0 ignores coin flips, 1 fits them all; for two classes the doubled gap
+    standard_error: float
+    memorises: bool  # the capacity is at least MEMORISING
+    training_error: float  # on the real labels
+    suggested_gap: float  # how far the capacity suggests that the true error may exceed the training error
+    cross_validated_error: float | None
+    cross_validated_gap: float | None
+    n_draws: int
+    stopped: Stop
+    seed: int
+    draws: tuple[float, ...]  # the capacity as each draw measured it
+    notes: tuple[str, ...] = ()
+    status: Status = "diagnostic"
+
+    @property
+    def error_name(self) -> str:
+        return "error" if self.n_classes else "mean squared error"
+
+    def figure(self, error: float | None) -> str:
+        """An error or a gap as text."""
+        if error is None:
+            return "-"
+        scale = 1 if self.n_classes else max(self.suggested_gap, self.training_error) / 10
+        return f"{error:z,.{3 if self.n_classes else decimals_for(scale)}f}"
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        return {name: [getattr(self, name)] for name in ("model", "n", *FIGURES)}
+
+    def report(self) -> Report:
+        gaps = [("Suggested by the coin flips", self.suggested_gap)]
+        if self.cross_validated_gap is not None:
+            gaps.append(("Cross-validated", self.cross_validated_gap))
+        table = Table(
+            title=f"Overfitting, in {self.error_name}",
+            header=("", "training", "gap", "training + gap"),
+            rows=[
+                (name, *map(self.figure, (self.training_error, gap, self.training_error + gap)))
+                for name, gap in gaps
+            ],
+            align="lrrr",
+        )
+        chart = Histogram(
+            title=f"Fit to coin flips in {counted(self.n_draws, 'draw')}",
+            x_label="capacity (0: chance, 1: every flip fitted)",
+            values=self.draws,
+            markers=[Marker(label="mean", value=self.complexity)],
+        )
+        return Report(
+            title=f"Coin-flip test of {self.model}",
+            verdict=[self._capacity(), self._meaning(), *self._cautions()],
+            tables=[table],
+            charts=[chart],
+            assumptions=[NOT_A_BOUND, self.coins(), *self.notes],
+        )
+
+    def coins(self) -> str:
+        """What replaced the labels."""
+        if self.n_classes:
+            return f"y holds {self.n_classes:,} classes, each equally likely in a draw (seed {self.seed})."
+        return f"y is a quantity, replaced by coin flips of ± its standard deviation (seed {self.seed})."
+
+    def _capacity(self) -> str:
+        spread = f"standard error {self.standard_error:.3f}, " if self.n_draws > 1 else ""
+        sentence = (
+            f"{self.model} has capacity {self.complexity:z.3f} on these {self.n:,} rows "
+            f"({spread}{counted(self.n_draws, 'draw')})"
+        )
+        if self.n_classes is None:
+            return f"{sentence}, or about {self.complexity * self.n:z,.1f} degrees of freedom."
+        chance = 1 - 1 / self.n_classes
+        return (
+            f"{sentence}: on coin flips its training error is {chance * (1 - self.complexity):z.3f}, "
+            f"where chance is {chance:.3f}."
+        )
+
+    def _meaning(self) -> str:
+        training = f"training {self.error_name} of {self.figure(self.training_error)} on the real labels"
+        if self.memorises:
+            return (
+                f"It can memorise anything, so its {training} says nothing about new rows. "
+                "It may still predict well: only held-out rows can tell."
+            )
+        return f"That suggests that its {training} may be too low by up to {self.figure(self.suggested_gap)}."
+
+    def _cautions(self) -> list[str]:
+        cautions = []
+        if self.cross_validated_gap is not None:
+            finding = f"Cross-validation finds a gap of {self.figure(self.cross_validated_gap)}"
+            if self.cross_validated_gap > self.suggested_gap and not self.memorises:
+                finding += ", which is more: go by that"
+            cautions.append(finding + ".")
+        if self.stopped in _EARLY_STOPS:
+            cautions.append(f"{_EARLY_STOPS[self.stopped]} after {counted(self.n_draws, 'draw')}.")
+        return cautions
