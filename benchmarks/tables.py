@@ -198,6 +198,7 @@ def grouped_populations():
         yield grouped(SWE_BENCH_SIZES, "12 groups of SWE-bench's sizes", width, error, within)
     yield grouped([50] * 3, "3 equal groups", 10, 0.3, 0.3)
     yield grouped([20] * 15, "15 equal groups", 20, 0.1, 0.6)
+    yield grouped([20] * 15, "15 equal groups", 1, 0.1, 0.6)
     yield grouped([3] * 200, "200 equal groups", 20, 0.2, 0.9)
     yield grouped(np.arange(100) % 10 + 1, "100 groups of 1 to 10", 20, 0.2, 0.5)
     yield grouped([300] + [2] * 100, "one group of 300 and 100 pairs", 10, 0.3, 0.4)

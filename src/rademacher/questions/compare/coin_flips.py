@@ -17,6 +17,7 @@ from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 _PILOT_DRAWS = 128
 _NO_SPREAD = 1e-70  # one over the root of a smaller one would overflow float32
 _RIVAL_LEVEL = 0.0003  # a candidate 3.4 standard errors behind, or more in a wide table, is no rival
+_WILDEST_RIVAL = 5  # times the usual standard error
 _SPREAD_LEVEL = 0.05  # how surely the rivals' gaps must exceed noise before they are believed
 
 
@@ -51,6 +52,9 @@ def _rivals(contest: Contest) -> Integers:
     level = min(_RIVAL_LEVEL, contest.delta / contest.n_tried)
     smoothing = _smoothing(contest) / contest.units.n**2
     errors = np.sqrt(contest.from_winner.errors**2 + smoothing + smoothing[contest.winner])
+    if not contest.scale.bounded:  # a run that diverged is far behind, however uncertain its mean
+        own = contest.spreads.own.errors
+        errors = np.minimum(errors, _WILDEST_RIVAL * max(own[contest.winner], np.median(own)))
     return np.flatnonzero(contest.gaps <= -special.ndtri(level) * errors)
 
 

@@ -85,8 +85,18 @@ def _floors(contest: Contest, merits: Floats, spread: Spread, level: float) -> F
     quantile = student_quantile(level, contest.freedom)
     if not contest.scale.bounded:
         return merits - quantile * spread.errors
-    # Korn and Graubard's effective size. A constant column shows no design effect, so it gets the largest.
-    shrink = (special.ndtri(level) / quantile) ** 2
-    sizes = np.full(len(merits), float(contest.effective_units))
-    np.divide(shrink * spread.rows / n, spread.errors**2, out=sizes, where=spread.errors > 0)
-    return two_point_lower(merits, spread.rows / n, sizes, level)
+    sizes = _effective_sizes(contest, merits, spread) * (special.ndtri(level) / quantile) ** 2
+    return two_point_lower(merits, spread.rows / n, np.maximum(sizes, contest.effective_units), level)
+
+
+def _effective_sizes(contest: Contest, merits: Floats, spread: Spread) -> Floats:
+    """How many independent rows would give these standard errors, after Korn and Graubard.
+
+    A winner is often one whose bad units happened not to show, so its own standard error is not trusted alone:
+    the design effect is at least the whole table's, and one more group is taken to have scored half as well.
+    """
+    n, everyone = contest.rows.n, contest.spreads.own
+    variances = spread.errors**2 + (contest.unit == "group") * (merits / (2 * contest.units.n)) ** 2
+    sizes = np.divide(spread.rows / n, variances, out=np.zeros(len(merits)), where=variances > 0)
+    pooled = everyone.errors @ everyone.errors
+    return np.minimum(sizes, everyone.rows.sum() / n / pooled) if pooled > 0 else sizes
