@@ -1,4 +1,4 @@
-"""A panel as HTML and inline SVG. Places are percentages, so a chart narrows while its text keeps its size."""
+"""A panel as HTML and inline SVG. Places are percentages, so a chart narrows and its text does not."""
 
 from collections.abc import Iterator
 from html import escape
@@ -34,7 +34,8 @@ def figure(panel: Panel) -> str:
     legend = "".join(_key(key) for key in panel.legend if key.label)
     return (
         f'<figure><h2>{markup(panel.title)}</h2><ul class="rad-legend">{legend}</ul>{opening}'
-        f'<svg class="rad-canvas" role="img" aria-label="{markup(panel.title)}">{"".join(_canvas(panel))}</svg>'
+        f'<svg class="rad-canvas" role="img" aria-label="{markup(panel.title)}">'
+        f"{''.join(_canvas(panel))}</svg>"
         f'<div class="rad-side">{side}</div><div class="rad-ticks">{"".join(_x_ticks(panel.x))}</div>'
         f'<p class="rad-x-label">{markup(panel.x.label)}</p></div></figure>'
     )

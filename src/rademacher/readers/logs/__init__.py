@@ -1,40 +1,57 @@
-"""Per-example scores from the logs of evaluation tools."""
+"""Per-example scores from the logs of evaluation tools, one tool a module."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from os import PathLike
-
-import polars as pl
+from pathlib import Path
 
 from rademacher.errors import InputError
+from rademacher.readers.logs import inspect_ai, lm_eval, promptfoo, swebench
+from rademacher.readers.logs.choices import Choices, Instances
+from rademacher.readers.logs.files import files_in, opening_text
+from rademacher.readers.logs.runs import LogScores
+from rademacher.readers.logs.tool import Tool
+from rademacher.reports.text import listed
+
+__all__ = ["LogScores", "is_log", "read_logs"]
+
+TOOLS = (inspect_ai.TOOL, promptfoo.TOOL, lm_eval.TOOL, swebench.TOOL)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class LogScores:
-    """`frame` has id (text), candidate (text), score (null if errored or unscored), then attributes (text).
-
-    A repeated id within a candidate is a repeat of one item. Attributes are constant within an id.
-    """
-
-    frame: pl.DataFrame
-    notes: tuple[str, ...] = ()
-    lower_is_better: bool | None = None
-    score_range: tuple[float, float] | None = None
-
-
-def is_log(path: str | PathLike[str]) -> bool:
-    """Whether this file is an evaluation log, or this folder holds some."""
-    return False
+def is_log(path: str | os.PathLike[str]) -> bool:
+    """Whether this file is an evaluation log, or this folder holds one. Reads only the start of a file."""
+    return any(map(_tool_of, files_in(path)))
 
 
 def read_logs(
-    paths: Sequence[str | PathLike[str]],
+    paths: Sequence[str | os.PathLike[str]],
     *,
     metric: str | None = None,
     filter: str | None = None,
     scorer: str | None = None,
     task: str | None = None,
-    instances: int | str | PathLike[str] | Sequence[str] | None = None,
+    instances: Instances = None,
 ) -> LogScores:
-    """`instances` is SWE-bench's total (a number, or its digits), its ids, or a file that lists them."""
-    raise InputError("Evaluation logs cannot be read yet.")
+    """Read the logs of one tool. `instances` is SWE-bench's total, its ids, or a file that lists them."""
+    found: dict[Tool, dict[Path, Path]] = {}
+    for path in paths:
+        logs = [(tool, file) for file in files_in(path) if (tool := _tool_of(file))]
+        if not logs:
+            problem = "holds no evaluation log" if os.path.exists(path) else "does not exist"
+            raise InputError(f"{path} {problem}. Give only logs, or only tables.")
+        for tool, file in logs:
+            found.setdefault(tool, {}).setdefault(file.resolve(), file)
+    if len(found) != 1:
+        examples = listed([f"{tool.name} ({min(files.values())})" for tool, files in found.items()], 4)
+        raise InputError(f"Give the logs of one tool; got {examples or 'none'}.")
+    [(tool, files)] = found.items()
+    choices = Choices(metric=metric, filter=filter, scorer=scorer, task=task, instances=instances)
+    for name, value in vars(choices).items():
+        if value is not None and name not in tool.options:
+            flags = listed([f"--{option}" for option in tool.options])
+            raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
+    return tool.read(list(files.values()), choices)
+
+
+def _tool_of(file: Path) -> Tool | None:
+    opening = opening_text(file)
+    return next((tool for tool in TOOLS if tool.recognises(file, opening)), None)

@@ -1,0 +1,238 @@
+"""lm-evaluation-harness with --log_samples: a file of samples for each task, beside one of results."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from rademacher.errors import InputError
+from rademacher.readers.logs.choices import Choices, choose, choose_tasks, not_a_mean
+from rademacher.readers.logs.files import read_json, read_lines, understood
+from rademacher.readers.logs.runs import QUESTION, LogScores, Run, is_mean_of, join_runs, run_rows
+from rademacher.readers.logs.tool import Tool
+from rademacher.reports.text import listed
+
+_STAMP = r"\d{4}-\d\d-\d\dT[\d.-]+"
+_SAMPLES_NAME = re.compile(rf"samples_(.+)_({_STAMP})\.jsonl")
+_RESULTS_NAME = re.compile(rf".+_({_STAMP})\.json")
+_RESULTS_OPENING = re.compile(r'\{\s*"results"\s*:\s*\{.*?"alias"\s*:', re.DOTALL)
+_SAMPLE_FIELD = re.compile(r'"(?:resps|filtered_resps|doc_hash)"\s*:|"doc"\s*:\s*\{')
+_LINE_OPENING = re.compile(r'\{"doc_id": (\d+), ')
+_BULKY_FIELDS = ("doc", "target", "arguments", "resps", "filtered_resps")
+_NOT_METRICS = ("doc_id", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash")
+_RANGES = dict.fromkeys(("acc", "acc_norm", "acc_mutual_info", "acc_bytes", "exact_match"), (0.0, 1.0))
+_MEANS = (None, "mean", "nanmean", "brier_score")
+_OTHER_AGGREGATES = {
+    "perplexity": "it is the exponential of a mean",
+    "median": "it is a median",
+    "bypass": "it is a placeholder",
+}
+
+
+@dataclass(frozen=True)
+class _Samples:
+    """One task of one run."""
+
+    path: Path
+    task: str
+    stamp: str
+    results: dict[str, Any]  # of the whole run; empty without its file
+    lines: dict[str, list[dict[str, Any]]]  # by filter
+
+    def of_task(self, section: str) -> dict[str, Any]:
+        return (self.results.get(section) or {}).get(self.task) or {}
+
+
+def _recognises(path: Path, opening: str) -> bool:
+    has_samples = '"doc_id"' in opening and _SAMPLE_FIELD.search(opening)
+    return bool(has_samples or _SAMPLES_NAME.fullmatch(path.name) or _RESULTS_OPENING.match(opening))
+
+
+def _read(paths: list[Path], choices: Choices) -> LogScores:
+    files = _load(_sample_files(paths), choices.task)
+    wanted, _, paired_filter = (choices.metric or "").partition(",")  # results say "acc,none"
+    metrics = [_metrics(file) for file in files]
+    metric = choose("metric", (name for names in metrics for name in names), wanted or None)
+    tasks = {file.task for file, names in zip(files, metrics, strict=True) if metric in names}
+    notes = []
+    if without := sorted({file.task for file in files} - tasks):
+        notes.append(f"Left out, for lack of the metric {metric}: {listed(without)}.")
+    files = [file for file in files if file.task in tasks]
+    filters = _filters(files, choices.filter or paired_filter or None)
+    shown = sorted(set(filters.values()) - {"none"})
+    notes.insert(0, f"The score is lm-eval's {metric}{f', filter {listed(shown)}' if shown else ''}.")
+    runs = _runs(files, metric, filters)
+    limits = (0.0, 2.0) if metric == "brier_score" else _RANGES.get(metric)
+    if limits and not all(run.rows["score"].is_between(*limits).all() for run in runs):
+        limits = None  # a task of the user's own that reuses the name
+    return join_runs(runs, notes, lower_is_better=_lower_is_better(files, metric), score_range=limits)
+
+
+def _sample_files(paths: list[Path]) -> list[Path]:
+    """A file of results stands for the samples beside it."""
+    files = {}
+    for path in paths:
+        found = [path]
+        if path.suffix == ".json":
+            stamp = _RESULTS_NAME.fullmatch(path.name)
+            found = sorted(path.parent.glob(f"samples_*_{stamp[1] if stamp else '*'}.jsonl"))
+        if not found:
+            raise InputError(
+                f"{path} holds only averages, and no samples of that run lie beside it. "
+                "Run lm-eval again with --log_samples, or name the samples files of the other runs."
+            )
+        files.update({file.resolve(): file for file in found})
+    return list(files.values())
+
+
+def _load(paths: list[Path], wanted_tasks: str | None) -> list[_Samples]:
+    @cache
+    def results_of(folder: Path, stamp: str) -> dict[str, Any]:
+        for path in folder.glob(f"*_{stamp}.json") if stamp else ():
+            with understood(path):
+                return {**read_json(path)}
+        return {}
+
+    named = {path: _task_and_stamp(path) for path in paths}
+    tasks = choose_tasks((task for task, _ in named.values()), wanted_tasks)
+    files = [
+        _Samples(path, task, stamp, results_of(path.parent, stamp), {})
+        for path, (task, stamp) in named.items()
+        if task in tasks
+    ]
+    for file in files:
+        with understood(file.path):
+            file.lines.update(_lines_by_filter(file))
+    return files
+
+
+def _task_and_stamp(path: Path) -> tuple[str, str]:
+    """Both are empty for a file that was renamed."""
+    match = _SAMPLES_NAME.fullmatch(path.name)
+    return (match[1], match[2]) if match else ("", "")
+
+
+def _parse(line: str) -> dict[str, Any]:
+    """A line without its bulky fields. As the tool writes it, they lie between the id and the filter."""
+    if (opening := _LINE_OPENING.match(line)) and (start := line.rfind('"filter": ')) > 0:
+        with suppress(json.JSONDecodeError):  # it parses only if this "filter" is at the top level
+            sample = json.loads("{" + line[start:])
+            if "doc_hash" in sample and sample.keys() >= set(sample.get("metrics", [None])):
+                return {"doc_id": opening[1], **sample}
+    return {name: value for name, value in json.loads(line).items() if name not in _BULKY_FIELDS}
+
+
+def _lines_by_filter(file: _Samples) -> dict[str, list[dict[str, Any]]]:
+    """Older files name no filter, and repeat each document in the order of the task's filters."""
+    names = [entry["name"] for entry in file.of_task("configs").get("filter_list") or []]
+    lines = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for sample in read_lines(file.path, _parse):
+        doc_id = str(sample["doc_id"])
+        if "filter" not in sample:
+            sample["filter"] = names[seen[doc_id]] if seen[doc_id] < len(names) else seen[doc_id] + 1
+            seen[doc_id] += 1
+        lines[str(sample["filter"])].append(sample)
+    if not lines:
+        raise InputError(f"{file.path} is empty. Run that task again, or remove the file.")
+    return {"none": lines["1"]} if list(lines) == ["1"] else lines
+
+
+def _metrics(file: _Samples) -> list[str]:
+    with understood(file.path):
+        listings = {
+            tuple(sample.get("metrics") or sample): None for lines in file.lines.values() for sample in lines
+        }
+        return [name for listing in listings for name in listing if name not in _NOT_METRICS]
+
+
+def _filters(files: list[_Samples], wanted: str | None) -> dict[str, str]:
+    """The filter of each task. One with a single filter keeps it, whichever the others use."""
+    offered: dict[str, dict[str, Any]] = defaultdict(dict)
+    for file in files:
+        offered[file.task].update(file.lines)
+    if wanted is not None:
+        choose("filter", (name for names in offered.values() for name in names), wanted)
+    return {
+        task: choose("filter", names, wanted if len(names) > 1 else None) for task, names in offered.items()
+    }
+
+
+def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[Run]:
+    by_run = defaultdict(list)
+    for file in files:
+        by_run[file.path.parent / file.stamp if file.stamp else file.path].append(file)
+    runs = []
+    for origin, members in by_run.items():
+        first = members[0]
+        with understood(first.path):
+            unnamed = first.path.absolute().parent.name if first.stamp else first.path.stem
+            runs.append(
+                Run(
+                    model=first.results.get("model_name") or unnamed,
+                    origin=str(origin),
+                    rows=pl.concat([_rows(file, metric, filters[file.task]) for file in members]),
+                    settings=_model_arguments(first.results),
+                    details={"shots": (first.results.get("n-shot") or {}).get(first.task)},
+                )
+            )
+    return runs
+
+
+def _model_arguments(results: dict[str, Any]) -> dict[str, Any]:
+    arguments = (results.get("config") or {}).get("model_args") or {}
+    if isinstance(arguments, str):
+        return {name: value for name, _, value in (pair.partition("=") for pair in arguments.split(","))}
+    return dict(arguments)
+
+
+def _rows(file: _Samples, metric: str, filter_name: str) -> pl.DataFrame:
+    if filter_name not in file.lines:
+        raise InputError(f"{file.path} lacks the filter {filter_name!r}; it has {listed(list(file.lines))}.")
+    with understood(file.path):
+        lines = file.lines[filter_name]
+        scores = [_score(sample.get(metric), metric, file) for sample in lines]
+        _refuse_other_aggregate(file, metric, filter_name, scores)
+        hashes = [sample.get("doc_hash") for sample in lines]
+        return run_rows(file.task, (sample["doc_id"] for sample in lines), scores, {QUESTION: hashes})
+
+
+def _score(value: Any, metric: str, file: _Samples) -> float | None:
+    if not isinstance(value, list | dict):
+        return None if value is None else float(value)
+    if metric == "brier_score":  # the right choice and the probability of each
+        right, chances = value
+        chances = chances.strip("[]").split() if isinstance(chances, str) else chances  # a printed array
+        return sum((float(chance) - (index == right)) ** 2 for index, chance in enumerate(chances))
+    raise not_a_mean(metric, f"each row of {file.path} holds parts that lm-eval combines over the whole task")
+
+
+def _refuse_other_aggregate(
+    file: _Samples, metric: str, filter_name: str, scores: list[float | None]
+) -> None:
+    entries = file.of_task("configs").get("metric_list") or []
+    declared = next((entry.get("aggregation") for entry in entries if entry.get("metric") == metric), None)
+    aggregate = declared or metric
+    if aggregate in _OTHER_AGGREGATES:
+        raise not_a_mean(metric, _OTHER_AGGREGATES[aggregate])
+    headline = file.of_task("results").get(f"{metric},{filter_name}")
+    if declared not in _MEANS and headline is not None and not is_mean_of(headline, scores):
+        raise not_a_mean(
+            metric, f"lm-eval reports {headline} for {file.path}, by a function of the task's own"
+        )
+
+
+def _lower_is_better(files: list[_Samples], metric: str) -> bool | None:
+    higher = {file.of_task("higher_is_better").get(metric) for file in files} - {None}
+    if len(higher) > 1:
+        raise InputError(f"Higher {metric} is better in some of these tasks and worse in others. Use --task.")
+    return not higher.pop() if higher else metric == "brier_score" or None
+
+
+TOOL = Tool(name="lm-eval", options=("metric", "filter", "task"), recognises=_recognises, read=_read)

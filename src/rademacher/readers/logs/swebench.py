@@ -1,0 +1,155 @@
+"""SWE-bench: a submission's results.json, or the report of a local run. Neither need list the failures."""
+
+import os
+import re
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from rademacher.errors import InputError
+from rademacher.inputs.options import whole_number
+from rademacher.readers.logs.choices import Choices, Instances, choose
+from rademacher.readers.logs.files import read_json, read_lines, understood
+from rademacher.readers.logs.runs import LogScores, Run, join_runs, run_rows, text_of
+from rademacher.readers.logs.tool import Tool
+from rademacher.reports.text import counted, listed
+
+MAX_INSTANCES = 1_000_000
+_ID_LIST = re.compile(r'"(?:resolved|resolved_ids|no_generation)"\s*:\s*\[\s*["\]]')
+_UNGRADED = ("error_ids", "empty_patch_ids", "incomplete_ids")
+_ID_COLUMNS = ("instance_id", "id")
+
+
+@dataclass(frozen=True)
+class _Report:
+    path: Path
+    resolved: set[str]
+    mentioned: set[str]
+    n_ungraded: int
+    total: int | None
+
+
+def _recognises(path: Path, opening: str) -> bool:
+    is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
+    return path.suffix != ".jsonl" and bool(is_report or _ID_LIST.search(opening))
+
+
+def _read(paths: list[Path], choices: Choices) -> LogScores:
+    choose("metric", ["resolved"], choices.metric)
+    reports = list(map(_load, paths))
+    named, total = _instances(reports, choices.instances)
+    ids = [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))]
+    # Without every id, the repository of some rows is unknown.
+    repositories = {"repository": list(map(_repository, named))} if total == len(named) else {}
+    rows = run_rows("", ids, [0.0] * total, repositories)
+    runs = [
+        Run(
+            model=_name(report.path),
+            origin=str(report.path),
+            rows=rows.with_columns(score=pl.col("id").is_in(list(report.resolved)).cast(pl.Float64)),
+        )
+        for report in reports
+    ]
+    note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
+    if ungraded := sum(report.n_ungraded for report in reports):
+        note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
+    return join_runs(runs, [note], lower_is_better=False, score_range=(0.0, 1.0))
+
+
+def _load(path: Path) -> _Report:
+    report = read_json(path)
+    with understood(path):
+        resolved = _id_set(report["resolved_ids" if "resolved" not in report else "resolved"])
+        ungraded = set().union(*(_id_set(report.get(name, [])) for name in _UNGRADED))
+        mentioned = resolved | ungraded | _id_set(report.get("unresolved_ids", []))
+        total = (
+            _total(report["total_instances"], f"total_instances in {path}")
+            if "total_instances" in report
+            else None
+        )
+        return _Report(path, resolved, mentioned, len(ungraded), total)
+
+
+def _id_set(ids: Any) -> set[str]:
+    if not isinstance(ids, list):
+        raise TypeError(f"{ids!r:.40} is not a list of ids")
+    return set(map(text_of, ids))
+
+
+def _total(value: Any, name: str) -> int:
+    return whole_number(value, name, 1, MAX_INSTANCES)
+
+
+def _instances(reports: list[_Report], given: Instances) -> tuple[list[str], int]:
+    """The ids that are known, and how many instances there are."""
+    named = set().union(*(report.mentioned for report in reports))
+    totals = {report.total: str(report.path) for report in reports if report.total is not None}
+    if isinstance(given, Real) or (isinstance(given, str) and given.isdecimal()):
+        totals[_total(int(given) if isinstance(given, str) else given, "--instances")] = "--instances"
+    elif given is not None:
+        named = _listed_ids(given)
+        totals[len(named)] = "--instances"
+        for report in reports:
+            if strangers := sorted(report.mentioned - named):
+                raise InputError(
+                    f"{report.path} has {counted(len(strangers), 'id')} that --instances does not list: "
+                    f"{listed(strangers)}. Give the ids of the split that it ran on."
+                )
+    if not totals:
+        raise InputError(
+            f"SWE-bench results list only the resolved instances ({len(named):,} here), not those that every run "
+            "failed. Give --instances a file of all the ids, or the total: 500 for Verified, 300 for Lite."
+        )
+    if len(totals) > 1:
+        counts = listed([f"{total:,} in {source}" for total, source in totals.items()])
+        raise InputError(f"The number of instances differs: {counts}. Compare runs on the same split.")
+    [(total, source)] = totals.items()
+    if len(named) > total:
+        raise InputError(
+            f"The results name {len(named):,} instances, but {source} says there are {total:,}. "
+            "Compare runs on the same split."
+        )
+    return sorted(named), total
+
+
+def _listed_ids(given: Any) -> set[str]:
+    if not isinstance(given, str | os.PathLike):
+        return set(map(text_of, given))
+    path = Path(given)
+    if path.suffix in ("", ".txt"):
+        ids = list(read_lines(path, str.strip))
+    elif path.suffix == ".json":
+        with understood(path):
+            ids = [entry["instance_id"] if isinstance(entry, dict) else entry for entry in read_json(path)]
+    else:
+        ids = _id_column(path)
+    return set(map(text_of, ids)).difference(_ID_COLUMNS)
+
+
+def _id_column(path: Path) -> list[str]:
+    from rademacher.readers.frames import read_frame
+
+    frame = read_frame(path)
+    if frame.width == 1 and "__" in frame.columns[0]:  # no header
+        return [frame.columns[0], *frame.to_series().drop_nulls()]
+    for name in _ID_COLUMNS:
+        if name in frame.columns:
+            return frame[name].drop_nulls().to_list()
+    raise InputError(f"{path}, given as --instances, needs a column named instance_id.")
+
+
+def _repository(instance: str) -> str:
+    """'django__django-11099' belongs to 'django/django'."""
+    return (instance.rpartition("-")[0] or instance).replace("__", "/")
+
+
+def _name(path: Path) -> str:
+    """A submission keeps its file at NAME/results/results.json."""
+    names = [path.stem, *(folder.name for folder in path.absolute().parents)]
+    return next((name for name in names if name not in ("results", "report", "..")), path.stem)
+
+
+TOOL = Tool(name="SWE-bench", options=("instances", "metric"), recognises=_recognises, read=_read)
