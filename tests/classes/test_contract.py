@@ -213,3 +213,10 @@ def test_trees_on_any_pattern_of_ties(X):
     signs = all_signs(len(X))
     found = classes.Trees().on(as_features(X)).best_sums(GivenSigns(signs))
     assert np.array_equal(found, (trees(X) @ signs).max(axis=0))
+
+
+def test_trees_on_many_rows_take_a_few_draws_at_a_time(monkeypatch):
+    monkeypatch.setattr("rademacher.classes.trees._MOST_CELLS", 70)
+    X, signs = SAMPLES[-1], all_signs(7)
+    found = classes.Trees().on(as_features(X)).best_sums(GivenSigns(signs))
+    assert np.array_equal(found, (trees(X) @ signs).max(axis=0))

@@ -16,15 +16,16 @@ from rademacher.errors import InputError
 from rademacher.inputs.features import Features, Labels
 from rademacher.signs import Signs
 
-_BATCH_BYTES = 2**22  # of signs, so that they stay in the cache while each feature reads them
+_CACHED_BYTES = 2**22  # a batch of signs this large stays in the cache while each feature reads it
+_MOST_BYTES = 2**27
 
 
 class _Scanned(Family):
     def __init__(self, features: Features, sums: Callable[[Array, Order], Array]) -> None:
         self._order, self._sums = Order.of(features.values), sums
         self.n = features.n
-        self.batch_draws = int(np.clip(_BATCH_BYTES // self.n, 256, 4096))
-        self.seconds_per_draw = self.n * (features.d + 4) * scans.SECONDS_PER_CELL
+        self.batch_draws = min(int(np.clip(_CACHED_BYTES // self.n, 256, 4096)), _MOST_BYTES // self.n)
+        self.seconds_per_draw = scans.seconds_per_lane(self.n, features.d + 4)
 
     def best_sums(self, signs: Signs) -> Floats:
         return self._sums(signs.dense(), self._order).astype(np.float64)

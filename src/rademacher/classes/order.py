@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
+from rademacher.errors import InputError
+
+MAX_ROWS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +17,11 @@ class Order:
 
     @classmethod
     def of(cls, values: Floats) -> "Order":
+        if len(values) > MAX_ROWS:
+            raise InputError(
+                f"X has {len(values):,} rows, and classes of thresholds take up to {MAX_ROWS:,}. "
+                "Use a random sample of the rows."
+            )
         rows = np.empty(values.shape[::-1], np.int32)
         ends = np.ones(rows.shape, bool)
         for feature, strided in enumerate(values.T):

@@ -11,10 +11,12 @@ import numpy as np
 from rademacher.arrays import Array
 from rademacher.classes.order import Order
 
-SECONDS_PER_CELL = 8e-11  # a cell is one row of one feature in one lane
-
 # NumPy does a process's first scans, until they have cost what loading the compiler does.
-_cells_before_compiling = 100_000_000
+_cells_before_compiling = 100_000_000  # a cell is one row of one feature in one lane
+
+
+def seconds_per_lane(n: int, d: int) -> float:
+    return n * d * (8e-11 if n < 100_000 else 3e-10)  # many rows no longer fit in the cache
 
 
 def prefix_extremes(weights: Array, order: Order) -> Array:

@@ -1,7 +1,7 @@
 """The tree of depth 2 with the fewest errors, and of those the fewest splits, for any number of labels.
 
-Branch and bound over the root's threshold settles most inputs. Where it has cost as much as sweeping every
-threshold of the features that are still open would, those are swept instead.
+Branch and bound over the root's threshold settles most inputs. Once it has spent as much on a feature as
+sweeping every threshold of that feature would cost, the feature is swept instead.
 """
 
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class _RootSearch:
         self._lanes = int(np.clip(_MOST_CELLS // order.n, 32, _LANES))
         self._seconds_per_sweep = self._sweeps.seconds_per_root(self._n_pairs)
         passes = 2 if self._n_labels == 2 else 6  # for both sides of a threshold
-        self._seconds_per_probe = passes * order.n * order.d * scans.SECONDS_PER_CELL
+        self._seconds_per_probe = passes * scans.seconds_per_lane(order.n, order.d)
         self._cost = cost_to_beat
         self.ranks = self._sweeps.ranks
         self.root: tuple[int, int] | None = None  # a feature and a rank
@@ -68,17 +68,18 @@ class _RootSearch:
             f"{self._n_labels:,} labels",
             "Use fewer rows, features or labels, or use stumps.",
         )
-        spent, step = 0.0, self._lanes // 2
+        spent, step = np.zeros(len(gaps)), self._lanes // 2
         with Progress("Searching trees", seconds) as progress:
             while len(gaps := self._open(gaps)):
-                if spent > self._seconds_per_sweep * len(np.unique(gaps["feature"])):
-                    break
-                gaps = np.concatenate([self._halved(gaps[:step]), gaps[step:]])
-                spent += step * self._seconds_per_probe
-                progress.advance(step * self._seconds_per_probe)
-            for feature in np.unique(gaps["feature"]):
-                self._sweep(feature)
-                progress.advance(self._seconds_per_sweep)
+                feature = gaps["feature"][0]
+                if spent[feature] >= self._seconds_per_sweep:
+                    self._sweep(feature)
+                    gaps = gaps[gaps["feature"] != feature]
+                    progress.advance(self._seconds_per_sweep)
+                else:
+                    np.add.at(spent, gaps["feature"][:step], self._seconds_per_probe)
+                    progress.advance(min(step, len(gaps)) * self._seconds_per_probe)
+                    gaps = np.concatenate([self._halved(gaps[:step]), gaps[step:]])
 
     def _open(self, gaps: Array) -> Array:
         """The gaps that could hold a better root (more rows never cost less), likeliest first."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Floats
+from rademacher.arrays import Array, Floats
 from rademacher.classes import counting
 from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
 from rademacher.classes.cuts import Stumps
@@ -19,6 +19,8 @@ from rademacher.inputs.features import Features, Labels
 from rademacher.inputs.options import whole_number
 from rademacher.signs import Signs
 
+_MOST_CELLS = 2**24  # rows times draws in one sweep, which holds about 50 bytes for each
+
 
 class _Swept(Family):
     batch_draws = 128
@@ -29,8 +31,11 @@ class _Swept(Family):
         self.seconds_per_draw = features.d * self._sweeps.seconds_per_root(64) / 64
 
     def best_sums(self, signs: Signs) -> Floats:
-        weights = signs.dense()
-        best = np.zeros(signs.count)
+        parts = np.array_split(signs.dense(), -(-signs.count // max(1, _MOST_CELLS // self.n)), axis=1)
+        return np.concatenate([self._best(np.ascontiguousarray(part)) for part in parts])
+
+    def _best(self, weights: Array) -> Floats:
+        best = np.zeros(weights.shape[1])
         for root in range(self._sweeps.order.d):
             below, above = self._sweeps.sides(weights, root)
             np.maximum(best, (below + above).max(axis=0), out=best)
