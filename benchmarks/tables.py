@@ -196,6 +196,7 @@ def unbounded_populations():
 def grouped_populations():
     for width, error, within in ((1, 0.3, 0.3), (30, 0.25, 0.05), (30, 0.25, 0.5), (10, 0.05, 0.3)):
         yield grouped(SWE_BENCH_SIZES, "12 groups of SWE-bench's sizes", width, error, within)
+    yield grouped(SWE_BENCH_SIZES, "12 groups of SWE-bench's sizes", 1, 0.05, 0.3)
     yield grouped([50] * 3, "3 equal groups", 10, 0.3, 0.3)
     yield grouped([20] * 15, "15 equal groups", 20, 0.1, 0.6)
     yield grouped([20] * 15, "15 equal groups", 1, 0.1, 0.6)

@@ -1,7 +1,6 @@
 """Checks of the options that every call spells alike."""
 
 import math
-from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -50,7 +49,7 @@ def thread_count(n_jobs: int | None) -> int:
     return available_cores() if n_jobs in (None, -1) else whole_number(n_jobs, "n_jobs (or -1 for all cores)")
 
 
-def declared_range(limits: Sequence[float] | None, name: str = "score_range") -> Range | None:
+def declared_range(limits: Any, name: str = "score_range") -> Range | None:
     if limits is None:
         return None
     problem = f"{name} must be two finite numbers, the lower first, such as (0, 100); got {limits!r}."

@@ -20,7 +20,7 @@ class BinaryTable(Table):
     def __init__(self, packed: Bytes, n: int) -> None:
         self.n, width = n, packed.shape[1]
         self._packed = packed
-        self.counts = sum(column_counts(block) for _, _, block in self._blocks(width))
+        self.counts = np.sum([column_counts(block) for _, _, block in self._blocks(width)], axis=0)
         self.means = self.counts / n
         self.spreads = self.counts * (1 - self.means)
         self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)

@@ -88,9 +88,9 @@ def compare(
     if periods is not None:
         rows = load(sharpe_contributions(source, rows, periods), draws.n_jobs)
     scale = Scale(bool(source.lower_is_better), None if unbounded or sharpe else limits)
-    units, unit = pool_rows(rows, source, scale, bool(time_series))
+    units, unit, leak = pool_rows(rows, source, scale, bool(time_series))
     contest = Contest(
-        rows, units, unit, scale, not (time_series or source.dependence), position, tried, delta
+        rows, units, unit, leak, scale, not (time_series or source.dependence), position, tried, delta
     )
 
     premises = assumptions.premises(contest, source, source.score_range is not None)

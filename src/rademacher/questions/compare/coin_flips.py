@@ -18,6 +18,7 @@ _PILOT_DRAWS = 128
 _NO_SPREAD = 1e-70  # one over the root of a smaller one would overflow float32
 _RIVAL_LEVEL = 0.0003  # a candidate 3.4 standard errors behind, or more in a wide table, is no rival
 _WILDEST_RIVAL = 5  # times the usual standard error
+_FEWEST_RIVALS_TO_RANK = 5  # among fewer, the winner's own luck is most of the spread
 _SPREAD_LEVEL = 0.05  # how surely the rivals' gaps must exceed noise before they are believed
 
 
@@ -61,7 +62,7 @@ def _rivals(contest: Contest) -> Integers:
 def _believed_share(contest: Contest, rivals: Integers, draws: Draws) -> float:
     """How much of the rivals' gaps is real: the share of their spread that noise alone would rarely reach."""
     observed = float(np.var(contest.units.n * contest.gaps[rivals]))
-    if observed == 0:
+    if observed == 0 or len(rivals) < _FEWEST_RIVALS_TO_RANK:
         return 0.0
 
     def spread_by_chance(signs: DrawnSigns) -> Array:

@@ -27,6 +27,7 @@ class Contest:
     rows: Table
     units: Table  # `rows` itself if they are independent
     unit: Unit
+    leak: float  # the share of the variance that lies in correlations between units
     scale: Scale
     independent: bool  # whether the units may be taken as independent in a proof
     baseline: int | None
@@ -74,7 +75,7 @@ class Contest:
 
     @cached_property
     def spreads(self) -> Spreads:
-        return Spreads(self.rows, self.units, self.scale.width)
+        return Spreads(self.rows, self.units, self.scale.width, self.leak)
 
     @cached_property
     def from_winner(self) -> Spread:
@@ -105,24 +106,25 @@ class Contest:
         return self.spreads.freedom
 
 
-def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> tuple[Table, Unit]:
-    """The table of independent units, and what a unit is."""
+def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> tuple[Table, Unit, float]:
+    """The `units`, `unit` and `leak` of a `Contest`."""
     unit: Unit
     if source.groups is not None:
-        labels, unit = group_units(source.groups), "group"
+        unit, labels, leak = "group", group_units(source.groups), 0.0
     elif time_series:
-        labels, unit = block_units(rows, source.dates, np.argsort(_gaps(rows, scale), kind="stable")), "block"
+        ranking = np.argsort(_gaps(rows, scale), kind="stable")
+        unit, (labels, leak) = "block", block_units(rows, source.dates, ranking)
     else:
-        return rows, "row"
+        return rows, "row", 0.0
     sizes = np.bincount(labels)
     if len(sizes) == rows.n and not time_series:
-        return rows, "row"
+        return rows, "row", 0.0
     if len(sizes) * len(rows.means) > MAX_UNIT_CELLS:
         raise InputError(
             f"{len(sizes):,} groups by {len(rows.means):,} candidates passes the limit of {MAX_UNIT_CELLS:,} "
             "group scores. Use a random sample of the groups."
         )
-    return RealTable.of_units(rows.unit_totals(labels, len(sizes)), sizes), unit
+    return RealTable.of_units(rows.unit_totals(labels, len(sizes)), sizes), unit, leak
 
 
 def _gaps(rows: Table, scale: Scale) -> Floats:

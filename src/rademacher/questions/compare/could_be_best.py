@@ -69,7 +69,7 @@ def _student(contest: Contest, _: Integers, targets: Integers, leads: Floats, sp
         return np.zeros(len(targets), np.bool_)
     # Units that happen to agree say little: a bounded lead is never surer than one row could overturn.
     errors = spread.errors + contest.scale.bounded / contest.rows.n
-    return (leads > student_quantile(paired_level(contest), contest.freedom) * errors).any(axis=0)
+    return (leads - student_quantile(paired_level(contest), contest.freedom) * errors).max(axis=0) > 0
 
 
 def _betting(
@@ -83,7 +83,7 @@ def _betting(
     hopeful = (leads > 0) & ((total * leads) ** 2 >= needed * squares)  # else the wealth is out of reach
     floors = np.zeros(leads.shape)
     floors[hopeful] = stakes.least_log_wealth(total * leads[hopeful], squares[hopeful])
-    beaten = (floors >= needed).any(axis=0)
+    beaten = floors.max(axis=0) >= needed
     # Where the floor falls just short, count the wealth itself against the most promising challengers.
     promising = np.sort(floors, axis=0)[-_EXACT_CHALLENGERS:][0] * (1 - 1e-9)
     rows, columns = np.nonzero((floors >= np.maximum(promising, needed / 2)) & ~beaten)

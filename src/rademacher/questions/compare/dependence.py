@@ -17,20 +17,22 @@ def group_units(groups: Array) -> Integers:
     return np.unique(groups.astype(str) if groups.dtype == object else groups, return_inverse=True)[1].ravel()
 
 
-def block_units(table: Table, dates: Array | None, ranking: Integers) -> Integers:
-    """Each row's block of consecutive rows: about √n to a block, and more where the leaders' scores persist."""
+def block_units(table: Table, dates: Array | None, ranking: Integers) -> tuple[Integers, float]:
+    """Each row's block of consecutive rows, and the share of the variance that the blocks' borders cut off.
+
+    A block has about √n rows, and more where the leaders' scores persist.
+    """
     order = np.arange(table.n) if dates is None else np.argsort(dates, kind="stable")
     leaders = table.columns(ranking[:_COLUMNS_CONSULTED])[order]
-    length = max(isqrt(table.n), _BLOCK_IN_MEMORIES * _memory(leaders))
+    memory = _memory(leaders)
+    length = max(isqrt(table.n), _BLOCK_IN_MEMORIES * memory)
     count = min(table.n, max(_FEWEST_BLOCKS, int(table.n / length)))
     units = np.empty(table.n, np.int64)
     units[order] = np.arange(table.n) * count // table.n
-    if dates is None:
-        return units
-    # Rows of one date stay together, in the block of the first of them.
-    _, first, same_date = np.unique(dates[order], return_index=True, return_inverse=True)
-    units[order] = units[order[first]][same_date]
-    return group_units(units)
+    if dates is not None:  # rows of one date stay together, in the block of the first of them
+        _, first, same_date = np.unique(dates[order], return_index=True, return_inverse=True)
+        units[order] = units[order[first]][same_date]
+    return group_units(units), min(0.75, memory * count / table.n)
 
 
 def _memory(series: Floats) -> float:

@@ -10,7 +10,7 @@ from rademacher.bounds.paired import tango_lower
 from rademacher.questions.compare.coin_flips import CoinFlips, uses_half_samples
 from rademacher.questions.compare.contest import Contest
 from rademacher.questions.compare.proved import wins_and_losses
-from rademacher.questions.compare.spreads import Spread
+from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
 _LEAST_DIVISOR = 1.1
 _SKEW_ALLOWANCE = 3  # unbounded scores: at most this many times Bonferroni's margin
@@ -66,11 +66,15 @@ def _level(
     divisor = _LEAST_DIVISOR
     if contest.scale.bounded:  # few errors are far from normal
         divisor = max(divisor, 1 + roughness / np.sqrt(1 + np.median(spread.rows)))
+    else:  # and so are the sign sums of few units
+        divisor += 3 / contest.freedom
     tail = special.ndtr(-quantile)
     if uses_half_samples(contest) and quantile < np.inf:
         tail = special.stdtr((contest.freedom - 1) / 2, -quantile)
         widest = _SKEW_ALLOWANCE * student_quantile(least, contest.freedom)
         least = max(special.stdtr(contest.freedom, -widest), 1e-300)
+    elif sides == 2 and not contest.plain and contest.freedom < ENOUGH_FREEDOM:
+        tail = 0.0  # the signs of so few units cannot reach this far into the tail
     level = min(max(tail / divisor, least), delta)
     return float(1 / (1 / level + (contest.n_tried - contest.width) / delta))
 

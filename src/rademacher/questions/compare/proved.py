@@ -31,7 +31,7 @@ def betting_moments(contest: Contest) -> tuple[float, float, float, Floats]:
     if shares is None:
         return n, n, 1.0, np.zeros(contest.width)
     tilts = shares**2 @ (contest.unit_merits(np.arange(contest.width)) - contest.merits)
-    return shares.sum(), shares @ shares, shares.mean() ** 2, tilts
+    return shares.sum(), float(shares @ shares), shares.mean() ** 2, tilts
 
 
 def winner_floor(contest: Contest) -> tuple[float, str]:

@@ -22,7 +22,7 @@ def yearly_periods(declared: float | None, dates: Array | None) -> float:
         if not (isinstance(declared, Real) and isfinite(declared) and declared > 0):
             raise InputError(f"periods_per_year must be a positive number, such as 252; got {declared!r}.")
         return float(declared)
-    distinct = np.unique(dates).astype("datetime64[us]") if dates is not None else ()
+    distinct = np.unique([] if dates is None else dates).astype("datetime64[us]")
     if len(distinct) < 2:
         raise InputError(
             "A Sharpe ratio is annualised, and these rows have no dates to tell their frequency. Pass "

@@ -32,8 +32,8 @@ class Spreads:
     Neither is ever below what independent rows would give.
     """
 
-    def __init__(self, rows: Table, units: Table, width: float) -> None:
-        self._rows, self._units, self._width = rows, units, width
+    def __init__(self, rows: Table, units: Table, width: float, leak: float) -> None:
+        self._rows, self._units, self._width, self._leak = rows, units, width, leak
         self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
         self._by_size: Table | None = None
         if isinstance(units, RealTable) and units.weights is not None and self.freedom < ENOUGH_FREEDOM:
@@ -57,4 +57,6 @@ class Spreads:
             within = np.maximum(rows - between, 0) / (n - count)
             power = weights @ weights / count**2
             variances = within / n + power * np.maximum(between - (count - 1) * within, 0) / (n * (1 - power))
-        return Spread(units, rows, np.sqrt(np.maximum(variances, rows / max(1, n * (n - 1)))))
+        return Spread(
+            units, rows, np.sqrt(np.maximum(variances / (1 - self._leak), rows / max(1, n * (n - 1))))
+        )
