@@ -33,15 +33,15 @@ def mcnemar_power(n: int, gap: float, disagreement: float, level: float = 0.05) 
 
 
 def _least_power(counts: Floats, share: float, level: float) -> Floats:
-    """The least power with `counts` or more disagreements, each won with probability `share`.
+    """A smooth floor under the power with `counts` disagreements, each won with probability `share`.
 
-    The power falls with each further count until the test can tolerate one more loss: that is the dip.
+    The test tolerates a whole number of losses, which is at most one less than its level would allow.
     """
     losses = _most_losses(counts, level)
-    dips = counts + 1
-    while (same := mcnemar_tail(dips - losses - 1, losses + 1) > level).any():
-        dips += same
-    return binomial_at_least(dips - 1 - losses, dips - 1, share)
+    spent, too_much = mcnemar_tail(counts - losses, losses), mcnemar_tail(counts - losses - 1, losses + 1)
+    spare = (level - spent) / (too_much - spent)
+    with_one_fewer, exact = (binomial_at_least(counts - losses + fewer, counts, share) for fewer in (1, 0))
+    return (1 - spare) * with_one_fewer + spare * exact
 
 
 def _most_losses(counts: Floats, level: float) -> Floats:

@@ -19,6 +19,7 @@ from rademacher.questions.certifying.sample import Sample
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
 
+_LABELS_ALWAYS_ALLOWED = 50
 _INDEPENDENT = (
     "The rows are independent draws from the distribution that the model will meet: none was copied, "
     "resampled or left out because of its label."
@@ -54,6 +55,11 @@ def certify(
     features = None if stays_sparse else as_features(X)
     values = X.tocsr().astype(np.float64, copy=False) if features is None else features.values
     labels = as_labels(y, values.shape[0])
+    if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, len(labels.codes) // 2):
+        raise InputError(
+            f"y has {len(labels.classes):,} different labels in {len(labels.codes):,} rows, so it looks like a "
+            "measurement or an id. certify is for classifiers: give a column of classes."
+        )
     share = delta / len(subjects)
     found = [
         class_evidence(subject, features, labels, share, options)

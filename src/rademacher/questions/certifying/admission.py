@@ -26,6 +26,8 @@ _ACCEPTED = (
 
 def admit(model: Any) -> None:
     """Raise `InputError` unless the model has a proof. A subclass may predict otherwise, so it has none."""
+    if isinstance(model, type):
+        raise InputError(f"Pass a fitted model, such as {model.__name__}().fit(X, y), and not its type.")
     name = type(model).__name__
     is_known = name in TREES | SUPPORT_VECTOR_MACHINES | _LINEAR
     if not (is_known and type(model).__module__.startswith("sklearn.")):

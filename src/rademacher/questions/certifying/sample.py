@@ -30,7 +30,8 @@ class Sample:
         try:
             predictions = model.predict(X)
         except ValueError as error:
-            raise InputError(f"The model cannot predict from X. {error}") from None
+            reason = str(error).partition("\n")[0].rstrip(":")
+            raise InputError(f"The model cannot predict from X. scikit-learn says: {reason}") from None
         if predictions.ndim != 1:
             raise InputError("The model predicts several outputs. Fit and certify one model for each.")
         codes = np.array(positions)[labels.codes]
