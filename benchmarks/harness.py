@@ -1,12 +1,18 @@
 """What the benchmarks share. A speed module yields `Race`s from `races()`; a coverage module, `Tally`s."""
 
 import math
+import pkgutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+
+import psutil
 
 REAL_TABLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "tables"
 _SECONDS_PER_CONTESTANT = 1.5
@@ -41,9 +47,22 @@ class Tally:
         return self.held / self.runs
 
     @property
+    def is_exact(self):
+        """An enumerated coverage is given as a million runs or more."""
+        return self.runs >= 10**6
+
+    @property
     def falls_short(self):
-        """Below the nominal level by more than three standard errors."""
-        return self.coverage < self.nominal - 3 * math.sqrt(self.nominal * (1 - self.nominal) / self.runs)
+        """So far below the nominal level that chance would do it less than once in a thousand studies."""
+        from scipy.stats import binom
+
+        if self.is_exact:
+            return self.coverage < self.nominal - 1e-9
+        return binom.cdf(round(self.held), self.runs, self.nominal) < 0.001
+
+
+def topics(package):
+    return [module.name for module in pkgutil.iter_modules(package.__path__) if module.name != "__main__"]
 
 
 def command(*arguments):
@@ -62,13 +81,59 @@ def best_seconds(call):
     return min(times)
 
 
+def peak_megabytes(call):
+    """The most by which this process and its children grow during a call, sampled every 2 ms."""
+    process, done = psutil.Process(), threading.Event()
+
+    def resident():
+        total = process.memory_info().rss
+        for child in process.children(recursive=True):
+            with suppress(psutil.Error):
+                if child.cmdline() != process.cmdline():  # a child that has not started yet shares our pages
+                    total += child.memory_info().rss
+        return total
+
+    def watch():
+        while not done.wait(0.002):
+            sizes.append(resident())
+
+    sizes = [resident()]
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        call()
+    finally:
+        done.set()
+        watcher.join()
+    return (max(sizes) - sizes[0]) / 1e6
+
+
 def print_races(races: Iterable[Race]):
+    """A Markdown table. A race is won at 10x the fastest peer or within 1.5x of the floor."""
+    print(
+        "| Job | Seconds | Peak MB | Fastest peer, times slower | Ours over the floor | Won |\n"
+        + "|---" * 6
+        + "|"
+    )
     for race in races:
-        ours = best_seconds(race.ours)
-        print(f"{race.name}: {ours:.4g} s", flush=True)
-        for name, call in {**race.peers, **race.floor}.items():
-            theirs = best_seconds(call) * race.scale.get(name, 1)
-            print(f"    {name}: {theirs:.4g} s ({theirs / ours:.3g}x ours)", flush=True)
+        memory, ours = peak_megabytes(race.ours), best_seconds(race.ours)
+        peer, floor = (
+            min(
+                ((best_seconds(call) * race.scale.get(name, 1) / ours, name) for name, call in calls.items()),
+                default=None,
+            )
+            for calls in (race.peers, race.floor)
+        )
+        won = (peer and peer[0] >= 10) or (floor and floor[0] >= 1 / 1.5)
+        cells = [
+            race.name,
+            f"{ours:.3g}",
+            f"{memory:,.0f}",
+            f"{peer[0]:,.{1 if peer[0] < 100 else 0}f}x {peer[1]}" if peer else "",
+            f"{1 / floor[0]:.3g}x {floor[1]}" if floor else "",
+            "yes" if won else "no" if peer or floor else "",
+        ]
+        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def print_tallies(tallies: Iterable[Tally]):
@@ -79,3 +144,9 @@ def print_tallies(tallies: Iterable[Tally]):
             f"width {tally.width:.4g}{flag}",
             flush=True,
         )
+
+
+def all_tallies(job):
+    """One coverage study as a list, for a worker process."""
+    topic, effort = job
+    return list(import_module(f"benchmarks.coverage.{topic}").tallies(effort))

@@ -1,0 +1,46 @@
+"""Every example in the README and the manual runs, and every link between pages leads somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ rademacher ((?:.*\\\n)*.*)", re.MULTILINE)
+
+
+def page_name(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=page_name
+)
+def test_examples_run(page, run, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "example"}
+    for language, text in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(text, page_name(page), "exec"), namespace)
+        for line in COMMAND.findall(text):
+            outcome = run(*shlex.split(line.replace("\\\n", " "), comments=True))
+            assert outcome.exit_code == 0, f"{line}\n{outcome.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_shows_real_output(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    shown = re.search(
+        r"^```text\n(.*?)^```", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
+    assert run("compare", ROOT / "examples" / "digits_sweep.csv").stdout.startswith(shown.group(1))
