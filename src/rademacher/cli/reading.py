@@ -8,7 +8,7 @@ from rademacher.cli.options import combined
 
 _READING = ("sheet", "delimiter", "decimal", "encoding", "header_row")
 _SCORES = ("id_column", "candidates", "exclude", "groups", "candidate_column", "score_column", "missing")
-_SCORES += ("date_order", "filter", "scorer", "task", "instances")
+_SCORES += ("transpose", "date_order", "filter", "scorer", "task", "instances")
 
 reading_options = combined(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
@@ -44,6 +44,7 @@ score_options = combined(
         type=click.Choice(["refuse", "drop", "worst"]),
         help="Refuse missing scores, drop their rows, or count the worst score.  [default: refuse]",
     ),
+    click.option("--transpose", is_flag=True, default=None, help="Rows are candidates, columns examples."),
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),
     click.option("--filter", metavar="NAME", help="Evaluation logs: the lm-evaluation-harness filter."),
     click.option("--scorer", metavar="NAME", help="Evaluation logs: the Inspect scorer."),

@@ -2,14 +2,17 @@
 
 import sys
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.errors import InputError
+from rademacher.inputs.tabular.cells import score
 from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
 from rademacher.inputs.tabular.labels import objects
+from rademacher.inputs.tabular.names import hint
 from rademacher.inputs.tabular.pandas_columns import PandasColumns
 from rademacher.inputs.tabular.summaries import without_summaries
 
@@ -78,6 +81,18 @@ def from_mapping(columns: Mapping[Any, Any], source: Source | None = None) -> Co
                 f"{len(arrays[0]):,}. Every candidate needs a score for every example."
             )
     return ArrayColumns(list(columns), arrays, source)
+
+
+def transposed(columns: Columns) -> Columns:
+    """The first column names the candidates, unless it holds scores, and the names become the ids."""
+    table = np.array([columns.values(k).astype(object) for k in range(len(columns.names))], dtype=object)
+    has_names = not all(score(cell, columns.decimal) is not None for cell in table[0]) or bool(
+        hint(columns.names[0])
+    )
+    names = [str(name).strip() for name in table[0]] if has_names else range(columns.height)
+    arrays = [column_array(list(column), "") for column in table[int(has_names) :].T]
+    source = replace(columns.source, unit="column", numbers=range(1 + has_names, len(table) + 1), index=())
+    return ArrayColumns(["id", *names], [objects(columns.names[has_names:]), *arrays], source)
 
 
 def from_records(records: Sequence[Mapping[Any, Any]], source: Source | None = None) -> Columns:

@@ -1,8 +1,8 @@
 """Named columns, whichever library or file holds them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -30,6 +30,7 @@ class Source:
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    ignored: Mapping[str, str] = field(default_factory=dict)  # columns already left out, and why
     is_assembled: bool = False  # from logs or several files, so that the columns are not the user's own
 
     def where(self, row: int) -> str:
@@ -48,6 +49,7 @@ class Columns(ABC):
     names: Sequence[Hashable]
     numeric: Sequence[bool]  # whether each column is typed as numbers or Booleans
     source: Source
+    is_streamed = False
 
     @property
     @abstractmethod
@@ -70,6 +72,10 @@ class Columns(ABC):
 
     def rows(self, positions: Sequence[int]) -> Rows:
         return ArrayRows(self.scores(positions))
+
+    def whole(self) -> "Columns":
+        """The table in memory."""
+        return self
 
     @cached_property
     def sample(self) -> "Columns":

@@ -32,7 +32,10 @@ _MONTHS = {
 }
 _YEAR, _NAME = r"(?P<y>[12]\d{3})", r"(?P<m>[^\W\d_]{3,10})\.?"
 _ANY_YEAR, _DAY = r"(?P<y>[12]\d{3}|\d\d)", r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_CLOCK = r"(?:[ t,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?(?: ?[a-z]{1,4})?)?"
+_CLOCK = (
+    r"(?:[ t,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)?(?: ?[a-z]{1,4})?(?: ?[-+]\d\d:?\d\d)?)?"
+)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _SPELLINGS = [
     re.compile(_WEEKDAY + pattern + _CLOCK)
@@ -181,16 +184,16 @@ def _from_digits(levels: Array, is_named: bool) -> Array | None:
 def _from_numbers(numbers: Array, is_named: bool) -> Array | None:
     """20240131, 202401, a year, a spreadsheet's serial day or Unix time. Most need the name to say so."""
     low, high = float(numbers.min()), float(numbers.max())
-    if 1800_01_01 <= low and high <= 2200_12_31:
+    if low >= 1800_01_01 and high <= 2200_12_31:
         return _all_read([str(int(number)) for number in numbers])
-    if 10_000 <= low and high <= 80_000:
+    if low >= 10_000 and high <= 80_000:
         dates = _SERIAL_ZERO + np.round(numbers * 86_400.0).astype("timedelta64[s]")
         return dates if is_named or _are_trading_days(dates.astype("datetime64[D]")) else None
     if not is_named:
         return None
-    if 1800_01 <= low and high <= 2200_12:
+    if low >= 1800_01 and high <= 2200_12:
         return _all_read([f"{int(number)}01" for number in numbers])
-    if 1800 <= low and high <= 2200:
+    if low >= 1800 and high <= 2200:
         return _all_read([f"{int(number)}0101" for number in numbers])
     for ticks_a_second in (1, 1e3, 1e6, 1e9):
         if 1e8 * ticks_a_second <= low and high <= 5e9 * ticks_a_second:

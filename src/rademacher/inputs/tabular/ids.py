@@ -5,7 +5,7 @@ from rademacher.inputs.tabular.names import Hint
 from rademacher.inputs.tabular.roles import Roles
 from rademacher.inputs.tabular.survey import Survey
 
-_NEVER = Hint.LABEL | Hint.TRUTH | Hint.METRIC | Hint.REMARK | Hint.CANDIDATE | Hint.SCORE
+_NEVER = Hint.LABEL | Hint.TRUTH | Hint.METRIC | Hint.REMARK | Hint.CANDIDATE | Hint.SCORE | Hint.TRAIT
 
 
 def id_columns(

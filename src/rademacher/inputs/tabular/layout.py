@@ -72,6 +72,8 @@ def find_layout(survey: Survey, choices: Choices, *, is_one_of_several: bool = F
         raise InputError(_no_scores(survey, roles))
 
     date = next((k for k in [*ids, *others] if k not in keys and survey.dates(k) is not None), None)
+    if date is not None and keys and ids and survey.labels(date).varies_within(survey.key(ids)):
+        date = None  # when each candidate was run, which says nothing about the examples
     metric = metric if metric in roles.text and len(scores) == 1 else None
     reasons = _reasons(survey, roles, ids) | dict.fromkeys(excluded, "excluded")
     reasons |= {k: why for k, why in ((date, "the dates"), (group, "the groups")) if k is not None}
@@ -108,7 +110,7 @@ def _reasons(survey: Survey, roles: Roles, ids: list[int]) -> dict[int, str]:
     reasons = dict.fromkeys(roles.scores, "not chosen") | roles.reasons
     for k in survey.hinted(roles.reasons, Hint.GROUP | Hint.ID_SUFFIX, but=Hint.REPEAT | Hint.CANDIDATE):
         if k not in ids and not survey.columns.sample.labels(k).are_unique:
-            reasons[k] = f"if its rows are related, pass {spelled('group', 'groups', survey.names[k])}"
+            reasons[k] = f"if its rows are related, pass --group {survey.names[k]} or groups="
     return reasons | dict.fromkeys(ids, "the id")
 
 
@@ -203,7 +205,8 @@ def _refuse_transposed(survey: Survey, roles: Roles, ids: list[int]) -> None:
         f"Each row seems to be a candidate, such as {str(first)!r}, but rows must be examples and columns "
         "candidates. If the columns are examples, the table is transposed: pass --transpose, or transpose the "
         "frame. If they are averages, such as an accuracy, export each example's score instead: luck cannot be "
-        f"told from averages. If the rows are examples after all, pass {spelled('id', 'id_column', survey.names[column])}."
+        "told from averages. If the rows are examples after all, pass "
+        f"{spelled('id', 'id_column', survey.names[column])}."
     )
 
 

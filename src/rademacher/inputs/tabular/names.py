@@ -23,6 +23,7 @@ class Hint(IntFlag):
     REPEAT = auto()
     GROUP = auto()
     NAMESPACE = auto()  # a group within which examples are numbered afresh
+    TRAIT = auto()
     DATE = auto()
     LABEL = auto()
     TRUTH = auto()  # a label, whatever its values
@@ -43,7 +44,8 @@ _WORDS = {
     "fold sample completion generation",
     Hint.GROUP: "group groups cluster repo repository project patient participant user customer speaker site "
     "hospital school family session batch domain topic language lang source split country region ticker "
-    "symbol asset sex gender race type level",
+    "symbol asset",
+    Hint.TRAIT: "sex gender race ethnicity type level",
     Hint.NAMESPACE | Hint.GROUP: "task subtask subject benchmark dataset subset suite category group",
     Hint.DATE: "date dates datum fecha datetime timestamp time day week month quarter year period ds dt t",
     Hint.LABEL: "gold answer class outcome y",

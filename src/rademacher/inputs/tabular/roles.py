@@ -137,7 +137,9 @@ def _reason_from_name(sample: Columns, position: int, shapes: _Shapes, k: int) -
         return "a label"
     if suggests & Hint.REPEAT and shapes.whole[k]:
         return "numbers the repeats"
-    if (suggests & Hint.GROUP and shapes.whole[k]) or (suggests & Hint.MEASURE and not shapes.binary[k]):
+    if (suggests & (Hint.GROUP | Hint.TRAIT) and shapes.whole[k]) or (
+        suggests & Hint.MEASURE and not shapes.binary[k]
+    ):
         return "an attribute"
     return None
 

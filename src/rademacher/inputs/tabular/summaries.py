@@ -1,6 +1,7 @@
 """Rows of totals or averages below a table."""
 
 from dataclasses import replace
+from typing import TypeVar, cast
 
 from rademacher.errors import InputError
 from rademacher.inputs.tabular import cells
@@ -11,9 +12,10 @@ _TOTALS = {"total", "totals", "grand total", "overall", "gesamt", "summe"}
 _STATISTICS = {"mean", "average", "avg", "mittelwert", "sum", "median", "std", "stdev", "sd", "min", "max"}
 _STATISTICS |= {"count", "accuracy", "all", "score", "pass rate", "f1", "precision", "recall"}
 _MOST_ROWS, _MOST_COLUMNS = 8, 200
+Held = TypeVar("Held", bound=Columns)  # in memory, where a cut has the same type
 
 
-def without_summaries(columns: Columns) -> Columns:
+def without_summaries(columns: Held) -> Held:
     """A totals row would count as an example, and could move the scores out of their range."""
     if all(columns.numeric):
         return columns
@@ -32,7 +34,7 @@ def without_summaries(columns: Columns) -> Columns:
     body = columns.cut(0, height - len(found))
     note = f"Left out the summary {'row' if len(found) == 1 else 'rows'} {quoted(found)} below the table."
     body.source = replace(body.source, notes=(*body.source.notes, note))
-    return body
+    return cast(Held, body)
 
 
 def _summary_label(columns: Columns, tail: Columns, row: int) -> str | None:

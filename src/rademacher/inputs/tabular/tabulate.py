@@ -52,7 +52,7 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
         else ids.levels[ids.codes[first_rows]],
         groups=_groups(survey, layout, ids, items, choices),
         dates=None if date_levels is None else date_levels[survey.labels(layout.date or 0).codes[first_rows]],
-        ignored=layout.ignored,
+        ignored=_ignored(columns.source, layout),
         notes=(*columns.source.notes, *_layout_notes(survey, layout), *items.notes),
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
@@ -62,6 +62,11 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
     if items.first_rows is None and columns.source.file is not None:
         object.__setattr__(table, "lines", columns.source)
     return table
+
+
+def _ignored(source: Source, layout: Layout) -> dict[str, str]:
+    own = {name: why for name, why in layout.ignored.items() if not (source.is_assembled and name == "id")}
+    return {**source.ignored, **own}
 
 
 def refuse_if_empty(columns: Columns) -> None:

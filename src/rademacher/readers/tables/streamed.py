@@ -1,0 +1,56 @@
+"""A table too large for memory, read a part at a time."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import polars as pl
+
+from rademacher.arrays import Array
+from rademacher.inputs.rows import Rows
+from rademacher.inputs.tabular.columns import Columns
+from rademacher.inputs.tabular.labels import Labels
+from rademacher.inputs.tabular.pieces import WindowedRows
+from rademacher.inputs.tabular.polars_columns import PolarsColumns
+
+
+class StreamedColumns(Columns):
+    """Only single columns, such as the ids, are ever held whole."""
+
+    is_streamed = True
+
+    @abstractmethod
+    def heights(self) -> Sequence[int]:
+        """The number of rows in each part."""
+
+    @abstractmethod
+    def part(self, index: int) -> PolarsColumns: ...
+
+    @abstractmethod
+    def series(self, position: int) -> pl.Series: ...
+
+    @cached_property
+    def edges(self) -> list[int]:
+        return [0, *accumulate(self.heights())]
+
+    @property
+    def height(self) -> int:
+        return self.edges[-1]
+
+    @cached_property
+    def decimal(self) -> str | None:
+        return self.sample.decimal
+
+    def values(self, position: int) -> Array:
+        return PolarsColumns(self.series(position).to_frame()).values(0)
+
+    def labels(self, position: int) -> Labels:
+        return PolarsColumns(self.series(position).to_frame()).labels(0)
+
+    def whole(self) -> Columns:
+        parts = [self.part(index).frame for index in range(len(self.edges) - 1)]
+        return PolarsColumns(pl.concat(parts, how="vertical_relaxed"), self.source, self.names)
+
+    def rows(self, positions: Sequence[int]) -> Rows:
+        return WindowedRows(self.edges, len(positions), lambda index: self.part(index).scores(positions))
