@@ -13,6 +13,7 @@ from rademacher.questions.compare.proved import wins_and_losses
 from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
 _LEAST_DIVISOR = 1.1
+_UNSEEN_SHORTFALL = 0.25  # of its merit, which a group that did not show might have lost
 _SKEW_ALLOWANCE = 3  # unbounded scores: at most this many times Bonferroni's margin
 
 
@@ -89,18 +90,20 @@ def _floors(contest: Contest, merits: Floats, spread: Spread, level: float) -> F
     quantile = student_quantile(level, contest.freedom)
     if not contest.scale.bounded:
         return merits - quantile * spread.errors
-    sizes = _effective_sizes(contest, merits, spread) * (special.ndtri(level) / quantile) ** 2
-    return two_point_lower(merits, spread.rows / n, np.maximum(sizes, contest.effective_units), level)
+    sizes = _effective_sizes(contest, merits, spread, quantile / -special.ndtri(level))
+    return two_point_lower(merits, spread.rows / n, sizes, level)
 
 
-def _effective_sizes(contest: Contest, merits: Floats, spread: Spread) -> Floats:
+def _effective_sizes(contest: Contest, merits: Floats, spread: Spread, t_over_z: float) -> Floats:
     """How many independent rows would give these standard errors, after Korn and Graubard.
 
     A winner is often one whose bad units happened not to show, so its own standard error is not trusted alone:
-    the design effect is at least the whole table's, and one more group is taken to have scored half as well.
+    the design effect is at least the whole table's, and one more group is taken to have scored much worse.
     """
-    n, everyone = contest.rows.n, contest.spreads.own
-    variances = spread.errors**2 + (contest.unit == "group") * (merits / (2 * contest.units.n)) ** 2
-    sizes = np.divide(spread.rows / n, variances, out=np.zeros(len(merits)), where=variances > 0)
-    pooled = everyone.errors @ everyone.errors
-    return np.minimum(sizes, everyone.rows.sum() / n / pooled) if pooled > 0 else sizes
+    everyone = contest.spreads.own
+    pooled = spread.rows * (everyone.errors @ everyone.errors) / max(everyone.rows.sum(), 1e-300)
+    variances = np.maximum(spread.errors**2, pooled) * t_over_z**2
+    if contest.unit == "group":
+        variances += (_UNSEEN_SHORTFALL * merits / contest.units.n) ** 2
+    sizes = spread.rows / contest.rows.n / np.maximum(variances, 1e-300)
+    return np.maximum(sizes, contest.effective_units)
