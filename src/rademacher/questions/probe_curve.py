@@ -74,7 +74,7 @@ def probe_curve(
                     points.append(probing.run(workers))
                 except InputError as error:
                     raise type(error)(f"At {parameter or 'n'}={setting!r}: {error}") from error
-                if points[-1].stopped == "interrupted":
+                if points[-1].interrupted:
                     break
         except KeyboardInterrupt:
             if not points:
@@ -83,7 +83,8 @@ def probe_curve(
         parameter=parameter,
         values=tuple(settings[: len(points)]),
         points=tuple(points),
-        interrupted=len(points) < len(settings) or points[-1].stopped == "interrupted",
+        interrupted=len(points) < len(settings) or points[-1].interrupted,
+        notes=points[0].notes,
     )
 
 

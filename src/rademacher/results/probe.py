@@ -51,8 +51,12 @@ class Probe(Result):
     status: Status = "diagnostic"
 
     @property
+    def interrupted(self) -> bool:
+        return self.stopped == "interrupted"
+
+    @property
     def error_name(self) -> str:
-        return "error" if self.n_classes else "mean squared error"
+        return "error rate" if self.n_classes else "mean squared error"
 
     def figure(self, error: float | None) -> str:
         """An error or a gap as text."""
@@ -69,7 +73,7 @@ class Probe(Result):
         if self.cross_validated_gap is not None:
             gaps.append(("Cross-validated", self.cross_validated_gap))
         table = Table(
-            title=f"Overfitting, in {self.error_name}",
+            title=f"The {self.error_name} on the real labels",
             header=("", "training", "gap", "training + gap"),
             rows=[
                 (name, *map(self.figure, (self.training_error, gap, self.training_error + gap)))

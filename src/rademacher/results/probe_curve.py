@@ -20,6 +20,7 @@ class ProbeCurve(Result):
     values: tuple[Any, ...]  # the settings, or the numbers of rows
     points: tuple[Probe, ...]  # one for each value
     interrupted: bool
+    notes: tuple[str, ...] = ()
     status: Status = "diagnostic"
 
     @property
@@ -70,7 +71,7 @@ class ProbeCurve(Result):
             verdict=self._verdict(),
             tables=[table],
             charts=self._charts(),
-            assumptions=[NOT_A_BOUND, first.coins(), *first.notes],
+            assumptions=[NOT_A_BOUND, first.coins(), *self.notes],
         )
 
     def _verdict(self) -> list[str]:

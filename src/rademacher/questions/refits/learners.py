@@ -33,13 +33,25 @@ def reporting_failure(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise FitError(f"{what} failed. {cause.strip()}") from error
+        raise FitError(f"{what} failed. {described(error)}") from error
+
+
+def described(error: Exception) -> str:
+    return (str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").strip()
 
 
 def fit_seed(seed: int, *key: int) -> int:
     """A seed for one fit, small enough for every library."""
     return int(np.random.SeedSequence(seed, spawn_key=key).generate_state(1)[0] >> 2)
+
+
+def declared_traits(estimator: Any) -> tuple[Task | None, bool]:
+    """The estimator's task if it names one, and whether it takes similarities between rows."""
+    try:
+        tags = get_tags(estimator)
+    except AttributeError:  # not built on scikit-learn's base class
+        return None, False
+    return _TASKS.get(tags.estimator_type), tags.input_tags.pairwise
 
 
 class Learner(ABC):
@@ -79,11 +91,7 @@ class EstimatorLearner(Learner):
             except (ValueError, AttributeError) as error:
                 raise InputError(f"{self.name} does not take {dict(parameters)}. {error}") from None
         self._parts = list({id(part): part for part in _parts(self.template)}.values())
-        try:
-            tags = get_tags(self.template)
-        except AttributeError:  # not built on scikit-learn's base class
-            return
-        self.task, self.pairwise = _TASKS.get(tags.estimator_type), tags.input_tags.pairwise
+        self.task, self.pairwise = declared_traits(self.template)
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> "EstimatorLearner":
         return EstimatorLearner(self.template, parameters)

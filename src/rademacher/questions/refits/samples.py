@@ -26,6 +26,17 @@ def indexable(data: Any, name: str = "X") -> Any:
     return data
 
 
+def checked_targets(y: Any, n: int) -> tuple[Any, int]:
+    """`y`, with one or several outputs, and how many different values a single output takes."""
+    y = np.asarray(y) if isinstance(y, list | tuple) and np.ndim(y) > 1 else indexable(y, "y")
+    if len(getattr(y, "shape", ())) < 2 or y.shape[1] == 1:
+        classes = as_labels(y, n).classes
+        return (np.asarray(y) if isinstance(y, list) else y), len(classes)
+    if row_count(y) != n:
+        raise InputError(f"X has {n:,} rows and y has {row_count(y):,}. They must match.")
+    return y, 0
+
+
 def row_count(data: Any) -> int:
     return len(data) if isinstance(data, list) else int(data.shape[0])
 

@@ -4,6 +4,7 @@ On coin flips a fit scores 0 in expectation if it ignores them, and 1 if it repr
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -141,6 +142,16 @@ def as_target(y: Any, n: int, task: Task | None) -> Target:
     spread = float(values.std())
     # No flip falls below the least y: Poisson and gamma models refuse negative targets.
     return Numbers(values, max(float(values.mean()), float(values.min()) + spread), spread)
+
+
+def shared_task(declared: Iterable[Task | None], y: Any, n: int) -> Task:
+    """The task that several models declare, or else the one that `y` shows."""
+    tasks = {task for task in declared if task}
+    if len(tasks) > 1:
+        raise InputError(
+            "The candidates mix classifiers and regressors. Pass scoring= to say how to score them."
+        )
+    return tasks.pop() if tasks else as_target(y, n, None).task
 
 
 def _evident_task(distinct: Array) -> Task:

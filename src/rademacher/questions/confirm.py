@@ -1,0 +1,84 @@
+"""The finalists of an adaptive search, judged on rows that the search never saw."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from rademacher.errors import InputError
+from rademacher.inputs.options import Rng, seed_from
+from rademacher.machine.progress import Progress
+from rademacher.results.search import Confirmation
+
+
+def confirm(
+    finalists: Any,
+    X: Any,
+    y: Any,
+    *,
+    scoring: Any = None,
+    groups: Any = None,
+    time_series: bool | None = None,
+    score_range: Sequence[float] | Literal["unbounded"] | None = None,
+    baseline: Hashable | None = None,
+    n_tried: int | None = None,
+    confidence: float = 0.95,
+    n_draws: int = 2000,
+    rng: Rng = None,
+    n_jobs: int | None = None,
+) -> Confirmation:
+    """Score finished models on fresh rows and `compare` them. Only the finalists count, however many were tried.
+
+    Args:
+        finalists: Fitted estimators or functions of `X`: a dict by name, a list, or just one. With a
+            `scoring` function they can be anything that it takes, such as prompts. None is fitted or changed.
+        X, y: Rows that played no part in training, tuning or shortlisting.
+        scoring: A scorer that is a mean over rows, or a function of (finalist, X, y) that returns a score for
+            each row. By default accuracy or negative squared error. Higher is better.
+        score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
+        n_tried: How many finalists were scored on these rows in all, earlier calls included.
+
+    The other arguments are those of `compare`.
+    """
+    from rademacher.questions.refits import samples
+    from rademacher.questions.refits.learners import declared_traits, reporting_failure
+    from rademacher.questions.refits.row_scores import check_options, compared
+    from rademacher.questions.refits.scorers import default_scoring, row_scorer
+    from rademacher.questions.refits.targets import shared_task
+
+    models = _by_name(finalists)
+    X = samples.indexable(X)
+    n = samples.row_count(X)
+    y, n_classes = samples.checked_targets(y, n)
+    groups = samples.group_codes(groups, n)
+    tasks = (declared_traits(model)[0] for model in models.values())
+    n_classes = max(len(getattr(model, "classes_", ())) for model in models.values()) or n_classes
+    scorer = row_scorer(scoring or default_scoring(shared_task(tasks, y, n)), y, n_classes)
+    options: dict[str, Any] = {"score_range": score_range, "baseline": baseline, "n_tried": n_tried}
+    options |= {"time_series": time_series, "rng": seed_from(rng)}
+    options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
+    check_options(list(models), scorer, **options)
+
+    scores = np.empty((len(models), n))
+    with Progress("Finalists", len(models)) as progress:
+        for position, (name, model) in enumerate(models.items()):
+            with reporting_failure(f"Scoring the finalist {name!r}"):
+                scores[position] = scorer(model, samples.protected(X), y)
+            progress.advance()
+    comparison = compared(scores.T, list(models), scorer, groups=groups, **options)
+    return Confirmation(
+        **comparison,
+        scoring=scorer.name,
+        best_estimator=models[comparison["winner"]],
+        row_scores=dict(zip(models, scores, strict=True)),
+    )
+
+
+def _by_name(finalists: Any) -> dict[Hashable, Any]:
+    if isinstance(finalists, list | tuple):
+        finalists = dict(enumerate(finalists))
+    elif not isinstance(finalists, Mapping):
+        finalists = {getattr(finalists, "__name__", type(finalists).__name__): finalists}
+    if not finalists:
+        raise InputError("There are no finalists. Pass a dict of fitted models by name.")
+    return dict(finalists)

@@ -1,0 +1,70 @@
+"""The splits of a search, and what they imply about its rows."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, StratifiedShuffleSplit, TimeSeriesSplit, check_cv
+
+from rademacher.arrays import Array, Integers
+from rademacher.errors import InputError
+from rademacher.inputs.options import switch, whole_number
+from rademacher.questions.refits.samples import row_count
+from rademacher.questions.refits.splits import Split, make_splits
+
+_DEFAULT_FOLDS = 5
+_FOLDS = "cross-validation folds share training rows (a single split, such as cv=0.25, does not)"
+_STRATIFIED = (
+    "a stratified split picks its rows by label, so they are not independent draws (cv=0.25 does not)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    splits: list[Split]
+    rows: Integers  # those that are validated on, each once, in order
+    repeats: Integers  # how often each of them is
+    time_series: bool
+    dependence: str | None
+    notes: tuple[str, ...]
+
+
+def plan_validation(
+    cv: Any, X: Any, y: Any, *, classifier: bool, groups: Array | None, time_series: bool | None, seed: int
+) -> Validation:
+    time_series = switch(time_series, "time_series")
+    if cv is None or isinstance(cv, Integral):
+        count = _DEFAULT_FOLDS if cv is None else whole_number(cv, "cv", 2)
+        if time_series:
+            cv = TimeSeriesSplit(count)
+        else:
+            cv = check_cv(count, y, classifier=classifier) if groups is None else GroupKFold(count)
+    splits = make_splits(cv, X, y, np.zeros(row_count(X), np.int64), groups, seed)
+    if time_series is None:
+        forward = all(train.max() < test.min() for train, test in splits)
+        time_series = isinstance(cv, TimeSeriesSplit) or (forward and len(splits) > 1)
+    if groups is not None and not time_series:
+        _check_groups_stay_whole(splits, groups)
+    rows, repeats = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)
+    dependence = (
+        _FOLDS if len(splits) > 1 else _STRATIFIED if isinstance(cv, StratifiedShuffleSplit) else None
+    )
+    notes = ("A row that was validated on several times counts once, with its mean score.",)
+    return Validation(
+        splits,
+        rows,
+        repeats,
+        time_series,
+        None if time_series else dependence,
+        notes if repeats.max() > 1 else (),
+    )
+
+
+def _check_groups_stay_whole(splits: list[Split], groups: Array) -> None:
+    for number, (train, test) in enumerate(splits, 1):
+        if (seen := np.isin(groups[test], groups[train])).any():
+            raise InputError(
+                f"Split {number} of cv validates on row {test[seen][0]} and trains on other rows of its group, "
+                "which flatters the score. Use GroupKFold or GroupShuffleSplit, or a number as cv."
+            )

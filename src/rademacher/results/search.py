@@ -1,0 +1,73 @@
+"""What `compare_search` and `confirm` return: a `Comparison` with the models and their scores."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import field, replace
+from typing import Any
+
+from rademacher.arrays import Floats, Integers
+from rademacher.reports.as_json import NOT_IN_JSON
+from rademacher.reports.document import Report
+from rademacher.reports.text import counted
+from rademacher.results.base import result
+from rademacher.results.comparison import Comparison
+
+_LONGEST_REASON = 200
+
+
+def _attached() -> Any:
+    return field(metadata=NOT_IN_JSON, compare=False)
+
+
+@result
+class ModelComparison(Comparison):
+    scoring: str
+    best_estimator: Any = _attached()
+    row_scores: Mapping[Hashable, Floats] = _attached()  # for each candidate, one score a row
+
+
+@result
+class Confirmation(ModelComparison):
+    """`best_estimator` is the winning finalist itself."""
+
+    def report(self) -> Report:
+        report = super().report()
+        fresh = (
+            f"The score is {self.scoring}. The bounds are about the finalists as they are, and hold only if these "
+            "rows played no part in the search."
+        )
+        return replace(report, title="The finalists on fresh rows", verdict=[*report.verdict, fresh])
+
+
+@result
+class SearchComparison(ModelComparison):
+    """`best_estimator` is refitted on all rows if `refitted`, and is otherwise `validated_estimator`."""
+
+    n_splits: int
+    best_params: Mapping[str, Any]
+    refitted: bool
+    failed: Mapping[Hashable, str]  # candidates that were left out, each with its error
+    validated_estimator: Any = _attached()  # the model that a single split scored; None for several splits
+    rows: Integers = _attached()  # the position in X of each row of `row_scores`
+
+    def report(self) -> Report:
+        report = super().report()
+        return replace(report, verdict=[*report.verdict, self._which_model(), *self._failures()])
+
+    def _which_model(self) -> str:
+        if self.n_splits == 1:
+            subject = "validated_estimator, the winner as fitted on the training rows"
+        else:
+            subject = f"the winner's {self.n_splits:,} fits on the training folds"
+        sentence = f"The score is {self.scoring}, and the bounds are about {subject}."
+        if self.refitted:
+            return f"{sentence} They do not cover best_estimator, which was refitted on all rows."
+        return sentence
+
+    def _failures(self) -> list[str]:
+        if not self.failed:
+            return []
+        name, reason = next(iter(self.failed.items()))
+        first_line = reason.partition("\n")[0][:_LONGEST_REASON]
+        return [
+            f"Left out: {counted(len(self.failed), 'candidate')} that failed, such as {name} ({first_line})."
+        ]
