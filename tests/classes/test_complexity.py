@@ -55,7 +55,7 @@ def test_the_seed_is_fixed_and_recorded():
 
 
 def test_a_frame_leaves_its_id_out():
-    frame = pd.DataFrame(X, columns=list("abcd")).assign(id=np.arange(300))
+    frame = pd.DataFrame(X, columns=["a", "b", "c", "fit"]).assign(id=np.arange(300))
     assert complexity(frame).value == pytest.approx(complexity(X).value)
 
 
@@ -121,7 +121,7 @@ def test_hours_of_work_are_refused_with_the_estimate(kind):
         (lambda: complexity(X, classes.Stumps()), "first; got a ndarray and a Stumps"),
         (lambda: complexity(classes.Finite, X), "needs arguments"),
         (lambda: complexity(classes.Stumps, X, groups="g"), "no option 'groups'"),
-        (lambda: complexity(type("Model", (), {"fit": None})(), X), "probe"),
+        (lambda: complexity(type("Model", (), {"fit": print})(), X), "probe"),
         (lambda: complexity([[1.0, np.nan]]), "missing"),
         (lambda: complexity(X, n_draws=0), "n_draws"),
         (lambda: Order.of(np.broadcast_to(0.0, (10**9, 1))), "take up to 50,000,000"),

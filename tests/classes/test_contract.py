@@ -202,10 +202,11 @@ def test_scans_of_long_runs_and_long_ties(name, engine):
 
 
 @pytest.mark.parametrize("name", ["thresholds", "intervals", "stumps", "trees of depth 2"])
-def test_sums_beyond_sixteen_bits(name):
-    x = np.arange(70_000)
-    signs = GivenSigns(np.column_stack([x >= 0, x > 35_000]))
-    assert CASES[name][0].on(as_features(x)).best_sums(signs).tolist() == [70_000] * 2
+@pytest.mark.parametrize("n", [2**15 - 1, 2**15 + 1])
+def test_sums_round_the_limit_of_sixteen_bits(name, n, engine):
+    x = np.arange(n)
+    signs = GivenSigns(np.column_stack([x >= 0, x < 0, x > 100]))
+    assert CASES[name][0].on(as_features(x)).best_sums(signs).tolist() == [n] * 3
 
 
 @given(arrays(float, st.tuples(st.integers(1, 7), st.integers(1, 2)), elements=st.integers(0, 4)))

@@ -12,7 +12,9 @@ from rademacher.arrays import Array
 from rademacher.classes.order import Order
 
 # NumPy does a process's first scans, until they have cost what loading the compiler does.
-_cells_before_compiling = 100_000_000  # a cell is one row of one feature in one lane
+_cells_before_compiling = 400_000_000  # a cell is one row of one feature in one lane
+_ALWAYS_COMPILED = 200_000  # rows times features; the usual 2,000 draws would use up that allowance
+_RUN = 16  # rows
 
 
 def seconds_per_lane(n: int, d: int) -> float:
@@ -36,7 +38,7 @@ def prefix_extremes(weights: Array, order: Order) -> Array:
 def largest_rises(weights: Array, order: Order) -> Array:
     """The greatest sum over the rows in an interval of one feature."""
     rises = np.zeros(weights.shape[1], np.int32)
-    if _worth_compiling(weights, order):
+    if _worth_compiling(weights, order, slowness=5):
         from rademacher.classes import scan_kernels
 
         scan_kernels.largest_rises(weights, order.rows, order.ends, rises)
@@ -68,11 +70,21 @@ def stump_sums(weights: Array, order: Order) -> Array:
 
 
 def _prefix_sums(weights: Array, order: Order) -> Iterator[Array]:
+    """For each feature, (cuts, lanes). Adding whole rows within runs is several times faster than `cumsum`."""
+    n, lanes = weights.shape
+    sums = np.zeros((n + -n % _RUN, lanes), sum_type(n))
+    runs = sums.reshape(-1, _RUN, lanes)
     for rows, ends in zip(order.rows, order.ends, strict=True):
-        yield np.cumsum(weights[rows], axis=0, dtype=np.int32)[ends]
+        sums[:n], sums[n:] = weights.take(rows, axis=0), 0
+        for position in range(1, _RUN):
+            runs[:, position] += runs[:, position - 1]
+        runs[1:] += np.cumsum(runs[:-1, -1:], axis=0, dtype=sums.dtype)
+        yield sums[:n] if ends.all() else sums[:n][ends]
 
 
-def _worth_compiling(weights: Array, order: Order) -> bool:
+def _worth_compiling(weights: Array, order: Order, slowness: int = 1) -> bool:
     global _cells_before_compiling
-    _cells_before_compiling -= (weights.size + 5000) * order.d  # a NumPy call costs as much as 5,000 cells
-    return _cells_before_compiling < 0
+    _cells_before_compiling -= (
+        slowness * weights.size + 100_000
+    ) * order.d  # each feature has a fixed cost too
+    return _cells_before_compiling < 0 or slowness * order.rows.size > _ALWAYS_COMPILED

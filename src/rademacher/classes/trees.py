@@ -58,7 +58,7 @@ class Trees(Classifiers):
 
     @property
     def name(self) -> str:
-        return f"trees of depth {self.depth}"
+        return f"trees of depth {int(self.depth)}"
 
     def on(self, features: Features) -> Family:
         return Stumps().on(features) if self.depth == 1 else _Swept(features)

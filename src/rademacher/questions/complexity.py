@@ -78,7 +78,7 @@ def complexity(
 
 def _class_of(first: Any, X: Any, table_options: dict[str, Any]) -> FunctionClass | None:
     """The class, or None if the call is about a table."""
-    if hasattr(first, "fit"):
+    if callable(getattr(first, "fit", None)):  # a data frame may have a column of that name
         raise InputError(
             "An estimator has no exact maximiser. Use probe(estimator, X, y) for its complexity."
         )
