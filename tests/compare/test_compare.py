@@ -172,6 +172,7 @@ def test_unlisted_candidates_cost_something_everywhere():
     assert many.calibrated.value < few.calibrated.value
     assert many.baseline.calibrated.value < few.baseline.calibrated.value
     assert many.luck > few.luck + 0.02
+    assert 0 < compare(scores, n_tried=2**63).proved.value < many.proved.value
 
 
 def test_unbounded_scores_get_no_proof_and_the_reason():

@@ -64,7 +64,7 @@ class Stakes:
 def betting_lower(scores: ArrayLike, delta: float, weights: ArrayLike | None = None) -> float:
     """A lower bound on the mean of independent scores in [0, 1], wrong with probability at most `delta`.
 
-    With `weights`, fixed in advance, the scores may have different means, and the bound is on their weighted mean.
+    The scores share one mean. With unequal `weights`, fixed in advance, they need not: it bounds the weighted mean.
     """
     values = np.asarray(scores, np.float64)
     stakes, target = Stakes.for_weights(len(values), weights), -log(delta)

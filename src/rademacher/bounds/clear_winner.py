@@ -28,15 +28,14 @@ def clear_winner_upper(errors: ArrayLike, n: int, delta: float, n_unlisted: int 
     `n_unlisted` more candidates were tried, and none of them made fewer errors.
     """
     counts = np.sort(np.asarray(errors, np.float64))
-    total = len(counts) + n_unlisted
+    unlisted = float(n_unlisted)  # it may not fit in 64 bits
+    total = len(counts) + unlisted
     reserve, level = _reserve(total, delta), delta / total
     for _ in range(_MOST_ROUNDS if len(counts) > 1 else 0):
         bound = clopper_pearson_upper(counts[0], n, (1 - reserve) * level)
         levels = np.geomspace(delta / total / 100, delta, _GRID_POINTS)
         rivals_risk = clopper_pearson_upper(_top(n, bound, reserve * levels), n, (1 - reserve) * levels)
-        in_the_race = n_unlisted + np.searchsorted(
-            counts, _top(n, rivals_risk, reserve * levels), side="right"
-        )
+        in_the_race = unlisted + np.searchsorted(counts, _top(n, rivals_risk, reserve * levels), side="right")
         # A left-endpoint sum of a falling count overstates its integral, which is the safe side.
         spent = np.cumsum(np.diff(levels, prepend=0) * np.r_[total, np.maximum(in_the_race[:-1], 1)])
         previous, level = level, max(level, float(np.interp(delta, np.r_[0, spent], np.r_[0, levels])))

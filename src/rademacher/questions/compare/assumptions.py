@@ -46,13 +46,13 @@ def _scores(contest: Contest, range_is_declared: bool) -> str:
     direction = "Lower" if contest.scale.lower_is_better else "Higher"
     if contest.scale.limits is None:
         return f"{direction} is better. Scores are unbounded, and rare extremes are no worse than those seen."
-    if contest.binary:
-        return f"{direction} is better. Scores are 0 or 1, as in every cell, so their range is [0, 1]."
     low, high = contest.scale.limits
-    origin = (
-        "as declared" if range_is_declared else "taken from the data: declare --range if they can leave it"
-    )
-    return f"{direction} is better. Scores lie in [{low:g}, {high:g}], {origin}."
+    claim = "can only be 0 or 1" if contest.binary else f"lie in [{low:g}, {high:g}]"
+    if not range_is_declared:
+        claim += ", judging by the data (if they can leave [0, 1], declare --range)"
+    else:
+        claim += ", judging by the data" if contest.binary else ", as declared"
+    return f"{direction} is better. Scores {claim}."
 
 
 def _rows(contest: Contest, source: ScoreTable) -> str:

@@ -36,6 +36,9 @@ def compare(
     id_column: Any = None,
     candidates: Any = None,
     exclude: Any = None,
+    candidate_column: Any = None,
+    score_column: Any = None,
+    date_order: str | None = None,
     missing: str = "refuse",
     confidence: float = 0.95,
     n_draws: int = DEFAULT_DRAWS,
@@ -57,6 +60,8 @@ def compare(
         metric: "sharpe" ranks columns of returns by their annualised Sharpe ratio.
         periods_per_year: Rows a year, for the Sharpe ratio of rows without dates.
         id_column, candidates, exclude: Which columns of a data frame are what.
+        candidate_column, score_column: The same for a long table, which has a row for each score.
+        date_order: "dmy" or "mdy", for dates such as 01/02/2024.
         missing: "refuse" missing scores, "drop" their rows, or count them as the "worst" score.
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
@@ -72,6 +77,9 @@ def compare(
         candidates=candidates,
         exclude=exclude,
         groups=groups,
+        candidate_column=candidate_column,
+        score_column=score_column,
+        date_order=date_order,
         missing=missing,
         score_range=None if unbounded else options.declared_range(score_range),
         lower_is_better=options.switch(lower_is_better, "lower_is_better"),
