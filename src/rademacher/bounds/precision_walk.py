@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.bounds.binomial import binomial_at_least
 
-_START_RATIO = 1.5
+_START_RATIO = 2.0
 _BLOCKS = 64
 
 
@@ -33,7 +33,7 @@ def starts(n: int, target: float, delta: float) -> tuple[Integers, Floats]:
     first = ceil(log(delta / 4) / log(target))  # about the fewest examples that could prove the target
     steps = ceil(log(max(n / first, 1)) / log(_START_RATIO))
     ranks = np.unique(np.minimum(np.ceil(first * _START_RATIO ** np.arange(steps + 1)), n - 1))
-    weights = 1 / (np.arange(len(ranks)) + 2)
+    weights = 1 / (np.arange(len(ranks)) + 2.0) ** 2
     return ranks.astype(np.int64), weights / weights.sum() * delta / (1 + delta)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -75,7 +76,7 @@ def as_attribute(column: Any, name: Hashable) -> Attribute:
     if named is not None:
         if len(named) != 1:
             raise InputError(f"{name} must be one column; it has {len(named):,}.")
-        return _from_series(*named.values(), name)
+        return _from_series(next(iter(named.values())), name)
     loose = isinstance(column, list | tuple) or np.ma.is_masked(column)
     values = np.array(getattr(column, "tolist", lambda: column)(), object) if loose else np.asarray(column)
     if values.ndim == 0 or values.size != len(values):
@@ -124,6 +125,8 @@ def _from_array(values: Array, name: Hashable) -> Attribute:
 
 
 def _from_objects(items: list[Any], name: Hashable) -> Attribute:
+    if all(issubclass(kind, float) for kind in set(map(type, items))):  # too many values to list as levels
+        return Attribute(name, np.array(items, np.float64))
     try:
         code_of = {level: code for code, level in enumerate(dict.fromkeys(items))}
     except TypeError:
@@ -131,6 +134,8 @@ def _from_objects(items: list[Any], name: Hashable) -> Attribute:
     codes = np.fromiter(map(code_of.__getitem__, items), np.int64, len(items))
     attribute = _from_codes(codes, list(code_of), name)
     levels = attribute.levels or ()
+    if levels and all(isinstance(level, date) and not getattr(level, "tzinfo", None) for level in levels):
+        return Attribute(name, np.array([*levels, None], "datetime64")[attribute.values])
     if not levels or not all(map(_is_number, levels)):
         return attribute
     numbers = np.array(levels)

@@ -13,11 +13,11 @@ from rademacher.inputs.tabular.names import Hint, hint, words
 
 _ID_WORDS = ("id", "ids", "uid", "uuid", "guid")
 _ROW_NUMBERS = ("index", "idx", "row", "row_number")
-_EXAMPLES = re.compile(
-    "(account|case|client|conversation|customer|doc|document|example|image|instance|item|member|participant"
-    "|patient|person|problem|prompt|query|question|record|row|sample|session|student|subject|task|test|user)?"
-    f"({'|'.join(_ID_WORDS)})"
+_NOUNS = (
+    "account|case|client|conversation|customer|doc|document|example|image|instance|item|member|participant"
+    "|patient|person|problem|prompt|query|question|record|sample|sentence|session|student|text|user"
 )
+_EXAMPLES = re.compile(f"({_NOUNS}|row|subject|task|test)?({'|'.join(_ID_WORDS)})")
 _MOST_CATEGORIES = 32  # a column such as store_id with more values than this names units
 
 
@@ -39,18 +39,28 @@ def find_units(X: Any, columns: dict[Hashable, Any], groups: Any, n: int, seed: 
         check_length(declared, n)
         _keep_one_row_each(units, _unit_codes(declared), declared.name, seed)
     for name, values in [*columns.items(), *_index_levels(X)]:
-        if not is_id_name(name):
+        if not is_id_name(name) and not re.fullmatch(_NOUNS, str(name).lower()):
             continue
         column = as_attribute(values, name)
         check_length(column, n)
         codes = _unit_codes(column)
-        distinct = np.count_nonzero(np.bincount(codes))
-        if distinct == n or _names_examples(name) or distinct > _MOST_CATEGORIES:
-            if distinct < n and groups is None and not _numbers_rows(name):
-                _keep_one_row_each(units, codes, name, seed)
-            if columns.pop(name, None) is not None:
-                units.ids.append(name)
+        distinct = int(np.count_nonzero(np.bincount(codes)))
+        if not _is_id(column, distinct) or (distinct < n and groups is False):
+            continue
+        if distinct < n and groups is None and not _numbers_rows(name):
+            _keep_one_row_each(units, codes, name, seed)
+        if columns.pop(name, None) is not None:
+            units.ids.append(name)
     return units
+
+
+def _is_id(column: Attribute, distinct: int) -> bool:
+    many = distinct > _MOST_CATEGORIES or distinct == len(column)
+    if is_id_name(column.name):
+        return many or _names_examples(column.name)
+    return many and not (
+        column.values.dtype.kind == "f" and np.any(np.floor(column.values) < column.values)
+    )  # a bare noun; fractions make it a measurement
 
 
 def is_id_name(name: Hashable) -> bool:

@@ -30,9 +30,10 @@ from rademacher.results.audit import Audit, Ceiling, WorseSlice
 from rademacher.results.base import Bound, Side
 
 _BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out
-_SHUFFLES_PAST_THE_CUTOFF = 5
+_SHUFFLES_PAST_THE_CUTOFF = 4
 _SECONDS_UNASKED = 2.0  # on one core, by the scanner's fixed estimate
 _SECONDS_A_SHUFFLED_ROW = 2e-8
+_ROUNDING = 1e-9  # evidence this close is tied
 _ASSUMES = (
     "The rows are independent, and new examples come from the same source.",
     "The model was not fitted to these rows, and the columns were not chosen by looking at the losses.",
@@ -87,7 +88,8 @@ def audit(
         exclude: Columns not to slice by.
         groups: One label a row, if rows are related; one row is drawn from each group. By default rows that
             share an id are a group, and False turns that off.
-        n_draws: Shuffles for the permutation test. By default it runs if it is quick and a slice is borderline.
+        n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
+            worse and one comes close.
     """
     grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
     outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
@@ -141,7 +143,7 @@ class _Auditor:
         first = scanner.scan(self.space.shapes)
         explainer = Explainer(scanner, first, settings.max_slices)
         worse = explainer.explain(self.bounds.proves_worse)
-        shuffled = self._shuffled_evidence(explainer)
+        shuffled = self._shuffled_evidence(first.best, bool(worse))
         ceilings = self.bounds.ceilings(first, scanner.bucket_sizes, scanner.round_sizes)
         suspected = self._suspects(explainer, shuffled)
         return Audit(
@@ -152,7 +154,7 @@ class _Auditor:
                 Ceiling(size=size, at_most=self._bound(u, "upper")) for size, u in ceilings.items()
             ),
             suspected=tuple(replace(self._describe(found), status="calibrated") for found in suspected),
-            p_value=(1 + sum(best >= first.best for best in shuffled)) / (1 + len(shuffled))
+            p_value=(1 + sum(best >= first.best - _ROUNDING for best in shuffled)) / (1 + len(shuffled))
             if shuffled
             else None,
             measure=self.measure.name,
@@ -169,14 +171,16 @@ class _Auditor:
             notes=self._notes(explainer.full),
         )
 
-    def _shuffled_evidence(self, explainer: Explainer) -> list[float]:
-        """The best evidence of any slice, after each of some shuffles of the losses."""
+    def _shuffled_evidence(self, top: float, proved_any: bool) -> list[float]:
+        """The best evidence of any slice, after each of some shuffles of the losses.
+
+        Unless they were asked for, shuffles are made only while they may yet single out the top slice.
+        """
         settings, n = self.settings, self.space.n
         seconds, count = self.scanner.seconds + n * _SECONDS_A_SHUFFLED_ROW, settings.n_draws
         if count is None:
             count = ceil(round(_SHUFFLES_PAST_THE_CUTOFF / (PERMUTATION_SHARE * settings.delta), 6)) - 1
-            borderline = explainer.remaining.best > _BORDERLINE_EVIDENCE and not explainer.full
-            if not borderline or count * seconds > _SECONDS_UNASKED:
+            if proved_any or top < _BORDERLINE_EVIDENCE or count * seconds > _SECONDS_UNASKED:
                 return []
         work = f"{self.space.size}, shuffled {count:,} times,"
         refuse_if_too_long(count * seconds / settings.n_jobs, work, "Ask for fewer draws.")
@@ -184,10 +188,13 @@ class _Auditor:
         def shuffle(draw: int) -> float:
             return self.scanner.best_after(np.random.default_rng([settings.seed, draw]).permutation(n))
 
-        shuffled = []
+        shuffled, higher = [], 0
         with Progress("Shuffles", count) as progress:
             for best in map_in_order(shuffle, range(count), settings.n_jobs if seconds > 1e-3 else 1):
                 shuffled.append(best)
+                higher += best >= top
+                if settings.n_draws is None and higher == _SHUFFLES_PAST_THE_CUTOFF:
+                    return []
                 progress.advance()
         return shuffled
 
@@ -195,7 +202,7 @@ class _Auditor:
         allowed = floor(round(PERMUTATION_SHARE * self.settings.delta * (len(shuffled) + 1), 6))
         if not allowed:
             return []
-        cutoff = sorted(shuffled)[-allowed] + 1e-9  # a tie, up to rounding, is no evidence
+        cutoff = sorted(shuffled)[-allowed] + _ROUNDING
         return explainer.explain(lambda chosen, rows: self.scanner.evidence(chosen, rows) > cutoff, cutoff)
 
     def _describe(self, found: Finding) -> WorseSlice:

@@ -8,14 +8,13 @@ import numpy as np
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.betting import betting_lower
 from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
-from rademacher.bounds.slice_rates import chernoff_upper, log_fisher_p_value
+from rademacher.bounds.slice_rates import beats_every_mean, chernoff_upper, log_fisher_p_value
 from rademacher.classes.slices.scan import Scan
 from rademacher.classes.slices.space import Slice, SliceSpace
 from rademacher.questions.audit_inputs import is_binary
 
-# Shares of the failure probability. Fisher's tests take as much as the lower bounds.
-_LOWER, _UPPER, _OVERALL = 0.35, 0.15, 0.15
-PERMUTATION_SHARE = 1 - _LOWER - _OVERALL  # what a false entry in `worse` leaves unspent
+_TESTS, _LOWER, _UPPER, _OVERALL = 0.6, 0.15, 0.2, 0.05  # shares of the failure probability
+PERMUTATION_SHARE = 1 - _TESTS  # what a false entry in `worse` leaves unspent
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +41,13 @@ class SliceBounds:
         return 1 - _lower(1 - self.losses[rows], _UPPER * self._delta(chosen), self.binary)
 
     def proves_worse(self, chosen: Slice, rows: Booleans) -> bool:
-        """A slice is worse than the rest exactly when it is worse than all rows together."""
-        size = np.count_nonzero(rows)
-        price = self.space.cell_price(chosen, size) if self.binary else None
+        inside, log_level = self.losses[rows], log(_TESTS * self.delta)
+        price = self.space.cell_price(chosen, len(inside)) if self.binary else None
         if price is None:
-            return self.lower(chosen, rows) > self.overall_upper
-        errors, all_errors = round(self.losses[rows].sum()), round(self.losses.sum())
-        return log_fisher_p_value(errors, size, all_errors, len(rows)) <= log(_LOWER * self.delta) - price
+            log_level -= self.space.price(chosen)
+            return beats_every_mean(inside, self.losses[~rows], log_level, binary=self.binary)
+        errors, all_errors = round(inside.sum()), round(self.losses.sum())
+        return log_fisher_p_value(errors, len(inside), all_errors, len(rows)) <= log_level - price
 
     def ceilings(self, scan: Scan, bucket_sizes: Integers, sizes: list[int]) -> dict[int, float]:
         """For each size, a bound on the rate of every searched slice with at least that many rows."""

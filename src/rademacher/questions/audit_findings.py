@@ -36,7 +36,7 @@ class Explainer:
         self._scanner, self._space, self._first, self._most = scanner, scanner.space, first, most
         self._unexplained = np.ones(self._space.n, bool)
         self._findings: list[Finding] = []
-        self.remaining = first  # the scan of the unexplained rows
+        self._remaining = first  # the scan of the unexplained rows
 
     @property
     def full(self) -> bool:
@@ -47,13 +47,13 @@ class Explainer:
         before = len(self._findings)
         for _ in range(_ROUNDS_A_SLICE * self._most):
             usual = _EVIDENCE_BESIDE if self._findings else NO_EVIDENCE
-            found = self._best(self.remaining, (), usual if least_evidence is None else least_evidence, test)
+            found = self._best(self._remaining, (), usual if least_evidence is None else least_evidence, test)
             if found is None or self.full:
                 break
             if self._add(found):
                 self._look_inside(found, test)
             self._unexplained &= ~found.rows
-            self.remaining = self._scanner.scan(self._first.shapes, self._unexplained)
+            self._remaining = self._scanner.scan(self._first.shapes, self._unexplained)
         return self._findings[before:]
 
     def _best(self, scan: Scan, within: Slice, least_evidence: float, test: Test) -> Finding | None:

@@ -124,7 +124,7 @@ class MaxFalsePositiveRate(Target):
 
 def _fewest_right(n: int, level: float, delta: float) -> int:
     """How many of n examples must be on the right side to prove a rate of `level`; n + 1 if none will do."""
-    return bisect_left(range(n + 1), True, key=lambda count: binomial_at_least(count, n, level) <= delta)
+    return bisect_left(range(n + 1), True, key=lambda k: bool(binomial_at_least(k, n, level) <= delta))
 
 
 def examples_needed(ranking: Ranking, targets: list[Target], most: int = 10**9) -> int | None:

@@ -51,13 +51,13 @@ def threshold(
             rows that share an id are a group, and False turns that off.
     """
     delta, seed = failure_probability(confidence), seed_from(rng)
-    asked = {
+    asked: dict[type[Target], float | None] = {
         MinPrecision: min_precision,
         MinRecall: min_recall,
         MaxFalsePositiveRate: max_false_positive_rate,
     }
     levels = [(kind, level) for kind, level in asked.items() if level is not None]
-    targets = [kind(level, delta / len(levels)) for kind, level in levels]  # type: ignore[abstract]
+    targets = [kind(level, delta / len(levels)) for kind, level in levels]
     columns = {} if data is None else columns_of(data)
     values, labels = numbers_in(take_column(columns, scores, "scores")), take_column(columns, y, "y")
     check_length(labels, len(values))

@@ -144,7 +144,9 @@ class Audit(Result):
     def _reassurance(self) -> list[str]:
         if not self.ceilings:
             return []
-        shown = [self.ceilings[0], *(c for c in self.ceilings if c.size <= _HEADLINE_SHARE * self.n)][-1]
+        widest = self.ceilings[0].at_most.value  # often the end of the range, which says nothing
+        telling = [c for c in self.ceilings if c.at_most.value < widest] or [self.ceilings[0]]
+        shown = [telling[0], *(c for c in telling if c.size <= _HEADLINE_SHARE * self.n)][-1]
         return [
             f"No searched slice with at least {counted(shown.size, 'row')} has a true {self.measure} above "
             f"{shown.at_most.figure(self._decimals)}."

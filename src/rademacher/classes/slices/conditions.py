@@ -138,10 +138,11 @@ class _Numbers:
         edges = self.ordered.searchsorted(values, "left" if operator == "<" else "right").tolist()
         for value, count, edge in zip(values, repeats.tolist(), edges, strict=True):
             if 0 < edge < len(self.ordered):
-                span, inside = ((0, edge), edge - 1) if operator == "<" else ((edge, len(self.ordered)), edge)
+                first, stop = (0, edge) if operator == "<" else (edge, len(self.ordered))
+                inside = stop - 1 if operator == "<" else first
                 text = f"{_column_text(self.name)} {operator} {_short(value, self.ordered[inside])}"
                 weight = (1 - EQUALITY_WEIGHT) / 2 * count / len(pivots)
-                self._add(*span, Condition(self.name, operator, _plain(value), text), weight)
+                self._add(first, stop, Condition(self.name, operator, _plain(value), text), weight)
 
     def _add(self, first: int, stop: int, condition: Condition, weight: float) -> None:
         if self.min_size <= stop - first < len(self.values):
@@ -159,12 +160,14 @@ def _column_text(name: Hashable) -> str:
 
 
 def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.number) else value
+    return value.item() if isinstance(value, np.number) and value.dtype.kind != "m" else value
 
 
 def _text(value: Any) -> str:
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto"))
+    if isinstance(value, np.timedelta64):
+        return str(value.astype("timedelta64[us]").item())
     return str(value).removesuffix(".0") if isinstance(value, np.floating) else str(value)
 
 
