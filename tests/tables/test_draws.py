@@ -1,3 +1,5 @@
+import threading
+import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +9,7 @@ from rademacher import InputError
 from rademacher.draws.batches import Draws
 from rademacher.draws.sources import RandomSigns
 from rademacher.machine import progress
+from rademacher.machine.threads import map_in_order, stop_if_abandoned
 
 
 def workload(n, batch_draws=1024, seconds_per_draw=1e-3):
@@ -51,3 +54,22 @@ def test_long_runs_show_progress(monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     every_sign(Draws(256, 0), workload(5, 64))
     assert "Sign draws: 25%" in capsys.readouterr().err
+
+
+def test_an_abandoned_task_stops_early():
+    ended = threading.Event()
+
+    def task(seconds):
+        try:
+            for _ in range(100 * seconds):
+                stop_if_abandoned()
+                time.sleep(0.01)
+        finally:
+            if seconds:
+                ended.set()
+        time.sleep(0.1)  # the long task has started by now
+
+    outcomes = map_in_order(task, [0, 20], n_jobs=2)
+    next(outcomes)
+    outcomes.close()
+    assert ended.wait(5)

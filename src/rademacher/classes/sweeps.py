@@ -5,6 +5,7 @@ import numpy as np
 from rademacher.arrays import Array
 from rademacher.classes.order import Order
 from rademacher.classes.scans import sum_type
+from rademacher.machine.threads import stop_if_abandoned
 
 _SECONDS_PER_NODE = 5e-9  # for one update of a segment tree's node
 _SECONDS_PER_NODE_LANE = 2e-10
@@ -36,5 +37,6 @@ class Sweeps:
         best = np.zeros((n + 1, lanes), dtype)
         cells = np.empty(6 * self._levels.max() * lanes, dtype)
         for ranks, leaves in zip(self.ranks, self._levels, strict=True):
+            stop_if_abandoned()
             sweep(weights, arrivals, ranks, leaves, cells, best[1:])
         return best
