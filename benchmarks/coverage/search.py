@@ -1,0 +1,111 @@
+"""Coverage of `compare_search` and `confirm`, with linear models whose true scores have closed forms.
+
+Features are standard normal, and y = signal·x₀ + noise with variance 1 in all, or its sign. Without signal all
+candidates are equally good, which is where picking gains most and where folds are most alike.
+"""
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import KFold, TimeSeriesSplit
+
+from benchmarks.harness import Tally, print_tallies
+from rademacher import compare_search, confirm
+
+FEATURES = 12
+GROUP_SIZE = 4
+
+
+class Correlator(ClassifierMixin, BaseEstimator):
+    """Weights some features by their correlation with y."""
+
+    def __init__(self, features=(0,), signs=True):
+        self.features, self.signs = features, signs
+
+    def fit(self, X, y):
+        self.weights_ = np.zeros(FEATURES)
+        self.weights_[list(self.features)] = y @ X[:, self.features] / len(y)
+        return self
+
+    def predict(self, X):
+        return np.sign(X @ self.weights_) if self.signs else X @ self.weights_
+
+    def true_score(self, signal):
+        length = np.linalg.norm(self.weights_)
+        if self.signs:
+            return 1 - np.arccos(signal * self.weights_[0] / length) / np.pi
+        return -(1 - 2 * signal * self.weights_[0] + length**2)
+
+
+def draw(generator, n, signal, structure=None, signs=True):
+    normal = generator.normal(size=(n, FEATURES + 1))
+    if structure == "groups":
+        shared = np.repeat(generator.normal(size=(n // GROUP_SIZE, FEATURES + 1)), GROUP_SIZE, axis=0)
+        normal = 0.6 * normal + 0.8 * shared
+    if structure == "time":
+        for row in range(1, n):
+            normal[row] = 0.6 * normal[row - 1] + 0.8 * normal[row]
+    X, y = normal[:, :-1], signal * normal[:, 0] + np.sqrt(1 - signal**2) * normal[:, -1]
+    return X, np.sign(y) if signs else y
+
+
+def search_run(generator, n, signal, cv, width, structure=None, signs=True):
+    """The result, and the true score of what its bounds are about."""
+    X, y = draw(generator, n, signal, structure, signs)
+    models = {
+        k: Correlator((0, 2 * k + 1, 2 * k + 2) if signal else (2 * k, 2 * k + 1), signs)
+        for k in range(width)
+    }
+    groups = np.arange(n) // GROUP_SIZE if structure == "groups" else None
+    scoring = "accuracy" if signs else "neg_mean_squared_error"
+    found = compare_search(
+        models, X, y, cv=cv, scoring=scoring, groups=groups, refit=False, n_draws=400, n_jobs=1
+    )
+    if found.validated_estimator is not None:
+        return found, found.validated_estimator.true_score(signal)
+    winner = models[found.winner]
+    return found, np.mean([winner.fit(X[train], y[train]).true_score(signal) for train, _ in cv.split(X)])
+
+
+def confirm_run(generator, n, signal):
+    """Hill climbing on the search rows, whose last three leaders are confirmed on as many fresh ones."""
+    X, y = draw(generator, n, signal)
+    leaders = [generator.normal(size=FEATURES)] * 3
+    for _ in range(8):
+        tried = leaders[-1] + generator.normal(size=(25, FEATURES))
+        leaders.append(tried[(np.sign(tried @ X.T) == y).sum(axis=1).argmax()])
+    finalists = [Correlator() for _ in range(3)]
+    for finalist, weights in zip(finalists, leaders[-3:], strict=True):
+        finalist.weights_ = weights
+    found = confirm(finalists, *draw(generator, n, signal), n_draws=400, n_jobs=1)
+    return found, found.best_estimator.true_score(signal)
+
+
+SETTINGS = [
+    ("one split, 50 rows, no signal", 2000, search_run, (100, 0.0, 0.5, 5)),
+    ("one split, 100 rows", 500, search_run, (200, 0.8, 0.5, 5)),
+    ("one split, 30 groups, no signal", 500, search_run, (240, 0.0, 0.5, 5, "groups")),
+    ("5 folds, 200 rows", 500, search_run, (200, 0.8, KFold(5), 5)),
+    ("5 folds, 200 rows, no signal", 1000, search_run, (200, 0.0, KFold(5), 5)),
+    ("5 folds, 200 rows, no signal, one candidate", 1000, search_run, (200, 0.0, KFold(5), 1)),
+    ("5 folds, 60 groups", 500, search_run, (240, 0.8, KFold(5), 5, "groups")),
+    ("5 folds, 200 rows, squared error", 500, search_run, (200, 0.8, KFold(5), 5, None, False)),
+    ("5 forward folds, 600 rows in time", 500, search_run, (600, 0.8, TimeSeriesSplit(5), 5, "time")),
+    ("confirm, 3 finalists of 200, 60 rows", 1000, confirm_run, (60, 0.8)),
+]
+
+
+def tallies(effort=1.0):
+    for seed, (setting, runs, run, arguments) in enumerate(SETTINGS):
+        generator = np.random.default_rng(seed)
+        outcomes = [run(generator, *arguments) for _ in range(max(1, round(runs * effort)))]
+        for name in ("proved", "calibrated"):
+            if first := getattr(outcomes[0][0], name):
+                bounds, scores, truths = np.array(
+                    [(getattr(found, name).value, found.score, truth) for found, truth in outcomes]
+                ).T
+                held, width = np.sum(bounds <= truths), np.mean(scores - bounds)
+                yield Tally("a search's winner", first.status, setting, held, len(outcomes), width)
+
+
+if __name__ == "__main__":
+    print_tallies(tallies())
