@@ -103,3 +103,31 @@ def test_a_damaged_field_never_gives_a_traceback(source, tmp_path_factory, data)
     else:
         message = scores.notes[0]
     assert message.endswith(".")
+
+
+@each_log
+@pytest.mark.parametrize("sort", [sorted, lambda pairs: pairs[::-1]])
+@pytest.mark.parametrize("number", [float, int])
+def test_other_key_orders_and_spellings_of_numbers(source, tmp_path, sort, number):
+    parts = source.read_text().splitlines() if source.suffix == ".jsonl" else [source.read_text()]
+    resaved = (
+        json.loads(part, object_pairs_hook=lambda pairs: dict(sort(pairs)), parse_int=number)
+        for part in parts
+    )
+    (tmp_path / source.name.upper()).write_text("\n".join(map(json.dumps, resaved)))
+    ours, original = (read_logs([path], **TEXT_LOGS[source]).frame for path in (tmp_path, source))
+    assert ours["id", "score"].equals(original["id", "score"])
+
+
+def test_skipped_files_are_named(tmp_path):
+    folder = shutil.copytree(FIXTURES / "swebench", tmp_path / "runs")
+    (folder / "lost.json").touch()
+    assert "lost.json" in read_logs([folder]).notes[-1]
+
+
+def test_the_command_reads_logs(run):
+    done = run("compare", FIXTURES / "inspect" / "epochs", "--json")
+    result = json.loads(done.stdout)
+    assert (done.exit_code, result["n"], result["winner"], result["score"]) == (0, 4, "mockllm/strong", 0.875)
+    done = run("compare", FIXTURES / "inspect" / "epochs", FIXTURES / "inspect" / "errored")
+    assert (done.exit_code, "--missing" in done.stderr) == (2, True)

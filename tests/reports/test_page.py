@@ -11,11 +11,13 @@ from report_samples import HOSTILE_NAMES, sample_report
 from rademacher.reports.html import to_fragment, to_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
+QUIET += " --disable-component-update"
 # Runs in a page that holds each report in a frame.
 MEASURE = """
 const measure = (frame) => {
   const page = frame.contentDocument, all = (selector) => [...page.querySelectorAll(selector)];
+  const style = (element) => frame.contentWindow.getComputedStyle(element);
   const box = (element) => element.getBoundingClientRect();
   const first = page.querySelector("figure"), canvas = box(first.querySelector(".rad-canvas"));
   const middle = (element) => box(element).left + box(element).width / 2;
@@ -24,12 +26,12 @@ const measure = (frame) => {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     height: page.documentElement.scrollHeight,
     foreign: all("script, img, iframe, link, a").length,
-    smallestText: Math.min(...all("figure span").map((span) => parseFloat(frame.contentWindow.getComputedStyle(span).fontSize))),
+    smallestText: Math.min(...all("figure span").map((span) => parseFloat(style(span).fontSize))),
     canvasWidth: canvas.width,
     ticks: [...first.querySelectorAll(".rad-ticks span")].map((tick) => [+tick.textContent, middle(tick)]),
     dots: [...first.querySelectorAll(".rad-canvas circle")].map(middle),
     cells: all("tbody td:first-child").slice(2, 5).map((cell) => cell.textContent),
-    paper: frame.contentWindow.getComputedStyle(page.documentElement).backgroundColor,
+    paper: style(page.documentElement).backgroundColor,
   };
 };
 onload = () => { document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(measure)); };

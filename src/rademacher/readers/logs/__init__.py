@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rademacher.errors import InputError
@@ -33,8 +34,11 @@ def read_logs(
 ) -> LogScores:
     """Read the logs of one tool. `instances` is SWE-bench's total, its ids, or a file that lists them."""
     found: dict[Tool, dict[Path, Path]] = {}
+    skipped = []
     for path in paths:
-        logs = [(tool, file) for file in files_in(path) if (tool := _tool_of(file))]
+        tools = {file: _tool_of(file) for file in files_in(path)}
+        logs = [(tool, file) for file, tool in tools.items() if tool]
+        skipped += [file.name for file, tool in tools.items() if not tool]
         if not logs:
             problem = "holds no evaluation log" if os.path.exists(path) else "does not exist"
             raise InputError(f"{path} {problem}. Give only logs, or only tables.")
@@ -49,7 +53,9 @@ def read_logs(
         if value is not None and name not in tool.options:
             flags = listed([f"--{option}" for option in tool.options])
             raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
-    return tool.read(list(files.values()), choices)
+    scores = tool.read(list(files.values()), choices)
+    note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
+    return replace(scores, notes=(*scores.notes, note)) if skipped else scores
 
 
 def _tool_of(file: Path) -> Tool | None:

@@ -12,7 +12,8 @@ from rademacher.errors import InputError
 
 MAX_DOCUMENT_BYTES = 2**31  # a JSON file, a line of JSON Lines, or a decompressed member of an archive
 MAX_LINES_BYTES = 2**35  # a JSON Lines file, which is read a line at a time
-_SUFFIXES = (".json", ".jsonl", ".eval")
+LINES_SUFFIXES = (".jsonl", ".ndjson")
+_SUFFIXES = (".json", ".eval", *LINES_SUFFIXES)
 _OPENING_BYTES = 2**16
 
 
@@ -27,7 +28,11 @@ def files_in(path: str | os.PathLike[str]) -> Iterator[Path]:
             continue
         visited.add(place)
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        files = (Path(folder, name) for name in sorted(names) if name[0] != "." and name.endswith(_SUFFIXES))
+        files = (
+            Path(folder, name)
+            for name in sorted(names)
+            if name[0] != "." and name.lower().endswith(_SUFFIXES)
+        )
         yield from filter(Path.is_file, files)
 
 

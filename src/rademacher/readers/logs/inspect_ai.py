@@ -17,6 +17,7 @@ from rademacher.readers.logs.runs import (
     LogScores,
     Run,
     attributes_of,
+    id_text,
     is_mean_of,
     join_runs,
     run_rows,
@@ -24,8 +25,12 @@ from rademacher.readers.logs.runs import (
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted, listed
 
-_OPENING = re.compile(r'\{\s*"(?:version|status|eval|error)"\s*:(?=.*"task"\s*:)', re.DOTALL)
-_EVAL_FIELD = re.compile(r'"eval"\s*:\s*\{')
+# The first key tells a log from an eval set's index of logs, whose keys are file names.
+_OPENING = re.compile(
+    r'\{\s*"(?:version|status|eval|error)"\s*:(?=.*?"task"\s*:)(?:(?=.*?"eval"\s*:\s*\{)|\s*\{(?=.*?"run_id"))'
+    r'|\{\s*"(?:samples|reductions)"\s*:\s*\[(?=.*?"(?:scorer|events|model_usage)"\s*:)',
+    re.DOTALL,
+)
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEANS = ("accuracy", "mean")
@@ -58,7 +63,7 @@ class _Log:
 
 
 def _recognises(path: Path, opening: str) -> bool:
-    return path.suffix == ".eval" or bool(_OPENING.match(opening) and _EVAL_FIELD.search(opening))
+    return path.suffix.lower() == ".eval" or bool(_OPENING.match(opening))
 
 
 def _read(paths: list[Path], choices: Choices) -> LogScores:
@@ -83,18 +88,18 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
 
 
 def _load(path: Path) -> _Log:
-    log = _unpack(path) if path.suffix == ".eval" else read_json(path)
+    log = _unpack(path) if path.suffix.lower() == ".eval" else read_json(path)
     with understood(path):
         spec = log["eval"]
         # A sample that was tried again comes later, and replaces the earlier try.
         samples = {
-            (str(sample["id"]), sample.get("epoch", 1)): _sample(sample)
+            (id_text(sample["id"]), sample.get("epoch", 1)): _sample(sample)
             for sample in log.get("samples") or []
         }
         finished = log.get("status") == "success"
         if not finished:
             for item in (spec.get("dataset") or {}).get("sample_ids") or []:
-                samples.setdefault((str(item), 1), _Sample(str(item), {}))
+                samples.setdefault((id_text(item), 1), _Sample(id_text(item), {}))
         headlines = (log.get("results") or {}).get("scores") or []
         ordered = [samples[key] for key in sorted(samples)]
         return _Log(path, str(spec["task"]), finished, spec, headlines, ordered, log.get("reductions") or [])
@@ -113,7 +118,7 @@ def _unpack(path: Path) -> dict[str, Any]:
 def _sample(sample: dict[str, Any]) -> _Sample:
     values = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
     question, answer = _gist(sample.get("input")), _gist(sample.get("target"))
-    return _Sample(str(sample["id"]), values, question, answer, sample.get("metadata"))
+    return _Sample(id_text(sample["id"]), values, question, answer, sample.get("metadata"))
 
 
 def _gist(content: Any) -> str | None:
@@ -203,7 +208,7 @@ def _scores(
     if reducer is None:
         return log.samples, scores
     reduced = {
-        str(sample["sample_id"]): sample["value"]
+        id_text(sample["sample_id"]): sample["value"]
         for entry in log.reductions
         if (entry["scorer"], entry.get("reducer")) == (scorer, reducer)
         for sample in entry["samples"]

@@ -13,8 +13,8 @@ import polars as pl
 
 from rademacher.errors import InputError
 from rademacher.readers.logs.choices import Choices, choose, choose_tasks, not_a_mean
-from rademacher.readers.logs.files import read_json, read_lines, understood
-from rademacher.readers.logs.runs import QUESTION, LogScores, Run, is_mean_of, join_runs, run_rows
+from rademacher.readers.logs.files import opening_text, read_json, read_lines, understood
+from rademacher.readers.logs.runs import QUESTION, LogScores, Run, id_text, is_mean_of, join_runs, run_rows
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import listed
 
@@ -79,7 +79,7 @@ def _sample_files(paths: list[Path]) -> list[Path]:
     files = {}
     for path in paths:
         found = [path]
-        if path.suffix == ".json":
+        if path.suffix != ".jsonl" and _RESULTS_OPENING.match(opening_text(path)):
             stamp = _RESULTS_NAME.fullmatch(path.name)
             found = sorted(path.parent.glob(f"samples_*_{stamp[1] if stamp else '*'}.jsonl"))
         if not found:
@@ -134,7 +134,7 @@ def _lines_by_filter(file: _Samples) -> dict[str, list[dict[str, Any]]]:
     lines = defaultdict(list)
     seen: Counter[str] = Counter()
     for sample in read_lines(file.path, _parse):
-        doc_id = str(sample["doc_id"])
+        doc_id = sample["doc_id"] = id_text(sample["doc_id"])
         if "filter" not in sample:
             sample["filter"] = names[seen[doc_id]] if seen[doc_id] < len(names) else seen[doc_id] + 1
             seen[doc_id] += 1
@@ -229,7 +229,10 @@ def _refuse_other_aggregate(
 
 
 def _lower_is_better(files: list[_Samples], metric: str) -> bool | None:
-    higher = {file.of_task("higher_is_better").get(metric) for file in files} - {None}
+    higher = set()
+    for file in files:
+        with understood(file.path):
+            higher |= {file.of_task("higher_is_better").get(metric)} - {None}
     if len(higher) > 1:
         raise InputError(f"Higher {metric} is better in some of these tasks and worse in others. Use --task.")
     return not higher.pop() if higher else metric == "brier_score" or None

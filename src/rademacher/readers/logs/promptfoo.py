@@ -10,7 +10,7 @@ from typing import Any
 
 from rademacher.errors import InputError
 from rademacher.readers.logs.choices import Choices, choose, not_a_mean
-from rademacher.readers.logs.files import read_json, read_lines, understood
+from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
 from rademacher.readers.logs.runs import LogScores, Run, attributes_of, join_runs, run_rows
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted
@@ -65,7 +65,7 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
 def _load(path: Path, metric: str | None) -> dict[str, list[_Row]]:
     """The rows of each candidate."""
     with understood(path):
-        if path.suffix == ".jsonl":
+        if path.suffix.lower() in LINES_SUFFIXES:
             results = read_lines(path)
         else:
             document = read_json(path)
@@ -108,7 +108,7 @@ def _test_id(identity: dict[str, Any]) -> str:
 
 def _has_errored(result: dict[str, Any]) -> bool:
     if "failureReason" in result:
-        return bool(result["failureReason"] == _ERROR)
+        return int(result["failureReason"] or 0) == _ERROR
     return bool(result.get("error")) and not result.get("gradingResult")
 
 

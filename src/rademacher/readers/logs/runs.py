@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rademacher.errors import InputError
@@ -51,15 +52,19 @@ def text_of(value: Any) -> str:
     return text if text.isprintable() else inert(text)
 
 
+def id_text(value: Any) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else text_of(value)
+
+
 def run_rows(
-    task: str, ids: Iterable[Any], scores: Iterable[float | None], more: Mapping[str, Sequence[str | None]]
+    task: str, ids: Iterable[str], scores: Iterable[float | None], more: Mapping[str, Sequence[str | None]]
 ) -> pl.DataFrame:
     columns = [
-        pl.Series("id", [text_of(item) for item in ids], pl.String),
+        pl.Series("id", list(ids), pl.String),
         pl.Series("score", list(scores), pl.Float64).fill_nan(None),
         *(pl.Series(name, values, pl.String) for name, values in more.items()),
     ]
-    return pl.DataFrame(columns).with_columns(task=pl.lit(text_of(task)))
+    return pl.DataFrame([*columns, pl.Series("task", [text_of(task)] * len(columns[0]), pl.String)])
 
 
 def attributes_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[str | None]]:
@@ -90,10 +95,8 @@ def is_mean_of(headline: Any, scores: Iterable[float | None]) -> bool:
 def join_runs(runs: Sequence[Run], notes: Iterable[str], **known: Any) -> LogScores:
     """`known` is what the tool says of the direction and the range."""
     notes = list(notes)
-    frame = pl.concat(
-        [run.rows.with_columns(candidate=pl.lit(index, pl.UInt32)) for index, run in enumerate(runs)],
-        how="diagonal",
-    )
+    owners = np.repeat(np.arange(len(runs)), [run.rows.height for run in runs])
+    frame = pl.concat([run.rows for run in runs], how="diagonal").with_columns(candidate=pl.Series(owners))
     if frame.is_empty():
         raise InputError(f"{runs[0].origin} holds no rows.")
     _refuse_other_questions(frame, runs)
@@ -103,8 +106,8 @@ def join_runs(runs: Sequence[Run], notes: Iterable[str], **known: Any) -> LogSco
         return join_runs(_split_by_task(runs), notes, **known)
     if len(tasks) > 1:
         frame = _pool_tasks(frame, tasks, notes)
-    names = pl.Series(_candidate_names(runs, notes), dtype=pl.String)
-    dropped = [QUESTION, ANSWER, *([] if any(tasks) else ["task"])]
+    names = pl.Series(candidate_names(runs, notes), dtype=pl.String)
+    dropped = [QUESTION, ANSWER, *([] if len(tasks) > 1 else ["task"])]
     attributes = [name for name in frame.columns if name not in ("id", "candidate", "score", *dropped)]
     frame = frame.select(
         "id",
@@ -175,7 +178,7 @@ def _pool_tasks(frame: pl.DataFrame, tasks: list[str], notes: list[str]) -> pl.D
     return frame.with_columns(id=ids)
 
 
-def _candidate_names(runs: Sequence[Run], notes: list[str]) -> list[str]:
+def candidate_names(runs: Sequence[Run], notes: list[str]) -> list[str]:
     """A name for each run. Runs of one model merge if they cover different items, and compete otherwise."""
     by_model: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, run in enumerate(runs):

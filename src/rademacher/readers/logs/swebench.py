@@ -7,13 +7,14 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from rademacher.errors import InputError
 from rademacher.inputs.options import whole_number
 from rademacher.readers.logs.choices import Choices, Instances, choose
-from rademacher.readers.logs.files import read_json, read_lines, understood
-from rademacher.readers.logs.runs import LogScores, Run, join_runs, run_rows, text_of
+from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
+from rademacher.readers.logs.runs import LogScores, Run, candidate_names, run_rows, text_of
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted, listed
 
@@ -34,29 +35,36 @@ class _Report:
 
 def _recognises(path: Path, opening: str) -> bool:
     is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
-    return path.suffix != ".jsonl" and bool(is_report or _ID_LIST.search(opening))
+    return path.suffix.lower() not in LINES_SUFFIXES and bool(is_report or _ID_LIST.search(opening))
 
 
 def _read(paths: list[Path], choices: Choices) -> LogScores:
     choose("metric", ["resolved"], choices.metric)
     reports = list(map(_load, paths))
     named, total = _instances(reports, choices.instances)
+    note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
+    if ungraded := sum(report.n_ungraded for report in reports):
+        note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
+    notes = [note]
+    frame = _long_frame(reports, named, total, notes)
+    return LogScores(frame=frame, notes=tuple(notes), lower_is_better=False, score_range=(0.0, 1.0))
+
+
+def _long_frame(reports: list[_Report], named: list[str], total: int, notes: list[str]) -> pl.DataFrame:
     ids = [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))]
     # Without every id, the repository of some rows is unknown.
     repositories = {"repository": list(map(_repository, named))} if total == len(named) else {}
     rows = run_rows("", ids, [0.0] * total, repositories)
-    runs = [
-        Run(
-            model=_name(report.path),
-            origin=str(report.path),
-            rows=rows.with_columns(score=pl.col("id").is_in(list(report.resolved)).cast(pl.Float64)),
-        )
-        for report in reports
-    ]
-    note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
-    if ungraded := sum(report.n_ungraded for report in reports):
-        note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
-    return join_runs(runs, [note], lower_is_better=False, score_range=(0.0, 1.0))
+    runs = [Run(model=_name(report.path), origin=str(report.path), rows=rows) for report in reports]
+    position = {name: index for index, name in enumerate(named)}
+    scores = np.zeros((len(reports), total))
+    for column, report in zip(scores, reports, strict=True):
+        column[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
+    owners, items = np.indices(scores.shape).reshape(2, -1)
+    names = pl.Series(candidate_names(runs, notes)).gather(owners)
+    return rows[items].select(
+        "id", names.alias("candidate"), pl.Series("score", scores.ravel()), *repositories
+    )
 
 
 def _load(path: Path) -> _Report:
@@ -76,7 +84,7 @@ def _load(path: Path) -> _Report:
 def _id_set(ids: Any) -> set[str]:
     if not isinstance(ids, list):
         raise TypeError(f"{ids!r:.40} is not a list of ids")
-    return set(map(text_of, ids))
+    return set(ids if "".join(ids).isprintable() else map(text_of, ids))
 
 
 def _total(value: Any, name: str) -> int:
