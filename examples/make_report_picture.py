@@ -10,7 +10,7 @@ from PIL import Image
 
 HERE = Path(__file__).resolve().parent
 OFF = ["gpu", "quic", "background-networking", "component-update", "sync"]
-OPTIONS = ["--headless", "--hide-scrollbars", "--window-size=960,1130", "--no-first-run"]
+OPTIONS = ["--headless", "--hide-scrollbars", "--window-size=960,1160", "--no-first-run"]
 OPTIONS += [f"--disable-{feature}" for feature in OFF]
 if hasattr(os, "geteuid") and os.geteuid() == 0:
     OPTIONS.append("--no-sandbox")

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 from hypothesis import given
@@ -131,3 +132,9 @@ def test_the_command_reads_logs(run):
     assert (done.exit_code, result["n"], result["winner"], result["score"]) == (0, 4, "mockllm/strong", 0.875)
     done = run("compare", FIXTURES / "inspect" / "epochs", FIXTURES / "inspect" / "errored")
     assert (done.exit_code, "--missing" in done.stderr) == (2, True)
+
+
+def test_reading_needs_no_polars_which_hangs_after_a_fork(monkeypatch):
+    monkeypatch.setitem(sys.modules, "polars", None)
+    for source, choices in TEXT_LOGS.items():
+        assert read_logs([source], **choices).columns["score"].size >= 6

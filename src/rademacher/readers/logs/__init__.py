@@ -9,7 +9,7 @@ from rademacher.errors import InputError
 from rademacher.readers.logs import inspect_ai, lm_eval, promptfoo, swebench
 from rademacher.readers.logs.choices import Choices, Instances
 from rademacher.readers.logs.files import files_in, opening_text
-from rademacher.readers.logs.runs import LogScores
+from rademacher.readers.logs.records import LogScores
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import listed
 

@@ -5,23 +5,22 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
 from rademacher.readers.logs.archives import read_members
 from rademacher.readers.logs.choices import Choices, choose, choose_tasks, not_a_mean
 from rademacher.readers.logs.files import read_json, understood
-from rademacher.readers.logs.runs import (
-    ANSWER,
-    QUESTION,
+from rademacher.readers.logs.records import (
     LogScores,
     Run,
+    TaskRows,
     attributes_of,
     id_text,
     is_mean_of,
-    join_runs,
-    run_rows,
+    text_of,
 )
+from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted, listed
 
@@ -38,12 +37,10 @@ _SPREAD = re.compile(r"(.*_)?(stderr|std|var)|ci(_.*)?|lower|upper")
 _COMPARED_CHARACTERS = 5_000  # an archive's summaries cut longer text
 
 
-@dataclass(frozen=True)
-class _Sample:
+class _Sample(NamedTuple):
     id: str
     values: dict[str, Any]  # by scorer
-    question: str | None = None
-    answer: str | None = None
+    content: tuple[int | None, int | None] | None = None  # digests of the input and the target
     metadata: dict[str, Any] | None = None
 
 
@@ -102,7 +99,9 @@ def _load(path: Path) -> _Log:
                 samples.setdefault((id_text(item), 1), _Sample(id_text(item), {}))
         headlines = (log.get("results") or {}).get("scores") or []
         ordered = [samples[key] for key in sorted(samples)]
-        return _Log(path, str(spec["task"]), finished, spec, headlines, ordered, log.get("reductions") or [])
+        return _Log(
+            path, text_of(spec["task"]), finished, spec, headlines, ordered, log.get("reductions") or []
+        )
 
 
 def _unpack(path: Path) -> dict[str, Any]:
@@ -117,20 +116,21 @@ def _unpack(path: Path) -> dict[str, Any]:
 
 def _sample(sample: dict[str, Any]) -> _Sample:
     values = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
-    question, answer = _gist(sample.get("input")), _gist(sample.get("target"))
-    return _Sample(id_text(sample["id"]), values, question, answer, sample.get("metadata"))
+    content = _digest(sample.get("input")), _digest(sample.get("target"))
+    return _Sample(id_text(sample["id"]), values, content, sample.get("metadata"))
 
 
-def _gist(content: Any) -> str | None:
-    """A digest of a text, of a list of them, or of the last of some chat messages."""
-    if isinstance(content, list):
-        is_chat = bool(content) and isinstance(content[-1], dict) and "role" in content[-1]
-        content = (
-            _gist(content[-1].get("content")) if is_chat else " ".join(filter(None, map(_gist, content)))
-        )
-    elif isinstance(content, dict):
-        content = content.get("text")
-    return None if content is None else str(hash(content[:_COMPARED_CHARACTERS]))
+def _digest(content: Any) -> int | None:
+    """Of a text, of a list of them, or of the last of some chat messages."""
+    if isinstance(content, str):
+        return hash(content[:_COMPARED_CHARACTERS])
+    if isinstance(content, dict):
+        return _digest(content.get("text"))
+    if not content:
+        return None
+    if isinstance(content[-1], dict) and "role" in content[-1]:
+        return _digest(content[-1].get("content"))
+    return hash(tuple(map(_digest, content)))
 
 
 def _without_superseded(logs: list[_Log], notes: list[str]) -> list[_Log]:
@@ -249,16 +249,18 @@ def _run(log: _Log, scorer: str, key: str | None, notes: list[str]) -> Run:
             notes.append(
                 f"{log.path.name} did not finish; it scored {counted(len(scores) - scores.count(None), 'sample')}."
             )
-        columns = attributes_of([sample.metadata or {} for sample in samples])
-        columns |= {
-            QUESTION: [sample.question for sample in samples],
-            ANSWER: [sample.answer for sample in samples],
-        }
+        rows = TaskRows(
+            task=log.task,
+            ids=[sample.id for sample in samples],
+            scores=scores,
+            contents=[sample.content for sample in samples],
+            attributes=attributes_of([sample.metadata or {} for sample in samples]),
+        )
         spec = log.spec
         return Run(
             model=spec["model"],
             origin=str(log.path),
-            rows=run_rows(log.task, (sample.id for sample in samples), scores, columns),
+            tasks=[rows],
             settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
             details={
                 "solver": spec.get("solver"),

@@ -4,17 +4,16 @@ import json
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from rademacher.errors import InputError
 from rademacher.readers.logs.choices import Choices, choose, choose_tasks, not_a_mean
 from rademacher.readers.logs.files import opening_text, read_json, read_lines, understood
-from rademacher.readers.logs.runs import QUESTION, LogScores, Run, id_text, is_mean_of, join_runs, run_rows
+from rademacher.readers.logs.records import LogScores, Run, TaskRows, id_text, is_mean_of, text_of
+from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import listed
 
@@ -27,6 +26,7 @@ _LINE_OPENING = re.compile(r'\{"doc_id": (\d+), ')
 _BULKY_FIELDS = ("doc", "target", "arguments", "resps", "filtered_resps")
 _NOT_METRICS = ("doc_id", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash")
 _RANGES = dict.fromkeys(("acc", "acc_norm", "acc_mutual_info", "acc_bytes", "exact_match"), (0.0, 1.0))
+_RANGES["brier_score"] = (0.0, 2.0)
 _MEANS = (None, "mean", "nanmean", "brier_score")
 _OTHER_AGGREGATES = {
     "perplexity": "it is the exponential of a mean",
@@ -68,10 +68,11 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
     shown = sorted(set(filters.values()) - {"none"})
     notes.insert(0, f"The score is lm-eval's {metric}{f', filter {listed(shown)}' if shown else ''}.")
     runs = _runs(files, metric, filters)
-    limits = (0.0, 2.0) if metric == "brier_score" else _RANGES.get(metric)
-    if limits and not all(run.rows["score"].is_between(*limits).all() for run in runs):
-        limits = None  # a task of the user's own that reuses the name
-    return join_runs(runs, notes, lower_is_better=_lower_is_better(files, metric), score_range=limits)
+    scores = join_runs(runs, notes, lower_is_better=_lower_is_better(files, metric))
+    limits, values = _RANGES.get(metric), scores.columns["score"]
+    if limits is None or (values < limits[0]).any() or (values > limits[1]).any():  # a task may reuse a name
+        return scores
+    return replace(scores, score_range=limits)
 
 
 def _sample_files(paths: list[Path]) -> list[Path]:
@@ -177,7 +178,7 @@ def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[R
                 Run(
                     model=first.results.get("model_name") or unnamed,
                     origin=str(origin),
-                    rows=pl.concat([_rows(file, metric, filters[file.task]) for file in members]),
+                    tasks=[_rows(file, metric, filters[file.task]) for file in members],
                     settings=_model_arguments(first.results),
                     details={"shots": (first.results.get("n-shot") or {}).get(first.task)},
                 )
@@ -192,15 +193,19 @@ def _model_arguments(results: dict[str, Any]) -> dict[str, Any]:
     return dict(arguments)
 
 
-def _rows(file: _Samples, metric: str, filter_name: str) -> pl.DataFrame:
+def _rows(file: _Samples, metric: str, filter_name: str) -> TaskRows:
     if filter_name not in file.lines:
         raise InputError(f"{file.path} lacks the filter {filter_name!r}; it has {listed(list(file.lines))}.")
     with understood(file.path):
         lines = file.lines[filter_name]
         scores = [_score(sample.get(metric), metric, file) for sample in lines]
         _refuse_other_aggregate(file, metric, filter_name, scores)
-        hashes = [sample.get("doc_hash") for sample in lines]
-        return run_rows(file.task, (sample["doc_id"] for sample in lines), scores, {QUESTION: hashes})
+        return TaskRows(
+            task=text_of(file.task),
+            ids=[sample["doc_id"] for sample in lines],
+            scores=scores,
+            contents=[(str(sample["doc_hash"]),) if sample.get("doc_hash") else None for sample in lines],
+        )
 
 
 def _score(value: Any, metric: str, file: _Samples) -> float | None:

@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
 from rademacher.readers.logs.choices import Choices, choose, not_a_mean
 from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.runs import LogScores, Run, attributes_of, join_runs, run_rows
+from rademacher.readers.logs.records import LogScores, Run, TaskRows, attributes_of
+from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted
 
@@ -24,8 +24,7 @@ _ERROR = 2  # the failureReason of a test that could not be graded
 _LONGEST_ID = 80
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(NamedTuple):
     id: str
     provider: str
     prompt: str
@@ -56,9 +55,12 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
         provider, prompt = rows[0].provider, rows[0].prompt
         name = provider if one_prompt else prompt if one_provider else f"[{provider}] {prompt}"
         kept = sorted((row for row in rows if row.id not in untested), key=lambda row: row.id)
-        attributes = attributes_of([row.attributes for row in kept])
-        table = run_rows("", (row.id for row in kept), (row.scores.get(metric) for row in kept), attributes)
-        runs.append(Run(model=name, origin=origin, rows=table))
+        table = TaskRows(
+            ids=[row.id for row in kept],
+            scores=[row.scores.get(metric) for row in kept],
+            attributes=attributes_of([row.attributes for row in kept]),
+        )
+        runs.append(Run(model=name, origin=origin, tasks=[table]))
     return join_runs(runs, notes, score_range=(0.0, 1.0) if metric == "success" else None)
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from rademacher.errors import InputError
 from rademacher.inputs.options import whole_number
 from rademacher.readers.logs.choices import Choices, Instances, choose
 from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.runs import LogScores, Run, candidate_names, run_rows, text_of
+from rademacher.readers.logs.records import LogScores, Run, TaskRows, text_of
+from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.tool import Tool
 from rademacher.reports.text import counted, listed
 
@@ -45,26 +45,23 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
     note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
     if ungraded := sum(report.n_ungraded for report in reports):
         note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
-    notes = [note]
-    frame = _long_frame(reports, named, total, notes)
-    return LogScores(frame=frame, notes=tuple(notes), lower_is_better=False, score_range=(0.0, 1.0))
+    return join_runs(_runs(reports, named, total), [note], lower_is_better=False, score_range=(0.0, 1.0))
 
 
-def _long_frame(reports: list[_Report], named: list[str], total: int, notes: list[str]) -> pl.DataFrame:
-    ids = [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))]
-    # Without every id, the repository of some rows is unknown.
-    repositories = {"repository": list(map(_repository, named))} if total == len(named) else {}
-    rows = run_rows("", ids, [0.0] * total, repositories)
-    runs = [Run(model=_name(report.path), origin=str(report.path), rows=rows) for report in reports]
-    position = {name: index for index, name in enumerate(named)}
-    scores = np.zeros((len(reports), total))
-    for column, report in zip(scores, reports, strict=True):
-        column[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
-    owners, items = np.indices(scores.shape).reshape(2, -1)
-    names = pl.Series(candidate_names(runs, notes)).gather(owners)
-    return rows[items].select(
-        "id", names.alias("candidate"), pl.Series("score", scores.ravel()), *repositories
+def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
+    ids = np.array(
+        [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))], object
     )
+    # Without every id, the repository of some rows is unknown.
+    attributes = {"repository": list(map(_repository, named))} if total == len(named) else {}
+    position = {name: index for index, name in enumerate(named)}
+    runs = []
+    for report in reports:
+        scores = np.zeros(total)
+        scores[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
+        rows = TaskRows(ids=ids, scores=scores, attributes=attributes)
+        runs.append(Run(model=_name(report.path), origin=str(report.path), tasks=[rows]))
+    return runs
 
 
 def _load(path: Path) -> _Report:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rademacher.readers.logs.choices import Choices
-from rademacher.readers.logs.runs import LogScores
+from rademacher.readers.logs.records import LogScores
 
 
 @dataclass(frozen=True, kw_only=True)
