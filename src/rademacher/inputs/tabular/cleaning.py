@@ -37,17 +37,12 @@ def take_census(rows: Rows, declared: Range | None, place: Place, n_jobs: int) -
             raise InputError("Every score is missing.")
         if np.isinf(value):
             raise InputError(f"The score in {place(*at)} is infinite. Correct it, or leave the cell empty.")
-        if declared is not None and not declared[0] - _slack(value) <= value <= declared[1] + _slack(value):
+        if declared is not None and not declared[0] <= value <= declared[1]:
             raise InputError(
-                f"The score in {place(*at)} is {value:g}, outside the declared range {declared[0]:g} to "
+                f"The score in {place(*at)} is {value:.12g}, outside the declared range {declared[0]:g} to "
                 f"{declared[1]:g}. Correct the score or the range."
             )
     return Census(np.concatenate(gaps), (low, high))
-
-
-def _slack(value: float) -> float:
-    """A float32 score that stands for a limit of the range may lie just past it."""
-    return abs(value) * 2.0**-24
 
 
 def _look(start: int, block: Array) -> tuple[list[Integers], _Extreme, _Extreme]:

@@ -27,6 +27,7 @@ class Source:
     file: str | None = None
     unit: str = "row"
     numbers: Array | range | None = None  # the number that the user would give each row
+    empty_rows: tuple[int, ...] = ()  # the numbers of rows that were skipped because every cell is empty
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
     decimal: str | None = None
     notes: tuple[str, ...] = ()

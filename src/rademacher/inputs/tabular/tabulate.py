@@ -38,6 +38,8 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
     survey = Survey(columns, choices.date_order)
     layout = find_layout(survey, choices)
     ids = example_ids(survey, layout)
+    if ids is None and choices.missing != "drop":
+        _refuse_empty_rows(columns)
     is_long = bool(layout.keys) or layout.metric is not None
     items = _long(survey, layout, ids, choices) if is_long else _wide(survey, layout, ids, choices, n_jobs)
     first_rows = slice(None) if items.first_rows is None else items.first_rows
@@ -73,6 +75,20 @@ def refuse_if_empty(columns: Columns) -> None:
     if not len(columns.names) or not columns.sample.height:
         what = "no rows" if len(columns.names) else "no columns"
         raise InputError(f"{columns.source.file or 'The table'} is empty: it has {what}.")
+
+
+def _refuse_empty_rows(columns: Columns) -> None:
+    """Without ids, a row of empty cells may be an example on which every candidate errored."""
+    source = columns.source
+    for number in source.empty_rows:
+        if (
+            source.numbers is not None
+            and source.numbers[0] - 1 <= number < source.numbers[columns.height - 1]
+        ):
+            raise InputError(
+                f"Every score in {source.unit} {number} of {source.file} is missing. Fill them in, or leave out "
+                'such rows: --missing drop (missing="drop" in read_scores).'
+            )
 
 
 def example_ids(survey: Survey, layout: Layout) -> Labels | None:

@@ -13,7 +13,12 @@ from rademacher.errors import InputError
 
 MAX_HELD_BYTES = 2**30  # of anything that cannot be streamed
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\x00": "lzma", b"\x28\xb5\x2f\xfd": _ZSTD}
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    **{b"BZh%d1AY" % level: "bz2" for level in range(1, 10)},
+    b"\xfd7zXZ\x00": "lzma",
+    b"\x28\xb5\x2f\xfd": _ZSTD,
+}
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 ZIP = b"PK\x03\x04"
 
@@ -135,6 +140,9 @@ def as_text(data: bytes, name: str, encoding: str | None) -> str:
     # Any mix of symbols is welcome in a table, so no reading is rejected for looking untidy.
     reading = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0).best()
     text = None if reading is None else str(reading)
+    if text is not None and 0 < text.count("\0") < len(text) / 100 and "\1" not in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"Line {line} of {name} holds a NUL character, as a damaged file does. Remove it.")
     if text is None or "\0" in text:
         raise InputError(
             f"{name} is not a table in UTF-8, UTF-16 or Windows-1252 text, nor a workbook or a Parquet file. "

@@ -63,12 +63,17 @@ def tidy_rows(rows: list[Any], names: Sequence[Hashable], source: Source) -> tup
             rows[k] = [*row[:width], *[""] * (width - len(row))]
     if not filler:
         return rows, source
+    empty = [k for k in filler if len(rows[k]) == width and all(cell in ("", None) for cell in rows[k])]
     kept = [k for k in range(len(rows)) if k not in filler]
-    return [rows[k] for k in kept], without_rows(source, len(rows), sorted(filler))
+    return [rows[k] for k in kept], without_rows(source, len(rows), sorted(filler), empty)
 
 
-def without_rows(source: Source, height: int, filler: list[int]) -> Source:
-    return replace(source, numbers=np.delete(np.asarray(source.numbers)[:height], filler))
+def without_rows(source: Source, height: int, filler: list[int], empty: list[int]) -> Source:
+    """`empty` are the filler rows that have all their cells, with nothing in them."""
+    numbers = np.asarray(source.numbers)[:height]
+    return replace(
+        source, numbers=np.delete(numbers, filler), empty_rows=tuple(numbers[sorted(empty)].tolist())
+    )
 
 
 def _refuse_extra_cells(row: Sequence[str], width: int, where: str) -> None:

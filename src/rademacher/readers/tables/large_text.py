@@ -4,8 +4,8 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from rademacher.inputs.tabular.summaries import without_summaries
 from rademacher.readers.tables.delimited import Dialect, parse_rows
 from rademacher.readers.tables.files import MAX_HELD_BYTES, File, as_text
 from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
-from rademacher.readers.tables.streamed import StreamedColumns
+from rademacher.readers.tables.streamed import StreamedColumns, stacked
 
 STREAMED_BYTES = 2**28
 PART_BYTES = 2**24
@@ -28,6 +28,7 @@ _WHOLE = re.compile(r"-?(0|[1-9]\d{0,17})")
 _REAL = {
     mark: re.compile(rf"(?i)[-+]?(0|[1-9]\d{{0,14}}|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?") for mark in ".,"
 }
+_EMPTY_ROW = re.compile(rb'^(?:[,;\t|]|"")+\r?$', re.MULTILINE)
 _NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
 _BIT, _INTEGER, _FLOAT, _BOOLEAN, _TEXT = pl.Int8(), pl.Int64(), pl.Float64(), pl.Boolean(), pl.String()
 
@@ -52,51 +53,46 @@ class Parser:
     ) -> None:
         self.file, self.dialect, self._encoding = file, dialect, encoding
         self.names = dialect.header.names
-        rows = [row for row in dialect.rows if len(row) >= len(self.names)][:_ROWS_TYPED] or [
-            [""] * len(self.names)
-        ]
-        seen = [set(column) for column in zip(*rows, strict=False)][: len(self.names)]
-        decimal = dialect.source.decimal or cells.decimal_mark(
-            cell for column in seen[:200] for cell in column
-        )
+        rows = [row for row in dialect.rows if len(row) >= len(self.names)][:_ROWS_TYPED]
+        seen = list(map(set, zip(*rows or [[""] * len(self.names)], strict=False)))[: len(self.names)]
+        decimal = dialect.source.decimal or cells.decimal_mark(set().union(*seen[:200]))
         self.source = replace(dialect.source, unit="row", decimal=decimal)
         self._naming = [name in text_names or bool(hint(name) & _NAMING) for name in self.names]
-        self.types = [
-            _type_of(column, decimal or ".", naming)
-            for column, naming in zip(seen, self._naming, strict=True)
-        ]
+        self.types = list(map(partial(_type_of, decimal or "."), seen, self._naming))
 
     def parse(self, start: int, stop: int, first_number: int) -> PolarsColumns:
         data = self.file.read(start, stop - start)
-        if not data.isascii():
+        frame = self._read(data, self.types) if self._encoding in (None, "utf-8") else None
+        if frame is None and not data.isascii():
             data = as_text(data, self.file.name, self._encoding).encode()
-        wider = [
-            _FLOAT if kind.is_integer() and not naming else kind
-            for kind, naming in zip(self.types, self._naming, strict=True)
-        ]
-        for types in dict.fromkeys(map(tuple, (self.types, wider, [_TEXT] * len(self.names)))):
-            with suppress(pl.exceptions.PolarsError):
-                frame = self._read(data, types)
-                break
-        else:
+        if frame is None:
+            frame = self._read(data, list(map(_wider, self.types, self._naming)))
+        is_typed = frame is not None
+        if frame is None:
+            frame = self._read(data, [_TEXT] * len(self.names))
+        if frame is None:
             return self._parse_slowly(data, first_number)
         source = replace(self.source, numbers=range(first_number, first_number + frame.height))
-        if filler := filler_rows(self._suspects(frame), frame.height, self.names):
-            source = without_rows(source, frame.height, filler)
+        suspects = self._suspects(frame)
+        if filler := filler_rows(suspects, frame.height, self.names):
+            empty = [k for k in filler if not any(suspects[k])] if _EMPTY_ROW.search(data) else []
+            source = without_rows(source, frame.height, filler, empty)
             frame = frame.filter(~pl.int_range(pl.len()).is_in(filler))
-        return PolarsColumns(
-            frame if list(types) in (self.types, wider) else self._retyped(frame), source, self.names
-        )
+        return PolarsColumns(frame if is_typed else self._retyped(frame), source, self.names)
 
-    def _read(self, data: bytes, types: Sequence[pl.DataType]) -> pl.DataFrame:
-        return pl.read_csv(
-            data,
-            has_header=False,
-            separator=self.dialect.delimiter,
-            schema={str(k): kind for k, kind in enumerate(types)},
-            decimal_comma=self.source.decimal == ",",
-            raise_if_empty=False,
-        )
+    def _read(self, data: bytes, types: Sequence[pl.DataType]) -> pl.DataFrame | None:
+        """None if a cell does not fit its type, the rows are ragged or the text is not UTF-8."""
+        try:
+            return pl.read_csv(
+                data,
+                has_header=False,
+                separator=self.dialect.delimiter,
+                schema={str(k): kind for k, kind in enumerate(types)},
+                decimal_comma=self.source.decimal == ",",
+                raise_if_empty=False,
+            )
+        except pl.exceptions.PolarsError:
+            return None
 
     def _parse_slowly(self, data: bytes, first_number: int) -> PolarsColumns:
         """The csv module reads what polars refuses, or names the line at fault."""
@@ -114,11 +110,9 @@ class Parser:
         tests = []
         if sum(not series.has_nulls() for series in every) < 2:
             tests.append(pl.sum_horizontal(pl.all().is_not_null()) < min(2, frame.width))
-        if (
-            every[0].dtype == _TEXT and every[-1].dtype == _TEXT
-        ):  # in other types, these would not have parsed
-            starts = "|".join(map(re.escape, FILLER_STARTS))
-            tests.append(pl.nth(0).str.contains(rf"^\s*({starts}|{re.escape(str(self.names[0]))}\s*$|$)"))
+        if all(series.dtype == _TEXT for series in every):  # no other type would have taken these
+            starts, name = "|".join(map(re.escape, FILLER_STARTS)), re.escape(str(self.names[0]))
+            tests.append(pl.coalesce(frame.columns[:2]).str.contains(rf"^\s*({starts}|{name}\s*$|$)"))
         if not tests:
             return {}
         indices = frame.select(pl.arg_where(pl.any_horizontal(tests))).to_series()
@@ -126,23 +120,29 @@ class Parser:
 
     def _retyped(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Text columns as numbers again, where only marks of missing values stood in the way."""
-        columns = []
-        for series, kind, naming in zip(frame.get_columns(), self.types, self._naming, strict=True):
-            if kind.is_numeric() and not naming:
-                text = series.str.strip_chars()
-                plain = text.str.replace_many([",", "."], [".", ","]) if self.source.decimal == "," else text
-                numbers = plain.cast(_FLOAT, strict=False)
-                failed = text.filter(numbers.is_null()).drop_nulls().unique()
-                series = (
-                    numbers
-                    if len(failed) < 50 and {cell.lower() for cell in failed} <= cells.BLANKS
-                    else series
-                )
-            columns.append(series)
-        return pl.DataFrame(columns)
+        columns = zip(frame.get_columns(), self.types, self._naming, strict=True)
+        return pl.DataFrame(
+            [series if naming else self._as_numbers(series, kind) for series, kind, naming in columns]
+        )
+
+    def _as_numbers(self, series: pl.Series, kind: pl.DataType) -> pl.Series:
+        if not kind.is_numeric():
+            return series
+        text = series.str.strip_chars()
+        plain = text.str.replace_many([",", "."], [".", ","]) if self.source.decimal == "," else text
+        for each in dict.fromkeys([kind, _FLOAT]):
+            numbers = plain.cast(each, strict=False)
+            failed = text.filter(numbers.is_null()).drop_nulls().unique()
+            if len(failed) < 50 and {cell.lower() for cell in failed} <= cells.BLANKS:
+                return numbers
+        return series
 
 
-def _type_of(column: set[str], decimal: str, is_naming: bool) -> pl.DataType:
+def _wider(kind: pl.DataType, is_naming: bool) -> pl.DataType:
+    return _FLOAT if kind.is_integer() and not is_naming else kind
+
+
+def _type_of(decimal: str, column: set[str], is_naming: bool) -> pl.DataType:
     if column <= {"0", "1"}:
         return _INTEGER if is_naming else _BIT
     filled = {cell for cell in map(str.strip, column) if cell.lower() not in cells.BLANKS}
@@ -172,8 +172,8 @@ class StreamedText(StreamedColumns):
         self._survey()
 
     def _survey(self) -> None:
-        start, number, numbers = self._offset, self._parser.dialect.lines_above + 1, []
-        while start < self._parser.file.size:
+        start, number, numbers = self._offset, self._parser.dialect.lines_above + 1, [np.arange(0)]
+        while start < self._parser.file.size or not self._parts:
             stop = self._end_of_part(start)
             self._parts.append((start, stop, number))
             part = self.part(len(self._parts) - 1)
@@ -182,7 +182,8 @@ class StreamedText(StreamedColumns):
             for position, pieces in self._kept.items():
                 pieces.append(part.frame[:, position])
             start, number = stop, int(numbers[-1][-1]) + 1 if part.height else number
-            self.source = replace(self.source, notes=part.source.notes)
+            empty_rows = self.source.empty_rows + part.source.empty_rows
+            self.source = replace(self.source, notes=part.source.notes, empty_rows=empty_rows)
         self.source = replace(self.source, numbers=np.concatenate(numbers))
 
     def _end_of_part(self, start: int) -> int:
@@ -215,7 +216,7 @@ class StreamedText(StreamedColumns):
         pieces = self._kept.get(position) or [
             self.part(k).frame[:, position] for k in range(len(self._parts))
         ]
-        return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
+        return stacked(pieces, self.source.decimal)
 
     def cut(self, start: int, stop: int) -> Columns:
         """Rows of the part that holds `start`."""

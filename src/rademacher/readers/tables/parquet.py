@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -13,23 +14,26 @@ from rademacher.errors import InputError
 from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
 from rademacher.inputs.tabular.polars_columns import PolarsColumns, numeric_types
 from rademacher.readers.tables import forks
-from rademacher.readers.tables.files import File, damaged, refuse_if_over_limit
+from rademacher.readers.tables.files import File, damaged
 from rademacher.readers.tables.streamed import StreamedColumns
 
 STREAMED_CELLS = 2**25
 PART_CELLS = 2**23
-MAX_ROWS, MAX_CELLS = 10**9, 10**11  # a few bytes of Parquet can declare far more
+MAX_ROWS, MAX_CELLS = 10**9, 4 * 10**10  # a few bytes of Parquet can declare far more
 _LEAST_PART_ROWS = 512
+_DASK_COUNTER = "__null_dask_index__"  # it may start again in each part, so it is no id
 Outcome = TypeVar("Outcome")
 
 
 def read_parquet(files: Sequence[File]) -> Columns:
     """Several files are the parts of one table."""
     if not forks.polars_is_safe():
-        return _read_with_pyarrow(files)
+        return _read_with_pyarrow(files, "pyarrow.parquet")
     file, contents = files[0], [each.content for each in files]
     lazy = pl.scan_parquet(contents, glob=False, hive_partitioning=False)  # type: ignore[arg-type]
     schema = _guarded(file, lazy.collect_schema)
+    if schema.pop(_DASK_COUNTER, None) is not None:
+        lazy = lazy.drop(_DASK_COUNTER)
     height = _guarded(file, lambda: lazy.select(pl.len()).collect().item())
     if height > MAX_ROWS or height * len(schema) > MAX_CELLS:
         raise InputError(
@@ -43,7 +47,8 @@ def read_parquet(files: Sequence[File]) -> Columns:
 
 
 def read_arrow(file: File) -> Columns:
-    refuse_if_over_limit(file.size, file.name)
+    if not forks.polars_is_safe():
+        return _read_with_pyarrow([file], "pyarrow.feather")
     frame = _guarded(file, lambda: pl.read_ipc(file.whole()))
     return _flattened(frame, Source(file=file.name, numbers=range(1, frame.height + 1)))
 
@@ -66,23 +71,24 @@ def _index(file: File, names: list[str]) -> tuple[int, ...]:
     """The columns that pandas wrote for its index."""
     with suppress(KeyError, TypeError, ValueError):
         levels = json.loads(pl.read_parquet_metadata(file.content)["pandas"])["index_columns"]
-        return tuple(names.index(level) for level in levels if isinstance(level, str))
+        return tuple(names.index(level) for level in levels if level in names)
     return ()
 
 
-def _read_with_pyarrow(files: Sequence[File]) -> Columns:
+def _read_with_pyarrow(files: Sequence[File], module: str) -> Columns:
     if not find_spec("pyarrow"):
         raise InputError(
             f"Cannot read {files[0].name} in a forked process, where polars would hang. Install pyarrow, read the "
             'file before the fork, or start processes with multiprocessing.get_context("spawn").'
         )
-    import pyarrow.parquet
+    import pyarrow
 
     try:
-        tables = [pyarrow.parquet.read_table(pyarrow.BufferReader(file.whole())) for file in files]
+        tables = [import_module(module).read_table(pyarrow.BufferReader(file.whole())) for file in files]
         table = pyarrow.concat_tables(tables).flatten()
+        table = table.drop_columns([name for name in table.column_names if name == _DASK_COUNTER])
     except (pyarrow.ArrowException, OSError) as error:
-        raise damaged(files[0], "a Parquet file", error) from None
+        raise damaged(files[0], "a Parquet or Arrow file", error) from None
     names, levels = table.column_names, (table.schema.pandas_metadata or {}).get("index_columns", ())
     index = tuple(names.index(level) for level in levels if level in names)
     source = Source(file=files[0].name, numbers=range(1, len(table) + 1), index=index)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -117,7 +118,7 @@ def as_records(choices: Choices) -> Choices:
 def _as_text(level: Any) -> str | None:
     if level is None or level != level:
         return None
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+    return normalize("NFC", str(int(level) if isinstance(level, float) and level.is_integer() else level))
 
 
 def _titles(files: Sequence[File]) -> list[str]:

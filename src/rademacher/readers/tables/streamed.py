@@ -15,6 +15,15 @@ from rademacher.inputs.tabular.pieces import WindowedRows
 from rademacher.inputs.tabular.polars_columns import PolarsColumns
 
 
+def stacked(pieces: Sequence[pl.Series], decimal: str | None) -> pl.Series:
+    """The parts of a column, which may have been read as different types."""
+    if decimal == "," and any(piece.dtype == pl.String for piece in pieces):
+        pieces = [
+            p.cast(pl.String).str.replace(".", ",", literal=True) if p.dtype.is_float() else p for p in pieces
+        ]
+    return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
+
+
 class StreamedColumns(Columns):
     """Only single columns, such as the ids, are ever held whole."""
 
@@ -49,8 +58,9 @@ class StreamedColumns(Columns):
         return PolarsColumns(self.series(position).to_frame()).labels(0)
 
     def whole(self) -> Columns:
-        parts = [self.part(index).frame for index in range(len(self.edges) - 1)]
-        return PolarsColumns(pl.concat(parts, how="vertical_relaxed"), self.source, self.names)
+        parts = [self.part(index).frame.get_columns() for index in range(len(self.edges) - 1)]
+        columns = [stacked(pieces, self.source.decimal) for pieces in zip(*parts, strict=True)]
+        return PolarsColumns(pl.DataFrame(columns), self.source, self.names)
 
     def rows(self, positions: Sequence[int]) -> Rows:
         return WindowedRows(self.edges, len(positions), lambda index: self.part(index).scores(positions))
