@@ -143,6 +143,25 @@ def test_labels_and_predictions_give_all_three_rates():
     assert set(result.to_frame()["measure"]) == {"error rate", "false negative rate"}
 
 
+def test_an_absent_class_keeps_its_share_of_the_failure_probability():
+    wrong = np.arange(300) % 4 == 0
+    result = audit(np.arange(300), y=np.ones(300), predictions=~wrong)
+    alone = audit(np.arange(300), wrong, confidence=1 - 0.05 / 3)
+    assert result.false_positives is None
+    assert result.overall_at_most.value == pytest.approx(alone.overall_at_most.value)
+
+
+def test_a_shortened_cut_is_declared():
+    x = np.random.default_rng(0).random(500)
+    assert "printed short" in str(audit(x, x > 0.7))
+    assert "printed short" not in str(audit(x.round(2), x > 0.7))
+
+
+def test_only_proved_slices_are_folded_into_a_proved_one():
+    frame, losses, _ = customers(inside=0.5)
+    assert audit(frame, losses, n_draws=49).worse == audit(frame, losses, n_draws=0).worse
+
+
 def test_the_form_and_order_of_the_input_and_the_threads_do_not_matter():
     frame, losses, _ = customers(3000, inside=0.7)
     frame.loc[::9, ["b", "region"]] = None

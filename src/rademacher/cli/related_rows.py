@@ -15,7 +15,7 @@ group_options = combined(
         "--id",
         "group",
         metavar="COLUMN",
-        help="Rows that share its value are related; one of each is used.  [default: any id column]",
+        help="Rows that share its value are related; one of each is used.",
     ),
     click.option("--independent", is_flag=True, help="Use every row, even where an id repeats."),
 )

@@ -34,9 +34,8 @@ _SHUFFLES_PAST_THE_CUTOFF = 4
 _SECONDS_UNASKED = 2.0  # on one core, by the scanner's fixed estimate
 _SECONDS_A_SHUFFLED_ROW = 2e-8
 _ROUNDING = 1e-9  # evidence this close is tied
-_ASSUMES = (
-    "The rows are independent, and new examples come from the same source.",
-    "The model was not fitted to these rows, and the columns were not chosen by looking at the losses.",
+_HELD_OUT = (
+    "The model was not fitted to these rows, and the columns were not chosen by looking at the losses."
 )
 
 
@@ -86,8 +85,8 @@ def audit(
         bins: Numbers are cut at this many quantiles, and at two more in each tail.
         features: The columns to slice by, if not all: names, or patterns such as 'age*'.
         exclude: Columns not to slice by.
-        groups: One label a row, if rows are related; one row is drawn from each group. By default rows that
-            share an id are a group, and False turns that off.
+        groups: One label a row, if rows are related; one row is drawn from each group. By default an id
+            that repeats equally often marks the groups, and other repeats are refused. False uses every row.
         n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
             worse and one comes close.
     """
@@ -112,13 +111,15 @@ def audit(
         seed=seed,
         n_jobs=thread_count(n_jobs),
     )
-    main, *others = (_Auditor(data, measure, settings).run() for measure in data.measures)
+    present = [measure for measure in data.measures if measure.among is None or measure.among.any()]
+    main, *others = (_Auditor(data, measure, settings).run() for measure in present)
     by_name = {other.measure: other for other in others}
     return replace(
         main,
         false_positives=by_name.get("false positive rate"),
         false_negatives=by_name.get("false negative rate"),
-        notes=(*data.notes, *main.notes),
+        ids=data.units.ids,
+        notes=(*data.units.notes, *data.notes, *main.notes),
     )
 
 
@@ -136,18 +137,18 @@ class _Auditor:
         self.bounds = SliceBounds.of(self.space, measure.losses, settings.delta)
         low, high = measure.limits
         values = f"is {low:g} or {high:g}" if self.bounds.binary else f"lies between {low:g} and {high:g}"
-        self.assumes = (*_ASSUMES, f"Every loss {values}.")
+        self.assumes = (*data.units.assumes, _HELD_OUT, f"Every loss {values}.")
 
     def run(self) -> Audit:
         scanner, settings = self.scanner, self.settings
         first = scanner.scan(self.space.shapes)
         explainer = Explainer(scanner, first, settings.max_slices)
-        worse = explainer.explain(self.bounds.proves_worse)
+        worse = tuple(map(self._describe, explainer.explain(self.bounds.proves_worse)))
         shuffled = self._shuffled_evidence(first.best, bool(worse))
         ceilings = self.bounds.ceilings(first, scanner.bucket_sizes, scanner.round_sizes)
         suspected = self._suspects(explainer, shuffled)
         return Audit(
-            worse=tuple(map(self._describe, worse)),
+            worse=worse,
             overall=self._unscaled(self.measure.losses.mean()),
             overall_at_most=self._bound(self.bounds.overall_upper, "upper"),
             ceilings=tuple(

@@ -13,7 +13,7 @@ from rademacher.inputs.attributes import Attribute, as_attributes, check_length,
 from rademacher.inputs.options import Range
 from rademacher.inputs.outcomes import bounded_losses, coded_labels, positive_code
 from rademacher.inputs.tabular.names import positions_of, quoted
-from rademacher.inputs.units import find_units
+from rademacher.inputs.units import Units, find_units
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class AuditData:
     attributes: list[Attribute]
     offered: int  # columns before the ids were set aside, which depends on their values
     measures: list[Measure]
+    units: Units
     notes: list[str]
 
 
@@ -65,14 +66,11 @@ def audit_data(
     if units.rows is not None:
         attributes = [attribute.take(units.rows) for attribute in attributes]
         measures = [measure.take(units.rows) for measure in measures]
-    if ids := [name for name in units.ids if name in wanted]:
-        notes.append(f"Left out as ids: {quoted(ids)}.")
     if features is None and (siblings := _siblings(given.values(), attributes)):
         notes.append(
             f"Searched, though they look like other outcomes: {quoted(siblings)}. See exclude (--exclude)."
         )
-    measures = [measure for measure in measures if measure.among is None or measure.among.any()]
-    return AuditData(attributes, offered, measures, units.notes + notes)
+    return AuditData(attributes, offered, measures, units, notes)
 
 
 def _named(columns: dict[Hashable, Any], wanted: Sequence[Hashable], option: str) -> set[Hashable]:

@@ -20,7 +20,12 @@ from rademacher.questions.targets import (
     examples_needed,
 )
 from rademacher.results.base import Bound
-from rademacher.results.threshold import ASSUMES, RATES, Curves, OperatingPoint, Threshold
+from rademacher.results.threshold import RATES, Curves, OperatingPoint, Threshold
+
+_ASSUMES = (
+    "The share of positives stays as it is.",
+    "Neither the model nor the target was chosen by looking at these rows.",
+)
 
 
 def threshold(
@@ -48,7 +53,8 @@ def threshold(
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
         data: A data frame. `scores`, `y` and `groups` may then name its columns, and its ids are checked.
         groups: One label a row, if rows are related; one row is drawn from each group, with `rng`. By default
-            rows that share an id are a group, and False turns that off.
+            an id that repeats equally often marks the groups, and other repeats are refused. False uses
+            every row.
     """
     delta, seed = failure_probability(confidence), seed_from(rng)
     asked: dict[type[Target], float | None] = {
@@ -69,7 +75,8 @@ def threshold(
     curves = bands.at(ranking.landmarks())
     choice = _choose(ranking, targets) if targets else (_most_informed(curves), [])
     value, proofs = choice or _closest(ranking, targets, curves)
-    point = _operating_point(bands, value, list(zip(targets, proofs, strict=False)), float(confidence))
+    proved = list(zip(targets, proofs, strict=False))
+    point = _operating_point(bands, value, proved, float(confidence), (*units.assumes, *_ASSUMES))
     needed = None if choice else examples_needed(ranking, targets)
     return Threshold(
         value=value if choice else None,
@@ -84,7 +91,7 @@ def threshold(
         n_positive=len(ranking.positives),
         confidence=float(confidence),
         seed=seed,
-        notes=tuple(units.notes),
+        notes=units.notes,
         curves=curves,
     )
 
@@ -125,7 +132,11 @@ def _closest(ranking: Ranking, targets: list[Target], curves: Curves) -> tuple[f
 
 
 def _operating_point(
-    bands: Bands, value: float, proved: list[tuple[Target, Proof]], confidence: float
+    bands: Bands,
+    value: float,
+    proved: list[tuple[Target, Proof]],
+    confidence: float,
+    assumes: tuple[str, ...],
 ) -> OperatingPoint:
     curves = bands.at(np.array([value]))
     bounds = {
@@ -135,7 +146,7 @@ def _operating_point(
             status="proved",
             confidence=confidence,
             method="band over all thresholds",
-            assumes=ASSUMES,
+            assumes=assumes,
         )
         for rate, side in RATES.items()
     }

@@ -10,6 +10,7 @@ from rademacher.arrays import Booleans
 from rademacher.classes.slices.conditions import Condition
 from rademacher.errors import InputError
 from rademacher.inputs.attributes import as_attribute, columns_of
+from rademacher.inputs.tabular.names import quoted
 from rademacher.reports.document import Chart, Curve, CurveChart, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_up
 from rademacher.reports.text import counted, percent
@@ -69,6 +70,7 @@ class Audit(Result):
     n_draws: int
     seed: int
     notes: tuple[str, ...]
+    ids: tuple[Hashable, ...] = ()  # columns left out as ids
     false_positives: "Audit | None" = None
     false_negatives: "Audit | None" = None
 
@@ -94,14 +96,24 @@ class Audit(Result):
         }
 
     def report(self) -> Report:
-        others = [part._summary() for part in self.parts[1:]]
+        others = " ".join(part._summary() for part in self.parts[1:])
         return Report(
             title="Audit of slices",
-            verdict=[*self._findings(), *self._reassurance(), *others, *self.notes],
+            verdict=[*self._findings(), *self._reassurance(), *filter(None, [others]), *self.notes],
             tables=[table for part in self.parts for table in part._tables(len(self.parts))],
             charts=[chart for part in self.parts for chart in part._charts()],
-            assumptions=self.overall_at_most.assumes,
+            assumptions=[*self.overall_at_most.assumes, *self._small_print()],
         )
+
+    def _small_print(self) -> list[str]:
+        lines = [f"These are ids, and were not searched: {quoted(self.ids)}."] if self.ids else []
+        shown = [found for part in self.parts for found in part.worse + part.suspected]
+        if any(condition.shortened for found in shown for condition in found.conditions):
+            lines.append(
+                "Long cut points are printed short, and pick the same rows here. The bounds are for the exact "
+                "ones, which are in each slice's `conditions`."
+            )
+        return lines
 
     @property
     def _decimals(self) -> int:
@@ -197,7 +209,7 @@ class Audit(Result):
                     marked=[found.status == "proved" for found in shown],
                     marked_label="Proved worse",
                     unmarked_label="Passes the permutation test",
-                    markers=[Marker(label=f"Overall {self._number(self.overall)}", value=self.overall)],
+                    markers=[Marker(label=f"Overall: {self._number(self.overall)}", value=self.overall)],
                 )
             )
         if sizes := [ceiling.size for ceiling in self.ceilings]:
@@ -207,7 +219,9 @@ class Audit(Result):
                     x_label="Slices with at least this many rows",
                     y_label=self.measure.capitalize(),
                     curves=[
-                        Curve(label="At most", xs=sizes, ys=[c.at_most.value for c in self.ceilings]),
+                        Curve(
+                            label="Proved upper bound", xs=sizes, ys=[c.at_most.value for c in self.ceilings]
+                        ),
                         Curve(label="Overall", xs=sizes, ys=[self.overall] * len(sizes)),
                     ],
                     log_x=True,

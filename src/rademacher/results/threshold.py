@@ -15,10 +15,6 @@ from rademacher.reports.text import counted, listed, percent
 from rademacher.results.base import Bound, Result, Side, result
 
 RATES: dict[str, Side] = {"precision": "lower", "recall": "lower", "false_positive_rate": "upper"}
-ASSUMES = (
-    "The rows are independent, and new examples come from the same source, with the same share of positives.",
-    "Neither the model nor the target was chosen by looking at these rows.",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +94,7 @@ class Threshold(Result):
             verdict=[*(self._success() if self.met else self._failure()), *self._togetherness(), *self.notes],
             tables=[self._table()],
             charts=self._charts(),
-            assumptions=ASSUMES,
+            assumptions=self.closest.precision.assumes,
         )
 
     def _success(self) -> list[str]:
@@ -124,7 +120,8 @@ class Threshold(Result):
             outlook = f"It would take about {counted(rounded, 'more example')}, if the rates seen here hold."
         return [
             f"No threshold is proved to have {listed(wanted)} at {percent(self.confidence)} confidence.",
-            f"The closest is {self.closest.rule}, where {self._claims(self.targets)}.",
+            f"The closest is {self.closest.rule}, where {self._claims(self.targets)} (a separate claim, with its "
+            f"own {percent(self.confidence)} confidence).",
             outlook,
         ]
 
@@ -138,12 +135,14 @@ class Threshold(Result):
         return getattr(self.closest, rate).phrase(self._decimals(rate))
 
     def _togetherness(self) -> list[str]:
-        if len(self.closest.from_bands) == len(RATES):
-            return ["All the bounds and the ROC and precision-recall bands hold together."]
-        others = "The other bounds and the" if self.closest.from_bands else "The"
+        banded = [_words(rate) for rate in self.closest.from_bands]
+        if len(banded) == len(RATES):
+            return ["All three bounds and the ROC and precision-recall bands hold together."]
+        bounds = f", and the bound{'s' * (len(banded) > 1)} on {listed(banded)}," if banded else ""
         return [
-            f"{others} ROC and precision-recall bands hold at all thresholds at once, with a separate "
-            f"{percent(self.confidence)} confidence; everything together has {percent(2 * self.confidence - 1)}."
+            f"The ROC and precision-recall bands{bounds} hold at all thresholds at once, with a separate "
+            f"{percent(self.confidence)} confidence. All the figures hold together with "
+            f"{percent(2 * self.confidence - 1)} confidence."
         ]
 
     def _table(self) -> Table:

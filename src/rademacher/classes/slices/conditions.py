@@ -29,6 +29,7 @@ class Condition:
     operator: Operator
     value: Any  # exact; None for "is missing"
     description: str  # a long cut point is shortened to a number that picks the same rows
+    shortened: bool = False
 
     def holds(self, attribute: Attribute) -> Booleans:
         if self.operator == "is missing":
@@ -140,9 +141,12 @@ class _Numbers:
             if 0 < edge < len(self.ordered):
                 first, stop = (0, edge) if operator == "<" else (edge, len(self.ordered))
                 inside = stop - 1 if operator == "<" else first
-                text = f"{_column_text(self.name)} {operator} {_short(value, self.ordered[inside])}"
+                short = _short(value, self.ordered[inside])
+                text = f"{_column_text(self.name)} {operator} {short or _text(value)}"
                 weight = (1 - EQUALITY_WEIGHT) / 2 * count / len(pivots)
-                self._add(first, stop, Condition(self.name, operator, _plain(value), text), weight)
+                self._add(
+                    first, stop, Condition(self.name, operator, _plain(value), text, bool(short)), weight
+                )
 
     def _add(self, first: int, stop: int, condition: Condition, weight: float) -> None:
         if self.min_size <= stop - first < len(self.values):
@@ -171,13 +175,12 @@ def _text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, np.floating) else str(value)
 
 
-def _short(cut: Any, inside: Any) -> str:
-    """The cut itself if it is short, or else a short number between it and the nearest value that it keeps."""
-    exact = _text(cut)
-    if len(exact) <= 8 or not isinstance(cut, np.floating):
-        return exact
+def _short(cut: Any, inside: Any) -> str | None:
+    """For a long cut point, a short number between it and the nearest value that it keeps."""
+    if not isinstance(cut, np.floating) or len(_text(cut)) <= 8:
+        return None
     low, high = sorted((float(cut), float(inside)))
     for digits in range(3, 16):
         if low < (short := float(f"{low / 2 + high / 2:.{digits}g}")) < high:
             return str(short).removesuffix(".0")
-    return exact
+    return None
