@@ -1,6 +1,6 @@
 """How often does the gap that `probe` suggests cover the true gap, on real data?
 
-    python -m benchmarks.studies.probe_gap [samples]
+    python -m benchmarks.studies.probe_gap [samples] [data set ...]
 
 The true gap is the error on the other rows (up to 5,000) less the training error.
 """
@@ -41,8 +41,8 @@ def gaps(model, name, seed):
     return found.suggested_gap, true_error - found.training_error
 
 
-def main(samples):
-    for name in ("visits", "affairs", "visit counts", "digits"):
+def main(samples, names):
+    for name in names:
         for label, (classifier, regressor) in MODELS.items():
             model = regressor if name == "visit counts" else classifier
             suggested, true = np.array([gaps(model, name, seed) for seed in range(samples)]).T
@@ -55,4 +55,7 @@ def main(samples):
 
 if __name__ == "__main__":
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        main(int(sys.argv[1]) if sys.argv[1:] else 50)
+        main(
+            int(sys.argv[1]) if sys.argv[1:] else 50,
+            sys.argv[2:] or ["visits", "affairs", "visit counts", "digits"],
+        )

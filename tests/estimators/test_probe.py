@@ -43,7 +43,7 @@ def first_feature(X, y, X_test):
 def test_one_nearest_neighbour_has_capacity_one(data, n_classes):
     found = probe(KNeighborsClassifier(1), data[0], np.arange(120) % n_classes)
     assert (found.complexity, found.standard_error, found.training_error) == (1, 0, 0)
-    assert found.memorises
+    assert (found.memorises, found.suggested_gap) == (True, 1)
     assert "can memorise anything" in str(found)
 
 
@@ -62,6 +62,7 @@ def test_an_exact_learner_finds_the_complexity_of_its_class_whatever_the_balance
     balanced, rare = (probe(best_stump, X, labels, n_draws=400) for labels in (y, (np.arange(60) < 2) * 1))
     exact = complexity(classes.Stumps(), X)
     assert balanced.draws == rare.draws
+    assert balanced.suggested_gap == balanced.complexity
     assert balanced.complexity == pytest.approx(exact.value, abs=3 * balanced.standard_error + 0.003)
 
 
@@ -78,7 +79,7 @@ def test_least_squares_has_its_degrees_of_freedom(data):
     y = 1000 + 50 * np.random.default_rng(0).normal(size=120)
     found = probe(least_squares, data[0], y, n_draws=500)
     assert found.complexity == pytest.approx(5 / 120, abs=3 * found.standard_error)
-    assert found.suggested_gap == pytest.approx(2 * y.var() * found.complexity)
+    assert found.suggested_gap == pytest.approx(4 * y.var() * found.complexity)
 
 
 def test_coin_flips_stay_in_the_domain_of_counts(data):

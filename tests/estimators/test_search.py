@@ -102,6 +102,7 @@ def test_groups_become_the_units(data):
         {"cv": model_selection.TimeSeriesSplit(2)},
         {"cv": [(np.arange(40), np.arange(40, 80)), (np.arange(80), np.arange(80, 120))]},
         {"cv": 2, "time_series": True},
+        {"cv": 2 / 3, "time_series": True},
     ],
 )
 def test_time_series_are_drawn_by_block(data, options):
@@ -284,6 +285,11 @@ def test_the_finalists_of_a_halving_search_are_confirmed_on_fresh_rows(data):
     direct = compare(np.c_[search.predict(X[TEST]), X[TEST, 0] > 0] == y[TEST, None])
     assert (found.n_tried, found.proved.status, found.proved.value) == (2, "proved", direct.proved.value)
     assert found.best_estimator is finalists[found.winner]
+
+
+def test_one_faultless_finalist_gets_the_exact_binomial_bound():
+    found = confirm(lambda X: X, np.arange(40) % 2, np.arange(40) % 2)
+    assert found.proved.value == pytest.approx(0.05 ** (1 / 40))
 
 
 def test_prompts_are_confirmed_through_a_scoring_function():

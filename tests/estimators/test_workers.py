@@ -1,6 +1,7 @@
 """The same result wherever the fits run."""
 
 import json
+import multiprocessing
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -41,6 +42,19 @@ def test_by_default_only_long_work_leaves_this_process(monkeypatch):
     assert places() == [True] * 4
     monkeypatch.setattr(workers, "_SECONDS_WORTH_NEW_PROCESSES", 1e-9)
     assert places() == [True, False, False, False]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_does_not_wait_for_its_parents_workers(data):
+    expected = probe(TREE, *data, n_draws=4, n_jobs=2)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(probe(TREE, *data, n_draws=4, n_jobs=2) != expected)
+    )
+    child.start()
+    child.join(30)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_workers_heed_the_time_budget(data):

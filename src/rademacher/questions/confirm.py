@@ -49,10 +49,10 @@ def confirm(
     models = _by_name(finalists)
     X = samples.indexable(X)
     n = samples.row_count(X)
-    y, n_classes = samples.checked_targets(y, n)
+    y = samples.checked_targets(y, n)
     groups = samples.group_codes(groups, n)
     tasks = (declared_traits(model)[0] for model in models.values())
-    n_classes = max(len(getattr(model, "classes_", ())) for model in models.values()) or n_classes
+    n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())
     scorer = row_scorer(scoring or default_scoring(shared_task(tasks, y, n)), y, n_classes)
     options: dict[str, Any] = {"score_range": score_range, "baseline": baseline, "n_tried": n_tried}
     options |= {"time_series": time_series, "rng": seed_from(rng)}

@@ -68,7 +68,11 @@ def probe_curve(
     with Workers(n_jobs) as workers, Progress("Refits", len(settings)) as progress:
         try:
             for setting, subject in zip(settings, subjects, strict=True):
-                seconds = max(deadline - time.monotonic(), 1e-9) / (len(settings) - len(points))
+                points_left = len(settings) - len(points)
+                seconds = max(deadline - time.monotonic(), 1e-9) / points_left
+                workers.fits_to_follow = (
+                    (points_left - 1) * rule.draws_needed(0.0) if time_budget is None else 0
+                )
                 try:
                     probing = Probing(subject, cv, replace(rule, seconds=seconds), progress.advance)
                     points.append(probing.run(workers))

@@ -63,10 +63,10 @@ def compare_search(
     refit = plan.refit if switch(refit, "refit") is None else refit
     X = samples.indexable(X)
     n = samples.row_count(X)
-    y, n_classes = samples.checked_targets(y, n)
+    y = samples.checked_targets(y, n)
     groups = samples.group_codes(groups, n)
     tasks = plan.tasks()
-    scorer = row_scorer(plan.scoring or default_scoring(shared_task(tasks, y, n)), y, n_classes)
+    scorer = row_scorer(plan.scoring or default_scoring(shared_task(tasks, y, n)), y)
     validation = plan_validation(
         plan.cv if cv is None else cv,
         X,
@@ -92,6 +92,7 @@ def compare_search(
         scorer,
         groups=None if groups is None else groups[validation.rows],
         dependence=validation.dependence,
+        ignored=dict.fromkeys(map(str, swept.failed), "it failed"),
         notes=(*plan.notes, *validation.notes, *_scoring_notes(plan, scorer.name, trial.fit_params)),
         time_series=validation.time_series,
         n_tried=n_tried or swept.n_tried,

@@ -40,7 +40,9 @@ class Probe(Result):
     standard_error: float
     memorises: bool  # the capacity is at least MEMORISING
     training_error: float  # on the real labels
-    suggested_gap: float  # how far the capacity suggests that the true error may exceed the training error
+    suggested_gap: (
+        float  # twice the overfitting of coin flips: how far the true error may pass the training error
+    )
     cross_validated_error: float | None
     cross_validated_gap: float | None
     n_draws: int

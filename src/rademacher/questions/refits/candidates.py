@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSampler, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 
@@ -65,7 +66,7 @@ def read_search(search: Any, scoring: Any, seed: int) -> Search:
         cv=search.cv,
         scoring=_deciding_scorer(search) if scoring is None else scoring,
         refit=bool(search.refit),
-        n_jobs=search.n_jobs,
+        n_jobs=effective_n_jobs(search.n_jobs) if (search.n_jobs or 0) < -1 else search.n_jobs,
         stops_at_failure=search.error_score == "raise",
         notes=notes if callable(search.refit) else (),
     )

@@ -209,7 +209,7 @@ class Probing:
             standard_error=self._standard_error(),
             memorises=complexity >= Probe.MEMORISING,
             training_error=training_error,
-            suggested_gap=max(0.0, complexity) * subject.target.gap_per_complexity,
+            suggested_gap=subject.target.doubled_gap(max(0.0, complexity), training_error),
             cross_validated_error=validated,
             cross_validated_gap=None if validated is None else validated - training_error,
             n_draws=len(self._draws),

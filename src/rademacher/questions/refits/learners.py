@@ -69,7 +69,7 @@ class Learner(ABC):
 
     def rows(self, X: Any, rows: Array, train: Array) -> Any:
         """Some rows of `X`, as a model that is fitted on the rows `train` expects them."""
-        return np.asarray(X)[np.ix_(rows, train)] if self.pairwise else take(X, rows)
+        return take(take(X, rows), train, axis=1) if self.pairwise else take(X, rows)
 
 
 class EstimatorLearner(Learner):

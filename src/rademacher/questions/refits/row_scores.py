@@ -1,6 +1,6 @@
 """From models' scores on rows to the result of `compare`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -23,12 +23,18 @@ def compared(
     groups: Array | None,
     score_range: Any,
     dependence: str | None = None,
+    ignored: Mapping[str, str] | None = None,
     notes: Sequence[str] = (),
     **options: Any,
 ) -> dict[str, Any]:
     """The fields of the `Comparison`. A range comes from the scorer or the user, never from the scores."""
     table = ScoreTable(
-        rows=ArrayRows(scores), names=tuple(names), groups=groups, dependence=dependence, notes=tuple(notes)
+        rows=ArrayRows(scores),
+        names=tuple(names),
+        groups=groups,
+        dependence=dependence,
+        ignored=ignored or {},
+        notes=tuple(notes),
     )
     limits: Any = (scorer.limits or "unbounded") if score_range is None else score_range
     comparison = compare(table, score_range=limits, **options)

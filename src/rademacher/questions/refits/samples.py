@@ -9,7 +9,7 @@ from sklearn.utils import _safe_indexing
 
 from rademacher.arrays import Array, Floats
 from rademacher.errors import InputError
-from rademacher.inputs.features import as_labels
+from rademacher.inputs.features import as_labels, label_column
 
 
 def indexable(data: Any, name: str = "X") -> Any:
@@ -26,23 +26,29 @@ def indexable(data: Any, name: str = "X") -> Any:
     return data
 
 
-def checked_targets(y: Any, n: int) -> tuple[Any, int]:
-    """`y`, with one or several outputs, and how many different values a single output takes."""
-    y = np.asarray(y) if isinstance(y, list | tuple) and np.ndim(y) > 1 else indexable(y, "y")
-    if len(getattr(y, "shape", ())) < 2 or y.shape[1] == 1:
-        classes = as_labels(y, n).classes
-        return (np.asarray(y) if isinstance(y, list) else y), len(classes)
-    if row_count(y) != n:
-        raise InputError(f"X has {n:,} rows and y has {row_count(y):,}. They must match.")
-    return y, 0
+def checked_targets(y: Any, n: int) -> Any:
+    """`y`, with one output or several, and none missing."""
+    y = indexable(y, "y")
+    if np.ndim(y) > 1 and np.shape(y)[1] > 1:
+        if row_count(y) != n:
+            raise InputError(f"X has {n:,} rows and y has {row_count(y):,}. They must match.")
+    elif plain_numbers(y, n) is None:
+        as_labels(y, n)
+    return np.asarray(y) if isinstance(y, list) else y
+
+
+def plain_numbers(y: Any, n: int) -> Array | None:
+    """`y` if it is `n` finite numbers. They then need no check as labels, which takes each value in turn."""
+    column = label_column(y)
+    return column if column.dtype.kind in "biuf" and len(column) == n and np.isfinite(column).all() else None
 
 
 def row_count(data: Any) -> int:
     return len(data) if isinstance(data, list) else int(data.shape[0])
 
 
-def take(data: Any, rows: Array) -> Any:
-    return _safe_indexing(data, rows)
+def take(data: Any, positions: Array, axis: int = 0) -> Any:
+    return _safe_indexing(data, positions, axis=axis)
 
 
 def protected(data: Any) -> Any:

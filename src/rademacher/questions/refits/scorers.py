@@ -54,15 +54,20 @@ def default_scoring(task: Task) -> str:
     return "accuracy" if task == "classification" else "neg_mean_squared_error"
 
 
-def row_scorer(scoring: Any, y: Any, n_classes: int) -> RowScorer:
-    """`scoring` is a scorer's name, what `make_scorer` returns, or a function of (model, X, y)."""
+def row_scorer(scoring: Any, y: Any, n_classes: int = 0) -> RowScorer:
+    """`scoring` is a scorer's name, what `make_scorer` returns, or a function of (model, X, y).
+
+    `n_classes` is needed only where `y` may lack some of the classes.
+    """
     name = scoring if isinstance(scoring, str) else _standard_name(scoring)
     if name is None:
         return _custom(scoring)
     if name == "accuracy" or (name in _SAME_AS_ACCURACY and np.ndim(y) == 1):
         return RowScorer(name, _correct, (0.0, 1.0))
     if name == "neg_brier_score":
-        weight = 0.5 if n_classes <= 2 else 1.0  # as scikit-learn scales it
+        weight = (
+            0.5 if (n_classes or len(np.unique(np.asarray(y)))) <= 2 else 1.0
+        )  # as scikit-learn scales it
         return RowScorer(name, partial(_negative_brier, weight), (-2 * weight, 0.0))
     if name == "neg_log_loss":
         return RowScorer(name, _log_likelihood)

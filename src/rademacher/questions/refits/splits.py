@@ -28,7 +28,8 @@ def make_splits(cv: Any, X: Any, y: Any, strata: Integers, groups: Array | None,
     """`cv` is a number of shuffled folds, a share to hold out, a splitter, or (train, test) pairs."""
     n = len(strata)
     if is_share(cv):
-        return [_held_out(cv, np.arange(n) if groups is None else groups, seed)]
+        units = np.arange(n) if groups is None else groups
+        return [held_out(cv, split_generator(seed).permutation(units.max() + 1)[units])]
     if isinstance(cv, Integral):
         return _folds(whole_number(cv, "cv", 2), strata, groups, seed)
     if not isinstance(cv, str) and hasattr(cv, "split"):
@@ -65,13 +66,14 @@ def _check(splits: list[Split]) -> None:
             )
 
 
-def _held_out(share: float, units: Array, seed: int) -> Split:
-    count = int(units.max()) + 1
+def held_out(share: float, ranks: Array) -> Split:
+    """Validate on the rows whose ranks, counted from 0, are among the lowest `share`."""
+    count = int(ranks.max()) + 1
     if not (0 < share < 1 and 0 < round(share * count) < count):
         raise InputError(
             f"cv={share!r} must be a share between 0 and 1 that leaves rows both to train and to validate on."
         )
-    held = split_generator(seed).permutation(count)[units] < round(share * count)
+    held = ranks < round(share * count)
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 

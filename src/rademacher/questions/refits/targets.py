@@ -14,7 +14,7 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.errors import InputError
 from rademacher.inputs.features import as_labels
 from rademacher.questions.refits.learners import Task
-from rademacher.questions.refits.samples import finite_numbers
+from rademacher.questions.refits.samples import finite_numbers, plain_numbers
 
 _MOST_CLASSES_ASSUMED = 20
 
@@ -23,7 +23,10 @@ class Target(ABC):
     task: Task
     values: Array  # the real labels, as the model gets them
     n_classes: int | None
-    gap_per_complexity: float  # the overfitting that a complexity of 1 suggests
+
+    @abstractmethod
+    def doubled_gap(self, complexity: float, training_error: float) -> float:
+        """Twice the amount by which the model overfits coin flips, in the units of its error."""
 
     @abstractmethod
     def flips(self, generator: np.random.Generator) -> Array:
@@ -50,11 +53,14 @@ class Classes(Target):
     """Every class is equally likely in a draw, whatever its share of the real labels."""
 
     task = "classification"
-    gap_per_complexity = 1.0
 
     def __init__(self, classes: Array, codes: Integers) -> None:
         self.classes, self.codes = classes, codes
         self.values, self.n_classes = classes[codes], len(classes)
+        self._chance_error = 1 - 1 / len(classes)
+
+    def doubled_gap(self, complexity: float, training_error: float) -> float:
+        return min(2 * self._chance_error * complexity, 1 - training_error)
 
     def flips(self, generator: np.random.Generator) -> Array:
         codes = generator.integers(len(self.classes), size=len(self.codes))
@@ -62,8 +68,7 @@ class Classes(Target):
         return self.classes[(np.cumsum(np.bincount(codes) > 0) - 1)[codes]]
 
     def agreement(self, flips: Array, predictions: Any) -> float:
-        chance_error = 1 - 1 / len(self.classes)
-        return 1 - float(self.losses(flips, predictions).mean()) / chance_error
+        return 1 - float(self.losses(flips, predictions).mean()) / self._chance_error
 
     def losses(self, truth: Array, predictions: Any) -> Floats:
         predicted = _one_a_row(predictions, len(truth))
@@ -90,7 +95,10 @@ class Numbers(Target):
 
     def __init__(self, values: Floats, centre: float, spread: float) -> None:
         self.values, self._centre, self._spread = values, centre, spread
-        self.gap_per_complexity = 2 * spread**2
+
+    def doubled_gap(self, complexity: float, training_error: float) -> float:
+        # On new flips at the same rows, the squared error is higher by twice the covariance of fit and flips.
+        return 4 * self._spread**2 * complexity
 
     def flips(self, generator: np.random.Generator) -> Array:
         return self._centre + self._spread * (2.0 * generator.integers(2, size=len(self.values)) - 1)
@@ -128,20 +136,26 @@ def _one_a_row(predictions: Any, n: int) -> Array:
 def as_target(y: Any, n: int, task: Task | None) -> Target:
     if task not in (None, "classification", "regression"):
         raise InputError(f'task must be "classification" or "regression"; got {task!r}.')
-    labels = as_labels(y, n)
-    if len(labels.classes) < 2:
+    classes, codes = _distinct(y, n)
+    if len(classes) < 2:
         raise InputError("y has fewer than two different values, so there is nothing to learn.")
-    numeric = all(isinstance(label, Real) for label in labels.classes)
-    classes = np.array(labels.classes) if numeric else np.fromiter(labels.classes, object)
     if (task or _evident_task(classes)) == "classification":
-        return Classes(classes, labels.codes)
-    if not numeric:
-        text = next(label for label in labels.classes if not isinstance(label, Real))
+        return Classes(classes, codes)
+    if classes.dtype == object:
+        text = next((label for label in classes if not isinstance(label, Real)), classes[0])
         raise InputError(f"y holds {text!r}, and a regressor needs numbers. Use a classifier.")
-    values = finite_numbers(classes[labels.codes], "y")
+    values = finite_numbers(classes[codes], "y")
     spread = float(values.std())
     # No flip falls below the least y: Poisson and gamma models refuse negative targets.
     return Numbers(values, max(float(values.mean()), float(values.min()) + spread), spread)
+
+
+def _distinct(y: Any, n: int) -> tuple[Array, Integers]:
+    if (numbers := plain_numbers(y, n)) is not None:
+        return np.unique(numbers, return_inverse=True)
+    labels = as_labels(y, n)
+    numeric = all(isinstance(label, Real) for label in labels.classes)
+    return np.array(labels.classes) if numeric else np.fromiter(labels.classes, object), labels.codes
 
 
 def shared_task(declared: Iterable[Task | None], y: Any, n: int) -> Task:

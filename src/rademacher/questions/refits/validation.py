@@ -11,7 +11,7 @@ from rademacher.arrays import Array, Integers
 from rademacher.errors import InputError
 from rademacher.inputs.options import switch, whole_number
 from rademacher.questions.refits.samples import row_count
-from rademacher.questions.refits.splits import Split, make_splits
+from rademacher.questions.refits.splits import Split, held_out, is_share, make_splits
 
 _DEFAULT_FOLDS = 5
 _FOLDS = "cross-validation folds share training rows (a single split, such as cv=0.25, does not)"
@@ -40,6 +40,8 @@ def plan_validation(
             cv = TimeSeriesSplit(count)
         else:
             cv = check_cv(count, y, classifier=classifier) if groups is None else GroupKFold(count)
+    elif time_series and is_share(cv):
+        cv = [held_out(cv, np.arange(row_count(X))[::-1])]
     splits = make_splits(cv, X, y, np.zeros(row_count(X), np.int64), groups, seed)
     if time_series is None:
         forward = all(train.max() < test.min() for train, test in splits)

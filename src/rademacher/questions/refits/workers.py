@@ -1,6 +1,7 @@
 """Run fits here or through joblib. An outcome depends on its task alone, never on where it ran."""
 
 import math
+import os
 import sys
 import threading
 import time
@@ -24,8 +25,10 @@ from rademacher.inputs.options import thread_count
 _SECONDS_A_BATCH = 0.1
 _SECONDS_WORTH_NEW_PROCESSES = 3.0  # each has to import scikit-learn
 _SECONDS_WORTH_IDLE_PROCESSES = 0.15
+_SHARE_TO_JUDGE_BY = 0.15  # of those times; a first fit may be slow only because it imports or compiles
 _IDLE_LIFETIME = 300.0  # joblib keeps its processes this long
 _SWALLOWED_INTERRUPT = "Training interrupted by user"  # scikit-learn's networks turn Ctrl-C into this
+_IMPORTING_PROCESS = os.getpid()
 
 Job = Callable[[Any], Any]
 Warned = dict[tuple[type[Warning], str, int], str]  # (category, file, line): message
@@ -87,11 +90,13 @@ class Workers:
         self._local = isinstance(backend, LokyBackend)
         self._automatic = self._local and n_jobs is None and configured_jobs is None
         requested = configured_jobs if n_jobs is None else thread_count(n_jobs)
-        self._n_jobs = joblib.effective_n_jobs(requested or -1)
-        # joblib runs n_jobs=1 in this process, even where a cluster has exactly one worker.
-        self._joblib_jobs = requested or -1
-        self._here = requested == 1 or (self._local and self._n_jobs == 1)
+        inherited = self._local and os.getpid() != _IMPORTING_PROCESS  # joblib's pool does not survive a fork
+        nested = bool(backend.nesting_level) and requested is None  # an outer loop already fills the cores
+        self._n_jobs = 1 if inherited or nested else requested or -1
+        self._streams = backend.supports_return_generator
         self._seconds_a_fit = 0.0  # the mean of the latest batch; 0 before any
+        self._seconds_spent = 0.0
+        self.fits_to_follow = 0  # beyond those of the current run, where the caller knows
         self._warned: Warned = {}
 
     def __enter__(self) -> Self:
@@ -112,29 +117,33 @@ class Workers:
             yield from self._collect(_Batch(job, tasks[position : position + 1]).run())
             position += 1
         if wanted(position):
-            yield from self._distribute(self._batches(job, tasks, position, wanted))
+            workers = joblib.effective_n_jobs(self._n_jobs)
+            yield from self._distribute(self._batches(job, tasks, position, wanted, workers))
 
     def _stays_here(self, fits_left: int, deadline: float) -> bool:
-        if self._here or not self._automatic:
-            return self._here
+        if self._n_jobs == 1 or not self._automatic:
+            return self._n_jobs == 1
         idle = time.monotonic() - Workers._processes_last_used < _IDLE_LIFETIME
         worth_it = _SECONDS_WORTH_IDLE_PROCESSES if idle else _SECONDS_WORTH_NEW_PROCESSES
-        return fits_left == 1 or min(fits_left * self._seconds_a_fit, deadline - time.monotonic()) < worth_it
+        seconds_left = min(fits_left * self._seconds_a_fit, deadline - time.monotonic())
+        seconds_left += self.fits_to_follow * self._seconds_a_fit
+        unsure = self._seconds_spent < _SHARE_TO_JUDGE_BY * worth_it
+        return fits_left == 1 or unsure or seconds_left < worth_it or joblib.cpu_count() == 1
 
     def _batches(
-        self, job: Job, tasks: Sequence[Any], position: int, wanted: Callable[[int], bool]
+        self, job: Job, tasks: Sequence[Any], position: int, wanted: Callable[[int], bool], workers: int
     ) -> Iterator[_Batch]:
         """joblib pulls these as workers free up. They shrink towards the end, so that all finish together."""
         while wanted(position):
             fitting = _SECONDS_A_BATCH / self._seconds_a_fit if self._seconds_a_fit else 1
-            size = max(1, int(min(fitting, (len(tasks) - position) / (2 * self._n_jobs))))
+            size = max(1, int(min(fitting, (len(tasks) - position) / (2 * workers))))
             yield _Batch(job, tasks[position : position + size])
             position += size
 
     def _distribute(self, batches: Iterator[_Batch]) -> Iterator:
-        parallel = Parallel(self._joblib_jobs, return_as="generator", batch_size=1)
-        finished = parallel(delayed(batch.run)() for batch in batches)
+        parallel = Parallel(self._n_jobs, return_as="generator" if self._streams else "list", batch_size=1)
         try:
+            finished = parallel(delayed(batch.run)() for batch in batches)
             for done in finished:
                 yield from self._collect(done)
         except PicklingError as error:
@@ -146,13 +155,15 @@ class Workers:
                 "A worker process died, perhaps for lack of memory, or could not load the model. "
                 "Try a smaller n_jobs; n_jobs=1 fits in this process."
             ) from error
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib warns of the fits that it cancels
-                finished.close()
+        except GeneratorExit:
+            with warnings.catch_warnings(action="ignore"):  # joblib warns of the fits that this cancels
+                del finished
+            raise
         if self._local:
             Workers._processes_last_used = time.monotonic()
 
     def _collect(self, done: _Done) -> list[Any]:
         self._seconds_a_fit = done.seconds / len(done.outcomes)
+        self._seconds_spent += done.seconds
         self._warned = done.warned | self._warned
         return done.outcomes
