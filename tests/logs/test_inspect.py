@@ -7,8 +7,8 @@ import pytest
 from log_helpers import FIXTURES, load, means, n_items, save
 
 from rademacher import InputError
-from rademacher.readers.logs import files, read_logs
-from rademacher.readers.logs.archives import read_members, zstd
+from rademacher.readers.logs import read_logs
+from rademacher.readers.logs.archives import MAX_MEMBER_BYTES, read_members, zstd
 
 INSPECT = FIXTURES / "inspect"
 ARCHIVE = next(INSPECT.glob("epochs/*.eval"))
@@ -142,7 +142,7 @@ def test_a_member_of_several_frames(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stated", "message"), [(files.MAX_DOCUMENT_BYTES + 1, "decompressed.*limit"), (9, "damaged")]
+    ("stated", "message"), [(MAX_MEMBER_BYTES + 1, "decompressed.*limit"), (9, "damaged")]
 )
 def test_a_member_that_expands_to_ten_gigabytes(tmp_path, stated, message):
     path = zstd_archive(tmp_path / "a.eval", "header.json", zstd.compress(bytes(10**7)) * 1000, stated, 0)

@@ -142,3 +142,16 @@ def test_a_terminal_that_lacks_a_character(monkeypatch):
 )
 def test_cells_stay_text_or_exact_numbers(value, cell):
     assert list(csv.reader(io.StringIO(to_csv({"+x": [value]})))) == [["'+x"], [cell]]
+
+
+@pytest.mark.parametrize("arguments", [["oth*.csv"], ["runs", "--instances", "other.csv"]])
+def test_inputs_by_pattern_or_option_are_kept(run, arguments):
+    done = run("compare", *arguments, "--csv", "other.csv")
+    assert (done.exit_code, "it is an input" in done.stderr) == (2, True)
+
+
+def test_bad_input_leaves_an_old_page(run):
+    Path("r.html").write_text("old")
+    before = snapshot()
+    assert run("compare", "in.csv", "--html", "r.html", "--csv", "r.csv").exit_code == 2
+    assert snapshot() == before

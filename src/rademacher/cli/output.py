@@ -1,9 +1,11 @@
 """Where a command's result goes."""
 
+import os
 import shutil
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,7 @@ from rademacher.errors import InputError
 if TYPE_CHECKING:
     from rademacher.results.base import Result
 
-_STANDARD_OUTPUT = Path("-")
+_STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
 _WIDEST = 120
 _FILE = click.Path(path_type=Path, readable=False)
 
@@ -37,11 +39,11 @@ class Output:
     inputs: tuple[str, ...] = ()  # paths that must not be overwritten
 
     def __post_init__(self) -> None:
-        if self.as_json + (self.html, self.csv).count(_STANDARD_OUTPUT) > 1:
+        if self.as_json + len(self._printed()) > 1:
             raise InputError("Only one of --json, --html - and --csv - can have standard output.")
         files = self._files()
         for file in files:
-            file.check(self.inputs)
+            file.check(self._sources())
         if len({file.target for file in files}) < len(files):
             raise InputError(f"--html and --csv both name {self.html}. Give each its own file.")
 
@@ -50,14 +52,30 @@ class Output:
         with ExitStack() as drafts:
             for file in self._files():
                 drafts.enter_context(file.writing(_content(file.flag, result)))
-        if _STANDARD_OUTPUT in (self.html, self.csv):
-            click.echo(_content("--html" if self.html == _STANDARD_OUTPUT else "--csv", result), nl=False)
+        if printed := self._printed():
+            click.echo(_content(printed[0], result), nl=False)
         else:
             click.echo(result.to_json() if self.as_json else _for_terminal(result))
 
+    def _asked(self) -> list[Destination]:
+        return [
+            Destination(flag, path) for flag, path in (("--html", self.html), ("--csv", self.csv)) if path
+        ]
+
     def _files(self) -> list[Destination]:
-        paths = {"--html": self.html, "--csv": self.csv}
-        return [Destination(flag, path) for flag, path in paths.items() if path and path != _STANDARD_OUTPUT]
+        return [asked for asked in self._asked() if asked.path not in _STANDARD_OUTPUT]
+
+    def _printed(self) -> list[str]:
+        return [asked.flag for asked in self._asked() if asked.path in _STANDARD_OUTPUT]
+
+    def _sources(self) -> list[str]:
+        """All that the readers will open: the inputs, what they match as patterns, and --instances."""
+        context = click.get_current_context(silent=True)
+        instances = context.params.get("instances") if context else None
+        matches = [
+            path for source in self.inputs for path in glob(os.path.expanduser(source), recursive=True)
+        ]
+        return [*self.inputs, *matches, *([instances] if instances else [])]
 
 
 def _content(flag: str, result: "Result") -> bytes:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from importlib.resources import files
 
-from rademacher import __version__
 from rademacher.reports.document import Report, Table
 from rademacher.reports.drawing.panels import panels_of
 from rademacher.reports.svg import figure, markup
@@ -33,7 +32,7 @@ body {{ max-width: 58rem; margin: 0 auto; padding: clamp(16px, 4vw, 40px); }}
 <body>
 <main class="rad">
 {body}
-<footer>Made with rademacher {version}.</footer>
+<footer>Made with rademacher.</footer>
 </main>
 </body>
 </html>
@@ -43,7 +42,7 @@ body {{ max-width: 58rem; margin: 0 auto; padding: clamp(16px, 4vw, 40px); }}
 def to_page(report: Report) -> str:
     """A whole page, light or dark as the reader prefers."""
     body = _body(report, PAGE_ROWS)
-    return _PAGE.format(title=markup(report.title), style=_style(), body=body, version=__version__)
+    return _PAGE.format(title=markup(report.title), style=_style(), body=body)
 
 
 def to_fragment(report: Report) -> str:

@@ -16,6 +16,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+MAX_MEMBER_BYTES = 2**29  # decompressed: the summaries of some 300,000 samples
 _ZIP_ZSTD = 93
 
 
@@ -33,7 +34,7 @@ def read_members(path: Path, *names: str) -> dict[str, Any]:
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     """Never more than the member's stated size, which may be false."""
     place = f"{member.filename} in {archive.filename}"
-    files.refuse_oversize(f"{place}, decompressed,", member.file_size, files.MAX_DOCUMENT_BYTES)
+    files.refuse_oversize(f"{place}, decompressed,", member.file_size, MAX_MEMBER_BYTES)
     if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         with archive.open(member) as stream:
             return stream.read(member.file_size)

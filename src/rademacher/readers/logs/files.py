@@ -10,7 +10,7 @@ from typing import Any
 
 from rademacher.errors import InputError
 
-MAX_DOCUMENT_BYTES = 2**31  # a JSON file, a line of JSON Lines, or a decompressed member of an archive
+MAX_DOCUMENT_BYTES = 2**31  # a JSON file, or a line of JSON Lines
 MAX_LINES_BYTES = 2**35  # a JSON Lines file, which is read a line at a time
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 _SUFFIXES = (".json", ".eval", *LINES_SUFFIXES)
