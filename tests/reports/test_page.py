@@ -62,7 +62,7 @@ def test_pages_in_a_browser(tmp_path):
         assert page["paper"] == "rgb(255, 255, 255)"
         assert page["height"] < 5000
         assert page["smallestText"] >= 11
-        assert page["canvasWidth"] > 0.4 * width
+        assert page["canvasWidth"] > min(0.7 * width, 400)
         assert page["cells"] == report.charts[0].labels[:3]
         (low, left), *_, (high, right) = page["ticks"]
         read_off = [low + (dot - left) / (right - left) * (high - low) for dot in page["dots"]]
