@@ -211,5 +211,5 @@ def test_split_features():
     assert split_features(frame, {}, features=["id,tumour_size"])[0].columns == ["id", "Tumour Size"]
     with pytest.raises(InputError, match="both a feature"):
         split_features(frame, {"--target": "y"}, features=["y"])
-    with pytest.raises(InputError, match="--target names 'whom'.*Did you mean 'who'"):
+    with pytest.raises(InputError, match=r"--target names 'whom'.*Did you mean 'who'"):
         pick_column(frame, "whom", "--target")

@@ -7,7 +7,15 @@ import click
 from rademacher.cli.options import combined
 
 _READING = ("sheet", "delimiter", "decimal", "encoding", "header_row")
-_SCORES = ("id_column", "candidates", "exclude", "groups", "candidate_column", "score_column", "missing")
+_SCORES: tuple[str, ...] = (
+    "id_column",
+    "candidates",
+    "exclude",
+    "groups",
+    "candidate_column",
+    "score_column",
+    "missing",
+)
 _SCORES += ("transpose", "date_order", "filter", "scorer", "task", "instances")
 
 reading_options = combined(

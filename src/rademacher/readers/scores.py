@@ -96,7 +96,7 @@ def _listed(sources: list[Any]) -> list[Any]:
             found[id(source)] = source
             continue
         matches = [] if os.path.lexists(source) else sorted(glob(os.path.expanduser(source), recursive=True))
-        for path in matches or [source]:
+        for path in matches or [os.fspath(source)]:
             found.setdefault(os.path.realpath(path), path)
     if not found:
         raise InputError("No file was given.")

@@ -132,7 +132,7 @@ def average(rows: Rows, items: Integers, n_items: int, n_jobs: int) -> Floats:
         totals[slice(None) if right[0] is None else right[0]] += right[1]
         return None, totals
 
-    totals = for_all_items(rows.fold(sums, add, block_rows(width), n_jobs))  # type: ignore[arg-type]
+    totals = for_all_items(rows.fold(sums, add, block_rows(width), n_jobs))
     totals /= np.bincount(items, minlength=n_items)[:, None]
     return totals
 

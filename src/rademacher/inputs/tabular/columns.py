@@ -130,7 +130,7 @@ class Columns(ABC):
             raise self.not_a_number(int(labels.first_rows()[level]), position, levels[level])
         large = np.flatnonzero(np.abs(values) > 1)
         if len(large) and any(isinstance(level, str) and "%" in level for level in levels):
-            for level in (level for level in large if "%" not in str(levels[level])):
+            for level in (level for level in large.tolist() if "%" not in str(levels[level])):
                 raise InputError(
                     f"The cell in {self.place(int(labels.first_rows()[level]), position)} holds {levels[level]} "
                     "among percentages. Give every number in the column a percent sign, or none."

@@ -76,7 +76,9 @@ def _coarsest(survey: Survey, fine: list[int], pool: list[int]) -> int:
 def _is_optional(survey: Survey, position: int) -> bool:
     """Free text with gaps, which no name marks as the id."""
     return (
-        position > 0 and not survey.hint(position) & Hint.ID and survey.labels(position).blank_levels().any()
+        position > 0
+        and not survey.hint(position) & Hint.ID
+        and bool(survey.labels(position).blank_levels().any())
     )
 
 

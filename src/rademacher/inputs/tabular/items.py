@@ -90,7 +90,7 @@ def from_long(
     )
     cleaning.refuse_averages_that_hide_the_range(census, means, choices.score_range)
     if choices.missing == "drop" and not (keep := counts.reshape(shape).all(axis=1)).all():
-        notes.append(cleaning.dropped_note(int((~keep).sum()), len(keep), "example"))
+        notes.append(cleaning.dropped_note(int((~keep).sum()), shape[0], "example"))
         means, first_rows = means[keep], first_rows[keep]
     return Items(ArrayRows(means), tuple(candidates.levels.tolist()), first_rows, notes)
 

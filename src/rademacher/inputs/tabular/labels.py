@@ -1,7 +1,7 @@
 """A column as codes into its distinct values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,11 @@ from rademacher.arrays import Array, Booleans, Integers
 from rademacher.inputs.tabular.cells import is_blank
 
 
-@dataclass(frozen=True, eq=False)
 class Labels:
     """Row i holds `levels[codes[i]]`. Levels are in order of first appearance."""
 
-    codes: Integers
-    levels: Array
-
-    @property
-    def count(self) -> int:
-        return len(self.levels)
+    def __init__(self, codes: Integers, levels: Array) -> None:
+        self.codes, self.levels, self.count = codes, levels, len(levels)
 
     @property
     def are_unique(self) -> bool:
@@ -35,7 +30,7 @@ class Labels:
 
     def first_rows(self) -> Integers:
         """The row where each level first appears."""
-        return np.flatnonzero(np.diff(np.maximum.accumulate(self.codes), prepend=-1))
+        return np.searchsorted(np.maximum.accumulate(self.codes), np.arange(self.count))
 
     def blank_levels(self) -> Booleans:
         if self.levels.dtype.kind in "OUT":
@@ -61,6 +56,8 @@ def factorize(values: Array) -> Labels:
     if values.dtype.kind in "biufMm":
         if len(values) > 1 and (values[1:] > values[:-1]).all():
             return Labels(np.arange(len(values)), values)
+        if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < 4 * len(values):
+            return _factorize_small(values)
         levels, first, codes = np.unique(values, return_index=True, return_inverse=True)
         order = np.argsort(first)
         return Labels(np.argsort(order)[codes], levels[order])
@@ -76,19 +73,27 @@ def factorize(values: Array) -> Labels:
     return Labels(np.fromiter(map(distinct.__getitem__, cells), np.int64, len(cells)), objects(list(code_of)))
 
 
-def crossed(parts: Sequence[Labels]) -> Integers:
+def _factorize_small(values: Array) -> Labels:
+    """Whole numbers that can index a table, which is quicker than sorting them."""
+    first = np.full(int(values.max()) + 1, len(values))
+    np.minimum.at(first, values, np.arange(len(values)))
+    is_first = np.zeros(len(values) + 1, dtype=bool)
+    is_first[first] = True
+    levels = values[is_first[:-1]]
+    first[levels] = np.arange(len(levels))
+    return Labels(first[values], levels)
+
+
+def crossed(parts: Sequence[Labels]) -> Labels:
     """One code for each combination of the parts that occurs."""
-    codes = parts[0].codes
-    for part in parts[1:]:
-        codes = factorize(codes * part.count + part.codes).codes
-    return codes
+    return reduce(lambda key, part: factorize(key.codes * part.count + part.codes), parts)
 
 
 def joined(parts: Sequence[Labels], prefixes: Sequence[str] | None = None) -> Labels:
     """Several columns as one key, whose levels read 'a/b'."""
     if len(parts) == 1 and not (prefixes and prefixes[0]):
         return parts[0]
-    key = factorize(crossed(parts))
+    key = crossed(parts)
     first = key.first_rows()
     texts = [
         [f"{prefix}{'' if level is None else level}" for level in part.levels[part.codes[first]].tolist()]

@@ -134,7 +134,7 @@ def _settings(survey: Survey, roles: Roles, scores: list[int], ids: list[int], k
     Without them, different candidates would be averaged as if they were repeats of one.
     """
     scores = [k for k in scores if k not in keys]
-    if survey.key(ids + keys).are_unique or (len(scores) > 1 and not survey.hinted(scores, Hint.SCORE)):
+    if len(scores) > 1 and not survey.hinted(scores, Hint.SCORE):
         return []
     pool = [
         k for k in sorted([*roles.reasons, *(roles.scores if len(scores) > 1 else [])]) if k not in ids + keys

@@ -70,4 +70,6 @@ def _as_array(series: Any) -> Array:
         return np.asarray(
             series.to_numpy(np.float64, na_value=np.nan) if series.hasnans else series.to_numpy()
         )
-    return np.where(series.isna().to_numpy(), None, series.to_numpy(dtype=object))  # type: ignore[call-overload]
+    cells: Array = series.to_numpy(dtype=object, copy=True)
+    cells[series.isna().to_numpy()] = None
+    return cells

@@ -103,7 +103,7 @@ class KeptRows(Rows):
         n_jobs: int = 1,
     ) -> Part:
         stitcher, keep = Stitcher(function, combine, step, self.shape[0]), self._keep
-        kept_before = (np.cumsum(keep) - keep)[::step].tolist()
+        kept_before: list[int] = (np.cumsum(keep) - keep)[::step].tolist()
 
         def run(start: int, block: Array) -> Run[Part]:
             return stitcher.run(kept_before[start // step], block[keep[start : start + step]])

@@ -1,16 +1,18 @@
 """A polars data frame as `Columns`."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from rademacher.arrays import Array
+from rademacher.arrays import Array, Booleans
 from rademacher.inputs.rows import Rows
 from rademacher.inputs.tabular.columns import Columns, Source
 from rademacher.inputs.tabular.labels import Labels, factorize
 from rademacher.inputs.tabular.pieces import WindowedRows
 
+_PROBED_ROWS = 2**14
 _WINDOW_CELLS = 2**22
 _LEAST_WINDOW_ROWS = 4096  # each window costs a little for every column
 
@@ -37,12 +39,13 @@ class PolarsColumns(Columns):
             series = series.cast(pl.String)
         if series.dtype != pl.String:
             return super().labels(position)
-        series = series.str.strip_chars().fill_null("")
-        if series.head(64).n_unique() == min(64, len(series)) and _are_distinct(series):
-            return Labels(np.arange(len(series)), series.to_numpy())
-        distinct = series.unique(maintain_order=True)
-        codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).to_numpy()
-        return Labels(codes, factorize(distinct.to_numpy()).levels)
+        if len(series) > _PROBED_ROWS and _are_distinct(series):
+            return _DistinctTexts(series)
+        # Categories of its own keep the codes small, whatever else the process has read.
+        raw = series.fill_null("").cast(pl.Categorical(pl.Categories.random()))
+        seen = factorize(raw.to_physical().to_numpy().astype(np.int64))
+        tidy = factorize(series.gather(seen.first_rows()).to_numpy())
+        return Labels(seen.codes if tidy.are_unique else tidy.codes[seen.codes], tidy.levels)
 
     def numbers(self, positions: Sequence[int]) -> Array:
         return self._uniform(positions).to_numpy()
@@ -64,13 +67,33 @@ class PolarsColumns(Columns):
         return pl.DataFrame([_plain_numbers(every[position]) for position in positions])
 
 
+class _DistinctTexts(Labels):
+    """Millions of ids stay in polars unless they are asked for: as Python strings they are slow and large."""
+
+    def __init__(self, series: pl.Series) -> None:
+        self._series, self.codes, self.count = series, np.arange(len(series)), len(series)
+
+    @cached_property
+    def levels(self) -> Array:  # type: ignore[override]
+        return self._series.str.strip_chars().to_numpy()
+
+    def blank_levels(self) -> Booleans:
+        return np.zeros(self.count, dtype=bool)
+
+
 def numeric_types(types: Sequence[pl.DataType]) -> list[bool]:
     return [dtype.is_numeric() or isinstance(dtype, pl.Boolean) for dtype in types]
 
 
 def _are_distinct(series: pl.Series) -> bool:
-    """Distinct hashes prove it, in less time and memory than a table of the texts."""
-    hashes = np.sort(series.hash().to_numpy())
+    """Whether no text is blank and no two are alike. Hashes prove it in less time and memory than texts."""
+    probe = np.random.default_rng(0).choice(len(series), _PROBED_ROWS, replace=False)
+    if series.gather(probe).n_unique() < _PROBED_ROWS:
+        return False
+    texts = pl.concat([pl.Series(series.name, [""]), series], rechunk=False).to_frame().lazy()
+    hashed = texts.select(pl.first().str.strip_chars().fill_null("").hash()).collect(engine="streaming")
+    hashes = hashed.to_series().to_numpy(writable=True)
+    hashes.sort()
     return bool((hashes[1:] != hashes[:-1]).all())
 
 

@@ -46,7 +46,7 @@ class _Shapes:
             empty=absent.all(axis=0),
             whole=whole,
             binary=binary,
-            in_unit_range=~((matrix < 0) | (matrix > 1)).any(axis=0),
+            in_unit_range=np.count_nonzero((matrix < 0) | (matrix > 1), axis=0) == 0,
             mostly_large=2 * (matrix > 1).sum(axis=0) > (~absent).sum(axis=0),
             rising=whole & (matrix[1:] > matrix[:-1]).all(axis=0),
         )

@@ -8,7 +8,7 @@ from rademacher.arrays import Array
 from rademacher.inputs.tabular import cells
 from rademacher.inputs.tabular.columns import Columns
 from rademacher.inputs.tabular.dates import as_dates, could_be_dates
-from rademacher.inputs.tabular.labels import Labels, crossed, factorize
+from rademacher.inputs.tabular.labels import Labels, crossed
 from rademacher.inputs.tabular.names import Hint, hint, quoted
 
 
@@ -34,8 +34,7 @@ class Survey:
 
     def key(self, positions: Sequence[int]) -> Labels:
         """The combinations of several columns."""
-        parts = [self.labels(position) for position in positions]
-        return parts[0] if len(parts) == 1 else factorize(crossed(parts))
+        return crossed([self.labels(position) for position in positions])
 
     def most_repeats(self, positions: Sequence[int]) -> int:
         return int(np.bincount(self.key(positions).codes).max())

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +20,28 @@ from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quo
 from rademacher.inputs.tabular.survey import Survey
 
 
+class _OnDemand:
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, table: object, value: Any) -> None:
+        vars(table)[self._name] = value
+
+    def __get__(self, table: object, _owner: type) -> Any:
+        if table is None:
+            return None
+        if callable(value := vars(table)[self._name]):
+            value = vars(table)[self._name] = value()
+        return value
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ReadTable(ScoreTable):
     """A table that remembers its columns, so that later choices apply as if they had been made at first."""
 
+    ids: Any = _OnDemand()
     # Not arguments, so that a changed copy of the table forgets them.
     origin: tuple[Columns, Choices] | None = field(default=None, init=False, repr=False)
     lines: Source | None = field(default=None, init=False, repr=False)  # if its rows are those of a file
@@ -47,11 +67,7 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
     table = ReadTable(
         rows=items.rows,
         names=items.names,
-        ids=None
-        if ids is None
-        else ids.values()
-        if items.first_rows is None
-        else ids.levels[ids.codes[first_rows]],
+        ids=None if ids is None else partial(_ids_of, ids, items),
         groups=_groups(survey, layout, ids, items, choices),
         dates=None if date_levels is None else date_levels[survey.labels(layout.date or 0).codes[first_rows]],
         ignored=_ignored(columns.source, layout),
@@ -64,6 +80,10 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
     if items.first_rows is None and columns.source.file is not None:
         object.__setattr__(table, "lines", columns.source)
     return table
+
+
+def _ids_of(ids: Labels, items: Items) -> Array:
+    return ids.values() if items.first_rows is None else ids.levels[ids.codes[items.first_rows]]
 
 
 def _ignored(source: Source, layout: Layout) -> dict[str, str]:

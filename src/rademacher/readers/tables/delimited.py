@@ -106,7 +106,7 @@ def _short_sample(lines: list[str], marks: list[str]) -> str:
     return "\n".join(cut.join(line.rstrip("\r\n").split(cut, 20)[:20])[:2000] for line in lines[:40])
 
 
-def _reader(lines: Iterable[str], delimiter: str, *, strict: bool, quoting: int = csv.QUOTE_MINIMAL) -> Any:
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool, quoting: Any = csv.QUOTE_MINIMAL) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     if delimiter == " ":
         lines = (line.strip().removeprefix("# ") for line in lines)

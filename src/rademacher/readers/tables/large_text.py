@@ -1,36 +1,25 @@
-"""Large delimited files, parsed by polars. No type is trusted beyond the rows that showed it."""
+"""Large delimited files: held whole up to a size, and streamed beyond it."""
 
-import io
-import re
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from rademacher.errors import InputError
-from rademacher.inputs.tabular import cells
 from rademacher.inputs.tabular.columns import Columns
 from rademacher.inputs.tabular.names import Hint, hint
 from rademacher.inputs.tabular.polars_columns import PolarsColumns, numeric_types
 from rademacher.inputs.tabular.summaries import without_summaries
-from rademacher.readers.tables.delimited import Dialect, parse_rows
-from rademacher.readers.tables.files import MAX_HELD_BYTES, File, as_text
-from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
+from rademacher.readers.tables.delimited import Dialect
+from rademacher.readers.tables.files import MAX_HELD_BYTES, File
+from rademacher.readers.tables.polars_text import Parser
 from rademacher.readers.tables.streamed import StreamedColumns, stacked
 
 STREAMED_BYTES = 2**28
 PART_BYTES = 2**24
-_ROWS_TYPED = 24
-_WHOLE = re.compile(r"-?(0|[1-9]\d{0,17})")
-_REAL = {
-    mark: re.compile(rf"(?i)[-+]?(0|[1-9]\d{{0,14}}|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?") for mark in ".,"
-}
-_EMPTY_ROW = re.compile(rb'^(?:[,;\t|]|"")+\r?$', re.MULTILINE)
-_NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
-_BIT, _INTEGER, _FLOAT, _BOOLEAN, _TEXT = pl.Int8(), pl.Int64(), pl.Float64(), pl.Boolean(), pl.String()
+_KEPT = Hint.ID | Hint.ID_SUFFIX | Hint.GROUP | Hint.CANDIDATE | Hint.DATE
 
 
 def read_large(
@@ -45,116 +34,6 @@ def read_large(
     return PolarsColumns(columns.frame.drop(map(str, unused)), columns.source, names) if unused else columns
 
 
-class Parser:
-    """Reads runs of whole rows: with the types of the first rows if they fit, and else with wider ones."""
-
-    def __init__(
-        self, file: File, dialect: Dialect, encoding: str | None, text_names: Sequence[Hashable]
-    ) -> None:
-        self.file, self.dialect, self._encoding = file, dialect, encoding
-        self.names = dialect.header.names
-        rows = [row for row in dialect.rows if len(row) >= len(self.names)][:_ROWS_TYPED]
-        seen = list(map(set, zip(*rows or [[""] * len(self.names)], strict=False)))[: len(self.names)]
-        decimal = dialect.source.decimal or cells.decimal_mark(set().union(*seen[:200]))
-        self.source = replace(dialect.source, unit="row", decimal=decimal)
-        self._naming = [name in text_names or bool(hint(name) & _NAMING) for name in self.names]
-        self.types = list(map(partial(_type_of, decimal or "."), seen, self._naming))
-
-    def parse(self, start: int, stop: int, first_number: int) -> PolarsColumns:
-        data = self.file.read(start, stop - start)
-        frame = self._read(data, self.types) if self._encoding in (None, "utf-8") else None
-        if frame is None and not data.isascii():
-            data = as_text(data, self.file.name, self._encoding).encode()
-        if frame is None:
-            frame = self._read(data, list(map(_wider, self.types, self._naming)))
-        is_typed = frame is not None
-        if frame is None:
-            frame = self._read(data, [_TEXT] * len(self.names))
-        if frame is None:
-            return self._parse_slowly(data, first_number)
-        source = replace(self.source, numbers=range(first_number, first_number + frame.height))
-        suspects = self._suspects(frame)
-        if filler := filler_rows(suspects, frame.height, self.names):
-            empty = [k for k in filler if not any(suspects[k])] if _EMPTY_ROW.search(data) else []
-            source = without_rows(source, frame.height, filler, empty)
-            frame = frame.filter(~pl.int_range(pl.len()).is_in(filler))
-        return PolarsColumns(frame if is_typed else self._retyped(frame), source, self.names)
-
-    def _read(self, data: bytes, types: Sequence[pl.DataType]) -> pl.DataFrame | None:
-        """None if a cell does not fit its type, the rows are ragged or the text is not UTF-8."""
-        try:
-            return pl.read_csv(
-                data,
-                has_header=False,
-                separator=self.dialect.delimiter,
-                schema={str(k): kind for k, kind in enumerate(types)},
-                decimal_comma=self.source.decimal == ",",
-                raise_if_empty=False,
-            )
-        except pl.exceptions.PolarsError:
-            return None
-
-    def _parse_slowly(self, data: bytes, first_number: int) -> PolarsColumns:
-        """The csv module reads what polars refuses, or names the line at fault."""
-        lines = io.StringIO(data.decode(), newline="")
-        rows, numbers = parse_rows(lines, self.dialect.delimiter, self.file.name, first_number - 1)
-        rows, source = tidy_rows(rows, self.names, replace(self.source, unit="line", numbers=numbers))
-        frame = pl.DataFrame(
-            rows, schema=dict.fromkeys(map(str, range(len(self.names))), _TEXT), orient="row"
-        )
-        return PolarsColumns(self._retyped(frame), source, self.names)
-
-    def _suspects(self, frame: pl.DataFrame) -> dict[int, tuple[object, ...]]:
-        """The rows that may be no data."""
-        every = frame.get_columns()
-        tests = []
-        if sum(not series.has_nulls() for series in every) < 2:
-            tests.append(pl.sum_horizontal(pl.all().is_not_null()) < min(2, frame.width))
-        if all(series.dtype == _TEXT for series in every):  # no other type would have taken these
-            starts, name = "|".join(map(re.escape, FILLER_STARTS)), re.escape(str(self.names[0]))
-            tests.append(pl.coalesce(frame.columns[:2]).str.contains(rf"^\s*({starts}|{name}\s*$|$)"))
-        if not tests:
-            return {}
-        indices = frame.select(pl.arg_where(pl.any_horizontal(tests))).to_series()
-        return dict(zip(indices, frame[indices].iter_rows(), strict=True))
-
-    def _retyped(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Text columns as numbers again, where only marks of missing values stood in the way."""
-        columns = zip(frame.get_columns(), self.types, self._naming, strict=True)
-        return pl.DataFrame(
-            [series if naming else self._as_numbers(series, kind) for series, kind, naming in columns]
-        )
-
-    def _as_numbers(self, series: pl.Series, kind: pl.DataType) -> pl.Series:
-        if not kind.is_numeric():
-            return series
-        text = series.str.strip_chars()
-        plain = text.str.replace_many([",", "."], [".", ","]) if self.source.decimal == "," else text
-        for each in dict.fromkeys([kind, _FLOAT]):
-            numbers = plain.cast(each, strict=False)
-            failed = text.filter(numbers.is_null()).drop_nulls().unique()
-            if len(failed) < 50 and {cell.lower() for cell in failed} <= cells.BLANKS:
-                return numbers
-        return series
-
-
-def _wider(kind: pl.DataType, is_naming: bool) -> pl.DataType:
-    return _FLOAT if kind.is_integer() and not is_naming else kind
-
-
-def _type_of(decimal: str, column: set[str], is_naming: bool) -> pl.DataType:
-    if column <= {"0", "1"}:
-        return _INTEGER if is_naming else _BIT
-    filled = {cell for cell in map(str.strip, column) if cell.lower() not in cells.BLANKS}
-    if not filled:
-        return _TEXT
-    if all(map(_WHOLE.fullmatch, filled)):
-        return _INTEGER
-    if {cell.lower() for cell in filled} <= {"true", "false"}:
-        return _BOOLEAN
-    return _FLOAT if not is_naming and all(map(_REAL[decimal].fullmatch, filled)) else _TEXT
-
-
 class StreamedText(StreamedColumns):
     """One pass finds the parts and keeps the columns that may be ids; each later pass parses the parts again."""
 
@@ -164,9 +43,7 @@ class StreamedText(StreamedColumns):
         self._parts: list[tuple[int, int, int]] = []  # the first byte, the last and the first row's number
         self._heights: list[int] = []
         self._kept: dict[int, list[pl.Series]] = {
-            k: []
-            for k, name in enumerate(self.names)
-            if k == 0 or hint(name) & (_NAMING & ~Hint.ITEM | Hint.DATE)
+            k: [] for k, name in enumerate(self.names) if k == 0 or hint(name) & _KEPT
         }
         self.source = replace(parser.source, numbers=None)
         self._survey()

@@ -1,0 +1,155 @@
+"""Delimited text parsed by polars. No type is trusted beyond the rows that showed it."""
+
+import io
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rademacher.inputs.tabular import cells
+from rademacher.inputs.tabular.columns import Source
+from rademacher.inputs.tabular.names import Hint, hint
+from rademacher.inputs.tabular.polars_columns import PolarsColumns
+from rademacher.readers.tables.delimited import Dialect, parse_rows
+from rademacher.readers.tables.files import File, as_text
+from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
+
+_ROWS_TYPED = 24
+_WHOLE = re.compile(r"-?(0|[1-9]\d{0,17})")
+_REAL = {
+    mark: re.compile(rf"(?i)[-+]?(0|[1-9]\d{{0,14}}|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?") for mark in ".,"
+}
+_EMPTY_ROW = re.compile(rb'^(?:[,;\t|]|"")+\r?$', re.MULTILINE)
+_NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
+_BIT, _INTEGER, _FLOAT, _BOOLEAN, _TEXT = pl.Int8(), pl.Int64(), pl.Float64(), pl.Boolean(), pl.String()
+
+
+class Parser:
+    """Reads runs of whole rows: with the types of the first rows if they fit, and else with wider ones."""
+
+    def __init__(
+        self, file: File, dialect: Dialect, encoding: str | None, text_names: Sequence[Hashable]
+    ) -> None:
+        self.file, self.dialect, self._encoding = file, dialect, encoding
+        self.names = dialect.header.names
+        rows = [row for row in dialect.rows if len(row) >= len(self.names)][:_ROWS_TYPED]
+        seen = list(map(set, zip(*rows or [[""] * len(self.names)], strict=False)))[: len(self.names)]
+        decimal = dialect.source.decimal or cells.decimal_mark(set().union(*seen[:200]))
+        self.source = replace(dialect.source, unit="row", decimal=decimal)
+        self._naming = [name in text_names or bool(hint(name) & _NAMING) for name in self.names]
+        self.types = list(map(partial(_type_of, decimal or "."), seen, self._naming))
+
+    def parse(self, start: int, stop: int, first_number: int) -> PolarsColumns:
+        """The rows between two byte offsets; `first_number` is what the user would call the first."""
+        raw = partial(self.file.read, start, stop - start)
+        if self._encoding in (None, "utf-8"):
+            if start < stop - start and stop == self.file.size:  # mapped into memory rather than copied
+                frame = self._read(self.file.content, self.types, self.file.read(0, start).count(b"\n"))
+            else:
+                frame = self._read(raw(), self.types)
+            if frame is not None:
+                return PolarsColumns(*self._tidied(frame, first_number, raw), self.names)
+        if not (data := raw()).isascii():
+            data = as_text(data, self.file.name, self._encoding).encode()
+        if (frame := self._read(data, list(map(_wider, self.types, self._naming)))) is not None:
+            return PolarsColumns(*self._tidied(frame, first_number, raw), self.names)
+        if (frame := self._read(data, [_TEXT] * len(self.names))) is None:
+            return self._parse_slowly(data, first_number)
+        frame, source = self._tidied(frame, first_number, raw)
+        return PolarsColumns(self._retyped(frame), source, self.names)
+
+    def _read(self, data: bytes | Path, types: Sequence[pl.DataType], skip: int = 0) -> pl.DataFrame | None:
+        """None if a cell does not fit its type, the rows are ragged or the text is not UTF-8."""
+        try:
+            return pl.read_csv(
+                data,
+                has_header=False,
+                skip_lines=skip,
+                separator=self.dialect.delimiter,
+                schema={str(k): kind for k, kind in enumerate(types)},
+                decimal_comma=self.source.decimal == ",",
+                raise_if_empty=False,
+                glob=False,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+
+    def _tidied(
+        self, frame: pl.DataFrame, first_number: int, raw: Callable[[], bytes]
+    ) -> tuple[pl.DataFrame, Source]:
+        source = replace(self.source, numbers=range(first_number, first_number + frame.height))
+        suspects = self._suspects(frame)
+        if not (filler := filler_rows(suspects, frame.height, self.names)):
+            return frame, source
+        # polars reads a blank line and a row of empty cells alike.
+        has_empty = filler[0] + len(filler) < frame.height and _EMPTY_ROW.search(raw().rstrip(b",;|\t\r\n"))
+        empty = [k for k in filler if not any(suspects[k])] if has_empty else []
+        return frame.filter(~pl.int_range(pl.len()).is_in(filler)), without_rows(
+            source, frame.height, filler, empty
+        )
+
+    def _parse_slowly(self, data: bytes, first_number: int) -> PolarsColumns:
+        """The csv module reads what polars refuses, or names the line at fault."""
+        lines = io.StringIO(data.decode(), newline="")
+        rows, numbers = parse_rows(lines, self.dialect.delimiter, self.file.name, first_number - 1)
+        rows, source = tidy_rows(
+            rows, self.names, replace(self.source, unit="line", numbers=np.array(numbers))
+        )
+        frame = pl.DataFrame(
+            rows, schema=dict.fromkeys(map(str, range(len(self.names))), _TEXT), orient="row"
+        )
+        return PolarsColumns(self._retyped(frame), source, self.names)
+
+    def _suspects(self, frame: pl.DataFrame) -> dict[int, tuple[object, ...]]:
+        """The rows that may be no data."""
+        every = frame.get_columns()
+        tests = []
+        if sum(not series.has_nulls() for series in every) < 2:
+            tests.append(pl.sum_horizontal(pl.all().is_not_null()) < min(2, frame.width))
+        if all(series.dtype == _TEXT for series in every):  # no other type would have taken these
+            starts, name = "|".join(map(re.escape, FILLER_STARTS)), re.escape(str(self.names[0]))
+            tests.append(pl.coalesce(frame.columns[:2]).str.contains(rf"^\s*({starts}|{name}\s*$|$)"))
+        if not tests:
+            return {}
+        indices = frame.select(pl.arg_where(pl.any_horizontal(tests))).to_series()
+        return dict(zip(indices, frame[indices].iter_rows(), strict=True))
+
+    def _retyped(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Text columns as numbers again, where only marks of missing values stood in the way."""
+        columns = zip(frame.get_columns(), self.types, self._naming, strict=True)
+        return pl.DataFrame(
+            [series if naming else self._as_numbers(series, kind) for series, kind, naming in columns]
+        )
+
+    def _as_numbers(self, series: pl.Series, kind: pl.DataType) -> pl.Series:
+        if not kind.is_numeric():
+            return series
+        text = series.str.strip_chars()
+        plain = text.str.replace_many([",", "."], [".", ","]) if self.source.decimal == "," else text
+        for each in dict.fromkeys([kind, _FLOAT]):
+            numbers = plain.cast(each, strict=False)
+            failed = text.filter(numbers.is_null()).drop_nulls().unique()
+            if len(failed) < 50 and {cell.lower() for cell in failed} <= cells.BLANKS:
+                return numbers
+        return series
+
+
+def _wider(kind: pl.DataType, is_naming: bool) -> pl.DataType:
+    return _FLOAT if kind.is_integer() and not is_naming else kind
+
+
+def _type_of(decimal: str, column: set[str], is_naming: bool) -> pl.DataType:
+    if column <= {"0", "1"}:
+        return _INTEGER if is_naming else _BIT
+    filled = {cell for cell in map(str.strip, column) if cell.lower() not in cells.BLANKS}
+    if not filled:
+        return _TEXT
+    if all(map(_WHOLE.fullmatch, filled)):
+        return _INTEGER
+    if {cell.lower() for cell in filled} <= {"true", "false"}:
+        return _BOOLEAN
+    return _FLOAT if not is_naming and all(map(_REAL[decimal].fullmatch, filled)) else _TEXT
