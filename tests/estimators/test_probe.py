@@ -2,7 +2,7 @@ import json
 import pickle
 import time
 import warnings
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -124,7 +124,11 @@ def test_pipelines_get_their_text_and_their_columns(data):
 
 def test_a_precomputed_kernel_is_cut_both_ways(data):
     X, y = data
-    assert probe(SVC(kernel="precomputed"), X @ X.T, y, **QUICK) == probe(SVC(kernel="linear"), X, y, **QUICK)
+    found, linear = (
+        probe(SVC(kernel="precomputed"), X @ X.T, y, **QUICK),
+        probe(SVC(kernel="linear"), X, y, **QUICK),
+    )
+    assert replace(found, model="SVC(kernel='linear')") == linear
 
 
 def test_a_whole_search_is_seeded_and_left_unchanged(data):

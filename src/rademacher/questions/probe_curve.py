@@ -84,6 +84,7 @@ def probe_curve(
             if not points:
                 raise
     return ProbeCurve(
+        model=whole.learner.name if parameter else points[0].model,
         parameter=parameter,
         values=tuple(settings[: len(points)]),
         points=tuple(points),

@@ -11,9 +11,10 @@ from rademacher.results.base import Result, Status, result
 Stop = Literal["precision", "n_draws", "time_budget", "interrupted"]
 
 NOT_A_BOUND = (
-    "This is a diagnostic, not a bound: a fit that misses the best match to the coin flips understates the "
+    "Every figure is a diagnostic: a fit that misses the best match to the coin flips understates the "
     "capacity. For a proved bound, use certify, or confirm on held-out rows."
 )
+SCALE = "where 0 ignores coin flips and 1 fits them all"
 FIGURES = (
     "complexity",
     "standard_error",
@@ -87,7 +88,7 @@ class Probe(Result):
             title=f"Fit to coin flips in {counted(self.n_draws, 'draw')}",
             x_label="capacity (0: chance, 1: every flip fitted)",
             values=self.draws,
-            markers=[Marker(label="mean", value=self.complexity)],
+            markers=[Marker(label=f"Mean: {self.complexity:z.3f}", value=self.complexity)],
         )
         return Report(
             title=f"Coin-flip test of {self.model}",
@@ -100,21 +101,20 @@ class Probe(Result):
     def coins(self) -> str:
         """What replaced the labels."""
         if self.n_classes:
-            return f"y holds {self.n_classes:,} classes, each equally likely in a draw (seed {self.seed})."
-        return f"y is a quantity, replaced by coin flips of ± its standard deviation (seed {self.seed})."
+            return f"The target has {self.n_classes:,} classes, each equally likely in a draw (seed {self.seed})."
+        return f"The target is a quantity, replaced by coin flips of ± its standard deviation (seed {self.seed})."
 
     def _capacity(self) -> str:
         spread = f"standard error {self.standard_error:.3f}, " if self.n_draws > 1 else ""
         sentence = (
             f"{self.model} has capacity {self.complexity:z.3f} on these {self.n:,} rows "
-            f"({spread}{counted(self.n_draws, 'draw')})"
+            f"({spread}{counted(self.n_draws, 'draw')}), {SCALE}."
         )
         if self.n_classes is None:
-            return f"{sentence}, or about {self.complexity * self.n:z,.1f} degrees of freedom."
+            return f"{sentence} That is about {self.complexity * self.n:z,.1f} degrees of freedom."
         chance = 1 - 1 / self.n_classes
         return (
-            f"{sentence}: on coin flips its training error is {chance * (1 - self.complexity):z.3f}, "
-            f"where chance is {chance:.3f}."
+            f"{sentence} It gets {chance * (1 - self.complexity):z.1%} of them wrong; chance is {chance:.1%}."
         )
 
     def _meaning(self) -> str:
@@ -124,7 +124,10 @@ class Probe(Result):
                 f"It can memorise anything, so its {training} says nothing about new rows. "
                 "It may still predict well: only held-out rows can tell."
             )
-        return f"That suggests that its {training} may be too low by up to {self.figure(self.suggested_gap)}."
+        return (
+            f"Doubling its lead over chance suggests that its {training} is too low by up to "
+            f"{self.figure(self.suggested_gap)} (a diagnostic, not a bound)."
+        )
 
     def _cautions(self) -> list[str]:
         cautions = []

@@ -8,7 +8,7 @@ from typing import Any
 from rademacher.reports.document import Curve, CurveChart, Report, Table
 from rademacher.reports.text import listed
 from rademacher.results.base import Result, Status, result
-from rademacher.results.probe import FIGURES, NOT_A_BOUND, Probe
+from rademacher.results.probe import FIGURES, NOT_A_BOUND, SCALE, Probe
 
 _BAND = 2  # standard errors
 _LOG_SPAN = 10  # values that span more than this factor get a logarithmic axis
@@ -16,6 +16,7 @@ _LOG_SPAN = 10  # values that span more than this factor get a logarithmic axis
 
 @result
 class ProbeCurve(Result):
+    model: str
     parameter: str | None  # None for a curve over the number of rows
     values: tuple[Any, ...]  # the settings, or the numbers of rows
     points: tuple[Probe, ...]  # one for each value
@@ -67,7 +68,7 @@ class ProbeCurve(Result):
             align="lrrrrr",
         )
         return Report(
-            title=f"Coin-flip test of {first.model} over {self._varied}",
+            title=f"Coin-flip test of {self.model} over {self._varied}",
             verdict=self._verdict(),
             tables=[table],
             charts=self._charts(),
@@ -79,7 +80,7 @@ class ProbeCurve(Result):
             f"{self.points[end].complexity:z.3f} at {self._varied} = {_named(self.values[end])}"
             for end in sorted({0, len(self.points) - 1})
         ]
-        sentences = [f"{self.points[0].model} has capacity {listed(ends)}."]
+        sentences = [f"{self.model} has capacity {listed(ends)}, {SCALE}."]
         if memorising := [_named(v) for v, p in zip(self.values, self.points, strict=True) if p.memorises]:
             sentences.append(
                 f"At {self._varied} = {listed(memorising, 6)} it can memorise anything, so its training "

@@ -201,7 +201,7 @@ class Probing:
                 "For one, write it as f(X_train, y_train, X_test)."
             )
         return Probe(
-            model=subject.learner.name,
+            model=subject.learner.title(),
             task=subject.target.task,
             n=subject.n,
             n_classes=subject.target.n_classes,

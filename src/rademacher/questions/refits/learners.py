@@ -18,6 +18,7 @@ from rademacher.questions.refits.samples import private_copy, protected, take
 Task = Literal["classification", "regression"]
 
 _TASKS: dict[str | None, Task] = {"classifier": "classification", "regressor": "regression"}
+_LONGEST_TITLE = 80
 _FUNCTION_FORMS = (
     "A function is f(X, y), which returns a fitted model, a function that predicts, or its predictions "
     "for X; or f(X_train, y_train, X_test), which returns predictions for X_test."
@@ -59,6 +60,9 @@ class Learner(ABC):
     task: Task | None = None  # None if the learner does not say
     pairwise: bool = False  # True if X holds similarities between rows
 
+    def title(self) -> str:
+        return self.name
+
     @abstractmethod
     def fit_predict(self, X: Any, y: Array, X_test: Any, seed: int) -> Any:
         """Predictions for `X_test`, or for `X` if that is None. None if it cannot predict new rows."""
@@ -92,6 +96,11 @@ class EstimatorLearner(Learner):
                 raise InputError(f"{self.name} does not take {dict(parameters)}. {error}") from None
         self._parts = list({id(part): part for part in _parts(self.template)}.values())
         self.task, self.pairwise = declared_traits(self.template)
+
+    def title(self) -> str:
+        """With its settings, if they are few."""
+        text = " ".join(repr(self.template).split()).removesuffix("()")
+        return text if len(text) <= _LONGEST_TITLE and "<" not in text else self.name
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> "EstimatorLearner":
         return EstimatorLearner(self.template, parameters)
