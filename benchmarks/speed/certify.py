@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Race, command, print_races
-from rademacher import bounds, certify, classes, plan
+from rademacher import bounds, certify, classes, complexity, plan
+from rademacher.inputs.features import as_features, as_labels
 
 CANCER = Path(__file__).resolve().parents[2] / "examples" / "breast_cancer.csv"
 _HOLD_OUT_SCRIPT = f"""
@@ -36,22 +37,34 @@ def labelled(n, d):
     return X, X[:, :3].sum(axis=1) + rng.normal(size=n) > 0
 
 
-def class_race(depth, n, d):
+def class_race(kind, n, d):
     from sklearn.tree import DecisionTreeClassifier
 
     X, y = labelled(n, d)
-    kind, name = classes.Trees(depth=depth), "scikit-learn's greedy tree, refitted for each sign draw"
-    draws = certify(kind, X, y).n_draws
-    peers = {name: lambda: DecisionTreeClassifier(max_depth=depth).fit(X, y)}
-    return Race(
-        f"certify {kind.name}, {n:,} x {d}", lambda: certify(kind, X, y), peers, scale={name: 1 + draws}
-    )
+    name, draws = f"certify {kind.name}, {n:,} x {d}", certify(kind, X, y).n_draws
+    if kind == classes.Stumps():
+        peer = "scikit-learn's depth-1 tree, refitted for each sign draw"
+        fits = {peer: lambda: DecisionTreeClassifier(max_depth=1).fit(X, y)}
+        return Race(name, lambda: certify(kind, X, y), fits, scale={peer: 1 + draws})
+
+    def exact_searches():  # scikit-learn's deeper trees are greedy, so they cannot do this job
+        kind.best(as_features(X), as_labels(y, n))
+        return draws and complexity(kind, X, n_draws=draws)
+
+    return Race(name, lambda: certify(kind, X, y), floor={"our exact searches alone": exact_searches})
 
 
 def model_race(model, n, d):
     X, y = labelled(n, d)
     model.fit(X, y)
-    floor = {"predict": lambda: model.predict(X), "fit": lambda: model.fit(X, y)}
+
+    def by_hand():
+        errors = np.count_nonzero(model.predict(X) != y)
+        if hasattr(model, "coef_"):
+            return errors, np.sort(model.decision_function(X)), np.einsum("ij,ij->j", X, X)
+        return errors, hasattr(model, "support_") and model.decision_function(model.support_vectors_)
+
+    floor = {"its errors, and any margins and norms, with scikit-learn": by_hand}
     return Race(
         f"certify a fitted {type(model).__name__}, {n:,} x {d}", lambda: certify(model, X, y), floor=floor
     )
@@ -93,9 +106,9 @@ def races(size=1):
     from sklearn.svm import SVC
     from sklearn.tree import DecisionTreeClassifier
 
-    yield class_race(1, 569, 30)
-    yield class_race(1, 20_000 * size, 30)
-    yield class_race(2, 569 * size, 30)
+    yield class_race(classes.Stumps(), 569, 30)
+    yield class_race(classes.Stumps(), 20_000 * size, 30)
+    yield class_race(classes.Trees(depth=2), 569 * size, 30)
     yield model_race(DecisionTreeClassifier(max_depth=4), 20_000 * size, 30)
     yield model_race(LogisticRegression(), 100_000 * size, 30)
     yield model_race(SVC(gamma=0.05), int(3000 * size**0.5), 10)
@@ -123,6 +136,11 @@ def races(size=1):
         "rademacher certify, stumps on breast cancer",
         command("certify", CANCER, "--target", "diagnosis"),
         {"a hold-out script with pandas and scikit-learn": script(_HOLD_OUT_SCRIPT)},
+        {
+            "reading the file with polars, and importing scipy.special": script(
+                f"import polars, scipy.special; polars.read_csv({str(CANCER)!r})"
+            )
+        },
     )
     yield Race(
         "rademacher plan",

@@ -24,6 +24,7 @@ mp.mp.dps = 50
         (bounds.mcdiarmid_tail([3, 4], 5), math.exp(-2)),
         (bounds.mcdiarmid_margin([3, 4], math.exp(-2)), 5),
         (bounds.mcdiarmid_margin([3e-200, 4e-200], math.exp(-2)), 5e-200),
+        (bounds.mcdiarmid_tail([0], 0), 1),
         (bounds.symmetrisation(0.1), 0.2),
         (bounds.deviation_tail(800, 0.2, bound=2), 2 * math.exp(-4)),
         (bounds.uniform_margin(0.1, 200, 2 / math.e**4, bound=3), 0.2 + 3 * 0.2),

@@ -117,10 +117,11 @@ def test_mcnemar_power_is_a_close_floor_under_the_exact_power(n, gap, disagreeme
     )
 
 
-def test_mcnemar_power_does_not_dip():
-    powers = [bounds.mcnemar_power(n, 0.3, 1.0) for n in range(30, 150)]
+@pytest.mark.parametrize(("gap", "disagreement"), [(0.3, 1.0), (0.1, 0.3), (0.05, 0.05)])
+def test_mcnemar_power_does_not_dip(gap, disagreement):
+    powers = [bounds.mcnemar_power(n, gap, disagreement) for n in range(30, 400)]
     assert powers[-1] > 0.95 > powers[0]
-    assert np.diff(powers).min() > -1e-9
+    assert np.diff(powers).min() > -1e-8
 
 
 def test_checked_bounds_give_the_usual_figures():

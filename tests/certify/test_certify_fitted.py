@@ -14,7 +14,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
@@ -22,6 +22,7 @@ from rademacher import InputError, bounds, certify, classes
 from rademacher.inputs.features import as_labels
 from rademacher.questions.certifying import contests
 from rademacher.questions.certifying.sample import Sample
+from rademacher.questions.certifying.scalers import was_scaled_on_these_rows
 
 
 def blobs(n_labels, n=600):
@@ -138,14 +139,16 @@ def test_margins_match_scikit_learn(model, n_labels):
     X, y = blobs(n_labels)
     sample = sample_of(model.fit(X, y), X, y)
     linear = model.kernel == "linear"
-    margins = contests.linear_margins(model, sample, 2) if linear else contests.kernel_margins(model, sample)
+    margins = (
+        contests.linear_margins(model, sample)["l2"] if linear else contests.kernel_margins(model, sample)
+    )
     assert margins == pytest.approx(slow_svm_margins(model, X, y), abs=1e-8)
 
 
 def test_multiclass_margins_are_positive_where_the_model_is_right():
     X, y = blobs(4)
     model = LogisticRegression().fit(X, y)
-    margins = contests.linear_margins(model, sample_of(model, X, y), 2)
+    margins = contests.linear_margins(model, sample_of(model, X, y))["l2"]
     assert np.array_equal(margins > 0, model.predict(X) == y)
 
 
@@ -202,6 +205,7 @@ def test_rows_that_do_not_suit_the_model_are_refused():
     for model, rows, labels, reason in [
         (DecisionTreeClassifier(), X, y, "not fitted"),
         (DecisionTreeClassifier, X, y, "not its type"),
+        (LogisticRegression().fit(X, y), X * 1e200, y, "too large"),
         (tree, X[:, :2], y, "cannot predict"),
         (tree, X, y == "ant", "labels that it was fitted to"),
         (tree, X, y[:5], "one label a row"),
@@ -212,8 +216,41 @@ def test_rows_that_do_not_suit_the_model_are_refused():
             certify(model, rows, labels)
 
 
-def test_a_label_that_the_model_lacks_counts_as_an_error():
+def test_a_model_that_lacks_some_labels_pays_for_them_or_is_refused():
     X, y = blobs(3)
     known = y != "cat"
-    model = LogisticRegression().fit(X[known], y[known])
-    assert certify(model, X, y).errors == np.count_nonzero(model.predict(X) != y) >= 200
+    with pytest.raises(InputError, match="Refit it to all of y"):
+        certify(LogisticRegression().fit(X[known], y[known]), X, y)
+    found = certify(DecisionTreeClassifier().fit(X, ["ant"] * 600), X, y)
+    assert found.proved.value == bounds.hypergeometric_bound(400, 600, 0.05 / 2, n_functions=3)
+
+
+def test_an_svm_that_differs_from_its_settings_is_refused():
+    X, y = blobs(3, 60)
+    with pytest.raises(InputError, match="changed after it was fitted"):
+        certify(SVC(gamma=1e5).fit(X, y).set_params(gamma=0.5), X, y)
+    with pytest.raises(InputError, match="no weight on one"):
+        certify(SVC(gamma=0.5).fit(X, y, sample_weight=y != "ant"), X, y)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("scaler", [StandardScaler(), StandardScaler(with_mean=False), MinMaxScaler()])
+def test_a_scaler_is_noticed_beside_other_columns(scaler, dtype):
+    X, y = blobs(2, 200)
+    X = np.c_[
+        scaler.fit_transform((X + 3).astype(dtype)), np.ones(200, dtype), np.arange(200, dtype=dtype) % 2
+    ]
+    for rows in (X, sparse.csr_matrix(X)):
+        with pytest.raises(InputError, match="a scaler was fitted"):
+            certify(SVC(gamma=0.1).fit(rows, y), rows, y)
+
+
+def test_unscaled_columns_are_not_taken_for_scaled_ones():
+    rng = np.random.default_rng(0)
+    for X in (
+        rng.normal(size=(4000, 1000)),
+        rng.random((10**5, 20)),
+        np.resize([1.0, -1.0], (100, 3)),
+        load_digits().data / 16,
+    ):
+        assert not was_scaled_on_these_rows(Sample(X, np.zeros(len(X), int), np.zeros(len(X), bool), 2))

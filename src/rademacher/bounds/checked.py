@@ -27,7 +27,7 @@ def clear_winner_upper(errors: ArrayLike, n: int, delta: float = 0.05) -> float:
 
 
 def betting_lower(scores: ArrayLike, delta: float = 0.05) -> float:
-    """A lower bound on the mean of independent scores in [0, 1], with probability 1 − δ."""
+    """A lower bound on the common mean of independent scores in [0, 1], with probability 1 − δ."""
     return betting.betting_lower(numbers(scores, "scores", 0, 1), failure(delta))
 
 

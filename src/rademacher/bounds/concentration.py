@@ -43,7 +43,7 @@ def mcdiarmid_margin(differences: ArrayLike, delta: float = 0.05) -> float:
 
 def _tail(margin: float, length: float) -> float:
     if length == 0:
-        return 0.0
+        return float(margin == 0)
     return math.exp(-2 * (margin / length) * (margin / length))
 
 

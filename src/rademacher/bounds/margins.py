@@ -40,7 +40,7 @@ def margin_bound(margins: ArrayLike, unit_complexity: float, delta: float = 0.05
     empirical complexity of the ball of radius 1.
     """
     ordered = np.sort(numbers(margins, "margins"))
-    n, right = len(ordered), ordered[ordered > 0]
+    n, right = len(ordered), ordered[np.searchsorted(ordered, 0, side="right") :]
     inside = np.searchsorted(right, 1 / RADII)  # how many of the right rows lie on the ramp
     ramp_losses = (n - len(right) + inside - RADII * np.append(0, np.cumsum(right))[inside]) / n
     complexities = RADII * number(unit_complexity, "unit_complexity")

@@ -25,11 +25,18 @@ def mcnemar_power(n: int, gap: float, disagreement: float, level: float = 0.05) 
     gap = number(gap, "gap", 0, number(disagreement, "disagreement", 0, 1))
     if gap == 0:
         return 0.0
+    counts = _likely_counts(n, disagreement)
+    chances = -np.diff(binomial_at_least(counts, n, disagreement), append=0.0)
+    return float(chances @ _least_power(counts, (1 + gap / disagreement) / 2, level))
+
+
+def _likely_counts(n: int, disagreement: float) -> Floats:
+    """Numbers of disagreements, a fifth of a deviation apart, from a lattice that does not move with n."""
     reach = _DEVIATIONS * (math.sqrt(n * disagreement * (1 - disagreement)) + 1)
     low, high = max(0, int(n * disagreement - reach)), min(n, math.ceil(n * disagreement + reach))
     counts = np.arange(low, high + 1, 1 + (high - low) // _MOST_COUNTS, dtype=np.float64)
-    chances = -np.diff(binomial_at_least(counts, n, disagreement), append=0.0)
-    return float(chances @ _least_power(counts, (1 + gap / disagreement) / 2, level))
+    step = 0.1 * math.sqrt(1 - disagreement) + 1e-9
+    return np.unique(np.minimum(counts, np.ceil((np.floor(np.sqrt(counts) / step) * step) ** 2)))
 
 
 def _least_power(counts: Floats, share: float, level: float) -> Floats:

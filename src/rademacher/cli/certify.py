@@ -1,5 +1,6 @@
 """`rademacher certify`."""
 
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from rademacher.cli.class_names import classifier_choice, named_class
 from rademacher.cli.options import confidence_option, draw_options, given
 from rademacher.cli.output import Output, output_options
 from rademacher.cli.reading import pop_reading, reading_options
+from rademacher.errors import InputError
 from rademacher.reports.text import listed
 
 
@@ -64,6 +66,20 @@ def certify(
     X, (y,), ignored = split_features(
         frame, {"--target": target}, id_column=identifier, features=features or None
     )
+    _refuse_respellings(y.unique(maintain_order=True).to_list(), target)
     answer = certify(kinds, X, y, **given(options))
     left_out = [f"{name} ({why})" for name, why in ignored.items()]
     output.show(replace(answer, notes=(f"Not features: {listed(left_out)}.",)) if left_out else answer)
+
+
+def _refuse_respellings(labels: list[Any], target: str) -> None:
+    """In a typed file, 'Yes' beside 'yes' is more likely a slip than a label. Single letters may differ by case."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if isinstance(label, str) and len(label) > 1:
+            first = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+            if first != label:
+                raise InputError(
+                    f"Column {target!r} has the labels {first!a} and {label!a}, which look like one label. "
+                    "Spell them alike, or rename one if they differ."
+                )

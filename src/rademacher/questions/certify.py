@@ -86,6 +86,15 @@ def _model_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
     name = type(model).__name__
     if name in TREES:
         return tree_evidence(model, sample, delta)
+    if sample.n_labels > len(model.classes_):
+        raise InputError(
+            f"y has labels that this {name} does not know, and its bound does not pay for choosing among "
+            "them. Refit it to all of y."
+        )
+    if not sample.column_squares.max() < 1e200:
+        raise InputError(
+            "X has values near 1e100 or above, too large for a norm. Divide them by a constant and refit."
+        )
     if name in SUPPORT_VECTOR_MACHINES and model.kernel != "linear":
         return kernel_evidence(model, sample, delta)
     return linear_evidence(model, sample, delta)

@@ -84,7 +84,9 @@ def plan(
     if n is not None and margin is not None:
         return _afforded(n, margin, rate, width, float(confidence))
     if function_class is not None:
-        promise = promises.for_class(function_class, n_features, delta, rate)
+        from rademacher.questions.planning.for_classes import for_class  # slow to import
+
+        promise = for_class(function_class, n_features, delta, rate)
     elif vc_dimension is not None:
         promise = promises.for_dimension(whole_number(vc_dimension, "vc_dimension", 0, 10**12), delta, rate)
     else:

@@ -44,7 +44,7 @@ class Certificate(Result):
     def report(self) -> Report:
         decimals = decimals_for(self.proved.value - self.training_error)
         return Report(
-            title="Certificate",
+            title="How often can this classifier err?",
             verdict=self._verdict(decimals),
             tables=[*self._rule_table(), *self._choice_table(decimals), self._bounds_table(decimals)],
             charts=[self._chart()],
@@ -60,7 +60,7 @@ class Certificate(Result):
             f"The true error of {self.name} is {self.proved.phrase(decimals)} "
             f"(proved, {percent(self.proved.confidence)} confidence).",
             f"It makes {counted(self.errors, 'error')} on the {counted(self.n, 'row')} "
-            f"({self.training_error:.{decimals}f}), with {counted(self.n_features, 'feature')}.",
+            f"({self.training_error:.{decimals}f}), which have {counted(self.n_features, 'feature')}.",
         ]
         if not self.beats_guessing:
             sentences.append(
@@ -85,7 +85,7 @@ class Certificate(Result):
         if self.rademacher and self.rademacher.method != self.proved.method:
             bounds.append((self.rademacher.method, self.rademacher.value))
         if self.theorem_3 is not None:
-            bounds.append(("textbook Rademacher bound (Theorem 3)", self.theorem_3))
+            bounds.append(("textbook Rademacher bound", self.theorem_3))
         return [(method[0].upper() + method[1:], value) for method, value in bounds]
 
     def _bounds_table(self, decimals: int) -> Table:
@@ -97,12 +97,14 @@ class Certificate(Result):
             )
         elif self.rademacher and self.theorem_3 is not None:
             title += f" (Rademacher complexity at most {rounded_up(self.rademacher.complexity, decimals)})"
-        rows = [(method, rounded_up(value, decimals)) for method, value in self._bounds()]
-        return Table(title=title, header=("Method", "True error at most"), rows=rows, align="lr")
+        rows = [(method, rounded_up(value, decimals + 1), "proved") for method, value in self._bounds()]
+        return Table(title=title, header=("Method", "True error at most", "Status"), rows=rows, align="lrl")
 
     def _rule_table(self) -> list[Table]:
         rows = [(line,) for line in self.rule]
-        return [Table(title="The rule", header=("Case: label",), rows=rows, align="l")] if rows else []
+        return (
+            [Table(title="The rule", header=("Which label it gives",), rows=rows, align="l")] if rows else []
+        )
 
     def _choice_table(self, decimals: int) -> list[Table]:
         if len(self.candidates) == 1:

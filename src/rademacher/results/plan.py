@@ -10,6 +10,7 @@ from rademacher.reports.text import counted, percent
 from rademacher.results.base import Bound, Result, result
 
 MOST_CANDIDATES = 10**100
+_TITLE = "How many examples are enough?"
 
 
 def curve_sizes(n: int) -> tuple[int, ...]:
@@ -47,8 +48,9 @@ class Plan(Result):
     textbook_margins: tuple[float, ...]
 
     def report(self) -> Report:
+        decimals = decimals_for(self.margin) + 1
         rows = [
-            (f"{size:,}", _margin(ours), _margin(theirs))
+            (f"{size:,}", rounded_up(ours, decimals), rounded_up(theirs, decimals))
             for size, ours, theirs in zip(self.sizes, self.margins, self.textbook_margins, strict=True)
         ]
         curves = [
@@ -57,10 +59,10 @@ class Plan(Result):
         ]
         title = "The margin at other sizes"
         return Report(
-            title="Plan",
+            title=_TITLE,
             verdict=self._verdict(),
             tables=[Table(title=title, header=("Examples", "Margin", "Textbook"), rows=rows, align="rrr")],
-            charts=[_chart(title, "Margin", curves, self.n)],
+            charts=[_chart("How the margin shrinks with more examples", "Margin", curves, self.n)],
             assumptions=self.bound.assumes,
         )
 
@@ -117,17 +119,17 @@ class PairedPlan(Result):
             verdict = [
                 f"No gap is large enough to detect with {counted(self.n, 'example')}. Name a gap to learn n."
             ]
-            return Report(title="Plan", verdict=[*verdict, *self.notes])
+            return Report(title=_TITLE, verdict=[*verdict, *self.notes])
         rows = [
             (f"{size:,}", rounded_down(power, 2)) for size, power in zip(self.sizes, self.powers, strict=True)
         ]
         title = "The chance of detecting that gap"
         curve = Curve(label=self.bound.method, xs=self.sizes, ys=self.powers)
         return Report(
-            title="Plan",
+            title=_TITLE,
             verdict=[*self._answer(self.bound), *self._basis(), *self.notes],
             tables=[Table(title=title, header=("Examples", "Chance"), rows=rows, align="rr")],
-            charts=[_chart(title, "Chance", [curve], self.n)],
+            charts=[_chart("How that chance grows with more examples", "Chance", [curve], self.n)],
             assumptions=self.bound.assumes,
         )
 
@@ -137,7 +139,7 @@ class PairedPlan(Result):
     def _answer(self, bound: Bound) -> list[str]:
         examples = counted(self.n, "paired example")
         terms = (
-            f"with a chance of {percent(self.power)} (approximate; {bound.method} at {percent(self.confidence)} "
+            f"with a chance of {percent(self.power)} (approximate, from the pilot's noise; {bound.method} at {percent(self.confidence)} "
             f"confidence, among {_many(self.n_candidates)} candidates)."
         )
         if self.solved_for == "n":

@@ -1,5 +1,6 @@
 """Which fitted scikit-learn models have a proof, and why the others do not."""
 
+import math
 from typing import Any
 
 from rademacher.errors import InputError
@@ -40,7 +41,15 @@ def admit(model: Any) -> None:
         _admit_kernel(model)
 
 
+def declared_gamma(model: Any) -> float:
+    return 1 / model.n_features_in_ if model.gamma == "auto" else float(model.gamma)
+
+
 def _admit_kernel(model: Any) -> None:
+    if len(model.intercept_) != math.comb(len(model.classes_), 2):
+        raise InputError(
+            "This SVM was fitted with no weight on one of its labels. Refit it with weight on each."
+        )
     if model.kernel == "linear":
         return
     if model.kernel not in ("rbf", "poly") or (model.kernel == "poly" and model.coef0 < 0):
@@ -54,6 +63,8 @@ def _admit_kernel(model: Any) -> None:
             'kernel that was fixed before they were seen. Refit with a number for gamma, or gamma="auto". '
             "To try several values, pass the fitted models in a list."
         )
+    if declared_gamma(model) != model._gamma:  # the value that it predicts with
+        raise InputError("This SVM's gamma was changed after it was fitted. Refit it.")
 
 
 def _refusal(model: Any, name: str) -> str:
@@ -61,8 +72,8 @@ def _refusal(model: Any, name: str) -> str:
         return (
             "A pipeline fitted on these rows cannot be certified: its earlier steps learn from the rows too, "
             "and no bound here pays for that. Fit those steps on other rows, then pass pipeline[-1] with "
-            "pipeline[:-1].transform(X). If they only standardise the columns for a tree or a linear model, "
-            "the same rows will do."
+            "pipeline[:-1].transform(X). If they only standardise the columns, the same rows will do for a "
+            "tree, and for a linear model, which then gets its counting bound and no margin bound."
         )
     if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
         return (

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.errors import import_extra
-from rademacher.questions.certifying.sample import Sample, dense
+from rademacher.questions.certifying.admission import declared_gamma
+from rademacher.questions.certifying.sample import Sample, dense, sums_of_squares
 
-_KERNEL_CELLS = 2**21
+_KERNEL_CELLS = 2**20
 
 
 def plays_in_pairs(model: Any) -> bool:
@@ -21,19 +21,20 @@ def plays_in_pairs(model: Any) -> bool:
     return hasattr(model, "support_") and len(model.classes_) > 2
 
 
-def linear_margins(model: Any, sample: Sample, order: int) -> Floats:
-    """The margins under the l1 or l2 norm."""
+def linear_margins(model: Any, sample: Sample) -> dict[str, Floats]:
+    """The margins under the l2 norm and, for two labels, under the l1 norm."""
     coefficients = np.atleast_2d(dense(model.coef_))
     table = np.column_stack([coefficients, np.broadcast_to(model.intercept_, len(coefficients))])
     if len(model.classes_) == 2:  # one product, and no copy of the rows
-        leads = (sample.values @ table[0, :-1] + table[0, -1]) * (2 * sample.codes - 1)
-        return _held_to_errors(leads / (np.linalg.norm(table[0], order) or np.inf), sample)
+        scores = sample.values @ table[0, :-1] + table[0, -1]
+        leads = _held_to_errors(np.where(sample.codes == 1, scores, -scores), sample)
+        return {f"l{order}": leads / (np.linalg.norm(table[0], order) or np.inf) for order in (2, 1)}
 
     def leads_and_norms(label: int, rows: Integers) -> tuple[Floats, Floats]:
         own = _contests(model, table, label)
-        return sample.values[rows] @ own[:, :-1].T + own[:, -1], np.linalg.norm(own, order, axis=1)
+        return sample.values[rows] @ own[:, :-1].T + own[:, -1], np.linalg.norm(own, axis=1)
 
-    return _least_leads(leads_and_norms, sample, len(model.classes_))
+    return {"l2": _least_leads(leads_and_norms, sample, len(model.classes_))}
 
 
 def kernel_margins(model: Any, sample: Sample) -> Floats:
@@ -68,7 +69,7 @@ def kernel_diagonal(model: Any, sample: Sample) -> Floats:
     """k(x, x) for each row."""
     if model.kernel == "rbf":
         return np.ones(sample.n)
-    return (_gamma(model) * sample.squares(axis=1) + model.coef0) ** model.degree
+    return (declared_gamma(model) * sums_of_squares(sample.values, axis=1) + model.coef0) ** model.degree
 
 
 def _contests(model: Any, table: Floats, label: int) -> Floats:
@@ -99,21 +100,24 @@ def _held_to_errors(margins: Floats, sample: Sample) -> Floats:
     return np.where(sample.wrong, np.minimum(margins, 0), margins)
 
 
-def _gamma(model: Any) -> float:
-    return 1 / model.n_features_in_ if model.gamma == "auto" else float(model.gamma)
-
-
 def _kernel_product(model: Any, points: Any, weights: Floats) -> Floats:
     """k(points, support vectors) @ weights, a block of rows at a time."""
-    kernels = import_extra("sklearn.metrics.pairwise", "sklearn").pairwise_kernels
-    vectors = model.support_vectors_
+    vectors, gamma = model.support_vectors_, declared_gamma(model)
     if model.kernel == "rbf" and isinstance(vectors, np.ndarray) and isinstance(points, np.ndarray):
         centre = vectors.mean(axis=0)  # distances from dot products lose their digits far from the origin
         points, vectors = points - centre, vectors - centre
-    settings = {"gamma": _gamma(model), "degree": model.degree, "coef0": model.coef0}
-    step = max(64, _KERNEL_CELLS // len(weights))
-    product = np.empty((points.shape[0], weights.shape[1]))
-    for start in range(0, len(product), step):
-        block = kernels(points[start : start + step], vectors, model.kernel, filter_params=True, **settings)
-        product[start : start + step] = block @ weights
+    own, theirs = (gamma * sums_of_squares(rows, axis=1) for rows in (points, vectors))
+    scaled = vectors.T * (2 * gamma if model.kernel == "rbf" else gamma)
+    step = max(16, _KERNEL_CELLS // len(weights))
+    product = np.empty((len(own), weights.shape[1]))
+    for start in range(0, len(own), step):
+        rows = slice(start, start + step)
+        block = dense(points[rows] @ scaled)
+        if model.kernel == "rbf":
+            block -= own[rows, None]
+            block -= theirs
+            np.exp(block, out=block)
+        else:
+            block = (block + model.coef0) ** model.degree
+        product[rows] = block @ weights
     return product

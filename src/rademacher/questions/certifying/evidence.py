@@ -10,7 +10,8 @@ from rademacher.bounds.uniform import empirical_margin, growth_complexity
 # Unless the user sets the number of draws, a bound pays for this few. The number made may then depend on X.
 FEWEST_DRAWS = 64
 BY_COUNTING = "hypergeometric tail inversion"
-ALL_LABELS_SEEN = "The labels in y are all the labels there are."
+FIXED_KIND = "The kind of model was chosen without these rows. To choose among kinds, pass them in one list."
+ALL_LABELS_SEEN = "The labels seen are all the labels there are."
 
 
 @dataclass(frozen=True, kw_only=True)

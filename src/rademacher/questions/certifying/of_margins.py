@@ -9,19 +9,21 @@ from rademacher.arrays import Floats
 from rademacher.bounds.growth import log_halfspace_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.log_tails import log_choose
-from rademacher.bounds.margins import l1_ball_complexity, margin_bound
+from rademacher.bounds.margins import l1_ball_complexity, l2_ball_complexity, margin_bound
 from rademacher.errors import InputError
 from rademacher.questions.certifying import contests
 from rademacher.questions.certifying.admission import HOLD_OUT
 from rademacher.questions.certifying.evidence import (
     ALL_LABELS_SEEN,
     BY_COUNTING,
+    FIXED_KIND,
     Evidence,
     RademacherEvidence,
     from_growth,
 )
 from rademacher.questions.certifying.of_trees import FIXED_FEATURES
-from rademacher.questions.certifying.sample import Sample, dense
+from rademacher.questions.certifying.sample import Sample, dense, sums_of_squares
+from rademacher.questions.certifying.scalers import was_scaled_on_these_rows
 
 _FIXED_SCALE = "The features and their scales were fixed without these rows: no scaler was fitted to them."
 _FIXED_KERNEL = "The kernel and its settings were chosen without these rows."
@@ -29,11 +31,15 @@ _FIXED_KERNEL = "The kernel and its settings were chosen without these rows."
 
 def linear_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
     """The least of three bounds that take a third of δ each: by counting, and by l2 and l1 margins."""
-    margins = contests.linear_margins(model, sample, 2)
+    margins = contests.linear_margins(model, sample)
     # With a function for each pair, a vote can rescue a label that lost a contest. The count ignores that.
-    losses = int(np.count_nonzero(margins <= 0)) if contests.plays_in_pairs(model) else sample.errors
+    losses = int(np.count_nonzero(margins["l2"] <= 0)) if contests.plays_in_pairs(model) else sample.errors
     value, ceiling = _by_counting(model, sample, losses, delta / 3)
-    by_margins = [] if sample.is_standardised() else _by_linear_margins(model, sample, margins, delta / 3)
+    by_margins = (
+        []
+        if was_scaled_on_these_rows(sample)
+        else _by_linear_margins(margins, sample, len(model.classes_), delta / 3)
+    )
     rademacher = min(by_margins, key=lambda found: found.value, default=ceiling)
     method, assumes = f"{BY_COUNTING} over all linear classifiers", (FIXED_FEATURES,)
     if by_margins and rademacher.value < value:
@@ -44,17 +50,17 @@ def linear_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
         errors=sample.errors,
         value=value,
         method=method,
-        assumes=(*assumes, ALL_LABELS_SEEN),
+        assumes=(FIXED_KIND, *assumes, ALL_LABELS_SEEN),
         rademacher=lambda: rademacher,
     )
 
 
 def kernel_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
-    if sample.is_standardised():
+    if was_scaled_on_these_rows(sample):
         raise InputError(
-            "Every column of X has mean 0 and variance 1, so a scaler was fitted to these rows. That makes the "
-            "kernel depend on them, and the proof needs it fixed in advance. Fit the scaler on other rows or "
-            f"divide by known constants, and refit; or {HOLD_OUT}."
+            "A column of X has a variance of exactly 1 or spans exactly 0 to 1, so a scaler was fitted to these "
+            "rows. That makes the kernel depend on them, and the proof needs it fixed in advance. Fit the scaler "
+            f"on other rows or divide by known constants, and refit; or {HOLD_OUT}."
         )
     unit = _l2_complexity(contests.kernel_diagonal(model, sample), sample, len(model.classes_))
     found = _by_margins(contests.kernel_margins(model, sample), unit, delta, "kernel")
@@ -64,7 +70,7 @@ def kernel_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
         errors=sample.errors,
         value=found.value,
         method=found.method,
-        assumes=(_FIXED_KERNEL, _FIXED_SCALE, ALL_LABELS_SEEN),
+        assumes=(FIXED_KIND, _FIXED_KERNEL, _FIXED_SCALE, ALL_LABELS_SEEN),
         rademacher=lambda: found,
     )
 
@@ -83,19 +89,23 @@ def _by_counting(model: Any, sample: Sample, losses: int, delta: float) -> tuple
     return value, from_growth(log_growth(sample.n), losses, sample.n, share)
 
 
-def _by_linear_margins(model: Any, sample: Sample, margins: Floats, delta: float) -> list[RademacherEvidence]:
-    n_labels = len(model.classes_)
-    found = [_by_margins(margins, _l2_complexity(sample.squares(axis=1), sample, n_labels), delta, "l2")]
-    if n_labels == 2:
-        longest = math.sqrt(max(sample.squares(axis=0).max(), sample.n))
-        unit = l1_ball_complexity(longest, sample.n, sample.values.shape[1] + 1)
-        found.append(_by_margins(contests.linear_margins(model, sample, 1), unit, delta, "l1"))
-    return found
+def _by_linear_margins(
+    margins: dict[str, Floats], sample: Sample, n_labels: int, delta: float
+) -> list[RademacherEvidence]:
+    if n_labels > 2:
+        units = {"l2": _l2_complexity(sums_of_squares(sample.values, axis=1), sample, n_labels)}
+    else:
+        squares = np.append(sample.column_squares, sample.n)  # the last column is the intercept's
+        units = {
+            "l2": l2_ball_complexity(squares.sum(), sample.n),
+            "l1": l1_ball_complexity(math.sqrt(squares.max()), sample.n, len(squares)),
+        }
+    return [_by_margins(margins[norm], unit, delta, norm) for norm, unit in units.items()]
 
 
 def _l2_complexity(diagonal: Floats, sample: Sample, n_labels: int) -> float:
     """The sum over the contests of √trace / n, each on the rows of its two labels."""
-    traces = np.bincount(sample.codes + 1, diagonal + 1, n_labels + 1)[1:]
+    traces = np.bincount(sample.codes, diagonal + 1, n_labels)
     return float(np.triu(np.sqrt(traces[:, None] + traces), 1).sum() / sample.n)
 
 

@@ -10,7 +10,13 @@ import numpy as np
 
 from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
-from rademacher.questions.certifying.evidence import ALL_LABELS_SEEN, BY_COUNTING, Evidence, from_growth
+from rademacher.questions.certifying.evidence import (
+    ALL_LABELS_SEEN,
+    BY_COUNTING,
+    FIXED_KIND,
+    Evidence,
+    from_growth,
+)
 from rademacher.questions.certifying.sample import Sample
 from rademacher.reports.text import counted
 
@@ -26,7 +32,7 @@ def tree_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
     share = delta / ((splits + 1) * (splits + 2))  # the shares of all sizes add up to δ
 
     def log_growth(points: int) -> float:
-        return log_tree_growth(points, splits, sample.values.shape[1], len(model.classes_))
+        return log_tree_growth(points, splits, sample.values.shape[1], sample.n_labels)
 
     return Evidence(
         name=f"this tree of {counted(splits, 'split')}",
@@ -34,7 +40,7 @@ def tree_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
         errors=sample.errors,
         value=hypergeometric_bound(sample.errors, sample.n, share, log_growth=log_growth),
         method=f"{BY_COUNTING} over all trees",
-        assumes=(FIXED_FEATURES, ALL_LABELS_SEEN),
+        assumes=(FIXED_KIND, FIXED_FEATURES, ALL_LABELS_SEEN),
         rademacher=lambda: from_growth(log_growth(sample.n), sample.errors, sample.n, share),
     )
 

@@ -1,6 +1,7 @@
 """The rows on which a fitted model is certified."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ class Sample:
     values: Any  # float64, dense or in compressed sparse rows
     codes: Integers  # each row's label as a position in the model's classes, or −1
     wrong: Booleans
+    n_labels: int  # of the model and of y together
 
     @classmethod
     def of(cls, model: Any, X: Any, values: Any, labels: Labels) -> "Sample":
@@ -35,7 +37,12 @@ class Sample:
         if predictions.ndim != 1:
             raise InputError("The model predicts several outputs. Fit and certify one model for each.")
         codes = np.array(positions)[labels.codes]
-        return cls(values, codes, (codes < 0) | (predictions != model.classes_[codes]))
+        return cls(
+            values,
+            codes,
+            (codes < 0) | (predictions != model.classes_[codes]),
+            len(known) + positions.count(-1),
+        )
 
     @property
     def n(self) -> int:
@@ -45,22 +52,16 @@ class Sample:
     def errors(self) -> int:
         return int(np.count_nonzero(self.wrong))
 
-    def squares(self, axis: int) -> Floats:
-        """The sum of squares of each column (axis 0) or row (axis 1)."""
-        if isinstance(self.values, np.ndarray):
-            return np.einsum("ij,ij->" + "ji"[axis], self.values, self.values)
-        return np.asarray(self.values.multiply(self.values).sum(axis=axis)).ravel()
-
-    def is_standardised(self) -> bool:
-        """True if every column that varies has mean 0 and variance 1, as only a fitted scaler leaves them."""
-        if not isinstance(self.values, np.ndarray):
-            return False
-        squares = self.squares(axis=0)
-        sizes = squares[squares > 0]
-        if not len(sizes) or np.minimum(abs(sizes - self.n), abs(sizes - self.n + 1)).max() > 1e-6 * self.n:
-            return False
-        return bool(np.abs(self.values.mean(axis=0)).max() < 1e-6)
+    @cached_property
+    def column_squares(self) -> Floats:
+        return sums_of_squares(self.values, axis=0)
 
 
 def dense(matrix: Any) -> Floats:
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, np.float64)
+
+
+def sums_of_squares(values: Any, axis: int) -> Floats:
+    if isinstance(values, np.ndarray):
+        return np.einsum("ij,ij->" + "ji"[axis], values, values)
+    return np.asarray(values.multiply(values).sum(axis=axis)).ravel()

@@ -22,7 +22,7 @@ from rademacher.results.plan import PairedPlan, curve_sizes
 # A pilot can understate the noise, so the plan uses its upper limit at 80% confidence.
 _NOISE_LEVEL = 0.2
 _BETTING = "paired betting test"
-_GAP_STEPS = 2**24
+_GAP_STEPS = 2**20
 _MOST_DIFFERENCES = 256
 
 
