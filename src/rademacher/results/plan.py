@@ -139,7 +139,8 @@ class PairedPlan(Result):
     def _answer(self, bound: Bound) -> list[str]:
         examples = counted(self.n, "paired example")
         terms = (
-            f"with a chance of {percent(self.power)} (approximate, from the pilot's noise; {bound.method} at {percent(self.confidence)} "
+            f"with a chance of {percent(self.power)} (approximate, from the pilot's noise; "
+            f"{bound.method} at {percent(self.confidence)} "
             f"confidence, among {_many(self.n_candidates)} candidates)."
         )
         if self.solved_for == "n":
