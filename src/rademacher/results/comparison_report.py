@@ -18,7 +18,11 @@ _SCREEN_ROWS = 8
 def comparison_report(result: "Comparison") -> Report:
     leading = result.proved or result.calibrated
     decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
-    verdict = [_winner(result, decimals), *_bounds(result, decimals), _best_set(result)]
+    verdict = [f"{_winner(result, decimals)} {_bounds(result, decimals)}", _luck(result, decimals)]
+    if result.why_no_proof:
+        verdict.append(f"There is no proved bound: {result.why_no_proof}")
+    if len(result.candidates) > 1:
+        verdict.append(_best_set(result))
     if result.baseline:
         verdict += _gain(result, result.baseline, decimals)
     return Report(
@@ -41,40 +45,43 @@ def _winner(result: "Comparison", decimals: int) -> str:
     if result.periods_per_year:
         score = f"a Sharpe ratio of {score}, annualised at {result.periods_per_year:.6g} rows a year"
     if result.n_tried == 1:
-        return f"{names[0]} is the only candidate, with {score} on {counted(result.n, 'row')}: no luck of picking."
+        return f"{names[0]} is the only candidate, with {score} on {counted(result.n, 'row')}."
     picked = f"{names[0]} is the best" if len(names) == 1 else f"{listed(names)} tie for the best"
-    luck = f"{result.luck:.{decimals}f}"
-    if not float(luck):
-        return f"{picked} {field}, with {score}. Picking the best added next to no luck."
-    return (
-        f"{picked} {field}, with {score}. About {luck} of that is the luck of being picked: "
-        f"expect {result.adjusted_score:z.{decimals}f} on new data."
-    )
+    return f"{picked} {field}, with {score}."
 
 
-def _bounds(result: "Comparison", decimals: int) -> list[str]:
+def _bounds(result: "Comparison", decimals: int) -> str:
+    if not (result.proved or result.calibrated):
+        return f"One {result.unit} is too little for a bound."
     claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)} is"
-    if result.proved:
-        return [f"{claim} {_both(result.proved, result.calibrated, decimals)}."]
-    missing = f"There is no proved bound: {result.why_no_proof}"
-    if result.calibrated:
-        return [f"{claim} {_both(None, result.calibrated, decimals)}.", missing]
-    return [missing, f"One {result.unit} is too little for an approximate bound."]
+    return f"{claim} {_both(result.proved, result.calibrated, decimals)}."
 
 
 def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
+    """The calibrated bound is left out if it adds nothing."""
+    if proved and calibrated and proved.figure(decimals) == calibrated.figure(decimals):
+        calibrated = None
     return ", or ".join(
         f"{bound.phrase(decimals)} ({bound.status})" for bound in (proved, calibrated) if bound
     )
 
 
+def _luck(result: "Comparison", decimals: int) -> str:
+    luck = f"{result.luck:.{decimals}f}"
+    if not float(luck):
+        return "Picking the best added no luck to speak of."
+    return (
+        f"About {luck} of the {_measure(result)} is the luck of being picked: "
+        f"expect {result.adjusted_score:z.{decimals}f} on new data."
+    )
+
+
 def _best_set(result: "Comparison") -> str:
     kept, total = len(result.could_be_best), len(result.candidates)
-    if total == 1:
-        return "The table has no other candidate to compare it with."
     if kept == 1:
         return f"No other candidate in the table could be the best ({result.could_be_best_status})."
     share = f"Any of the {total:,}" if kept == total else f"{kept:,} of the {total:,}"
+    share = "Either" if kept == total == 2 else share
     return f"{share} could really be the best ({result.could_be_best_status})."
 
 
@@ -109,6 +116,8 @@ def _gain(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
 
 def _complexity(result: "Comparison", decimals: int) -> str:
     sentence = f"The table's Rademacher complexity is {result.complexity:.{decimals}f}"
+    if result.rademacher and result.rademacher.value in (result.score_range or ()):
+        return f"{sentence}, too much to prove anything by itself."
     if result.rademacher:
         return f"{sentence}; by itself it proves a score of {result.rademacher.phrase(decimals)}."
     if result.proved:
@@ -140,7 +149,7 @@ def _interval(candidate: "Candidate") -> tuple[float, float]:
 
 def _intervals_title(result: "Comparison") -> str:
     status = "proved" if result.proved else "approximate"
-    return f"{percent(result.confidence)} intervals that hold for all candidates at once ({status})"
+    return f"{percent(result.confidence)} intervals for all candidates at once ({status})"
 
 
 def _ranking(result: "Comparison", decimals: int) -> Table:
@@ -187,7 +196,7 @@ def _charts(result: "Comparison", decimals: int) -> list[Chart]:
         lows=lows,
         highs=highs,
         marked=[candidate.could_be_best for candidate in result.candidates],
-        marked_label="could be the best",
+        marked_label=f"could be the best ({result.could_be_best_status})",
         unmarked_label="beaten by another",
         markers=markers,
     )

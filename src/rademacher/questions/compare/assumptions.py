@@ -14,13 +14,13 @@ def premises(contest: Contest, source: ScoreTable, range_is_declared: bool) -> t
 
 def handling(contest: Contest, source: ScoreTable) -> tuple[str, ...]:
     """What was done with the input."""
-    taken = f"Candidates: {counted(contest.width, 'column')}"
+    taken = counted(contest.width, "candidate")
     if contest.width <= 5:
         taken += f" ({listed(source.names, 5)})"
     if not source.ignored:
-        return f"{taken}; none was left out.", *source.notes
+        return f"Compared {taken}; nothing was left out.", *source.notes
     reasons = [f"{name} ({reason})" for name, reason in source.ignored.items()]
-    return f"{taken}. Not candidates: {listed(reasons, _MOST_REASONS)}.", *source.notes
+    return f"Compared {taken}. Not candidates: {listed(reasons, _MOST_REASONS)}.", *source.notes
 
 
 def why_no_proof(contest: Contest, source: ScoreTable, time_series: bool, sharpe: bool) -> str | None:
@@ -51,7 +51,7 @@ def _scores(contest: Contest, range_is_declared: bool) -> str:
     if not range_is_declared:
         claim += ", judging by the data (if they can leave [0, 1], declare --range)"
     else:
-        claim += ", judging by the data" if contest.binary else ", as declared"
+        claim += ", judging by the data" if contest.binary else ", the declared range"
     return f"{direction} is better. Scores {claim}."
 
 
