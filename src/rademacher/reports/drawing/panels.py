@@ -144,7 +144,7 @@ def _overview(chart: IntervalChart) -> Panel:
         for left, right, opacity in (lows, highs, FAINT), (values - half_dot, values + half_dot, 1):
             lefts, rights = np.fmin.reduceat(left[rows], firsts), np.fmax.reduceat(right[rows], firsts)
             shapes.insert(0, _boxes(pen, lefts, rights, bottoms, tops, opacity))  # the marked end up on top
-        legend.append(Key(f"{label} ({rows.size:,})", pen, "dot"))
+        legend.append(Key(f"{label}: {rows.size:,}", pen, "dot"))
     return Panel(title=f"{chart.title}: all {count:,}", x=x, y=y, shapes=shapes, legend=legend)
 
 
