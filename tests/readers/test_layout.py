@@ -40,6 +40,9 @@ LONG = pd.DataFrame(WIDE).melt("id", var_name="model", value_name="score")
         pl.DataFrame(LONG.to_dict("list")).cast({"model": pl.Categorical}),
         LONG.rename(columns={"model": "variable", "score": "value"}),
         LONG.rename(columns={"model": "who", "score": "points"}),
+        LONG.astype({"id": str})
+        .assign(id="q" + LONG.id.astype(str))[["model", "id", "score"]]
+        .set_axis(list("stu"), axis=1),
         LONG.assign(latency=np.arange(20) * 0.37, response=[f"text {k}" for k in range(20)]),
         LONG.rename(columns={"id": "question_id"}).assign(id=range(20)),
     ],
@@ -62,7 +65,7 @@ def test_a_plain_array_is_not_copied(dtype):
 def test_other_arrays(cells):
     assert as_score_table(A).shape == (10, 1)
     np.testing.assert_array_equal(cells(as_score_table(np.ma.array([1, 2], mask=[0, 1]))), [[1], [np.nan]])
-    np.testing.assert_array_equal(cells(as_score_table([[1, None]])), [[1, np.nan]])
+    np.testing.assert_array_equal(cells(as_score_table([[1, None, pd.NA]])), [[1, np.nan, np.nan]])
     assert cells(as_score_table(np.eye(3), candidates=[2, 0])).tolist() == [[0, 1], [0, 0], [1, 0]]
     assert as_score_table([["x", 1], ["x", 0]], id_column=0).shape == (1, 1)
 
@@ -84,6 +87,8 @@ def test_other_arrays(cells):
         (WIDE | {"b": [*B[:9], "l"]}, "row 9 .*'b' holds 'l'"),
         (WIDE | {"b": [*B[:3], *["crash"] * 7]}, "holds 'crash'"),
         (WIDE | {"extra": [300, 20, 51, 8, 20, 77, 9, 41, 12, 6]}, "--exclude extra"),
+        (pd.DataFrame(np.eye(3, 50), ["forest", "svm", "knn"]), "transposed"),
+        ({"name": ["forest", "svm"], "accuracy": [0.8, 0.9], "f1": [0.7, 0.8]}, "averages"),
         (LONG.drop(columns="id"), "no column says which example"),
         (LONG.rename(columns={"score": "acc"}).assign(f1=0.5), "--score-column"),
     ],
@@ -103,6 +108,8 @@ def test_what_is_refused(scores, message):
         ("puzzle", [7, 3, 99, 12, 5, 6, 41, 8, 1, 0]),
         ("label", B),
         ("is_hard", B),
+        ("status", ["success"] * 10),
+        ("took", pd.to_timedelta(range(10), "s")),
         ("fold", [0, 1] * 5),
         ("prompt_tokens", [300, 20, 51, 8, 20, 77, 9, 41, 12, 6]),
         ("notes", [None] * 10),
@@ -199,6 +206,16 @@ def test_settings_in_a_long_table_are_candidates_not_repeats():
         stacked("metric", ["acc", "f1"])
 
 
+def test_a_numeric_setting_is_not_taken_for_a_candidate():
+    sweep = {"id": [*range(10)] * 2, "lr": [0.1] * 10 + [0.01] * 10, "val": A + B}
+    assert as_score_table(sweep).names == ("lr=0.1", "lr=0.01")
+
+
+def test_folds_are_not_independent():
+    assert "folds" in as_score_table({"fold": range(5), "a": [0.8, 0.9, 0.7, 0.8, 0.9]}).dependence
+    assert as_score_table({"fold": [0, 1] * 5, "a": A}).dependence is None
+
+
 def test_absent_pairs_are_missing(cells):
     assert np.isnan(cells(as_score_table(LONG[1:]))).sum() == 1
     assert as_score_table(LONG[1:], missing="drop").shape == (9, 2)
@@ -268,3 +285,14 @@ def test_a_small_csv_loads_no_data_frame_library(save):
         [sys.executable, "-c", code, save("id,a\nq,1\n")], capture_output=True, text=True, check=True
     )
     assert not {"polars", "pandas", "narwhals", "clevercsv", "fastexcel"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(("last", "n"), [("z", 20_001), (" q7 ", 20_000), (None, 0), (" ", 0)])
+def test_one_odd_id_among_very_many(last, n):
+    frame = pl.DataFrame({"id": [*(f"q{k}" for k in range(20_000)), last], "a": np.ones(20_001)})
+    if n:
+        table = as_score_table(frame)
+        assert (table.shape[0], table.ids[7]) == (n, "q7")
+    else:
+        with pytest.raises(InputError, match="no id in row 20000"):
+            as_score_table(frame)

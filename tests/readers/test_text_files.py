@@ -194,3 +194,11 @@ def test_the_limit_on_unpacked_size(save, monkeypatch):
 def test_bad_options(options, message, save):
     with pytest.raises(InputError, match=message):
         read_scores(save(CLEAN), **options)
+
+
+@pytest.mark.parametrize("text", ['5" disk', 'a "b', '"a" b'])
+def test_stray_quotes_never_swallow_rows(text, save, any_size):
+    lines = [f"q{k},{text if k in (30, 40) else 'plain'},{k % 2}" for k in range(60)]
+    assert read_scores(save("\n".join(["id,note,a", *lines]).replace(",", "\t"))).shape == (60, 1)
+    if not text.startswith('"'):
+        assert read_scores(save("\n".join(["id,note,a", *lines]))).shape == (60, 1)

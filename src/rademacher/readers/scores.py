@@ -119,9 +119,7 @@ def _from_logs(paths: list[Any], choices: Choices, for_logs: dict[str, Any]) -> 
 
     log = read_logs(paths, metric=choices.metric, **for_logs)
     source = Source(file="the logs", unit="record", notes=log.notes, is_assembled=True)
-    columns = ArrayColumns(
-        log.frame.columns, [series.to_numpy() for series in log.frame.get_columns()], source
-    )
+    columns = ArrayColumns(list(log.columns), list(log.columns.values()), source)
     stated = Choices(score_range=log.score_range, lower_is_better=log.lower_is_better)
     return columns, as_records(replace(choices, metric=None).over(stated))
 

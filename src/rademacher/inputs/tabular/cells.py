@@ -21,8 +21,8 @@ _VERDICTS = (
     TRUTHS
     | dict.fromkeys(["yes", "pass", "passed", "correct", "right", "success", "resolved", "solved"], 1.0)
     | dict.fromkeys(["no", "fail", "failed", "incorrect", "wrong", "failure", "unresolved", "unsolved"], 0.0)
-    | dict.fromkeys("✓✔✅", 1.0)
-    | dict.fromkeys("✗✘❌", 0.0)
+    | dict.fromkeys(["ja", "oui", "sí", "richtig", *"✓✔✅"], 1.0)
+    | dict.fromkeys(["nein", "non", *"✗✘❌"], 0.0)
 )
 # A letter counts only if its whole column keeps to one alphabet: F is also a sex and a grade.
 _ALPHABETS = (
@@ -32,6 +32,7 @@ _ALPHABETS = (
     {"c": 1.0, "p": 0.5, "i": 0.0},
 )
 
+_LONGEST_NUMBER = 64  # characters
 _DRESSED = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])?\s*[$€£¥]?\s*(?P<inner_sign>-)?(?P<digits>[.,]?\d[\d.,' ]*?)"
     r"(?P<exponent>e[-+]?\d+)?\s*(?P<percent>%)?\s*[$€£¥]?(?(open)\)|(?P<trailing_sign>-)?)"
@@ -45,13 +46,13 @@ _PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "\ufe0f": None
 
 def is_blank(cell: Any) -> bool:
     """Whether a cell holds nothing at all."""
-    return cell is None or cell == "" or cell != cell
+    return cell is None or type(cell).__name__ == "NAType" or cell == "" or cell != cell
 
 
 def number(cell: Any, decimal: str | None = None) -> float | None:
     """The cell as a number: NaN if it marks a missing value, None if it is something else."""
     if not isinstance(cell, str):
-        if isinstance(cell, Number | np.bool_) and not isinstance(cell, complex):
+        if isinstance(cell, Number | np.bool_) and not isinstance(cell, complex | np.timedelta64):
             return float(cell)  # type: ignore[arg-type]
         return math.nan if cell is None else None
     if "_" not in cell and not (decimal == "," and "." in cell):
@@ -96,6 +97,15 @@ def as_scores(levels: list[Any], decimal: str | None) -> tuple[Floats, Booleans]
     return np.array(values, dtype=float), np.array([value is None for value in values], dtype=bool)
 
 
+def plain_numbers(column: list[Any], decimal: str | None) -> Floats | None:
+    """The usual column, text that is all plain numbers, at a fraction of the cost; None for any other."""
+    try:
+        text = "".join(column)
+        return None if "_" in text or (decimal == "," and "." in text) else np.array(column, dtype=float)
+    except (TypeError, ValueError):
+        return None
+
+
 def decimal_mark(cells: Iterable[Any]) -> str | None:
     """The decimal mark that these cells use, or None if they show none or both."""
     marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
@@ -111,6 +121,8 @@ def is_ambiguous(cell: Any) -> bool:
 
 
 def _plain(text: str) -> str:
+    if len(text := text.strip()) > _LONGEST_NUMBER:
+        return "text"
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
     return text.strip().lower().removeprefix("'")

@@ -87,11 +87,17 @@ class Columns(ABC):
     def decimal(self) -> str | None:
         if self.source.decimal is not None:
             return self.source.decimal
-        texts = (
-            self.values(k)[:SAMPLE_ROWS].tolist() for k, is_number in enumerate(self.numeric) if not is_number
-        )
-        seen = dict.fromkeys(cell for cell in chain.from_iterable(texts) if isinstance(cell, str))
-        return cells.decimal_mark(islice((cell for cell in seen if "." in cell or "," in cell), 2000))
+        first = self if self.height <= SAMPLE_ROWS else self.sample
+        texts = [first.values(k).tolist() for k, is_number in enumerate(self.numeric) if not is_number]
+        marked = [cell for column in texts for cell in column if type(cell) is str and "," in cell]
+        if not marked:  # a point needs no proof
+            return None
+        pointed = (cell for column in texts for cell in column if type(cell) is str and "." in cell)
+        return cells.decimal_mark(chain(islice(dict.fromkeys(marked), 2000), islice(pointed, 2000)))
+
+    def plain_numbers(self, position: int) -> Floats | None:
+        """A quick reading of a text column, if there is one."""
+        return None
 
     def scores(self, positions: Sequence[int]) -> Array:
         """Columns as a matrix of scores. Text that stands for no score is refused."""
@@ -122,6 +128,8 @@ class Columns(ABC):
         )
 
     def _parsed(self, position: int) -> Floats:
+        if (plain := self.plain_numbers(position)) is not None:
+            return plain
         labels = self.labels(position)
         levels = labels.levels.tolist()
         values, unreadable = cells.as_scores(levels, self.decimal)
@@ -153,6 +161,9 @@ class ArrayColumns(Columns):
 
     def values(self, position: int) -> Array:
         return self._arrays[position]
+
+    def plain_numbers(self, position: int) -> Floats | None:
+        return cells.plain_numbers(self._arrays[position].tolist(), self.decimal)
 
     def cut(self, start: int, stop: int) -> Columns:
         arrays = [array[start:stop] for array in self._arrays]

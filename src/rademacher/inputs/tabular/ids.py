@@ -46,6 +46,7 @@ def _best_id(survey: Survey, roles: Roles, pool: list[int], is_long: bool) -> in
         (survey.hinted(pool, Hint.ID_SUFFIX, but=Hint.GROUP | Hint.REPEAT), True),
         (survey.hinted(pool, Hint.DATE, but=Hint.MEASURE), True),
         (plain_text[:1], True),
+        ([k for k in plain_text[1:2] if _is_full_cross(survey, plain_text[0], k)], True),
         (survey.hinted(pool, Hint.ID_SUFFIX, but=Hint.REPEAT), True),
         (roles.counters, True),
         (survey.hinted(pool, Hint.ROW_NUMBER | Hint.UNNAMED | Hint.DATE), True),
@@ -71,6 +72,14 @@ def _coarsest(survey: Survey, fine: list[int], pool: list[int]) -> int:
         rivals += survey.hinted(pool, Hint.ITEM | Hint.ID) if survey.labels(fine[0]).are_unique else []
     rivals = [k for k in rivals if survey.labels(k).are_fine and not survey.hint(k) & Hint.REPEAT]
     return min(fine + rivals, key=lambda k: survey.labels(k).count)
+
+
+def _is_full_cross(survey: Survey, first: int, second: int) -> bool:
+    """Whether every pair of values occurs exactly once, as candidates and examples do in a long table."""
+    if survey.columns.is_streamed or survey.labels(second).are_unique:
+        return False
+    pairs = survey.key([first, second])
+    return pairs.are_unique and pairs.count >= 0.9 * survey.labels(first).count * survey.labels(second).count
 
 
 def _is_optional(survey: Survey, position: int) -> bool:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections.abc import Hashable, Sequence
 from enum import IntFlag, auto
 from fnmatch import fnmatchcase
@@ -48,8 +49,9 @@ _WORDS = {
     Hint.TRAIT: "sex gender race ethnicity type level",
     Hint.NAMESPACE | Hint.GROUP: "task subtask subject benchmark dataset subset suite category group",
     Hint.DATE: "date dates datum fecha datetime timestamp time day week month quarter year period ds dt t",
-    Hint.LABEL: "gold answer class outcome y",
-    Hint.TRUTH: "label labels target truth ground_truth y_true y_test true_label gold_label actual expected",
+    Hint.LABEL: "gold answer class outcome y status",
+    Hint.TRUTH: "label labels target truth ground_truth y_true y_test true_label gold_label actual expected "
+    "prediction predicted pred y_pred",
     Hint.MEASURE: "age year time weight sample_weight difficulty length len tokens latency duration seconds "
     "cost price total sum count rank temperature",
     Hint.REMARK: "note notes comment comments remark remarks description reason explanation error_message",
@@ -67,7 +69,7 @@ for _hint, _words in _WORDS.items():
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|[^\W_]+|#")
-_ID_ENDINGS = {"id", "ids", "uid", "uuid", "idx", "index", "no", "nr", "num", "number", "key", "hash"}
+_ID_ENDINGS = {"id", "ids", "uid", "uuid", "idx", "index", "no", "nr", "num", "number", "key", "hash", "code"}
 _UNITS = {"ms", "s", "sec", "usd", "words", "chars", "size", "steps"}
 _KEPT_BY_ENDING = Hint.REPEAT | Hint.GROUP | Hint.NAMESPACE | Hint.CANDIDATE | Hint.VARIANT | Hint.METRIC
 
@@ -108,7 +110,7 @@ def names_a_measure(name: Hashable) -> bool:
 
 def spelled(flag: str, keyword: str, value: object) -> str:
     """A remedy as the command and the Python call each spell it."""
-    return f"--{flag} {value} ({keyword}={value!r})"
+    return f"--{flag} {shlex.quote(str(value))} ({keyword}={value!r})"
 
 
 def quoted(names: Sequence[Any], most: int = 4) -> str:
@@ -134,7 +136,7 @@ def position_of(name: Hashable, names: Sequence[Hashable], option: str, what: st
 
 def positions_of(wanted: Sequence[Any], names: Sequence[Hashable], option: str, what: str) -> list[int]:
     """As `position_of`, for several. An entry may also be a list with commas, or a pattern with * and ?."""
-    exact = {name: position for position, name in enumerate(names)}
+    exact = {name: position for position, name in enumerate(names if wanted else ())}
     found: list[int] = []
     for entry in wanted:
         is_list = entry not in exact and isinstance(entry, str)

@@ -24,6 +24,7 @@ class Roles:
     reasons: dict[int, str]  # why each other column holds no scores
     text: list[int]
     counters: list[int]  # whole numbers that only their values mark as ids
+    doubtful: list[int]  # among `scores`, but on another scale than the rest
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class _Shapes:
     whole: Array
     binary: Array
     in_unit_range: Array
-    mostly_large: Array
+    often_large: Array
     rising: Array
 
     @classmethod
@@ -47,7 +48,7 @@ class _Shapes:
             whole=whole,
             binary=binary,
             in_unit_range=np.count_nonzero((matrix < 0) | (matrix > 1), axis=0) == 0,
-            mostly_large=2 * (matrix > 1).sum(axis=0) > (~absent).sum(axis=0),
+            often_large=3 * (matrix > 1).sum(axis=0) > (~absent).sum(axis=0),
             rising=whole & (matrix[1:] > matrix[:-1]).all(axis=0),
         )
 
@@ -55,7 +56,7 @@ class _Shapes:
 def find_roles(columns: Columns, positions: Sequence[int], range_is_declared: bool) -> Roles:
     """Sort the columns at `positions`, by their names and their first rows."""
     sample = columns.sample
-    roles = Roles([], {}, [], [])
+    roles = Roles([], {}, [], [], [])
     numeric, matrix = _numeric_columns(columns, positions, roles)
     shapes = _Shapes.of(matrix)
     plain = []
@@ -64,9 +65,17 @@ def find_roles(columns: Columns, positions: Sequence[int], range_is_declared: bo
             roles.reasons[position] = reason
         else:
             plain.append(k)
-    if not plain:  # a lone latency or cost is the score
-        plain = [k for k, position in enumerate(numeric) if hint(columns.names[position]) == Hint.MEASURE]
+    if not plain:  # a lone latency or status is the score
+        lone = (Hint.MEASURE, Hint.LABEL, Hint.MEASURE | Hint.DATE)
+        plain = [
+            k
+            for k, position in enumerate(numeric)
+            if hint(columns.names[position]) in lone and not shapes.rising[k]
+        ]
     for k, reason in _odd_ones_out(sample, numeric, plain, shapes, matrix, range_is_declared).items():
+        if reason is None:
+            roles.doubtful.append(numeric[k])
+            continue
         roles.reasons[numeric[k]] = reason
         plain.remove(k)
         if reason == "row numbers":
@@ -99,6 +108,8 @@ def _numeric_columns(columns: Columns, positions: Sequence[int], roles: Roles) -
 def _as_numbers(columns: Columns, position: int) -> Array | None:
     """The first rows as numbers, or None for text. A few other words are typos, to be refused later."""
     sample = columns.sample
+    if (plain := sample.plain_numbers(position)) is not None:
+        return plain
     labels = sample.labels(position)
     if labels.levels.dtype.kind in "Mm":
         return None
@@ -120,7 +131,7 @@ def _reason_from_name(sample: Columns, position: int, shapes: _Shapes, k: int) -
     suggests = hint(name)
     if position in sample.source.index:
         return "the index"
-    if not suggests:
+    if suggests is Hint.NONE:
         return None
     if shapes.empty[k] and suggests & _DESCRIBING:
         return "empty"
@@ -144,6 +155,14 @@ def _reason_from_name(sample: Columns, position: int, shapes: _Shapes, k: int) -
     return None
 
 
+def _is_shuffled_count(matrix: Array, shapes: _Shapes, plain: list[int]) -> bool:
+    """Whether the first column never repeats a whole number, while the others, such as ratings, often do."""
+    if len(matrix) < 2 * _ENOUGH_TO_SEE_A_COUNT or not shapes.whole[plain].all():
+        return False
+    distinct = [len(np.unique(matrix[:, k])) for k in plain[:8]]
+    return distinct[0] == len(matrix) >= 3 * max(distinct[1:])
+
+
 def _odd_ones_out(
     sample: Columns,
     numeric: list[int],
@@ -151,12 +170,14 @@ def _odd_ones_out(
     shapes: _Shapes,
     matrix: Array,
     range_is_declared: bool,
-) -> dict[int, str]:
-    """Columns whose values are unlike scores: ids and sizes that would otherwise win the comparison."""
-    large = [k for k in plain if shapes.mostly_large[k]]
+) -> dict[int, str | None]:
+    """Columns unlike scores, which would win the comparison: what each is, or None if that is unclear."""
+    large = [k for k in plain if shapes.often_large[k]]
     n_unit, n_binary = int(shapes.in_unit_range[plain].sum()), int(shapes.binary[plain].sum())
     rising = [k for k in large if shapes.rising[k]] if sample.height >= _ENOUGH_TO_SEE_A_COUNT else []
-    odd = dict.fromkeys(rising, "row numbers") if len(rising) < len(plain) else {}
+    odd: dict[int, str | None] = dict.fromkeys(rising, "row numbers") if len(rising) < len(plain) else {}
+    if large[:1] == [0] == numeric[:1] and len(plain) > 1 and _is_shuffled_count(matrix, shapes, plain):
+        odd[0] = "row numbers"
     if range_is_declared or not n_unit or n_unit + len(large) < len(plain):
         return odd
     for k in large:
@@ -168,9 +189,15 @@ def _odd_ones_out(
         elif shapes.whole[k] and numeric[k] == 0 and len(large) == 1 and sample.labels(0).are_fine:
             odd[k] = "row numbers"
         elif n_unit > len(large) and (shapes.whole[k] or n_binary == n_unit):
-            raise InputError(
-                f"Column {name!r} holds values such as {np.nanmax(matrix[:, k]):g}, while the other candidates "
-                f"score from 0 to 1. If it is no candidate, pass {spelled('exclude', 'exclude', name)}. "
-                "If it is one, list the candidates or declare the range of the scores."
-            )
+            odd[k] = None
     return odd
+
+
+def refuse_doubtful(columns: Columns, roles: Roles) -> None:
+    for position in roles.doubtful:
+        name, largest = columns.names[position], np.nanmax(columns.sample.scores([position]))
+        raise InputError(
+            f"Column {name!r} holds values such as {largest:g}, while the other candidates score from 0 to 1. "
+            f"If it is no candidate, pass {spelled('exclude', 'exclude', name)}. If it is one, list the "
+            "candidates or declare the range of the scores."
+        )

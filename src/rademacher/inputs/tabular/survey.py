@@ -15,14 +15,19 @@ from rademacher.inputs.tabular.names import Hint, hint, quoted
 class Survey:
     def __init__(self, columns: Columns, date_order: str | None) -> None:
         self.columns, self.names, self._date_order = columns, columns.names, date_order
+        self._hints = {
+            k: suggests for k, name in enumerate(self.names) if (suggests := hint(name)) is not Hint.NONE
+        }
         self._labels: dict[int, Labels] = {}
         self._dates: dict[int, Array | None] = {}
 
     def hint(self, position: int) -> Hint:
-        return hint(self.names[position])
+        return self._hints.get(position, Hint.NONE)
 
     def hinted(self, positions: Iterable[int], flags: Hint, but: Hint = Hint.NONE) -> list[int]:
-        return [k for k in positions if self.hint(k) & flags and not self.hint(k) & but]
+        return [
+            k for k in positions if k in self._hints and self._hints[k] & flags and not self._hints[k] & but
+        ]
 
     def quoted(self, positions: Sequence[int]) -> str:
         return quoted([self.names[k] for k in positions])
@@ -52,6 +57,8 @@ class Survey:
         suggests, first = self.hint(position), self.columns.sample.labels(position).levels
         is_leading = position == 0 or position in self.columns.source.index
         if suggests & (Hint.GROUP | Hint.REPEAT | Hint.LABEL | Hint.TRUTH) and not is_leading:
+            return None
+        if first.dtype.kind == "m":
             return None
         is_numeric = first.dtype.kind != "M" and cells.number(first[0]) is not None
         # A year or a time in the middle of a table is more likely one of birth, or a duration.

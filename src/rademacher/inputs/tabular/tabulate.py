@@ -16,7 +16,7 @@ from rademacher.inputs.tabular.columns import Columns, Source
 from rademacher.inputs.tabular.items import Items, from_long, from_wide, group_labels
 from rademacher.inputs.tabular.labels import Labels, joined
 from rademacher.inputs.tabular.layout import Layout, find_layout
-from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quoted, spelled
+from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quoted, spelled, words
 from rademacher.inputs.tabular.survey import Survey
 
 
@@ -74,7 +74,7 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
         notes=(*columns.source.notes, *_layout_notes(survey, layout), *items.notes),
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
-        dependence=_order_in_time(survey, layout),
+        dependence=_dependence(survey, layout),
     )
     object.__setattr__(table, "origin", (columns, choices))
     if items.first_rows is None and columns.source.file is not None:
@@ -219,9 +219,14 @@ def _layout_notes(survey: Survey, layout: Layout) -> list[str]:
     return notes
 
 
-def _order_in_time(survey: Survey, layout: Layout) -> str | None:
-    """An id such as day = 1, 2, 3 gives no dates, but it does say that the rows are a time series."""
+def _dependence(survey: Survey, layout: Layout) -> str | None:
+    """What the names of the columns say against independent rows, beyond dates and groups."""
     timed = survey.hinted(layout.ids, Hint.DATE)
-    return (
-        f"the rows are ordered in time by {survey.quoted(timed)}" if timed and layout.date is None else None
-    )
+    if timed and layout.date is None:  # such as day = 1, 2, 3
+        return f"The rows are ordered in time by {survey.quoted(timed)}"
+    folds = [
+        k for k in survey.hinted(range(len(survey.names)), Hint.REPEAT) if "fold" in words(survey.names[k])
+    ]
+    if any(k not in layout.scores and survey.columns.sample.labels(k).are_unique for k in folds):
+        return "The rows are cross-validation folds, which share their training data"
+    return None
