@@ -86,6 +86,10 @@ def test_nested_json(save):
     assert read_scores(save("\n".join(lines), "scores.jsonl")).names == ("scores.a", "scores.b")
 
 
+def test_half_an_emoji(save):
+    assert read_frame(save('{"reply": "hi \\ud83d", "a": 1}', "scores.jsonl"))["reply"][0] == "hi ?"
+
+
 def test_arrays_are_never_unpickled(tmp_path, cells):
     np.save(tmp_path / "plain.npy", SCORES)
     assert cells(read_scores(tmp_path / "plain.npy")).tolist() == SCORES

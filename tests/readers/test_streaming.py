@@ -50,7 +50,9 @@ def test_partitions_may_be_joined_as_a_tree(heights, step):
         assert blocks(as_score_table(values).rows, step) == plain_blocks(list(range(sum(heights))), step)
 
 
-def test_streamed_files_give_the_answer_of_the_frame(tmp_path, monkeypatch):
+@pytest.mark.parametrize("held_bytes", [0, 10**9])
+def test_streamed_files_give_the_answer_of_the_frame(held_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr("rademacher.readers.tables.large_text.HELD_BYTES", held_bytes)
     for name, value in [
         ("parquet.STREAMED_CELLS", 0),
         ("parquet.PART_CELLS", 1),
@@ -74,6 +76,7 @@ def test_streamed_files_give_the_answer_of_the_frame(tmp_path, monkeypatch):
         table = read_scores(tmp_path / name)
         assert isinstance(table.rows, WindowedRows)
         assert compare(table, groups="repo", missing="drop", n_draws=200) == expected
+        assert compare(table, candidates=["d", "c"]).score == FRAME.d.mean()
 
 
 def test_a_mapped_array_and_a_large_polars_frame(tmp_path, cells, monkeypatch):

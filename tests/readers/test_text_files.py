@@ -8,6 +8,8 @@ import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rademacher import InputError, read_scores
 
@@ -71,6 +73,7 @@ def test_accents_survive(encoding, save, any_size):
     ("text", "names", "n"),
     [
         ("id,0.1,0.01\nq1,1,0\nq2,0,1\n", ("0.1", "0.01"), 2),
+        ("Sweep,of May,\n,,\nid,0.1,0.01\nq1,1,0\nq2,0,1\n", ("0.1", "0.01"), 2),
         ("puzzle,1,2,4\nfoo,1,0,1\nbar,0,1,1\n", ("1", "2", "4"), 2),
         (",0,1\n0,1,0\n1,0,1\n2,1,1\n", ("0", "1"), 3),
         ("0,1,2\n1,0,1\n0,1,1\n", ("0", "1", "2"), 2),
@@ -128,7 +131,7 @@ def test_a_bad_file_is_refused_with_its_cause(text, message, save, cells, any_si
         cells(read_scores(save(text)))
 
 
-def test_options_settle_what_is_ambiguous(save, cells, any_size):
+def test_options_settle_what_is_number_with_some_mark(save, cells, any_size):
     path = save("id;a\nq1;1,234\nq2;2,500\n")
     assert cells(read_scores(path, decimal=",")).ravel().tolist() == [1.234, 2.5]
     assert cells(read_scores(path, decimal=".")).ravel().tolist() == [1234, 2500]
@@ -202,3 +205,19 @@ def test_stray_quotes_never_swallow_rows(text, save, any_size):
     assert read_scores(save("\n".join(["id,note,a", *lines]).replace(",", "\t"))).shape == (60, 1)
     if not text.startswith('"'):
         assert read_scores(save("\n".join(["id,note,a", *lines]))).shape == (60, 1)
+
+
+CELLS = st.sampled_from(
+    ["0", "1", "0.5", "q1", "q2", "", "NA", "inf", "50%", "Total", "2024-01-31", "#", '"', "1,5"]
+)
+NAMES = st.sampled_from(["id", "model", "score", "a", "b", "date", "epoch", "0", ""])
+
+
+@given(st.lists(NAMES, min_size=1, max_size=3), st.lists(st.lists(CELLS, max_size=3), max_size=5))
+def test_any_text_gives_a_table_or_an_input_error(names, rows):
+    try:
+        table = read_scores(io.StringIO("\n".join(map(",".join, [names, *rows]))))
+    except InputError:
+        return
+    assert 1 <= table.shape[0] <= len(rows) + 1
+    assert len(set(table.names)) == table.shape[1]

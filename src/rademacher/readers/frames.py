@@ -117,7 +117,12 @@ def _typed_levels(columns: Columns, position: int, labels: Labels) -> pl.Series:
         if None not in numbers and (values := _numbers(numbers)) is not None:
             return values
         _refuse_typos(columns, position, labels, numbers)
-    return pl.Series([None if cells.is_blank(level) else str(level) for level in levels], dtype=pl.String)
+    return pl.Series([None if cells.is_blank(level) else _text(level) for level in levels], dtype=pl.String)
+
+
+def _text(level: Any) -> str:
+    """JSON can hold half an emoji, which polars cannot."""
+    return str(level).encode(errors="replace").decode()
 
 
 def _is_code(level: Any) -> bool:
@@ -147,5 +152,5 @@ def _refuse_typos(columns: Columns, position: int, labels: Labels, numbers: list
         return
     n_bad = np.bincount(labels.codes)[bad].sum()
     is_rare = n_bad <= max(1, _MOST_TYPOS * columns.height) and len(numbers) - len(bad) >= _LEAST_NUMBERS
-    if is_rare or all(cells.is_ambiguous(labels.levels[k]) for k in bad):
+    if is_rare or all(cells.is_number_with_some_mark(labels.levels[k]) for k in bad):
         raise columns.not_a_number(int(labels.first_rows()[bad[0]]), position, labels.levels[bad[0]])

@@ -115,8 +115,8 @@ def decimal_mark(cells: Iterable[Any]) -> str | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def is_ambiguous(cell: Any) -> bool:
-    """Whether this is a number whose value depends on the decimal mark, such as 1,234."""
+def is_number_with_some_mark(cell: Any) -> bool:
+    """Whether a point or a comma as the decimal mark would make this a number, as with 1,234."""
     return number(cell, ".") is not None or number(cell, ",") is not None
 
 

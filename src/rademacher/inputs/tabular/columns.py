@@ -117,7 +117,7 @@ class Columns(ABC):
 
     def not_a_number(self, row: int, position: int, cell: Any) -> InputError:
         start = f"The cell in {self.place(row, position)} holds {str(cell)[:60]!r}"
-        if cells.is_ambiguous(cell):
+        if cells.is_number_with_some_mark(cell):
             return InputError(
                 f"{start}, and its decimal mark is unclear. Write all numbers alike, or name the mark: "
                 "--decimal , or --decimal . (decimal= in read_scores)."

@@ -26,10 +26,9 @@ def id_columns(
             and own.count < survey.labels(k).count <= len(own.codes) / 2
         ):
             return [k]
-    if not _is_numbered(survey, best):
-        return [best]
     outer = survey.hinted(pool, Hint.NAMESPACE) + ([] if group is None else [group])
-    return [*(k for k in outer if k != best and survey.labels(k).varies_within(own)), best]
+    outer = [k for k in outer if k != best and survey.labels(k).varies_within(own)]
+    return [*outer, best] if outer and _is_numbered(survey, best) else [best]
 
 
 def _best_id(survey: Survey, roles: Roles, pool: list[int], is_long: bool) -> int | None:
@@ -76,7 +75,7 @@ def _coarsest(survey: Survey, fine: list[int], pool: list[int]) -> int:
 
 def _is_full_cross(survey: Survey, first: int, second: int) -> bool:
     """Whether every pair of values occurs exactly once, as candidates and examples do in a long table."""
-    if survey.columns.is_streamed or survey.labels(second).are_unique:
+    if survey.labels(second).are_unique:
         return False
     pairs = survey.key([first, second])
     return pairs.are_unique and pairs.count >= 0.9 * survey.labels(first).count * survey.labels(second).count

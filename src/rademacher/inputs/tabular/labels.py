@@ -66,11 +66,17 @@ def factorize(values: Array) -> Labels:
         distinct = dict.fromkeys(cells)
     except TypeError:  # lists or dicts in the cells
         return factorize(objects([str(cell) for cell in cells]))
+    if len(distinct) == len(cells) and _are_tidy_texts(cells):
+        return Labels(np.arange(len(cells)), objects(cells))
     code_of: dict[Any, int] = {}
     for cell in distinct:
         level = cell.strip() if isinstance(cell, str) else cell
         distinct[cell] = code_of.setdefault(None if is_blank(level) else level, len(code_of))
     return Labels(np.fromiter(map(distinct.__getitem__, cells), np.int64, len(cells)), objects(list(code_of)))
+
+
+def _are_tidy_texts(cells: list[Any]) -> bool:
+    return set(map(type, cells)) == {str} and all(cells) and list(map(str.strip, cells)) == cells
 
 
 def _factorize_small(values: Array) -> Labels:

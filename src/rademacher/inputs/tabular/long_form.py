@@ -35,7 +35,7 @@ def settings(survey: Survey, roles: Roles, scores: list[int], ids: list[int], ke
         return []
     pool = [*roles.reasons] if len(scores) == 1 or survey.hinted(scores, Hint.SCORE) else []
     pool += survey.hinted(roles.reasons, Hint.REPEAT, but=Hint.VARIANT) if not pool else []
-    if len(scores) > 1 and survey.key(ids).count >= _LEAST_EXAMPLES and not survey.columns.is_streamed:
+    if len(scores) > 1 and survey.key(ids).count >= _LEAST_EXAMPLES:
         pool += roles.scores[:_MOST_SETTINGS]
     pool = sorted(set(pool).difference(ids, keys))
     repeats = survey.hinted(pool, Hint.REPEAT | Hint.METRIC)

@@ -10,8 +10,10 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans
 from rademacher.inputs.rows import ArrayRows, Part, Rows
+from rademacher.machine.progress import Progress
 from rademacher.machine.threads import map_in_order
 
+READING = "Reading the rows"
 _MOST_OPEN_WINDOWS = 2  # each is large, and the library that reads it has threads of its own
 
 
@@ -85,7 +87,12 @@ class WindowedRows(Rows):
             range(len(self._edges) - 1),
             min(n_jobs, _MOST_OPEN_WINDOWS),
         )
-        return reduce(stitcher.join, runs).folded[0]
+        whole: Run[Part] = Run(0, [], [], [], 0)
+        with Progress(READING, self.shape[0]) as progress:
+            for run in runs:
+                whole = stitcher.join(whole, run)
+                progress.advance(run.stop - run.start)
+        return whole.folded[0]
 
 
 class KeptRows(Rows):

@@ -12,6 +12,7 @@ from rademacher.inputs.tabular.columns import Columns
 from rademacher.inputs.tabular.names import Hint, hint, names_a_measure, spelled
 
 _ENOUGH_TO_SEE_A_COUNT = 8  # fewer rising whole numbers than this could be scores
+_SURELY_TEXT = 64  # distinct cells without a number among them
 _ID_LIKE = Hint.ROW_NUMBER | Hint.ID_SUFFIX | Hint.ITEM | Hint.DATE | Hint.CANDIDATE
 _DESCRIBING = ~(Hint.SCORE | Hint.CANDIDATE | Hint.VARIANT | Hint.ID_SUFFIX)
 
@@ -114,9 +115,11 @@ def _as_numbers(columns: Columns, position: int) -> Array | None:
     if labels.levels.dtype.kind in "Mm":
         return None
     levels = labels.levels.tolist()
+    if len(levels) > _SURELY_TEXT and not any(map(cells.is_number_with_some_mark, levels[:_SURELY_TEXT])):
+        return None
     values, unreadable = cells.as_scores(levels, sample.decimal)
     counts = np.bincount(labels.codes)
-    words = [k for k in np.flatnonzero(unreadable) if not cells.is_ambiguous(levels[k])]
+    words = [k for k in np.flatnonzero(unreadable) if not cells.is_number_with_some_mark(levels[k])]
     if not words:
         return values[labels.codes]
     n_numbers = counts[unreadable | ~np.isnan(values)].sum() - counts[words].sum()

@@ -14,7 +14,7 @@ from rademacher.inputs.table import ScoreTable
 from rademacher.inputs.tabular.choices import Choices
 from rademacher.inputs.tabular.columns import Columns, Source
 from rademacher.inputs.tabular.items import Items, from_long, from_wide, group_labels
-from rademacher.inputs.tabular.labels import Labels, joined
+from rademacher.inputs.tabular.labels import Labels, joined, objects
 from rademacher.inputs.tabular.layout import Layout, find_layout
 from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quoted, spelled, words
 from rademacher.inputs.tabular.survey import Survey
@@ -127,7 +127,10 @@ def candidate_labels(survey: Survey, layout: Layout) -> Labels:
         "" if named or not str(part.levels[0]).lstrip("-")[:1].isdigit() else f"{survey.names[k]}="
         for k, part, named in zip(layout.keys, parts, is_named, strict=True)
     ]
-    return joined(parts, prefixes)
+    names = joined(parts, prefixes)
+    if survey.columns.source.file is None:
+        return names
+    return Labels(names.codes, objects(list(map(str, names.levels.tolist()))))  # as in a header
 
 
 def _filled(survey: Survey, position: int, what: str) -> Labels:

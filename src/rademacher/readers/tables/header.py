@@ -1,9 +1,11 @@
 """Finding the column names among titles, notes and units."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from rademacher.errors import InputError
@@ -62,19 +64,12 @@ def _detected(
             k for k in live if _filled(rows[k]) >= min(most, max(_filled(rows[j]) for j in live) - 1, 3)
         )
     headings = [k for k in above if _could_be_names(rows[k], most) and not _holds_units(rows[k], rows[start])]
-    if headings:
-        best = max(_variety(rows[k]) for k in headings)
-        fullest = [k for k in headings if _variety(rows[k]) >= best - (not rows[k][0])]
-        # Of rows that touch, the first has the names and the others are data with words for scores.
-        return max(
-            k
-            for k in fullest
-            if k - 1 not in fullest
-            or _variety(rows[k]) > _variety(rows[k - 1])
-            or rows[k - 1][0].endswith(":")
-        )
+    if headings and start - 1 in headings:
+        return _best_heading(rows, headings)
     body = [rows[k] for k in live if k > start]
     verdict = _are_names(rows[start], body, numeric) if body else None
+    if headings and (not verdict or max(_filled(rows[k]) for k in headings) >= most > 2):
+        return _best_heading(rows, headings)
     if verdict:
         return start
     if above and not all(rows[k][0].startswith("#") for k in above):
@@ -86,6 +81,17 @@ def _detected(
             "(header_row= in Python)."
         )
     return None
+
+
+def _best_heading(rows: Sequence[Row], headings: list[int]) -> int:
+    """The last of the most varied rows. Of rows that touch it is the first: the others hold words for scores."""
+    best = max(_variety(rows[k]) for k in headings)
+    fullest = [k for k in headings if _variety(rows[k]) >= best - (not rows[k][0])]
+    return max(
+        k
+        for k in fullest
+        if k - 1 not in fullest or _variety(rows[k]) > _variety(rows[k - 1]) or rows[k - 1][0].endswith(":")
+    )
 
 
 def _at(row: Row, position: int) -> str:
@@ -100,6 +106,7 @@ def _variety(row: Row) -> int:
     return len({cell for cell in row if cell.lower() not in cells.BLANKS})
 
 
+@lru_cache(maxsize=1024)
 def _value(cell: str) -> float | None:
     """The number in a cell, however it is written."""
     value = cells.score(cell, ".")
@@ -115,7 +122,7 @@ def _is_data(rows: Sequence[Row], index: int, numeric: list[int], width: int) ->
     row = rows[index]
     present = [cell for k in numeric if (cell := _at(row, k))]
     n_numbers = sum(_value(cell) is not None for cell in present)
-    n_missing = sum(cells.score(cell) != cells.score(cell) for cell in present)
+    n_missing = sum(value is not None and math.isnan(value) for value in map(cells.score, present))
     if (
         not n_numbers
         or 2 * (n_numbers + n_missing) <= len(present)

@@ -7,11 +7,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from rademacher.arrays import Array, Integers
 from rademacher.errors import InputError
 from rademacher.inputs.tabular.columns import Columns
 from rademacher.inputs.tabular.names import Hint, hint
+from rademacher.inputs.tabular.pieces import READING
 from rademacher.inputs.tabular.polars_columns import PolarsColumns, numeric_types
 from rademacher.inputs.tabular.summaries import without_summaries
+from rademacher.machine.progress import Progress
 from rademacher.readers.tables.delimited import Dialect
 from rademacher.readers.tables.files import MAX_HELD_BYTES, File
 from rademacher.readers.tables.polars_text import Parser
@@ -19,6 +22,8 @@ from rademacher.readers.tables.streamed import StreamedColumns, stacked
 
 STREAMED_BYTES = 2**28
 PART_BYTES = 2**24
+HELD_BYTES = 2**29
+_ID_TYPES = (pl.String, pl.Int64)
 _KEPT = Hint.ID | Hint.ID_SUFFIX | Hint.GROUP | Hint.CANDIDATE | Hint.DATE
 
 
@@ -35,33 +40,49 @@ def read_large(
 
 
 class StreamedText(StreamedColumns):
-    """One pass finds the parts and keeps the columns that may be ids; each later pass parses the parts again."""
+    """One pass finds the parts. It keeps the likely ids, and the numbers if they are few enough to hold."""
 
     def __init__(self, parser: Parser, offset: int) -> None:
-        self._parser, self._offset = parser, offset
+        self._parser, self.source = parser, parser.source
         self.names, self.numeric = parser.names, numeric_types(parser.types)
         self._parts: list[tuple[int, int, int]] = []  # the first byte, the last and the first row's number
         self._heights: list[int] = []
         self._kept: dict[int, list[pl.Series]] = {
-            k: [] for k, name in enumerate(self.names) if k == 0 or hint(name) & _KEPT
+            k: []
+            for k, name in enumerate(self.names)
+            if hint(name) & _KEPT or (k == 0 and parser.types[0] in _ID_TYPES)
         }
-        self.source = replace(parser.source, numbers=None)
-        self._survey()
-
-    def _survey(self) -> None:
-        start, number, numbers = self._offset, self._parser.dialect.lines_above + 1, [np.arange(0)]
-        while start < self._parser.file.size or not self._parts:
-            stop = self._end_of_part(start)
-            self._parts.append((start, stop, number))
-            part = self.part(len(self._parts) - 1)
-            self._heights.append(part.height)
-            numbers.append(np.asarray(part.source.numbers)[: part.height])
-            for position, pieces in self._kept.items():
-                pieces.append(part.frame[:, position])
-            start, number = stop, int(numbers[-1][-1]) + 1 if part.height else number
-            empty_rows = self.source.empty_rows + part.source.empty_rows
-            self.source = replace(self.source, notes=part.source.notes, empty_rows=empty_rows)
+        self._held: dict[int, tuple[Integers, Array]] = {}  # for a part, some positions and their matrix
+        numbers, start, number = [], offset, parser.dialect.lines_above + 1
+        with Progress(READING, parser.file.size) as progress:
+            while start < parser.file.size or not self._parts:
+                stop = self._end_of_part(start)
+                self._parts.append((start, stop, number))
+                numbers.append(self._take_in(len(self._parts) - 1, stop - start))
+                progress.advance(stop - start)
+                start, number = stop, int(numbers[-1][-1]) + 1 if len(numbers[-1]) else number
         self.source = replace(self.source, numbers=np.concatenate(numbers))
+
+    def _take_in(self, index: int, n_bytes: int) -> Integers:
+        """Keep what is wanted of a part, and return the numbers of its rows."""
+        part = self.part(index)
+        self._heights.append(part.height)
+        for position, pieces in self._kept.items():
+            pieces.append(part.frame[:, position])
+        empty_rows = self.source.empty_rows + part.source.empty_rows
+        self.source = replace(self.source, notes=part.source.notes, empty_rows=empty_rows)
+        typed = [k for k, is_number in enumerate(part.numeric) if is_number and k not in self._kept]
+        if typed and len(self._held) == index:
+            matrix = part.numbers(typed)
+            if matrix.nbytes * self._parser.file.size <= HELD_BYTES * n_bytes:
+                self._held[index] = np.array(typed), matrix
+        return np.asarray(part.source.numbers, dtype=np.int64)[: part.height]
+
+    def window(self, index: int, positions: Sequence[int]) -> Array:
+        if index in self._held and np.isin(positions, self._held[index][0]).all():
+            held, matrix = self._held[index]
+            return matrix if np.array_equal(held, positions) else matrix[:, np.searchsorted(held, positions)]
+        return super().window(index, positions)
 
     def _end_of_part(self, start: int) -> int:
         """A line end outside quotes."""

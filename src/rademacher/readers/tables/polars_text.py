@@ -75,7 +75,7 @@ class Parser:
                 raise_if_empty=False,
                 glob=False,
             )
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):  # a lone quote makes it panic
             return None
 
     def _tidied(

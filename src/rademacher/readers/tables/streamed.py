@@ -62,5 +62,8 @@ class StreamedColumns(Columns):
         columns = [stacked(pieces, self.source.decimal) for pieces in zip(*parts, strict=True)]
         return PolarsColumns(pl.DataFrame(columns), self.source, self.names)
 
+    def window(self, index: int, positions: Sequence[int]) -> Array:
+        return self.part(index).scores(positions)
+
     def rows(self, positions: Sequence[int]) -> Rows:
-        return WindowedRows(self.edges, len(positions), lambda index: self.part(index).scores(positions))
+        return WindowedRows(self.edges, len(positions), lambda index: self.window(index, positions))
