@@ -63,13 +63,18 @@ def arch_spa(table, draws):
 
 
 def compare_race(kind, n, width, draws=1000):
-    table = scores(kind, n, width)
+    """The peers grow at least with the square of the candidates; wide tables scale their time only linearly."""
+    table, part = scores(kind, n, width), min(width, 300)
     peers = {"arch MCS": arch_set, "bankai-fast-mcs": bankai_set, "honestboard": honestboard_set}
+    if part < width:
+        peers = {f"{name}, scaled from {part} candidates": peer for name, peer in peers.items()}
+    bare = product(table, draws)
     return Race(
         f"compare, {kind}, {n:,} x {width:,}, {draws:,} draws",
         partial(compare, table, n_draws=draws),
-        {name: partial(peer, table, draws) for name, peer in peers.items() if width <= 1000},
-        **product(table, draws),
+        {name: partial(peer, table[:, :part], draws) for name, peer in peers.items()},
+        bare["floor"],
+        bare["scale"] | dict.fromkeys(peers, width / part),
     )
 
 

@@ -144,8 +144,17 @@ def _block_sign_sums(
 def _block_products(
     firsts: Integers, seconds: Integers, means: Floats, weights: Floats | None, start: int, block: Array
 ) -> Floats:
-    left = np.take(block, firsts, axis=1) - means[firsts]
+    left = _deviations(block, means, firsts)
     if weights is not None:
         left *= weights[start : start + len(block), None] ** 2
     tiles = np.array_split(seconds, -(-len(seconds) // _COLUMNS_A_TILE))
-    return np.hstack([left.T @ (np.take(block, tile, axis=1) - means[tile]) for tile in tiles])
+    return np.hstack([left.T @ _deviations(block, means, tile) for tile in tiles])
+
+
+def _deviations(block: Array, means: Floats, chosen: Integers) -> Floats:
+    if (np.diff(chosen) == 1).all():
+        return block[:, chosen[0] : chosen[-1] + 1] - means[chosen]
+    picked = (
+        block[:, chosen] if block.flags.f_contiguous else block.take(chosen, axis=1)
+    )  # the faster of each
+    return picked - means[chosen]

@@ -37,7 +37,7 @@ class Figures:
         self.complexity = float(self._flips.best_about_field.mean() * self._scale.width)
 
     def named(self, positions: Integers) -> tuple[Hashable, ...]:
-        return tuple(self._names[position] for position in positions.tolist())
+        return tuple(map(self._names.__getitem__, positions.tolist()))
 
     def luck(self) -> float:
         return estimated_luck(self._contest, self._flips) * self._scale.width
