@@ -6,7 +6,7 @@ candidates are equally good, which is where picking gains most and where folds a
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from benchmarks.harness import Tally, print_tallies
 from rademacher import compare_search, confirm
@@ -36,6 +36,20 @@ class Correlator(ClassifierMixin, BaseEstimator):
         return -(1 - 2 * signal * self.weights_[0] + length**2)
 
 
+class Neighbour(ClassifierMixin, BaseEstimator):
+    """The nearest neighbour along one feature."""
+
+    def __init__(self, feature=0):
+        self.feature = feature
+
+    def fit(self, X, y):
+        self.values_, self.labels_ = X[:, self.feature], y
+        return self
+
+    def predict(self, X):
+        return self.labels_[np.abs(X[:, [self.feature]] - self.values_).argmin(axis=1)]
+
+
 def draw(generator, n, signal, structure=None, signs=True):
     normal = generator.normal(size=(n, FEATURES + 1))
     if structure == "groups":
@@ -63,7 +77,15 @@ def search_run(generator, n, signal, cv, width, structure=None, signs=True):
     if found.validated_estimator is not None:
         return found, found.validated_estimator.true_score(signal)
     winner = models[found.winner]
-    return found, np.mean([winner.fit(X[train], y[train]).true_score(signal) for train, _ in cv.split(X)])
+    return found, np.mean(
+        [winner.fit(X[train], y[train]).true_score(signal) for train, _ in cv.split(X, y, groups)]
+    )
+
+
+def neighbour_run(generator, n, cv):
+    """Two rows that are each other's nearest neighbour are right or wrong together."""
+    models = {k: Neighbour(k) for k in range(3)}
+    return compare_search(models, *draw(generator, n, 0.0), cv=cv, refit=False, n_draws=400, n_jobs=1), 0.5
 
 
 def confirm_run(generator, n, signal):
@@ -87,10 +109,11 @@ SETTINGS = [
     ("5 folds, 200 rows", 500, search_run, (200, 0.8, KFold(5), 5)),
     ("5 folds, 200 rows, no signal", 1000, search_run, (200, 0.0, KFold(5), 5)),
     ("5 folds, 200 rows, no signal, one candidate", 1000, search_run, (200, 0.0, KFold(5), 1)),
-    ("5 folds, 60 groups", 500, search_run, (240, 0.8, KFold(5), 5, "groups")),
+    ("5 folds, 60 groups", 500, search_run, (240, 0.8, GroupKFold(5), 5, "groups")),
     ("5 folds, 200 rows, squared error", 500, search_run, (200, 0.8, KFold(5), 5, None, False)),
     ("5 forward folds, 600 rows in time", 500, search_run, (600, 0.8, TimeSeriesSplit(5), 5, "time")),
     ("confirm, 3 finalists of 200, 60 rows", 1000, confirm_run, (60, 0.8)),
+    ("10 folds, 200 rows, no signal, nearest neighbours", 1000, neighbour_run, (200, KFold(10))),
 ]
 
 

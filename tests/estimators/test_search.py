@@ -17,7 +17,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from rademacher import InputError, compare, compare_search, confirm
+from rademacher import InputError, ScoreTable, compare, compare_search, confirm
+from rademacher.inputs.rows import ArrayRows
 from rademacher.results.comparison import Comparison
 
 TRAIN, TEST = np.arange(70), np.arange(70, 120)
@@ -41,6 +42,20 @@ def test_one_pass_gives_the_searchs_own_scores_and_model(data):
     assert (found.best_estimator.predict_proba(data[0]) == search.predict_proba(data[0])).all()
     assert (found.proved, found.calibrated.status, found.validated_estimator) == (None, "approximate", None)
     assert json.loads(found.to_json())["best_params"] == search.best_params_
+
+
+def test_folds_widen_the_bounds_and_nothing_else(data):
+    found = compare_search(trees(), *data, baseline="max_depth=8")
+    scores = ArrayRows(np.column_stack(list(found.row_scores.values())))
+    plain = compare(ScoreTable(rows=scores, names=(0, 1, 2), dependence="folds"), baseline=2)
+
+    def margins(result):
+        last, gain = result.candidates[-1], result.baseline
+        ends = [last.calibrated_high - last.score, last.score - last.calibrated_low]
+        return np.array([result.score - result.calibrated.value, gain.gain - gain.calibrated.value, *ends])
+
+    assert margins(found) == pytest.approx(1.3 * margins(plain))
+    assert (found.score, found.luck) == (plain.score, plain.luck)
 
 
 def test_each_candidate_is_fitted_once_a_split(data):
@@ -266,6 +281,7 @@ class NeverFitted(DummyClassifier):
         ({"scoring": "acuracy"}, "not the name"),
         ({"scoring": metrics.accuracy_score}, "make_scorer"),
         ({"y": [0, 1]}, "120 rows"),
+        ({"X": [], "y": []}, "no rows"),
         ({"y": [0, 1, np.nan] * 40}, "row 2"),
         ({"baseline": "b"}, "not a candidate"),
         ({"confidence": 95}, "confidence"),

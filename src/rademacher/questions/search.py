@@ -92,6 +92,7 @@ def compare_search(
         scorer,
         groups=None if groups is None else groups[validation.rows],
         dependence=validation.dependence,
+        widening=validation.widening,
         ignored=dict.fromkeys(map(str, swept.failed), "it failed"),
         notes=(*plan.notes, *validation.notes, *_scoring_notes(plan, scorer.name, trial.fit_params)),
         time_series=validation.time_series,

@@ -11,7 +11,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.errors import InputError
-from rademacher.inputs.options import draw_count
+from rademacher.inputs.options import whole_number
 from rademacher.questions.refits.learners import Learner, Task, as_learner, fit_seed, reporting_failure
 from rademacher.questions.refits.samples import group_codes, indexable, row_count
 from rademacher.questions.refits.splits import Split, make_splits
@@ -24,7 +24,7 @@ _FIRST_ROUND = 10  # draws before their spread is trusted
 _LEAST_ROUND = 4
 _MOST_GROWTH = 4  # a round ends with at most this many times the draws so far
 _MOST_DRAWS_BY_DEFAULT = 200
-_MOST_DRAWS_FOR_A_PRECISION = 100_000
+MAX_DRAWS = 100_000
 _DRAWS_PAST_ANY_BUDGET = 2  # a standard error needs them
 _KINDS = ("real", "flips", "fold")
 
@@ -44,10 +44,10 @@ class StoppingRule:
                 raise InputError(f"{name} must be a number above 0; got {value!r}.")
         seconds = math.inf if budget is None else budget
         if n_draws is not None:
-            return cls(draw_count(n_draws), precision, seconds)
+            return cls(whole_number(n_draws, "n_draws", 2, MAX_DRAWS), precision, seconds)
         if precision is None:
             return cls(_MOST_DRAWS_BY_DEFAULT, DEFAULT_PRECISION, seconds)
-        return cls(_MOST_DRAWS_FOR_A_PRECISION, precision, seconds)
+        return cls(MAX_DRAWS, precision, seconds)
 
     def draws_needed(self, spread: float) -> int:
         if self.precision is None:

@@ -1,17 +1,18 @@
 """From models' scores on rows to the result of `compare`."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.inputs.options import declared_range
+from rademacher.inputs.options import declared_range, draw_count
 from rademacher.inputs.rows import ArrayRows
 from rademacher.inputs.table import ScoreTable
 from rademacher.questions.compare import compare
 from rademacher.questions.refits.scorers import RowScorer
+from rademacher.results.base import Bound
 from rademacher.results.comparison import Comparison
 
 
@@ -23,6 +24,7 @@ def compared(
     groups: Array | None,
     score_range: Any,
     dependence: str | None = None,
+    widening: float = 1.0,
     ignored: Mapping[str, str] | None = None,
     notes: Sequence[str] = (),
     **options: Any,
@@ -38,11 +40,41 @@ def compared(
     )
     limits: Any = (scorer.limits or "unbounded") if score_range is None else score_range
     comparison = compare(table, score_range=limits, **options)
+    if widening > 1:
+        comparison = _widened(comparison, widening)
     return {field.name: getattr(comparison, field.name) for field in fields(Comparison)}
+
+
+def _widened(comparison: Comparison, factor: float) -> Comparison:
+    """Move each approximate bound `factor` times as far from its estimate, within what is possible."""
+    low, high = comparison.score_range or (-np.inf, np.inf)
+
+    def end(value: float | None, estimate: float, least: float = low, most: float = high) -> Any:
+        return None if value is None else min(max(estimate + factor * (value - estimate), least), most)
+
+    def bound(old: Bound | None, *scale: float) -> Bound | None:
+        return old and replace(old, value=end(old.value, *scale), method=f"{old.method}, widened for folds")
+
+    gain = comparison.baseline
+    return replace(
+        comparison,
+        calibrated=bound(comparison.calibrated, comparison.score),
+        baseline=gain and replace(gain, calibrated=bound(gain.calibrated, gain.gain, low - high, high - low)),
+        candidates=tuple(
+            replace(
+                each,
+                calibrated_low=end(each.calibrated_low, each.score),
+                calibrated_high=end(each.calibrated_high, each.score),
+            )
+            for each in comparison.candidates
+        ),
+    )
 
 
 def check_options(names: Sequence[Hashable], scorer: RowScorer, **options: Any) -> None:
     """Let `compare` refuse its options, on one made-up row, before any time goes into fits."""
     limits = declared_range(None if isinstance(options["score_range"], str) else options["score_range"])
     row = np.full((1, len(names)), (limits or scorer.limits or (0.0,))[0])
+    draw_count(options["n_draws"])
+    options.update(n_draws=2, n_jobs=1)
     compared(row, names, scorer, groups=None, **options)

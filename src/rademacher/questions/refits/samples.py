@@ -15,14 +15,16 @@ from rademacher.inputs.features import as_labels, label_column
 def indexable(data: Any, name: str = "X") -> Any:
     """`data` in a form from which rows can be taken; its content is the model's business."""
     if sparse.issparse(data):
-        return data if data.format in ("csr", "csc") else data.tocsr()
-    if isinstance(data, tuple | range):
+        data = data if data.format in ("csr", "csc") else data.tocsr()
+    elif isinstance(data, tuple | range):
         data = list(data)
     if not (isinstance(data, list) or len(getattr(data, "shape", ()))):
         raise InputError(
             f"{name} must be an array, a sparse matrix, a data frame or a list, with one row an example; "
             f"got a {type(data).__name__}."
         )
+    if not row_count(data):
+        raise InputError(f"{name} has no rows.")
     return data
 
 

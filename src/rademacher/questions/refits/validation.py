@@ -13,6 +13,7 @@ from rademacher.inputs.options import switch, whole_number
 from rademacher.questions.refits.samples import row_count
 from rademacher.questions.refits.splits import Split, held_out, is_share, make_splits
 
+FOLD_WIDENING = 1.3  # docs/proofs/search.md gives the reason
 _DEFAULT_FOLDS = 5
 _FOLDS = "cross-validation folds share training rows (a single split, such as cv=0.25, does not)"
 _STRATIFIED = (
@@ -27,6 +28,7 @@ class Validation:
     repeats: Integers  # how often each of them is
     time_series: bool
     dependence: str | None
+    widening: float  # of the bounds
     notes: tuple[str, ...]
 
 
@@ -52,14 +54,16 @@ def plan_validation(
     dependence = (
         _FOLDS if len(splits) > 1 else _STRATIFIED if isinstance(cv, StratifiedShuffleSplit) else None
     )
-    notes = ("A row that was validated on several times counts once, with its mean score.",)
+    widening = FOLD_WIDENING if len(splits) > 1 and not time_series else 1.0
+    notes = []
+    if widening > 1:
+        notes.append(
+            f"Each fold trains the others, so bounds are {widening} times as wide as for independent rows."
+        )
+    if repeats.max() > 1:
+        notes.append("A row that was validated on several times counts once, with its mean score.")
     return Validation(
-        splits,
-        rows,
-        repeats,
-        time_series,
-        None if time_series else dependence,
-        notes if repeats.max() > 1 else (),
+        splits, rows, repeats, time_series, None if time_series else dependence, widening, tuple(notes)
     )
 
 
