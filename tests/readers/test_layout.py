@@ -62,6 +62,12 @@ def test_a_plain_array_is_not_copied(dtype):
     assert np.shares_memory(table.rows.array, array)
 
 
+@pytest.mark.parametrize("kind", [pl.Boolean, pl.Int8, pl.UInt64, pl.Float32, pl.Decimal(3, 1), pl.String])
+def test_a_polars_null_is_missing(kind, cells):
+    frame = pl.DataFrame({"a": [1, None], "b": [0, 1]}).cast({"a": kind, "b": pl.Int8})
+    np.testing.assert_array_equal(cells(as_score_table(frame)), [[1, 0], [np.nan, 1]])
+
+
 def test_other_arrays(cells):
     assert as_score_table(A).shape == (10, 1)
     np.testing.assert_array_equal(cells(as_score_table(np.ma.array([1, 2], mask=[0, 1]))), [[1], [np.nan]])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def objects(cells: Sequence[Any]) -> Array:
 
 
 def factorize(values: Array) -> Labels:
-    """Text is stripped of surrounding spaces, and every kind of blank becomes None."""
+    """Text is stripped of surrounding spaces and its accents are composed, and every kind of blank becomes None."""
     if values.dtype.kind in "biufMm":
         if len(values) > 1 and (values[1:] > values[:-1]).all():
             return Labels(np.arange(len(values)), values)
@@ -70,13 +71,14 @@ def factorize(values: Array) -> Labels:
         return Labels(np.arange(len(cells)), objects(cells))
     code_of: dict[Any, int] = {}
     for cell in distinct:
-        level = cell.strip() if isinstance(cell, str) else cell
+        level = normalize("NFC", cell.strip()) if isinstance(cell, str) else cell
         distinct[cell] = code_of.setdefault(None if is_blank(level) else level, len(code_of))
     return Labels(np.fromiter(map(distinct.__getitem__, cells), np.int64, len(cells)), objects(list(code_of)))
 
 
 def _are_tidy_texts(cells: list[Any]) -> bool:
-    return set(map(type, cells)) == {str} and all(cells) and list(map(str.strip, cells)) == cells
+    are_plain = set(map(type, cells)) == {str} and all(cells) and all(map(str.isascii, cells))
+    return are_plain and list(map(str.strip, cells)) == cells
 
 
 def _factorize_small(values: Array) -> Labels:

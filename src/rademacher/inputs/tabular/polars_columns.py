@@ -63,8 +63,14 @@ class PolarsColumns(Columns):
 
     def _uniform(self, positions: Sequence[int]) -> pl.DataFrame:
         """The columns, in types that NumPy receives as numbers."""
-        every = self.frame.get_columns()
-        return pl.DataFrame([_plain_numbers(every[position]) for position in positions])
+        own_names = self.frame.columns  # by name is five times quicker than by position
+        part = self.frame[[own_names[position] for position in positions]]
+        kinds = {type(self._types[position]) for position in positions}
+        if kinds.isdisjoint((pl.Decimal, pl.Int128)) and (
+            pl.Boolean not in kinds or not null_counts(part).any()
+        ):
+            return part
+        return part.cast(pl.Float64)
 
 
 class _DistinctTexts(Labels):
@@ -81,8 +87,13 @@ class _DistinctTexts(Labels):
         return np.zeros(self.count, dtype=bool)
 
 
+def null_counts(frame: pl.DataFrame) -> Array:
+    """For each column, without a Python object for each: there may be a hundred thousand."""
+    return np.array(frame.null_count().row(0))
+
+
 def numeric_types(types: Sequence[pl.DataType]) -> list[bool]:
-    return [dtype.is_numeric() or isinstance(dtype, pl.Boolean) for dtype in types]
+    return [dtype.is_numeric() or type(dtype) is pl.Boolean for dtype in types]
 
 
 def _are_distinct(series: pl.Series) -> bool:

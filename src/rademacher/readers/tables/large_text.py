@@ -23,6 +23,7 @@ from rademacher.readers.tables.streamed import StreamedColumns, stacked
 STREAMED_BYTES = 2**28
 PART_BYTES = 2**24
 HELD_BYTES = 2**29
+_COLUMNS_A_PART = 2**15  # a part costs something for each column, so wider files get larger parts
 _ID_TYPES = (pl.String, pl.Int64)
 _KEPT = Hint.ID | Hint.ID_SUFFIX | Hint.GROUP | Hint.CANDIDATE | Hint.DATE
 
@@ -86,7 +87,7 @@ class StreamedText(StreamedColumns):
 
     def _end_of_part(self, start: int) -> int:
         """A line end outside quotes."""
-        file, size = self._parser.file, PART_BYTES
+        file, size = self._parser.file, PART_BYTES * (1 + len(self.names) // _COLUMNS_A_PART)
         while start + size < file.size:
             data = file.read(start, size)
             end = data.rfind(b"\n") + 1

@@ -13,7 +13,7 @@ import polars as pl
 from rademacher.inputs.tabular import cells
 from rademacher.inputs.tabular.columns import Source
 from rademacher.inputs.tabular.names import Hint, hint
-from rademacher.inputs.tabular.polars_columns import PolarsColumns
+from rademacher.inputs.tabular.polars_columns import PolarsColumns, null_counts
 from rademacher.readers.tables.delimited import Dialect, parse_rows
 from rademacher.readers.tables.files import File, as_text
 from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
@@ -106,11 +106,12 @@ class Parser:
 
     def _suspects(self, frame: pl.DataFrame) -> dict[int, tuple[object, ...]]:
         """The rows that may be no data."""
-        every = frame.get_columns()
         tests = []
-        if sum(not series.has_nulls() for series in every) < 2:
+        if (null_counts(frame) == 0).sum() < 2:
             tests.append(pl.sum_horizontal(pl.all().is_not_null()) < min(2, frame.width))
-        if all(series.dtype == _TEXT for series in every):  # no other type would have taken these
+        if frame.to_series(frame.width // 2).dtype == _TEXT and set(frame.dtypes) == {
+            _TEXT
+        }:  # no other type would have taken these
             starts, name = "|".join(map(re.escape, FILLER_STARTS)), re.escape(str(self.names[0]))
             tests.append(pl.coalesce(frame.columns[:2]).str.contains(rf"^\s*({starts}|{name}\s*$|$)"))
         if not tests:
