@@ -12,6 +12,7 @@ from rademacher.inputs.rows import ArrayRows
 from rademacher.inputs.table import ScoreTable
 from rademacher.questions.compare import compare
 from rademacher.questions.refits.scorers import RowScorer
+from rademacher.questions.refits.workers import one_native_thread
 from rademacher.results.base import Bound
 from rademacher.results.comparison import Comparison
 
@@ -39,7 +40,8 @@ def compared(
         notes=tuple(notes),
     )
     limits: Any = (scorer.limits or "unbounded") if score_range is None else score_range
-    comparison = compare(table, score_range=limits, **options)
+    with one_native_thread():  # on a few columns, waking BLAS's threads takes longer than the products
+        comparison = compare(table, score_range=limits, **options)
     if widening > 1:
         comparison = _widened(comparison, widening)
     return {field.name: getattr(comparison, field.name) for field in fields(Comparison)}

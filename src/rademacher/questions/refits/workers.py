@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pickle import PicklingError
@@ -62,14 +62,23 @@ def _thread_pools(_modules_loaded: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _in_main_thread() -> bool:
+    """Thread limits and warning filters are process-wide, so only the main thread changes them."""
+    return threading.current_thread() is threading.main_thread()
+
+
+def one_native_thread() -> AbstractContextManager[Any]:
+    return _thread_pools(len(sys.modules)).limit(limits=1) if _in_main_thread() else nullcontext()
+
+
 @contextmanager
 def _contained() -> Iterator[Warned]:
     """Hold fits to one thread, as sums depend on the number of threads, and collect their warnings."""
     warned: Warned = {}
-    if threading.current_thread() is not threading.main_thread():  # both settings are process-wide
+    if not _in_main_thread():
         yield warned
         return
-    with _thread_pools(len(sys.modules)).limit(limits=1), warnings.catch_warnings(record=True) as caught:
+    with one_native_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", _SWALLOWED_INTERRUPT)
         yield warned
     warned.update({(item.category, item.filename, item.lineno): str(item.message) for item in caught})
