@@ -47,14 +47,10 @@ def races(size=1):
             del table
             read = pl.read_csv if is_csv else pl.read_parquet
             floor = {"polars": lambda read=read, path=path: read(path)}
-            if name == "long.csv":
-                floor["polars, with its pivot"] = lambda path=path: pl.read_csv(path).pivot(
-                    "model", index="id"
-                )
-            yield Race(f"read_scores {label}", lambda path=path: read_scores(path), floor=floor)
-            if (
-                name.startswith("real") and size == 1
-            ):  # at ten times the size, a frame is not what users bring
+            pivot = {"polars with its pivot": lambda path=path: pl.read_csv(path).pivot("model", index="id")}
+            peers = pivot if name == "long.csv" else {}
+            yield Race(f"read_scores {label}", lambda path=path: read_scores(path), peers=peers, floor=floor)
+            if name.startswith("real"):
                 yield Race(f"read_frame {label}", lambda path=path: read_frame(path), floor=floor)
             path.unlink()
 

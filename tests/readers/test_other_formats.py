@@ -208,6 +208,11 @@ def test_a_typo_does_not_turn_a_measurement_into_categories(save, any_size):
         read_frame(save("\n".join(["size", *map(str, range(20)), "2O"])))
 
 
+def test_a_frame_of_many_texts_and_a_nan(save, any_size):
+    frame = read_frame(save("\n".join(["who,x", *(f"p{k} ,0.5" for k in range(150)), ",1", "last,nan"])))
+    assert (frame.row(0), frame.row(-2), frame.row(-1)) == (("p0", 0.5), (None, 1), ("last", None))
+
+
 def test_split_features():
     frame = pl.DataFrame({"id": [1, 2, 3], "Tumour Size": [3, 1, 2], "who": list("abc"), "y": list("mmb")})
     features, (target,), ignored = split_features(frame, {"--target": "Y"})

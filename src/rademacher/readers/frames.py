@@ -90,6 +90,8 @@ def _typed(columns: Columns, position: int) -> pl.Series:
             return _widened(series)
         if series.dtype.is_temporal():
             return series
+        if series.dtype == pl.String and _is_wordy(series.head(200).unique().to_list(), columns.decimal):
+            return series.str.strip_chars().replace("", None)
     elif (values := columns.values(position)).dtype.kind in "biufM":
         return _widened(pl.Series(values))
     labels = columns.labels(position)
@@ -98,16 +100,15 @@ def _typed(columns: Columns, position: int) -> pl.Series:
 
 def _widened(series: pl.Series) -> pl.Series:
     if series.dtype.is_float() or series.dtype.is_decimal():
-        series = series.cast(pl.Float64)
-        return series.fill_nan(None) if series.is_nan().any() else series
+        series = series if series.dtype == pl.Float64 else series.cast(pl.Float64)
+        return series.fill_nan(None) if np.isnan(float(series.sum())) else series
     return series.cast(pl.Int64) if series.dtype.is_integer() and series.dtype != pl.UInt64 else series
 
 
 def _typed_levels(columns: Columns, position: int, labels: Labels) -> pl.Series:
     """The distinct values of a column whose cells are text, or of mixed kinds."""
     levels = labels.levels.tolist()
-    is_wordy = sum(cells.number(level, columns.decimal) is None for level in levels[:200]) > 100
-    if not is_wordy and not any(map(_is_code, levels)):
+    if not _is_wordy(levels[:200], columns.decimal) and not any(map(_is_code, levels)):
         words = [str(level).lower() for level in levels]
         if any(word in cells.TRUTHS for word in words) and all(
             w in cells.TRUTHS or w in cells.BLANKS for w in words
@@ -118,6 +119,10 @@ def _typed_levels(columns: Columns, position: int, labels: Labels) -> pl.Series:
             return values
         _refuse_typos(columns, position, labels, numbers)
     return pl.Series([None if cells.is_blank(level) else _text(level) for level in levels], dtype=pl.String)
+
+
+def _is_wordy(levels: list[Any], decimal: str | None) -> bool:
+    return sum(cells.number(level, decimal) is None for level in levels) > 100
 
 
 def _text(level: Any) -> str:
