@@ -121,7 +121,7 @@ SAMPLES = [
 
 @pytest.fixture(params=["numpy", "compiled"])
 def engine(request, monkeypatch):
-    monkeypatch.setattr(scans, "_cells_before_compiling", math.inf if request.param == "numpy" else 0)
+    monkeypatch.setattr(scans, "worth_compiling", lambda *_: request.param != "numpy")
 
 
 def test_every_exported_class_has_a_case():

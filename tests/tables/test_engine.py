@@ -42,11 +42,10 @@ def test_kernel_crosses_column_tiles():
 
 
 def test_small_tables_count_alike_without_the_compiler(monkeypatch):
-    monkeypatch.setattr(bits, "_KERNEL_MODULE", "absent")
     monkeypatch.setattr(lookup, "add_overlaps", None)
     rng = np.random.default_rng(0)
     flags, lanes = rng.random((4200, 5)) < 0.5, rng.random((4200, 70)) < 0.5
-    counts = bits.overlaps(bits.pack_rows(flags), pack_lanes(lanes), planned_work=0)
+    counts = bits.overlaps(bits.pack_rows(flags), pack_lanes(lanes), compiled=False)
     assert np.array_equal(counts[:, :70], flags.T.astype(int) @ lanes)
 
 

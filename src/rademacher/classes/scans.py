@@ -10,10 +10,11 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.classes.order import Order
+from rademacher.machine.compiling import worth_compiling
 
-# NumPy does a process's first scans, until they have cost what loading the compiler does.
-_cells_before_compiling = 400_000_000  # a cell is one row of one feature in one lane
-_ALWAYS_COMPILED = 200_000  # rows times features; the usual 2,000 draws would use up that allowance
+_SECONDS_PER_CELL = 1e-9  # in NumPy, for one row of one feature in one lane
+_FIXED_CELLS = 100_000  # what each feature costs besides
+_USUAL_DRAWS = 2000
 _RUN = 16  # rows
 
 
@@ -83,8 +84,6 @@ def _prefix_sums(weights: Array, order: Order) -> Iterator[Array]:
 
 
 def _worth_compiling(weights: Array, order: Order, slowness: int = 1) -> bool:
-    global _cells_before_compiling
-    _cells_before_compiling -= (
-        slowness * weights.size + 100_000
-    ) * order.d  # each feature has a fixed cost too
-    return _cells_before_compiling < 0 or slowness * order.rows.size > _ALWAYS_COMPILED
+    step = (slowness * weights.size + _FIXED_CELLS) * order.d
+    whole_job = slowness * order.rows.size * _USUAL_DRAWS
+    return worth_compiling("scans", step * _SECONDS_PER_CELL, whole_job * _SECONDS_PER_CELL)

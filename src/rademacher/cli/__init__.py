@@ -7,6 +7,7 @@ import click
 
 from rademacher import __version__
 from rademacher.errors import InputError, MissingExtraError
+from rademacher.machine import compiling
 from rademacher.reports.text import inert
 
 COMMANDS = ("compare", "complexity", "certify", "plan", "probe", "audit", "threshold")
@@ -43,3 +44,4 @@ def main() -> None:
 
     Exit codes: 0 done, 1 a requested gate failed, 2 bad input.
     """
+    compiling.single_job = True

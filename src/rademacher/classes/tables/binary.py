@@ -7,11 +7,12 @@ from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.bits import as_lanes, column_counts, overlaps, unpack_rows
 from rademacher.classes.tables.real import RealTable, totals_by_unit
 from rademacher.inputs.rows import ArrayRows
+from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 32768
 _CELLS_A_BLOCK = 2**24
-_TYPICAL_DRAWS = 2000
+_USUAL_DRAWS = 2000
 
 
 class BinaryTable(Table):
@@ -24,9 +25,12 @@ class BinaryTable(Table):
         self.means = self.counts / n
         self.spreads = self.counts * (1 - self.means)
         self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)
+        by_blas = 1e-11 * n * (width + 50)
+        whole_job = by_blas * _USUAL_DRAWS
+        self._compiled = worth_compiling("tables", whole_job, whole_job, eager=True)
+        self.uses_blas = not self._compiled
         self.batch_draws = min(1024, max(128, 2**19 // width // 128 * 128))
-        self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50)
-        self._planned_work = float(n) * width * _TYPICAL_DRAWS
+        self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50) if self._compiled else by_blas
 
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
         sums, balances = self._integer_sums(signs)
@@ -42,7 +46,7 @@ class BinaryTable(Table):
         both = np.zeros((len(seconds), len(firsts)))
         for start, stop, block in self._blocks(len(firsts)):
             lanes = as_lanes(block.take(firsts, axis=1), stop - start)
-            both += overlaps(block.take(seconds, axis=1), lanes, self._planned_work)[:, : len(firsts)]
+            both += overlaps(block.take(seconds, axis=1), lanes, compiled=self._compiled)[:, : len(firsts)]
         first, second = self.counts[firsts, None], self.counts[seconds]
         return first + second - 2 * both.T - (first - second) ** 2 / self.n
 
@@ -64,7 +68,7 @@ class BinaryTable(Table):
         hits: Array | None = None
         for start, stop, block in self._blocks(1):
             ones = np.packbits(np.arange(8 * len(block)) < stop - start, bitorder="little")
-            part = overlaps(np.column_stack([block, ones]), signs.words(start, stop), self._planned_work)
+            part = overlaps(np.column_stack([block, ones]), signs.words(start, stop), compiled=self._compiled)
             hits = part if hits is None else np.add(hits, part, out=hits)
         assert hits is not None
         hits *= 2

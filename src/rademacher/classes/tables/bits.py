@@ -1,15 +1,10 @@
 """Counting over packed 0/1 matrices."""
 
-import sys
-
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Bytes, Words
 from rademacher.signs import LANES, pack_lanes, words_for
 
-# Below this many cells times lanes, BLAS finishes before numba has even been imported.
-WORTH_COMPILING = 1e9
-_KERNEL_MODULE = "rademacher.classes.tables.lookup"
 _ROWS_A_PRODUCT = 2048
 
 
@@ -41,13 +36,10 @@ def column_counts(packed: Bytes) -> Array:
     return np.bitwise_count(packed).sum(axis=0, dtype=np.int64)
 
 
-def overlaps(packed: Bytes, words: Words, planned_work: float = np.inf) -> Array:
-    """counts[column, lane]: the rows at which a column of `packed` and a lane of `words` are both set.
-
-    `planned_work` is rows × columns × lanes over all the calls to come; little work skips the compiler.
-    """
+def overlaps(packed: Bytes, words: Words, *, compiled: bool = True) -> Array:
+    """counts[column, lane]: the rows at which a column of `packed` and a lane of `words` are both set."""
     counts = np.zeros((packed.shape[1], LANES * words.shape[1]), np.int32)
-    if planned_work >= WORTH_COMPILING or _KERNEL_MODULE in sys.modules:
+    if compiled:
         from rademacher.classes.tables.lookup import add_overlaps
 
         add_overlaps(np.ascontiguousarray(packed), np.ascontiguousarray(words), counts)
