@@ -9,10 +9,11 @@ import numpy as np
 from rademacher.arrays import Bytes, Floats
 from rademacher.classes.base import Family, FunctionClass
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
-from rademacher.classes.tables.bits import column_counts, overlaps, pack_rows
+from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
 from rademacher.inputs.attributes import Attribute, as_attributes
 from rademacher.inputs.features import Features
 from rademacher.inputs.units import is_id_name
+from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import Signs
 
 _BYTES_A_BLOCK = 1 << 22
@@ -83,14 +84,17 @@ class _ListedSlices(Family):
 
     def best_sums(self, signs: Signs) -> Floats:
         words = signs.words()
-        work = float(self.n) * self._space.n_slices * signs.count
+        by_blas = BLAS_SECONDS * self.n * self._space.n_slices * signs.count
+        compiled = worth_compiling("tables", by_blas, by_blas, eager=True)
         best = np.zeros(signs.count, np.int64)  # the sum of the signs inside a slice
         for block in self._blocks():
             sizes = column_counts(block)
             if (kept := sizes >= self._space.grid.min_size).any():
-                ones = overlaps(np.compress(kept, block, axis=1), words, work)[:, : signs.count]
+                ones = overlaps(np.compress(kept, block, axis=1), words, compiled=compiled)[:, : signs.count]
                 np.maximum(best, (2 * ones - sizes[kept, None].astype(ones.dtype)).max(axis=0), out=best)
-        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, work)[0, : signs.count]
+        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, compiled=compiled)[
+            0, : signs.count
+        ]
         return 2.0 * best - (2.0 * everything - self.n)
 
     def _blocks(self) -> Iterator[Bytes]:

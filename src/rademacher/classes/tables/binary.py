@@ -4,7 +4,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers
 from rademacher.classes.tables.base import Table
-from rademacher.classes.tables.bits import as_lanes, column_counts, overlaps, unpack_rows
+from rademacher.classes.tables.bits import BLAS_SECONDS, as_lanes, column_counts, overlaps, unpack_rows
 from rademacher.classes.tables.real import RealTable, totals_by_unit
 from rademacher.inputs.rows import ArrayRows
 from rademacher.machine.compiling import worth_compiling
@@ -25,7 +25,7 @@ class BinaryTable(Table):
         self.means = self.counts / n
         self.spreads = self.counts * (1 - self.means)
         self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)
-        by_blas = 1e-11 * n * (width + 50)
+        by_blas = BLAS_SECONDS * n * (width + 50)
         whole_job = by_blas * _USUAL_DRAWS
         self._compiled = worth_compiling("tables", whole_job, whole_job, eager=True)
         self.uses_blas = not self._compiled

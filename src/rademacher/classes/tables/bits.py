@@ -5,6 +5,7 @@ import numpy as np
 from rademacher.arrays import Array, Booleans, Bytes, Words
 from rademacher.signs import LANES, pack_lanes, words_for
 
+BLAS_SECONDS = 1e-11  # for one row, column and lane of `overlaps` when it is not compiled
 _ROWS_A_PRODUCT = 2048
 
 
