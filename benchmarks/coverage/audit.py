@@ -8,7 +8,7 @@ import rademacher
 from benchmarks.harness import Tally, print_tallies
 from rademacher.classes.slices.space import Grid, SliceSpace
 from rademacher.inputs.attributes import as_attributes
-from rademacher.questions.audit_bounds import SliceBounds
+from rademacher.questions.audit.slice_bounds import SliceBounds
 
 POPULATION = 20_000
 

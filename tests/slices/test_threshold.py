@@ -12,7 +12,7 @@ from scipy import stats
 from rademacher import InputError, threshold
 from rademacher.bounds.precision_walk import proved_spans, starts
 from rademacher.bounds.rate_bands import band_lower, band_upper
-from rademacher.questions.ranking import Ranking
+from rademacher.questions.threshold.ranking import Ranking
 
 
 def examples(n=2000, seed=0, separation=2.5):

@@ -10,8 +10,8 @@ from rademacher.inputs.attributes import check_length, columns_of, take_column
 from rademacher.inputs.options import Rng, failure_probability, seed_from
 from rademacher.inputs.outcomes import is_positive, numbers_in
 from rademacher.inputs.units import find_units
-from rademacher.questions.ranking import Bands, Ranking
-from rademacher.questions.targets import (
+from rademacher.questions.threshold.ranking import Bands, Ranking
+from rademacher.questions.threshold.targets import (
     MaxFalsePositiveRate,
     MinPrecision,
     MinRecall,

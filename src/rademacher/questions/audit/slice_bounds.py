@@ -11,7 +11,7 @@ from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_up
 from rademacher.bounds.slice_rates import beats_every_mean, chernoff_upper, log_fisher_p_value
 from rademacher.classes.slices.scan import Scan
 from rademacher.classes.slices.space import Slice, SliceSpace
-from rademacher.questions.audit_inputs import is_binary
+from rademacher.questions.audit.data import is_binary
 
 _TESTS, _LOWER, _UPPER, _OVERALL = 0.6, 0.15, 0.2, 0.05  # shares of the failure probability
 PERMUTATION_SHARE = 1 - _TESTS  # what a false entry in `worse` leaves unspent

@@ -22,9 +22,9 @@ from rademacher.inputs.options import (
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
 from rademacher.machine.threads import map_in_order
-from rademacher.questions.audit_bounds import PERMUTATION_SHARE, SliceBounds
-from rademacher.questions.audit_findings import Explainer, Finding
-from rademacher.questions.audit_inputs import AuditData, Measure, audit_data
+from rademacher.questions.audit.data import AuditData, Measure, audit_data
+from rademacher.questions.audit.findings import Explainer, Finding
+from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBounds
 from rademacher.reports.text import listed
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
 from rademacher.results.base import Bound, Side
