@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,15 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ rademacher ((?:.*\\\n)*.*)", re.MULTILINE)
+IMPORT = re.compile(r"^(?:import|from) (\w+)", re.MULTILINE)
+OPTIONAL = {
+    "torch",
+    "optuna",
+}  # too heavy for the test extra; no later block may depend on one that uses them
+
+
+def can_run(code):
+    return all(find_spec(package) for package in OPTIONAL.intersection(IMPORT.findall(code)))
 
 
 def page_name(page):
@@ -25,7 +35,7 @@ def test_examples_run(page, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
     for language, text in BLOCK.findall(page.read_text("utf-8")):
-        if language == "python":
+        if language == "python" and can_run(text):
             exec(compile(text, page_name(page), "exec"), namespace)
         for line in COMMAND.findall(text):
             outcome = run(*shlex.split(line.replace("\\\n", " "), comments=True))
@@ -36,6 +46,11 @@ def test_examples_run(page, run, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_no_python_example_escapes_the_run(page):
+    assert not re.search(r"^```(py|python3|pycon)$", page.read_text("utf-8"), re.MULTILINE)
 
 
 def test_the_readme_shows_real_output(run, monkeypatch):

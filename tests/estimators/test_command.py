@@ -1,12 +1,15 @@
 import json
 import sys
+from datetime import date
 
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from rademacher import probe
 from rademacher.cli.model_names import MODELS, parse_values
+from rademacher.questions.refits.encoding import encoded
 
 
 @pytest.fixture
@@ -106,3 +109,23 @@ def test_a_missing_extra_is_named(run, table, monkeypatch, module, extra):
     outcome = run("probe", table, "--target", "y", "--model", "tree", "--scheduler", "unused")
     assert outcome.exit_code == 2
     assert f"rademacher[{extra}]" in outcome.stderr
+
+
+def test_a_respelled_label_is_refused(run, table):
+    table.write_text(table.read_text().replace("yes", "Yes", 1))
+    outcome = run("probe", table, "--target", "y", "--model", "tree")
+    assert outcome.exit_code == 2
+    assert "look like one label" in outcome.stderr
+
+
+def test_columns_are_chosen_by_lists_and_patterns(run, table):
+    common = (table, "--label", "y", "--model", "knn")
+    draws = as_json(run, *common, "--features", "a")["draws"]
+    assert draws == as_json(run, *common, "--exclude", "b,c*")["draws"] != as_json(run, *common)["draws"]
+
+
+def test_dates_flags_and_texts_become_numbers():
+    days = [date(1970, 1, 2), None, date(1970, 1, 4), date(1970, 1, 9)]
+    frame = pl.DataFrame({"day": days, "flag": [True, None, False, False], "text": ["b", "a", None, "a"]})
+    expected = [[1, 1, 0, 0, 1], [3, 0, 0, 1, 0], [3, 0, 1, 0, 0], [8, 0, 0, 1, 0]]
+    assert encoded(frame, scaled=False)[0].tolist() == expected

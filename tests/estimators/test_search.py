@@ -332,3 +332,21 @@ def test_prompts_are_confirmed_through_a_scoring_function():
 def test_bad_finalists_are_named(data, finalists, message):
     with pytest.raises(InputError, match=message):
         confirm(finalists, *data)
+
+
+def test_a_frozen_part_cannot_bring_the_validation_rows_into_a_proof(data):
+    frozen = FrozenEstimator(DecisionTreeClassifier().fit(*data))  # right on every row
+    for search in (
+        GridSearchCV(model_selection.FixedThresholdClassifier(frozen), {"threshold": [0.4, 0.6]}),
+        GridSearchCV(Pipeline([("model", SVC())]), {"model": [SVC(), frozen]}),
+        {"wrapped": Pipeline([("model", frozen)])},
+    ):
+        with pytest.raises(InputError, match="holds a FrozenEstimator"):
+            compare_search(search, *data, cv=0.3)
+
+
+def test_confirm_reads_the_task_of_a_function_from_y_or_asks_for_a_scorer():
+    X = np.arange(40)
+    assert confirm(lambda X: X >= 0, X, np.ones(40, bool)).score == 1
+    with pytest.raises(InputError, match='scoring="accuracy"'):
+        confirm(lambda X: X, X, X)

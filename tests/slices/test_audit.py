@@ -250,3 +250,34 @@ def test_compas(run, real_data):
     assert "look like other outcomes" in " ".join(
         run("audit", path, "--correct", "decile_ge_5").stdout.split()
     )
+
+
+@pytest.mark.parametrize(
+    ("y", "predictions", "message"),
+    [
+        (["cat", "cat", "cat", "dog"], ["cat", "cat", "Cat", "dog"], "look like one label"),
+        ([1, 1, 0, 0], [1.0, 0.9, 0.0, 0.0], "hold '0.9'"),  # a forest's probabilities
+        ([1, 1, 1, -1], [1, 1, 1, 0], "hold '0'"),
+    ],
+)
+def test_right_predictions_in_another_form_are_not_counted_as_errors(y, predictions, message):
+    with pytest.raises(InputError, match=message):
+        audit(np.arange(4), y=y, predictions=predictions)
+
+
+@pytest.mark.parametrize(
+    ("y", "predictions"),
+    [
+        (["cat", "cat", "dog", "dog"], ["cat", "unsure", "dog", "dog"]),
+        ([0, 0, 0, 0], [0, 0, 0, 1]),
+        (list("aAbB"), list("aAbC")),
+    ],
+)
+def test_a_prediction_that_no_row_has_as_its_label_is_an_error(y, predictions):
+    assert audit(np.arange(4), y=y, predictions=predictions).overall == 0.25
+
+
+def test_too_few_rows_for_any_slice_is_said_plainly():
+    result = audit(np.eye(3), [0, 1, 0])
+    assert str(result).startswith("There is nothing to search")
+    assert "'x0', 'x1' and 'x2'" in result.notes[0]

@@ -209,3 +209,26 @@ def test_the_command(run, tmp_path):
     assert run("threshold", path, "--min-precision", 0.9999).exit_code == 0
     assert run("threshold", path, "--min-precision", 0.9999, "--require").exit_code == 1
     assert run("threshold", path, "--score", "absent").exit_code == 2
+
+
+@pytest.mark.parametrize(("label", "slip"), [("cat", "Cat"), ("cat", "cat."), ("y", "Y")])
+def test_a_respelled_positive_is_not_taken_for_a_negative(label, slip):
+    with pytest.raises(InputError, match="look like one label"):
+        threshold([0.9, 0.2, 0.1], [label, slip, "dog"], positive=label, min_recall=0.5)
+
+
+def test_all_the_columns_of_predict_proba_are_refused_with_the_remedy():
+    scores, y = examples(50)
+    with pytest.raises(InputError, match=r"\[:, 1\]"):
+        threshold(np.c_[-scores, scores], y, min_recall=0.5)
+
+
+def test_scores_that_run_backwards_are_pointed_out():
+    scores, y = examples()
+    assert "negate the scores" in threshold(-scores, y, min_precision=0.9).notes[0]
+    assert threshold(scores, y, min_precision=0.9).notes == threshold(0 * scores, y).notes == ()
+
+
+def test_the_labels_that_count_as_negative_are_listed_if_there_are_several():
+    result = threshold([0.9, 0.2, 0.1], ["cat", "cta", "dog"], positive="cat")
+    assert (result.n_positive, result.notes) == (1, ("All these labels count as negative: 'cta', 'dog'.",))

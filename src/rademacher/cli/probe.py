@@ -20,7 +20,7 @@ from rademacher.reports.text import inert, listed
 
 @click.command()
 @click.argument("file")
-@click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
+@click.option("--target", "--label", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "--model", required=True, type=ModelChoice(), metavar="NAME", help=f"One of: {', '.join(MODELS)}."
 )
@@ -33,9 +33,9 @@ from rademacher.reports.text import inert, listed
     "--task", type=click.Choice(["classification", "regression"]), help="[default: from the target]"
 )
 @click.option(
-    "--feature", "features", multiple=True, metavar="COLUMN", help="A column to use.  [default: all]"
+    "--features", "--feature", multiple=True, metavar="NAMES", help="Columns to use: a,b,c or 'age*'."
 )
-@click.option("--exclude", multiple=True, metavar="COLUMN", help="A column to leave out.")
+@click.option("--exclude", multiple=True, metavar="NAMES", help="Columns to leave out.")
 @click.option("--id", "identifier", metavar="COLUMN", help="Column that names the examples.")
 @click.option("--group", "--groups", metavar="COLUMN", help="Column whose rows stay in one fold.")
 @click.option(
@@ -98,16 +98,19 @@ def _curve_options(vary: str | None, sizes: str | None) -> dict[str, Any]:
 
 def _read(file: str, options: dict[str, Any], scaled: bool) -> tuple[Any, Any, Any, list[str]]:
     """X, y, the groups and notes. The options that this uses are taken out of `options`."""
+    from rademacher.inputs.outcomes import refuse_respellings
+    from rademacher.inputs.tabular.names import positions_of
     from rademacher.questions.refits.encoding import encoded
-    from rademacher.readers.frames import pick_column, read_frame, split_features
+    from rademacher.readers.frames import read_frame, split_features
 
     targets = given({"--target": options.pop("target"), "--group": options.pop("group")})
     identifier, features, exclude = (options.pop(name) for name in ("identifier", "features", "exclude"))
     frame = read_frame(file, **pop_reading(options))
-    frame = frame.drop({pick_column(frame, name, "--exclude").name for name in exclude})
+    frame = frame.drop(frame.columns[k] for k in positions_of(exclude, frame.columns, "--exclude", "column"))
     table, (y, *groups), ignored = split_features(
         frame, targets, id_column=identifier, features=features or None
     )
+    refuse_respellings(y.unique(maintain_order=True).to_list(), repr(y.name))
     X, notes = encoded(table, scaled=scaled)
     if ignored:
         notes.append(f"Not features: {listed([f'{name} ({why})' for name, why in ignored.items()])}.")

@@ -1,5 +1,6 @@
 """Columns that say how each example went: scores, yes-or-no labels and bounded losses."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ _YES_AND_NO = (
     ("positive", "negative"),
     ("pos", "neg"),
 )
+_FEW_LABELS = 4  # among more than this, 'a' and 'A' may well be two letters of an alphabet
 
 
 def numbers_in(column: Attribute) -> Array:
@@ -64,7 +66,21 @@ def coded_labels(columns: Sequence[Attribute]) -> tuple[list[str], list[Array]]:
         column = _label_levels(column)
         codes = [code_of.setdefault(_spelling(level), len(code_of)) for level in column.levels or ()]
         coded.append(np.array(codes, np.int32)[column.values])
+    refuse_respellings(list(code_of), " and ".join(repr(column.name) for column in columns))
     return list(code_of), coded
+
+
+def refuse_respellings(labels: Sequence[Any], place: str) -> None:
+    """'Yes' beside 'yes' is more likely a slip than another label."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if isinstance(label, str) and (len(label) > 1 or len(labels) <= _FEW_LABELS):
+            first = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+            if first != label:
+                raise InputError(
+                    f"The labels {first!a} and {label!a} in {place} look like one label. "
+                    "Spell them alike, or rename one if they differ."
+                )
 
 
 def positive_code(labels: Sequence[str], positive: Any) -> int | None:
@@ -77,20 +93,23 @@ def positive_code(labels: Sequence[str], positive: Any) -> int | None:
         return labels.index(_spelling(positive))
     lowered = [label.lower() for label in labels]
     for yes, no in _YES_AND_NO:
-        if set(lowered) <= {yes, no} and len(set(lowered)) == len(lowered):
+        if set(lowered) <= {yes, no}:
             return lowered.index(yes) if yes in lowered else -1
     return None
 
 
-def is_positive(column: Attribute, positive: Any) -> Booleans:
+def is_positive(column: Attribute, positive: Any) -> tuple[Booleans, list[str]]:
+    """Which rows are positive, and a note if the others have several labels."""
     labels, (codes,) = coded_labels([column])
     code = positive_code(labels, positive)
     if code is None:
+        swapped = " The scores come first and the labels second." if len(labels) > 2 else ""
         raise InputError(
             f"{column.name} holds the labels {quoted(labels)}. Name the positive one with positive "
-            "(--positive), or give 0 and 1. The scores come first and the labels second."
+            f"(--positive), or give 0 and 1.{swapped}"
         )
-    return codes == code
+    others = labels[:code] + labels[code + 1 :]
+    return codes == code, [f"All these labels count as negative: {quoted(others)}."] * (len(labels) > 2)
 
 
 def _label_levels(column: Attribute) -> Attribute:

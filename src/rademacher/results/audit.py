@@ -129,9 +129,14 @@ class Audit(Result):
         )
 
     def _findings(self) -> list[str]:
-        sentences = [
+        outcome = (
             f"Of {counted(self.n_searched, 'slice')} searched, {self._how_many()} than the rest "
-            f"({percent(self.confidence)} confidence, for all bounds together). The overall {self.measure} is "
+            f"({percent(self.confidence)} confidence, for all bounds together)."
+        )
+        if not self.n_searched:
+            outcome = "There is nothing to search, so no slice is proved worse."
+        sentences = [
+            f"{outcome} The overall {self.measure} is "
             f"{self._number(self.overall)} on {counted(self.n, _AMONG.get(self.measure, 'row'))}."
         ]
         if self.worse:

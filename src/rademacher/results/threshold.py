@@ -74,7 +74,9 @@ class Threshold(Result):
     def predict(self, scores: Any) -> Booleans:
         """True for each score that the chosen threshold calls positive."""
         if self.value is None:
-            raise InputError("No threshold was proved to meet the target. Lower it, or add examples.")
+            raise InputError(
+                "No threshold was proved to meet the target. Use closest.value, or add examples."
+            )
         return np.asarray(scores, np.float64) >= self.value
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
@@ -103,7 +105,9 @@ class Threshold(Result):
             f"{self._claims(self.targets or RATES)} (proved, {percent(self.confidence)} confidence)."
         ]
         if not self.targets:
-            sentences.append("With no target given, it has the best proved recall less false positive rate.")
+            sentences.append(
+                "With no target given, this has the widest proved gap between recall and false positive rate."
+            )
         if self.closest.observed["recall"] == 0:
             sentences.append("That threshold finds none of the positives in these rows.")
         return sentences
@@ -114,7 +118,7 @@ class Threshold(Result):
             for rate, level in self.targets.items()
         ]
         if self.more_examples is None:
-            outlook = "More examples are unlikely to help: no threshold clearly does that on these rows."
+            outlook = "More examples are unlikely to help: no threshold clearly reaches that on these rows."
         else:
             rounded = int(float(f"{self.more_examples:.2g}"))
             outlook = f"It would take about {counted(rounded, 'more example')}, if the rates seen here hold."

@@ -142,7 +142,7 @@ class _Numbers:
                 first, stop = (0, edge) if operator == "<" else (edge, len(self.ordered))
                 inside = stop - 1 if operator == "<" else first
                 short = _short(value, self.ordered[inside])
-                text = f"{_column_text(self.name)} {operator} {short or _text(value)}"
+                text = f"{column_text(self.name)} {operator} {short or _text(value)}"
                 weight = (1 - EQUALITY_WEIGHT) / 2 * count / len(pivots)
                 self._add(
                     first, stop, Condition(self.name, operator, _plain(value), text, bool(short)), weight
@@ -155,11 +155,11 @@ class _Numbers:
 
 def _equality(name: Hashable, value: Any) -> Condition:
     if value is None:
-        return Condition(name, "is missing", None, f"{_column_text(name)} is missing")
-    return Condition(name, "=", _plain(value), f"{_column_text(name)} = {_text(value)}")
+        return Condition(name, "is missing", None, f"{column_text(name)} is missing")
+    return Condition(name, "=", _plain(value), f"{column_text(name)} = {_text(value)}")
 
 
-def _column_text(name: Hashable) -> str:
+def column_text(name: Hashable) -> str:
     return f"x{name}" if isinstance(name, int) else str(name)
 
 

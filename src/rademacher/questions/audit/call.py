@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.classes.slices.conditions import MOST_LEVELS
+from rademacher.classes.slices.conditions import MOST_LEVELS, column_text
 from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
 from rademacher.inputs.options import (
@@ -235,11 +235,12 @@ class _Auditor:
         )
 
     def _notes(self, full: bool) -> tuple[str, ...]:
-        pairs = list(zip(self.attributes, self.space.columns, strict=True))
+        names = (repr(column_text(attribute.name)) for attribute in self.attributes)
+        pairs = list(zip(names, self.space.columns, strict=True))
         notes = []
-        if crowded := [repr(attribute.name) for attribute, column in pairs if column.levels_left_out]:
+        if crowded := [name for name, column in pairs if column.levels_left_out]:
             notes.append(f"Only the {MOST_LEVELS} most common values were searched in {listed(crowded)}.")
-        if idle := [repr(attribute.name) for attribute, column in pairs if not column.options]:
+        if idle := [name for name, column in pairs if not column.options]:
             notes.append(
                 f"Not searched, as no condition picks out {self.settings.grid.min_size:,} or more rows "
                 f"from the rest: {listed(idle)}."

@@ -105,12 +105,7 @@ def _measures(
 
 def _from_labels(y: Attribute, predictions: Attribute, positive: Any) -> tuple[list[Measure], list[str]]:
     labels, (truth, guess) = coded_labels([y, predictions])
-    is_true = np.bincount(truth, minlength=len(labels)) > 0
-    if len(labels) > 2 and np.mean(is_true[guess]) < 0.5:
-        raise InputError(
-            f"Most predictions are not among the true labels, such as {labels[guess[~is_true[guess]][0]]!r:.40}. "
-            "Give predicted labels, not scores, spelled as the true ones are."
-        )
+    _refuse_foreign_predictions(labels, truth, guess)
     measures = [Measure("error rate", (truth != guess).astype(np.float64))]
     code = positive_code(labels, positive)
     if code is None:
@@ -121,6 +116,21 @@ def _from_labels(y: Attribute, predictions: Attribute, positive: Any) -> tuple[l
     measures.append(Measure("false positive rate", wrong, among=~actual))
     measures.append(Measure("false negative rate", wrong, among=actual))
     return measures, []
+
+
+def _refuse_foreign_predictions(labels: list[str], truth: Array, guess: Array) -> None:
+    """Scores, or labels in another code, would count as errors. A rare class or an abstention may."""
+    is_true, is_guessed = (np.bincount(codes, minlength=len(labels)) > 0 for codes in (truth, guess))
+    foreign = [labels[code] for code in np.flatnonzero(~is_true)]
+    fractions = [label for label in labels if re.fullmatch(r"-?\d*\.\d+", label)]
+    scored = bool(fractions) and set(fractions) <= set(foreign)
+    recoded = len(labels) == 3 and is_true.sum() == is_guessed.sum() == 2  # as with ±1 against 0 and 1
+    if scored or recoded or (len(labels) > 2 and np.mean(is_true[guess]) < 0.5):
+        example = (fractions if scored else foreign)[0]
+        raise InputError(
+            f"The predictions hold {example!r:.40}, which is not among the true labels. Give "
+            "predicted labels, not scores, spelled as the true ones are; or give each row's loss (--loss)."
+        )
 
 
 def is_binary(losses: Floats) -> bool:

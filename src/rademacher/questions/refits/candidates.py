@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSample
 from sklearn.pipeline import Pipeline
 
 from rademacher.errors import InputError
-from rademacher.questions.refits.learners import EstimatorLearner, Task, declared_traits
+from rademacher.questions.refits.learners import EstimatorLearner, Task, declared_traits, refuse_frozen_parts
 
 MAX_CANDIDATES = 100_000
 _TO_CONFIRM = "Run it on part of the rows, and pass its finalists and the other rows to rademacher.confirm."
@@ -55,10 +55,12 @@ def read_search(search: Any, scoring: Any, seed: int) -> Search:
     if isinstance(search, Mapping):
         if not search:
             raise InputError("The dict of estimators is empty.")
+        refuse_frozen_parts(dict(search))
         return Search(
             [Entry(name, EstimatorLearner(model), {}) for name, model in search.items()], None, scoring
         )
     settings = _settings(search, seed)
+    refuse_frozen_parts([search.estimator, settings])
     base = EstimatorLearner(search.estimator)
     notes = ("The search's own refit rule was not used: the winner has the highest score.",)
     return Search(

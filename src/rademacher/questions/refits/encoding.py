@@ -1,33 +1,34 @@
 """A table's columns as numbers that any estimator takes. No step looks at the labels."""
 
-import numpy as np
-import polars as pl
+from typing import Any
 
-from rademacher.arrays import Array, Floats
+import numpy as np
+
+from rademacher.arrays import Booleans, Floats
 from rademacher.errors import InputError
+from rademacher.inputs.attributes import Attribute, as_attributes
 from rademacher.reports.text import listed
 
 MAX_CATEGORIES = 100
 MAX_CELLS = 500_000_000
 
 
-def encoded(frame: pl.DataFrame, *, scaled: bool) -> tuple[Floats, list[str]]:
+def encoded(table: Any, *, scaled: bool) -> tuple[Floats, list[str]]:
     """The matrix, and sentences that say what was done."""
-    if not (frame.height and frame.width):
-        raise InputError("The table needs at least one row, and one feature besides the target.")
-    texts = [column for column in frame if not _is_quantity(column)]
-    width = frame.width + sum(_category_count(column) - 1 for column in texts)
-    if frame.height * width > MAX_CELLS:
+    columns = as_attributes(table)
+    texts = [column for column in columns if _is_text(column)]
+    n, width = len(columns[0]), len(columns) + sum(_category_count(column) - 1 for column in texts)
+    if n * width > MAX_CELLS:
         raise InputError(
-            f"{frame.height:,} rows by {width:,} encoded columns pass the limit of {MAX_CELLS:,} cells. "
+            f"{n:,} rows by {width:,} encoded columns pass the limit of {MAX_CELLS:,} cells. "
             "Use fewer rows or columns."
         )
-    parts = [_filled(column) if _is_quantity(column) else _indicators(column) for column in frame]
+    parts = [_indicators(column) if _is_text(column) else _filled(column) for column in columns]
     matrix = np.column_stack(parts).astype(np.float64, copy=False)
     steps = []
     if texts:
-        steps.append(f"one column for each category of {listed([column.name for column in texts])}")
-    if gaps := [column.name for column in frame if _is_quantity(column) and np.isnan(_numbers(column)).any()]:
+        steps.append(f"one column for each category of {listed([str(column.name) for column in texts])}")
+    if gaps := [str(column.name) for column in columns if not _is_text(column) and column.missing().any()]:
         steps.append(f"the median for missing values of {listed(gaps)}")
     if scaled:
         matrix -= matrix.mean(axis=0)
@@ -36,36 +37,33 @@ def encoded(frame: pl.DataFrame, *, scaled: bool) -> tuple[Floats, list[str]]:
     return matrix, [f"The model got {'; '.join(steps)}."] if steps else []
 
 
-def _is_quantity(column: pl.Series) -> bool:
-    return column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype in (pl.Boolean, pl.Null)
+def _is_text(column: Attribute) -> bool:
+    return not all(isinstance(level, bool) for level in column.levels or ())
 
 
-def _category_count(column: pl.Series) -> int:
-    if column.dtype.is_nested() or column.n_unique() > MAX_CATEGORIES:
+def _category_count(column: Attribute) -> int:
+    count = len(column.levels or ()) + int(column.missing().any())
+    if count > MAX_CATEGORIES:
         raise InputError(
             f"Column {column.name!r} is neither numbers nor at most {MAX_CATEGORIES} categories. "
             "Leave it out with --exclude, or encode it as numbers."
         )
-    return column.n_unique()
+    return count
 
 
-def _numbers(column: pl.Series) -> Floats:
-    return (column.to_physical() if column.dtype.is_temporal() else column).cast(pl.Float64).to_numpy()
-
-
-def _filled(column: pl.Series) -> Floats:
-    values = _numbers(column)
+def _filled(column: Attribute) -> Floats:
+    values, missing = column.values.astype(np.float64), column.missing()
+    if column.levels:  # true and false
+        values = np.array(column.levels, np.float64)[column.values]
     if np.isinf(values).any():
         raise InputError(
             f"Column {column.name!r} is infinite in row {np.isinf(values).argmax()} (counting from 0). "
             "Correct that cell, or empty it."
         )
-    missing = np.isnan(values)
     if missing.any():
-        return np.where(missing, 0.0 if missing.all() else np.median(values[~missing]), values)
+        values[missing] = 0.0 if missing.all() else np.median(values[~missing])
     return values
 
 
-def _indicators(column: pl.Series) -> Array:
-    codes = column.cast(pl.String).rank("dense").fill_null(0).to_numpy()
-    return codes[:, None] == np.unique(codes)
+def _indicators(column: Attribute) -> Booleans:
+    return column.values[:, None] == np.unique(column.values)

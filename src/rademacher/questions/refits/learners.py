@@ -82,7 +82,7 @@ class EstimatorLearner(Learner):
     def __init__(self, estimator: Any, parameters: Mapping[str, Any] | None = None) -> None:
         if isinstance(estimator, type):
             raise InputError(f"Pass an estimator, not its class: {estimator.__name__}().")
-        if not hasattr(estimator, "fit") or type(estimator).__name__ == "FrozenEstimator":
+        if not hasattr(estimator, "fit") or _is_frozen(estimator):
             raise InputError(
                 f"A {type(estimator).__name__} cannot be refitted. Pass an estimator that has a fit method; "
                 "to score models that are already fitted, use confirm."
@@ -133,6 +133,19 @@ def _parts(value: Any) -> Iterator[Any]:
             yield from _parts(value.get_params(deep=False))
 
 
+def _is_frozen(estimator: Any) -> bool:
+    return type(estimator).__name__ == "FrozenEstimator"
+
+
+def refuse_frozen_parts(candidates: Any) -> None:
+    """Cloning leaves such a part fitted, perhaps on the very rows that are to score it."""
+    if any(map(_is_frozen, _parts(candidates))):
+        raise InputError(
+            "A candidate holds a FrozenEstimator, which may have been fitted on the validation rows. Unfreeze "
+            "it; or fit the candidates yourself and use confirm on rows that no part of them has seen."
+        )
+
+
 def _takes_every_core(part: Any) -> bool:
     """To XGBoost and LightGBM, n_jobs=None means all cores, in every worker at once."""
     return vars(part).get("n_jobs", 1) in (None, -1) and not type(part).__module__.startswith("sklearn.")
@@ -142,7 +155,7 @@ class FunctionLearner(Learner):
     """A plain function. If it has a parameter `seed`, every fit gets its own."""
 
     def __init__(self, function: Callable[..., Any], parameters: Mapping[str, Any] | None = None) -> None:
-        self.name = getattr(function, "__name__", "The function")
+        self.name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "The function")
         self._function, self._parameters = function, dict(parameters or {})
         signature = inspect.signature(function)
         self._takes_seed = "seed" in signature.parameters and "seed" not in self._parameters

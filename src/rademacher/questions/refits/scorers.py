@@ -65,9 +65,8 @@ def row_scorer(scoring: Any, y: Any, n_classes: int = 0) -> RowScorer:
     if name == "accuracy" or (name in _SAME_AS_ACCURACY and np.ndim(y) == 1):
         return RowScorer(name, _correct, (0.0, 1.0))
     if name == "neg_brier_score":
-        weight = (
-            0.5 if (n_classes or len(np.unique(np.asarray(y)))) <= 2 else 1.0
-        )  # as scikit-learn scales it
+        binary = (n_classes or len(np.unique(np.asarray(y)))) <= 2
+        weight = 0.5 if binary else 1.0  # as scikit-learn scales it
         return RowScorer(name, partial(_negative_brier, weight), (-2 * weight, 0.0))
     if name == "neg_log_loss":
         return RowScorer(name, _log_likelihood)

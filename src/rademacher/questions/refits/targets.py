@@ -139,7 +139,13 @@ def as_target(y: Any, n: int, task: Task | None) -> Target:
     classes, codes = _distinct(y, n)
     if len(classes) < 2:
         raise InputError("y has fewer than two different values, so there is nothing to learn.")
-    if (task or _evident_task(classes)) == "classification":
+    task = task or _evident_task(classes)
+    if task is None:
+        raise InputError(
+            f"y holds the {len(classes):,} whole numbers from {classes[0]:g} to {classes[-1]:g}, which may be "
+            'classes or a quantity. Pass task="classification" or task="regression" (--task).'
+        )
+    if task == "classification":
         return Classes(classes, codes)
     if classes.dtype == object:
         text = next((label for label in classes if not isinstance(label, Real)), classes[0])
@@ -165,19 +171,19 @@ def shared_task(declared: Iterable[Task | None], y: Any, n: int) -> Task:
         raise InputError(
             "The candidates mix classifiers and regressors. Pass scoring= to say how to score them."
         )
-    return tasks.pop() if tasks else as_target(y, n, None).task
+    if task := (tasks.pop() if tasks else _evident_task(_distinct(y, n)[0])):
+        return task
+    raise InputError(
+        'y may hold classes or a quantity. Pass scoring="accuracy" or scoring="neg_mean_squared_error".'
+    )
 
 
-def _evident_task(distinct: Array) -> Task:
+def _evident_task(distinct: Array) -> Task | None:
+    """None for many consecutive whole numbers, which may be either."""
     if distinct.dtype == object or len(distinct) == 2:
         return "classification"
-    if (distinct != np.round(distinct)).any():
+    if distinct.dtype.kind == "f" and (distinct != np.round(distinct)).any():
         return "regression"
     if len(distinct) <= _MOST_CLASSES_ASSUMED:
         return "classification"
-    if distinct[-1] - distinct[0] >= len(distinct):
-        return "regression"
-    raise InputError(
-        f"y holds the {len(distinct):,} whole numbers from {distinct[0]:g} to {distinct[-1]:g}, which may be "
-        'classes or a quantity. Pass task="classification" or task="regression" (--task).'
-    )
+    return "regression" if distinct[-1] - distinct[0] >= len(distinct) else None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.errors import InputError
 from rademacher.inputs.attributes import check_length, columns_of, take_column
 from rademacher.inputs.options import Rng, failure_probability, seed_from
 from rademacher.inputs.outcomes import is_positive, numbers_in
@@ -25,6 +26,9 @@ from rademacher.results.threshold import RATES, Curves, OperatingPoint, Threshol
 _ASSUMES = (
     "The share of positives stays as it is.",
     "Neither the model nor the target was chosen by looking at these rows.",
+)
+_BACKWARDS = (
+    "The positives tend to have the lower scores here. Check which label is positive, or negate the scores."
 )
 
 
@@ -64,10 +68,14 @@ def threshold(
     }
     levels = [(kind, level) for kind, level in asked.items() if level is not None]
     targets = [kind(level, delta / len(levels)) for kind, level in levels]
+    if getattr(scores, "ndim", 1) == 2 and (width := scores.shape[1]) > 1:
+        raise InputError(
+            f"scores has {width:,} columns. Give that of the positive class, as in predict_proba(X)[:, 1]."
+        )
     columns = {} if data is None else columns_of(data)
     values, labels = numbers_in(take_column(columns, scores, "scores")), take_column(columns, y, "y")
     check_length(labels, len(values))
-    flags = is_positive(labels, positive)
+    flags, notes = is_positive(labels, positive)
     units = find_units(scores if data is None else data, columns, groups, len(values), seed)
     ranking = Ranking(values, flags) if units.rows is None else Ranking(values[units.rows], flags[units.rows])
 
@@ -91,7 +99,7 @@ def threshold(
         n_positive=len(ranking.positives),
         confidence=float(confidence),
         seed=seed,
-        notes=units.notes,
+        notes=(*units.notes, *notes, *([_BACKWARDS] if _runs_backwards(curves) else [])),
         curves=curves,
     )
 
@@ -116,6 +124,12 @@ def _within(ranking: Ranking, low: float, high: float) -> float:
 
 def _most_informed(curves: Curves) -> float:
     return curves.thresholds[np.subtract(curves.recall.lows, curves.false_positive_rate.highs).argmax()]
+
+
+def _runs_backwards(curves: Curves) -> bool:
+    """Whether some threshold surely flags more of the negatives than of the positives, and none the reverse."""
+    recall, alarms = curves.recall, curves.false_positive_rate
+    return bool(np.less(recall.highs, alarms.lows).any() and np.less_equal(recall.lows, alarms.highs).all())
 
 
 def _closest(ranking: Ranking, targets: list[Target], curves: Curves) -> tuple[float, list[Proof]]:

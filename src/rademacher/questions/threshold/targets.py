@@ -40,9 +40,10 @@ class Target(ABC):
 
     def __post_init__(self) -> None:
         if not isinstance(self.level, Real) or not 0 < self.level < 1:
+            usual, perfect = (0.9, 1) if self.side == "lower" else (0.05, 0)
             raise InputError(
-                f"{self.option} must be above 0 and below 1, such as {0.9 if self.side == 'lower' else 0.05}; "
-                f"got {self.level!r}. No sample proves a perfect rate."
+                f"{self.option} must be above 0 and below 1, such as {usual}; got {self.level!r}."
+                + (" No sample proves a perfect rate." if self.level == perfect else "")
             )
 
     @abstractmethod
