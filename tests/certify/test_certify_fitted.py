@@ -19,8 +19,8 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from rademacher import InputError, bounds, certify, classes
-from rademacher.inputs.features import as_labels
 from rademacher.questions.certifying import contests
+from rademacher.questions.certifying.rows import as_rows
 from rademacher.questions.certifying.sample import Sample
 from rademacher.questions.certifying.scalers import was_scaled_on_these_rows
 
@@ -32,7 +32,7 @@ def blobs(n_labels, n=600):
 
 
 def sample_of(model, X, y):
-    return Sample.of(model, X, X, as_labels(y, len(y)))
+    return Sample.of(model, as_rows(X, y, None, None, 0, sparse=False))
 
 
 def test_a_tree_pays_for_the_splits_that_change_a_label():
@@ -253,4 +253,4 @@ def test_unscaled_columns_are_not_taken_for_scaled_ones():
         np.resize([1.0, -1.0], (100, 3)),
         load_digits().data / 16,
     ):
-        assert not was_scaled_on_these_rows(Sample(X, np.zeros(len(X), int), np.zeros(len(X), bool), 2))
+        assert not was_scaled_on_these_rows(Sample(X, np.zeros(len(X), int), np.zeros(len(X), bool), 2, X))

@@ -179,3 +179,14 @@ def test_swebench(run, real_data):
 def test_the_command_refuses_options_that_do_not_fit(run, arguments, message):
     outcome = run("complexity", CANCER, *arguments)
     assert (outcome.exit_code, message in outcome.stderr) == (2, True)
+
+
+def test_a_function_of_one_row_is_told_what_it_gets():
+    with pytest.raises(InputError, match=r"all the rows at once, as an array of the shape \(3, 1\)"):
+        complexity(classes.Finite([lambda x: 1 if x > 1 else -1]), [1, 2, 3])
+
+
+def test_trees_too_large_for_the_cache_are_refused():
+    X = np.random.default_rng(0).random((100_000, 70))  # about two hours on one core
+    with pytest.raises(InputError, match="hours"):
+        complexity(classes.Trees(), X, n_jobs=1)

@@ -113,3 +113,9 @@ def test_wrong_means_are_pointed_out():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("sampler", [lambda n: np.ones(n), lambda n, rng: rng.random(n)])
+def test_a_sampler_with_other_arguments_is_told_how_it_is_called(sampler):
+    with pytest.raises(InputError, match=r"called as sampler\(rng, n\)"):
+        distributional_complexity(classes.Stumps(), sampler, 10)

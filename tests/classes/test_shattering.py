@@ -102,3 +102,8 @@ def test_a_search_stops_when_the_points_run_out():
 def test_real_valued_classes_are_refused():
     with pytest.raises(InputError, match="about classifiers"):
         shattering(classes.L2Ball, [1, 2])
+
+
+def test_growth_and_dimension_default_to_one_feature():
+    assert classes.Intervals().vc_dimension().value == 2
+    assert classes.Stumps().growth(10).log == pytest.approx(np.log(20))

@@ -76,10 +76,10 @@ class AllFunctions(Classifiers):
     def best(self, features: Features, labels: Labels) -> Rule:
         return _Memory(features, labels)
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         return Growth(n * math.log(2), exact=True)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         return Dimension(math.inf, exact=True)
 
     def labellings(self, features: Features) -> int:

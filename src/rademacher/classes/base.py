@@ -98,11 +98,11 @@ class FunctionClass(ABC):
     def on(self, features: Features) -> Family:
         """The class tied to a sample."""
 
-    def growth(self, n: int, n_features: int) -> Growth | None:
+    def growth(self, n: int, n_features: int = 1) -> Growth | None:
         """The growth function of a binary class, if known."""
         return None
 
-    def vc_dimension(self, n_features: int) -> Dimension | None:
+    def vc_dimension(self, n_features: int = 1) -> Dimension | None:
         """The VC dimension of a binary class, if known."""
         return None
 
@@ -132,10 +132,10 @@ class Classifiers(FunctionClass):
         """A member with the fewest errors. Raises `InputError` if there are more labels than it can give."""
 
     @abstractmethod
-    def growth(self, n: int, n_features: int) -> Growth: ...
+    def growth(self, n: int, n_features: int = 1) -> Growth: ...
 
     @abstractmethod
-    def vc_dimension(self, n_features: int) -> Dimension: ...
+    def vc_dimension(self, n_features: int = 1) -> Dimension: ...
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression | None:
         """The price of a rule from `best` with so many splits (None: the most), or None if it has none."""

@@ -43,10 +43,10 @@ class Thresholds(Classifiers):
     def best(self, features: Features, labels: Labels) -> Rule:
         return _two_label_rule(self, fitting.best_threshold, features, labels)
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         return counting.chain_growth(n, n_features)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         return Dimension(counting.chain_dimension(n_features), exact=True)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
@@ -72,10 +72,10 @@ class Intervals(Classifiers):
     def best(self, features: Features, labels: Labels) -> Rule:
         return _two_label_rule(self, fitting.best_interval, features, labels)
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         return counting.growth_of(2 + n_features * (comb(n + 1, 2) - 1), n, exact=n_features == 1)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         return counting.dimension_from(self, n_features, exact=n_features == 1)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
@@ -103,10 +103,10 @@ class Stumps(Classifiers):
         root, _ = fitting.best_stump(features.values, Order.of(features.values), labels.codes)
         return TreeRule(root, features.names, labels.classes)
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         return counting.chain_growth(n, 2 * n_features)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         return Dimension(counting.chain_dimension(2 * n_features), exact=True)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:

@@ -56,7 +56,13 @@ class Finite(FunctionClass):
         return np.array([self._column(name, values) for name in self.functions]).T
 
     def _column(self, name: Hashable, values: Floats) -> Floats:
-        output = self.functions[name](read_only(values))
+        try:
+            output = self.functions[name](read_only(values))
+        except (TypeError, ValueError, IndexError) as error:
+            raise InputError(
+                f"Function {name!r} failed with {error!r}. It gets all the rows at once, as an array of the "
+                f"shape {values.shape}, and returns a value for each, as lambda X: X[:, 0] > 1 does."
+            ) from error
         return checked_output(output, len(values), f"Function {name!r}", self.value_range, binary=self.binary)
 
 
@@ -74,10 +80,10 @@ class FiniteClassifiers(Finite, Classifiers):
             list(self.functions)[agreements.argmax()], features.names, labels.classes, self._column
         )
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         return counting.growth_of(len(self.functions), n, exact=len(self.functions) == 1)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         return counting.dimension_from(self, n_features, exact=len(self.functions) == 1)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:

@@ -37,12 +37,15 @@ def distribution_gaps(features: Features, known: Any) -> Floats:
     """
     meaning = "the distribution function of each feature at each cell of an (n, d) array"
     values = np.sort(features.values, axis=0)
-    gaps = np.zeros((2 * features.n + 2, features.d))
-    for first, side, points in ((1, "left", np.nextafter(values, -np.inf)), (2, "right", values)):
-        counts = np.column_stack([column.searchsorted(column, side) for column in values.T])
-        true = probabilities(known, points, values.size, meaning).reshape(values.shape)
-        gaps[first:-1:2] = counts / features.n - true
-    # Equal values repeat their pair of rows, which would look like a fall between them.
+    below = np.arange(features.n)[:, None]
     repeated = np.diff(values, axis=0, prepend=-np.inf) == 0
-    gaps[1:-1:2][repeated] = gaps[2:-1:2][repeated]
+    at_most = below + 1
+    if tied := repeated.any():
+        at_most = np.column_stack([column.searchsorted(column, "right") for column in values.T])
+    gaps = np.zeros((2 * features.n + 2, features.d))
+    for first, counts, points in ((1, below, np.nextafter(values, -np.inf)), (2, at_most, values)):
+        true = probabilities(known, points, values.size, meaning).reshape(values.shape)
+        np.subtract(counts / features.n, true, out=gaps[first:-1:2])
+    if tied:  # equal values repeat their pair of rows, which would look like a fall between them
+        gaps[1:-1:2][repeated] = gaps[2:-1:2][repeated]
     return gaps

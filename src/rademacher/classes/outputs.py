@@ -24,7 +24,8 @@ def checked_output(output: Any, n: int, source: str, limits: Range | None, *, bi
         raise InputError(f"{source} must return numbers or Booleans.") from None
     if values.shape not in ((n,), (n, 1)):
         raise InputError(
-            f"{source} must return a value for each of {n:,} rows; got the shape {values.shape}."
+            f"{source} must return a value for each of {n:,} rows; got the shape {values.shape}. "
+            "It gets all the rows at once, as an array with one column a feature."
         )
     values = values.reshape(n)
     if binary:

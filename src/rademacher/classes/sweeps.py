@@ -9,6 +9,8 @@ from rademacher.machine.threads import stop_if_abandoned
 
 _SECONDS_PER_NODE = 5e-9  # for one update of a segment tree's node
 _SECONDS_PER_NODE_LANE = 2e-10
+_CACHED_CELLS = 700_000  # leaves times lanes; a larger tree is up to so many times slower:
+_UNCACHED_SLOWNESS = 6
 
 
 class Sweeps:
@@ -19,7 +21,8 @@ class Sweeps:
 
     def seconds_per_root(self, lanes: int) -> float:
         nodes = 2 * self.order.n * float(np.sum(1 + np.log2(self._levels)))
-        return nodes * (_SECONDS_PER_NODE + lanes * _SECONDS_PER_NODE_LANE)
+        cache_misses = float(np.clip(self._levels.max() * lanes / _CACHED_CELLS, 1, _UNCACHED_SLOWNESS))
+        return nodes * cache_misses * (_SECONDS_PER_NODE + lanes * _SECONDS_PER_NODE_LANE)
 
     def sides(self, weights: Array, root: int) -> tuple[Array, Array]:
         """Two (cuts, lanes) arrays: the best stump sums at or below each value of `root`, and above it."""

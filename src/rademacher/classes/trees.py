@@ -68,13 +68,13 @@ class Trees(Classifiers):
             return Stumps().best(features, labels)
         return TreeRule(best_tree(features.values, labels.codes), features.names, labels.classes)
 
-    def growth(self, n: int, n_features: int) -> Growth:
+    def growth(self, n: int, n_features: int = 1) -> Growth:
         if self.depth == 1 or n == 1:
             return Stumps().growth(n, n_features)
         count = _sign_patterns(n) if n_features == 1 else 4 * n_features**3 * comb(n + 1, 3)
         return counting.growth_of(count, n, exact=n_features == 1)
 
-    def vc_dimension(self, n_features: int) -> Dimension:
+    def vc_dimension(self, n_features: int = 1) -> Dimension:
         if self.depth == 1:
             return Stumps().vc_dimension(n_features)
         return counting.dimension_from(self, n_features, exact=n_features == 1)

@@ -56,13 +56,13 @@ class Union(FunctionClass):
     def on(self, features: Features) -> Family:
         return _Joined([member.on(features) for member in self.members])
 
-    def growth(self, n: int, n_features: int) -> Growth | None:
+    def growth(self, n: int, n_features: int = 1) -> Growth | None:
         logs = [growth.log for member in self.members if (growth := member.growth(n, n_features))]
         if len(logs) < len(self.members):
             return None
         return Growth(min(float(np.logaddexp.reduce(logs)), n * float(np.log(2))), exact=False)
 
-    def vc_dimension(self, n_features: int) -> Dimension | None:
+    def vc_dimension(self, n_features: int = 1) -> Dimension | None:
         dimensions = [member.vc_dimension(n_features) for member in self.members]
         if None in dimensions:
             return None

@@ -11,8 +11,8 @@ from rademacher.cli.class_names import classifier_choice, named_class
 from rademacher.cli.options import confidence_option, draw_options, given
 from rademacher.cli.output import Output, output_options
 from rademacher.cli.reading import pop_reading, reading_options
+from rademacher.cli.related_rows import group_options, pop_groups
 from rademacher.errors import InputError
-from rademacher.reports.text import listed
 
 
 @click.command()
@@ -30,7 +30,8 @@ from rademacher.reports.text import listed
 @click.option(
     "--feature", "features", multiple=True, metavar="COLUMN", help="A column to use.  [default: all]"
 )
-@click.option("--id", "identifier", metavar="COLUMN", help="Column that names the examples.")
+@click.option("--exclude", multiple=True, metavar="NAMES", help="Columns not to use.")
+@group_options
 @confidence_option
 @reading_options
 @draw_options
@@ -41,7 +42,7 @@ def certify(
     class_names: tuple[str, ...],
     depth: int | None,
     features: tuple[str, ...],
-    identifier: str | None,
+    exclude: tuple[str, ...],
     as_json: bool,
     html: Path | None,
     csv: Path | None,
@@ -53,8 +54,9 @@ def certify(
     rademacher certify data.csv --target y --class stumps
     rademacher certify data.csv --target y --class stumps --class trees
     """
+    from rademacher.cli.feature_columns import feature_columns
     from rademacher.questions.certify import certify
-    from rademacher.readers.frames import read_frame, split_features
+    from rademacher.readers.frames import pick_column, read_frame
 
     if depth is not None and "trees" not in class_names:
         raise click.UsageError("--depth needs --class trees.")
@@ -63,13 +65,12 @@ def certify(
         named_class(name, depth=depth if name == "trees" else None) for name in dict.fromkeys(class_names)
     ]
     frame = read_frame(file, **pop_reading(options))
-    X, (y,), ignored = split_features(
-        frame, {"--target": target}, id_column=identifier, features=features or None
-    )
+    used, notes = feature_columns(frame, [target], exclude, features=features)
+    y = pick_column(frame, target, "--target")
     _refuse_respellings(y.unique(maintain_order=True).to_list(), target)
-    answer = certify(kinds, X, y, **given(options))
-    left_out = [f"{name} ({why})" for name, why in ignored.items()]
-    output.show(replace(answer, notes=(f"Not features: {listed(left_out)}.",)) if left_out else answer)
+    groups = pop_groups(frame, options)
+    answer = certify(kinds, frame.drop(y.name), y, features=used, groups=groups, **given(options))
+    output.show(replace(answer, notes=(*notes, *answer.notes)))
 
 
 def _refuse_respellings(labels: list[Any], target: str) -> None:

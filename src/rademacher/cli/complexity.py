@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rademacher.results.complexity import Complexity
 
 _CLASS_SETTINGS = ("depth", "radius", "kernel", "gamma")
-_FOR_FEATURE_FILES = {"sheet", "delimiter", "decimal", "encoding", "header_row", "id_column"}
+_FOR_FEATURE_FILES = {"sheet", "delimiter", "decimal", "encoding", "header_row", "id_column", "exclude"}
 
 
 @click.command()
@@ -77,8 +77,9 @@ def _of_class(
     reading: dict[str, Any],
     options: dict[str, Any],
 ) -> "Complexity":
+    from rademacher.cli.feature_columns import feature_columns
     from rademacher.questions.complexity import complexity
-    from rademacher.readers.frames import read_frame, split_features
+    from rademacher.readers.frames import read_frame
     from rademacher.reports.text import counted, listed
 
     if len(files) > 1 or len(reading.get("id_column", ())) > 1:
@@ -89,12 +90,11 @@ def _of_class(
                 f"{parameter.opts[0]} is for tables of scores; it does not go with --class."
             )
     (id_column,) = reading.pop("id_column", (None,))
-    left_out = {f"--target {name}": name for name in targets}
-    features, _, ignored = split_features(read_frame(files[0], **reading), left_out, id_column=id_column)
-    notes = [f"{counted(features.width, 'feature')}: {listed(features.columns)}."]
-    if ignored:
-        notes.append(f"Not features: {listed([f'{name} ({why})' for name, why in ignored.items()])}.")
-    if not targets:
-        notes.append("No column holds labels. If one does, leave it out with --target.")
-    answer = complexity(kind, features, **options)
+    exclude = reading.pop("exclude", ())
+    frame = read_frame(files[0], **reading)
+    names, left_out = feature_columns(frame, targets, exclude, id_column=id_column)
+    notes = [f"{counted(len(names), 'feature')}: {listed(names)}.", *left_out]
+    if not (targets or exclude):
+        notes.append("No column was taken for labels. If one holds them, leave it out with --target.")
+    answer = complexity(kind, frame[names], **options)
     return replace(answer, notes=(*answer.notes, *notes))

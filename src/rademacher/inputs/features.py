@@ -9,7 +9,8 @@ import numpy as np
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.errors import InputError
 
-_ENCODE = "Leave that column out, or encode it as numbers."
+LEAVE_OUT = "Leave that column out (--exclude on the command line)"
+_ENCODE = f"{LEAVE_OUT}, or encode it as numbers."
 _MAX_DENSE_CELLS = 500_000_000
 
 
@@ -49,16 +50,22 @@ def as_features(X: Any, columns: Sequence[Hashable] | None = None) -> Features:
     if isinstance(X, Features) and (columns is None or not X.named):
         return X
     named = named_columns(X)
-    if named is None:
-        table = as_matrix(X)
-        names: tuple[Hashable, ...] = tuple(range(table.shape[1]))
-        values = _numbers(table, names)
-    else:
-        names = tuple(named if columns is None else columns)
-        if absent := [name for name in names if name not in named]:
-            raise InputError(f"X has no column {absent[0]!r}. It needs the columns {list(names)}.")
-        parts = [_numbers(_column(named[name], name)[:, None], (name,))[:, 0] for name in names]
-        values = np.array(parts).T if parts else np.empty((0, 0))
+    if named is not None:
+        return from_columns(named, list(named if columns is None else columns))
+    table = as_matrix(X)
+    names = tuple(range(table.shape[1]))
+    return _checked(_numbers(table, names), names)
+
+
+def from_columns(named: Mapping[Hashable, Any], names: Sequence[Hashable]) -> Features:
+    """Some of the `named_columns` of X."""
+    if absent := [name for name in names if name not in named]:
+        raise InputError(f"X has no column {absent[0]!r}. It needs the columns {list(names)}.")
+    parts = [_numbers(_column(named[name], name)[:, None], (name,))[:, 0] for name in names]
+    return _checked(np.array(parts).T if parts else np.empty((0, 0)), tuple(names))
+
+
+def _checked(values: Floats, names: tuple[Hashable, ...]) -> Features:
     if values.size == 0:
         raise InputError(f"X needs at least one row and one feature; its shape is {values.shape}.")
     if not np.isfinite(values).all():

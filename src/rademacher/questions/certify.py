@@ -1,25 +1,25 @@
 """Train on all the data, and still get a proved bound on the true error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rademacher.classes import Union
-from rademacher.classes.base import FunctionClass, Rule, as_function_class, is_function_class
+from rademacher.classes import Custom, Finite, Union
+from rademacher.classes.base import Rule, as_function_class, is_function_class
 from rademacher.errors import InputError
-from rademacher.inputs.features import Labels, as_features, as_labels
 from rademacher.inputs.options import Rng, draw_count, failure_probability, seed_from, thread_count
 from rademacher.questions.certifying.admission import SUPPORT_VECTOR_MACHINES, TREES, admit
 from rademacher.questions.certifying.evidence import Evidence, RademacherEvidence
 from rademacher.questions.certifying.of_classes import DrawOptions, certifiable, class_evidence
 from rademacher.questions.certifying.of_margins import kernel_evidence, linear_evidence
 from rademacher.questions.certifying.of_trees import tree_evidence
+from rademacher.questions.certifying.rows import Rows, as_rows, without_copies
 from rademacher.questions.certifying.sample import Sample
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
 
-_LABELS_ALWAYS_ALLOWED = 50
 _INDEPENDENT = (
     "The rows are independent draws from the distribution that the model will meet: none was copied, "
     "resampled or left out because of its label."
@@ -31,6 +31,8 @@ def certify(
     X: Any,
     y: Any,
     *,
+    features: Sequence[str] | None = None,
+    groups: Any = None,
     confidence: float = 0.95,
     n_draws: int | None = None,
     rng: Rng = None,
@@ -42,6 +44,9 @@ def certify(
     decision tree, linear classifier or kernel SVM; or a list of these, of which the one with the lowest
     bound is chosen, and the choice is paid for. Anything without a proof raises `InputError`.
 
+    `features` picks columns of a data frame; ids are left out. Of the rows that share an id or a value of
+    `groups` (a column's name, or one label a row), one is used. `groups=False` says that all are independent.
+
     The sign draws serve the Rademacher bound, which stands beside the proved one.
     """
     delta = failure_probability(confidence)
@@ -51,23 +56,27 @@ def certify(
     subjects = list(_subjects(model))
     if not subjects:
         raise InputError("The list is empty. Pass a class, such as classes.Stumps(), or a fitted model.")
-    stays_sparse = hasattr(X, "tocsr") and not any(isinstance(item, FunctionClass) for item in subjects)
-    features = None if stays_sparse else as_features(X)
-    values = X.tocsr().astype(np.float64, copy=False) if features is None else features.values
-    labels = as_labels(y, values.shape[0])
-    if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, len(labels.codes) // 2):
+    sparse = hasattr(X, "tocsr") and not any(map(is_function_class, subjects))
+    rows = as_rows(X, y, features, groups, options.seed, sparse=sparse)
+    if rows.ids and any(isinstance(subject, Finite | Custom) for subject in subjects):
         raise InputError(
-            f"y has {len(labels.classes):,} different labels in {len(labels.codes):,} rows, so it looks like a "
-            "measurement or an id. certify is for classifiers: give a column of classes."
+            f"Column {rows.ids[0]!r} is an id, and leaving it out would shift the columns that your functions "
+            "read. Drop it from X, and if it repeats, pass its values as groups."
         )
     share = delta / len(subjects)
-    found = [
-        class_evidence(subject, features, labels, share, options)
-        if features is not None and is_function_class(subject)
-        else _model_evidence(subject, Sample.of(subject, X, values, labels), share)
-        for subject in subjects
-    ]
-    return _certificate(found, labels, values.shape[1], float(confidence), options.seed)
+    found = [_evidence(subject, rows, share, options) for subject in subjects]
+    if groups is not False and (distinct := without_copies(rows)):
+        found = [
+            each.or_weaker(_evidence(subject, distinct, share, options, each.model))
+            for subject, each in zip(subjects, found, strict=True)
+        ]
+        note = (
+            f"Only {len(distinct.labels.codes):,} of the rows are distinct, so some look like copies, and the "
+            "bound does not count those as evidence. If they are independent draws, pass groups=False "
+            "(--independent)."
+        )
+        rows = replace(rows, notes=(*rows.notes, note))
+    return _certificate(found, rows, float(confidence), options.seed)
 
 
 def _subjects(given: Any) -> Iterator[Any]:
@@ -80,6 +89,12 @@ def _subjects(given: Any) -> Iterator[Any]:
     else:
         admit(given)
         yield given
+
+
+def _evidence(subject: Any, rows: Rows, delta: float, options: DrawOptions, rule: Any = None) -> Evidence:
+    if is_function_class(subject):
+        return class_evidence(subject, rows.features, rows.labels, delta, options, rule)
+    return _model_evidence(subject, Sample.of(subject, rows), delta)
 
 
 def _model_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
@@ -100,19 +115,17 @@ def _model_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
     return linear_evidence(model, sample, delta)
 
 
-def _certificate(
-    found: list[Evidence], labels: Labels, n_features: int, confidence: float, seed: int
-) -> Certificate:
+def _certificate(found: list[Evidence], rows: Rows, confidence: float, seed: int) -> Certificate:
     best = min(found, key=lambda evidence: (evidence.value, evidence.errors))
-    n, side = len(labels.codes), best.rademacher()
-    assumes = (_INDEPENDENT, *best.assumes)
-    guessing_error = (n - int(np.bincount(labels.codes).max())) / n
+    n, side = len(rows.labels.codes), best.rademacher()
+    assumes = (_INDEPENDENT, *rows.assumes, *best.assumes)
+    guessing_error = (n - int(np.bincount(rows.labels.codes).max())) / n
     return Certificate(
         name=best.name,
         model=best.model,
         rule=tuple(best.model.lines()) if isinstance(best.model, Rule) else (),
         n=n,
-        n_features=n_features,
+        n_features=len(rows.names),
         errors=best.errors,
         training_error=best.errors / n,
         proved=Bound(
@@ -133,6 +146,7 @@ def _certificate(
         ),
         n_draws=side.n_draws if side else 0,
         seed=seed,
+        notes=rows.notes,
     )
 
 

@@ -15,8 +15,9 @@ from rademacher.results.plan import MOST_CANDIDATES, PairedPlan, Plan, curve_siz
 
 _STEPS_A_NAT = 2**32
 _USAGE = (
-    "Give n or margin, with one of n_candidates, vc_dimension and function_class; or both n and margin, to "
-    "learn how many candidates they afford; or a pilot table and a gap."
+    "Leave out what you want to learn. Give n or margin (--n, --margin), with at most one of n_candidates, "
+    "vc_dimension and function_class (--n-candidates, --vc-dimension, --class); or both n and margin alone, to "
+    "learn how many candidates they afford; or a pilot table and a gap (--gap)."
 )
 
 

@@ -17,6 +17,7 @@ DEFAULT_DRAWS = 2000
 _FEWEST_DRAWS = 128
 _TIMED_DRAWS = 256
 _PATIENT_SECONDS = 10.0
+_HOW_TO_SAMPLE = "It is called as sampler(rng, n), as in lambda rng, n: rng.normal(size=(n, 3))."
 
 
 def default_draws(family: Family, *, timed: bool) -> int:
@@ -39,10 +40,11 @@ def mean_and_error(values: Floats) -> tuple[float, float]:
 
 
 def sampled(kind: FunctionClass, sampler: Sampler, generator: np.random.Generator, n: int) -> Features:
-    features = kind.features(sampler(generator, n))
+    try:
+        X = sampler(generator, n)
+    except (TypeError, AttributeError) as error:
+        raise InputError(f"The sampler failed with {error!r}. {_HOW_TO_SAMPLE}") from error
+    features = kind.features(X)
     if features.n != n:
-        raise InputError(
-            f"The sampler was asked for {n:,} rows and gave {features.n:,}. "
-            "It is called as sampler(rng, n), as in lambda rng, n: rng.normal(size=(n, 3))."
-        )
+        raise InputError(f"The sampler was asked for {n:,} rows and gave {features.n:,}. {_HOW_TO_SAMPLE}")
     return features

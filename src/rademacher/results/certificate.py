@@ -59,8 +59,8 @@ class Certificate(Result):
         sentences = [
             f"The true error of {self.name} is {self.proved.phrase(decimals)} "
             f"(proved, {percent(self.proved.confidence)} confidence).",
-            f"It makes {counted(self.errors, 'error')} on the {counted(self.n, 'row')} "
-            f"({self.training_error:.{decimals}f}), which have {counted(self.n_features, 'feature')}.",
+            f"Its training error is {self.training_error:.{decimals}f}: {counted(self.errors, 'error')} on "
+            f"{counted(self.n, 'row')} of {counted(self.n_features, 'feature')}.",
         ]
         if not self.beats_guessing:
             sentences.append(

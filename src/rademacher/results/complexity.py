@@ -16,9 +16,14 @@ NOT_EXACT = "The optimiser is not declared exact, so the figure may be too low a
 def estimate(value: float, standard_error: float) -> str:
     """Such as '0.1231 (standard error 0.0004)'."""
     if standard_error <= 1e-6 * abs(value):
-        return f"{value:.6g}"
-    decimals = decimals_for(10 * standard_error)
-    return f"{value:.{decimals}f} (standard error {standard_error:.{decimals}f})"
+        return _figure(value, standard_error)
+    return f"{_figure(value, standard_error)} (standard error {_figure(standard_error, standard_error)})"
+
+
+def _figure(value: float, standard_error: float) -> str:
+    """With the digits that the error leaves meaningful."""
+    exact = standard_error <= 1e-6 * abs(value)
+    return f"{value:.6g}" if exact else f"{value:.{decimals_for(10 * standard_error)}f}"
 
 
 def definition(*, absolute: bool) -> str:
@@ -54,19 +59,21 @@ class Complexity(Result):
         verdict = [
             f"The Rademacher complexity of {self.subject} on {counted(self.n, 'row')} is "
             f"{estimate(self.value, self.standard_error)}.",
-            f"{source} {'The maximum for each is exact.' if self.exact_maximum else NOT_EXACT}",
+            source if self.exact_maximum else f"{source} {NOT_EXACT}",
         ]
         if self.binary and not self.absolute:
             verdict.append(
                 f"With coin flips as labels, the best gets {(1 + self.value) / 2:.1%} right on average."
             )
         chart = Histogram(
-            title="What each sign vector adds to the average",
+            title="The best fit to each draw of signs",
             x_label="best fit to the signs"
             if self.binary
             else "best fit to the signs, less noise of mean zero",
             values=self.terms,
-            markers=[Marker(label=f"complexity {self.value:.3g}", value=self.value)],
+            markers=[
+                Marker(label=f"Complexity: {_figure(self.value, self.standard_error)}", value=self.value)
+            ],
         )
         return Report(
             title="Rademacher complexity",

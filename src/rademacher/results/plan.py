@@ -160,7 +160,9 @@ class PairedPlan(Result):
         share = (
             "" if self.disagreement is None else f", which disagree on {self.disagreement:.1%} of its rows"
         )
-        sentences = [f"The noise is measured on the pilot's {self.pair[0]!r} and {self.pair[1]!r}{share}."]
+        sentences = [
+            f"The noise is measured on the pilot's candidates {self.pair[0]!r} and {self.pair[1]!r}{share}."
+        ]
         if self.textbook is not None:
             figure = _many(self.textbook) if self.solved_for == "n" else _margin(self.textbook)
             sentences.append(f"The textbook figure, from Hoeffding's inequality, is {figure}.")

@@ -36,7 +36,9 @@ class Shattering(Result):
     n_features: int
 
     def report(self) -> Report:
-        if self.labellings is None:
+        if self.labellings is None and self.shattered:
+            found = f"On {self.n:,} rows, {self.subject} give all 2^{self.n} labellings."
+        elif self.labellings is None:
             found = f"There are too many rows to count the labellings that {self.subject} give them."
         else:
             found = (

@@ -1,7 +1,7 @@
 """What `certify` learns about one class or model, before it picks among them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rademacher.bounds.sign_draws import sign_draw_margin
@@ -34,6 +34,17 @@ class Evidence:
     method: str
     assumes: tuple[str, ...]
     rademacher: Callable[[], RademacherEvidence | None]  # may be slow, so only the winner's is asked for
+
+    def or_weaker(self, other: "Evidence") -> "Evidence":
+        """The higher of each bound, which holds if the assumptions of either do."""
+
+        def rademacher() -> RademacherEvidence | None:
+            sides = filter(None, (self.rademacher(), other.rademacher()))
+            return max(sides, key=lambda side: side.value, default=None)
+
+        return replace(
+            max(self, other, key=lambda each: each.value), errors=self.errors, rademacher=rademacher
+        )
 
 
 def from_complexity(

@@ -8,7 +8,7 @@ import numpy as np
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.classes import Custom, Finite, FiniteClassifiers
-from rademacher.classes.base import Classifiers, Family, FunctionClass
+from rademacher.classes.base import Classifiers, Family, FunctionClass, Rule
 from rademacher.classes.rules import label_array
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
@@ -64,11 +64,17 @@ def certifiable(kind: FunctionClass) -> Classifiers | Custom:
 
 
 def class_evidence(
-    kind: Classifiers | Custom, features: Features, labels: Labels, delta: float, options: DrawOptions
+    kind: Classifiers | Custom,
+    features: Features,
+    labels: Labels,
+    delta: float,
+    options: DrawOptions,
+    rule: Rule | None,
 ) -> Evidence:
+    """For `rule`, or without one, for the best member."""
     if isinstance(kind, Custom):
         return _by_optimiser(kind, features, labels, delta, options)
-    rule = kind.best(features, labels)
+    rule = rule or kind.best(features, labels)
     errors = int(np.count_nonzero(rule.predict(features) != label_array(labels.classes)[labels.codes]))
     value, method = class_bound(kind, errors, features.n, features.d, len(labels.classes), rule.splits, delta)
 

@@ -1,6 +1,7 @@
 """The traces that a scaler leaves when it is fitted to the very rows that it transforms."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ _MOST_INSPECTED = 64  # columns
 
 
 def was_scaled_on_these_rows(sample: Sample) -> bool:
+    if sample.as_given is not sample.values:
+        sample = replace(sample, values=sample.as_given)
     means = np.asarray(np.ones(sample.n) @ sample.values).ravel() / sample.n
     squares = sample.column_squares / sample.n
     variances = squares - means**2

@@ -27,7 +27,9 @@ def for_class(function_class: Any, n_features: int | None, delta: float, error_r
     if len(kinds) < len(union.members):
         raise InputError("A custom class has no known growth function. Give its vc_dimension instead.")
     if n_features is None and not all(isinstance(kind, Finite) for kind in kinds):
-        raise InputError(f"The size of {union.name} depends on the number of features. Give n_features.")
+        raise InputError(
+            f"The size of {union.name} depends on the number of features. Give n_features (--n-features)."
+        )
     d = whole_number(1 if n_features is None else n_features, "n_features", 1, 10**9)
     if any(kind.vc_dimension(d).value == math.inf for kind in kinds):
         raise InputError(f"No number of examples is enough for {union.name}: the VC dimension is infinite.")

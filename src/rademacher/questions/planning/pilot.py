@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -139,6 +140,7 @@ def _on_binary_scores(differences: Floats, level: float, *, against_baseline: bo
     differing = np.count_nonzero(differences)
     rate = float(clopper_pearson_upper(differing, len(differences), _NOISE_LEVEL))
 
+    @cache  # the searches and the curve meet at the same points
     def power(n: int, gap: float) -> float:
         share = max(rate, gap)
         if not against_baseline:
