@@ -62,6 +62,10 @@ def test_constant_columns():
     assert result.proved.value == pytest.approx((0.05 / 3) ** (1 / 40))
 
 
+def test_all_wrong_is_bounded_at_zero():
+    assert compare(np.zeros((150, 2))).calibrated.value == 0
+
+
 def test_ten_out_of_ten_gets_a_real_interval():
     result = compare(np.ones(10))
     assert result.proved.value == result.calibrated.value == pytest.approx(0.05**0.1)

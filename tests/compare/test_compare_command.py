@@ -50,6 +50,8 @@ def test_json_has_the_field_names(run):
         (["--baseline", WEAK, "--require-gain", 0.99, "--require-score", 0.1], 1),
         (["--baseline", WEAK, "--candidates", WEAK, "--require-gain", 0], 1),
         (["--require-gain", 0], 2),
+        (["--baseline", WEAK, "--require-gain", -0.01], 2),
+        (["--require-score", 5, "--lower-is-better"], 2),
         (["--require-score", "nan"], 2),
         (["--range", 2, 3], 2),
     ],
@@ -82,3 +84,11 @@ def test_a_long_run_shows_progress_and_stops_at_ctrl_c(tmp_path):
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs EPIPE")
+def test_a_closed_pipe_is_not_a_failed_gate():
+    line = [sys.executable, "-m", "rademacher", "compare", EXAMPLE]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -21,8 +21,8 @@ def two_point_lower(means: ArrayLike, variances: ArrayLike, n: ArrayLike, level:
 
     No scores with those moments have a longer lower tail. For 0/1 scores this is Clopper-Pearson itself.
     """
-    means = np.maximum(np.asarray(means, np.float64), 1e-300)
-    heights = np.minimum(means + np.divide(variances, means), 1)
+    means = np.asarray(means, np.float64)
+    heights = np.clip(means + np.divide(variances, np.maximum(means, 1e-300)), 1e-300, 1)
     return heights * clopper_pearson_lower(np.minimum(means / heights, 1) * n, n, level)
 
 

@@ -1,5 +1,7 @@
 """The `rademacher` command. Its modules import numerical libraries only inside a running command."""
 
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +15,7 @@ from rademacher.reports.text import inert
 COMMANDS = ("compare", "complexity", "certify", "plan", "probe", "audit", "threshold")
 BAD_INPUT = 2
 INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 class _Commands(click.Group):
@@ -33,6 +36,9 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
+        except BrokenPipeError:  # click would exit with 1, which means a failed gate here
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(CLOSED_PIPE)
 
 
 @click.group(

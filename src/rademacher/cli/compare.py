@@ -75,6 +75,11 @@ def compare(
         raise InputError("--require-gain needs --baseline, the candidate to gain over.")
     if not all(math.isfinite(needed or 0) for needed in (require_score, require_gain)):
         raise InputError("--require-score and --require-gain take finite numbers.")
+    if (require_gain or 0) < 0:
+        raise InputError(
+            "--require-gain cannot be negative: the gain is the winner's, so a baseline that beats every other "
+            "candidate would pass. To guard one model against regression, use --candidates NAME --require-score X."
+        )
     if unbounded and options["score_range"]:
         raise InputError("Pass --range or --unbounded, not both.")
     reading = pop_reading(options) | {
@@ -86,6 +91,11 @@ def compare(
         options["score_range"] = "unbounded"
 
     result = compare_scores(read_scores(list(files), **given(reading)), **given(options))
+    low, high = result.score_range or (-math.inf, math.inf)
+    if require_score is not None and not low <= require_score <= high:
+        raise InputError(
+            f"--require-score {require_score:g} is outside the range of the scores, [{low:g}, {high:g}]."
+        )
     output.show(result)
     verdicts = []
     if require_score is not None:
@@ -105,8 +115,6 @@ def _gate(quantity: str, bound: "Bound | None", needed: float, *, strict: bool) 
         return False
     room = bound.value - needed if bound.side == "lower" else needed - bound.value
     passed = room > 0 if strict else room >= 0
-    outcome = (
-        f"Gate {'passed' if passed else 'failed'}: the true {quantity} is {bound.phrase(4)} ({bound.status})"
-    )
-    click.echo(f"{outcome}, which {'clears' if passed else 'does not clear'} {needed:g}.", err=True)
+    shown = f"the true {quantity} is shown to be {bound.phrase(4)} ({bound.status})"
+    click.echo(f"Gate {'passed' if passed else 'failed'}: {shown}, and the gate is at {needed:g}.", err=True)
     return passed

@@ -10,7 +10,7 @@ def decimals_for(margin: float) -> int:
     """Enough decimal places to show two digits of `margin`, and at least three if it is below 1."""
     if not 0 < margin < math.inf:
         return 3
-    return max(3 if margin < 1 else 0, 1 - math.floor(math.log10(margin)))
+    return max(3 if margin < 1 else 0, min(30, 1 - math.floor(math.log10(margin))))
 
 
 def _rounded(value: float, decimals: int, rounding: str) -> str:

@@ -49,7 +49,7 @@ def _scores(contest: Contest, range_is_declared: bool) -> str:
     low, high = contest.scale.limits
     claim = "can only be 0 or 1" if contest.binary else f"lie in [{low:g}, {high:g}]"
     if not range_is_declared:
-        claim += ", judging by the data (if they can leave [0, 1], declare --range)"
+        claim += ", judging by the data. For a wider range, pass --range (score_range=)"
     else:
         claim += ", judging by the data" if contest.binary else ", the declared range"
     return f"{direction} is better. Scores {claim}."
@@ -79,6 +79,6 @@ def _selection(contest: Contest) -> str:
     tried = (
         f"{contest.n_tried:,} candidates were tried, and none of the {unlisted:,} unlisted beat the winner."
         if unlisted
-        else "No other candidate was tried (else pass --tried)."
+        else "No other candidate was tried; else pass --tried (n_tried=)."
     )
     return f"{tried} None was trained or tuned on these rows; if any was, score the finalists on fresh rows."

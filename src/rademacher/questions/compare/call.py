@@ -66,6 +66,10 @@ def compare(
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
     """
+    if callable(getattr(scores, "fit", None)):
+        raise InputError(
+            "compare takes a table of scores. For a search or estimators, call compare_search(search, X, y)."
+        )
     delta = options.failure_probability(confidence)
     draws = Draws(options.draw_count(n_draws), options.seed_from(rng), options.thread_count(n_jobs))
     unbounded = isinstance(score_range, str) and score_range == "unbounded"
@@ -157,7 +161,8 @@ def _baseline_position(baseline: Hashable | None, source: ScoreTable) -> int | N
         return spelled.index(str(baseline))
     if str(baseline) in source.ignored:
         raise InputError(
-            f"The baseline {baseline!r} was not taken as a candidate: {source.ignored[str(baseline)]}."
+            f"The baseline {baseline!r} was not taken as a candidate: {source.ignored[str(baseline)]}. "
+            "If it is one, name every candidate with --candidates (candidates=)."
         )
     similar = get_close_matches(str(baseline), spelled[:10_000])
     hint = (
