@@ -43,6 +43,12 @@ def test_an_id_is_no_feature(noise, name):
         certify(STUMPS, with_id, y, features=[name])
 
 
+def test_an_array_has_no_names_to_pick_by(noise):
+    X, y = noise
+    with pytest.raises(InputError, match="For an array"):
+        certify(STUMPS, X.to_numpy(), y, features=["a"])
+
+
 def test_rows_that_share_an_id_count_once(noise):
     X, y = noise
     patients = np.arange(120) // 4

@@ -107,3 +107,14 @@ def test_real_valued_classes_are_refused():
 def test_growth_and_dimension_default_to_one_feature():
     assert classes.Intervals().vc_dimension().value == 2
     assert classes.Stumps().growth(10).log == pytest.approx(np.log(20))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [classes.Thresholds(), classes.Intervals(), classes.Stumps(), classes.Trees(), classes.AllFunctions()],
+)
+def test_growth_takes_any_kind_of_whole_number(kind):
+    assert kind.growth(np.int64(10**12), np.int64(30)) == kind.growth(1e12, 30) == kind.growth(10**12, 30)
+    assert kind.growth(0).log == 0
+    with pytest.raises(InputError, match="n must be a whole number"):
+        kind.growth(-1)

@@ -176,3 +176,9 @@ def test_command(run, tmp_path):
         ("--n", 10, "--depth", 2),
     ]:
         assert run("plan", *arguments).exit_code == 2
+
+
+def test_command_takes_counts_with_an_exponent(run):
+    found = json.loads(run("plan", "--n", "1e6", "--n-candidates", "1e30", "--json").stdout)
+    assert (found["n"], found["n_candidates"]) == (10**6, 10**30)
+    assert run("plan", "--n", "1.5").exit_code == 2

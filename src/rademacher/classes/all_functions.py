@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.classes import means
+from rademacher.classes import counting, means
 from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
 from rademacher.classes.rules import label_array, values_to_predict
 from rademacher.inputs.features import Features, Labels, distinct_rows
@@ -77,6 +77,7 @@ class AllFunctions(Classifiers):
         return _Memory(features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
+        n, n_features = counting.sizes(n, n_features)
         return Growth(n * math.log(2), exact=True)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:

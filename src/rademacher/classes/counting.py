@@ -7,7 +7,13 @@ import numpy as np
 
 from rademacher.classes.base import Dimension, FunctionClass, Growth
 from rademacher.classes.order import Order
+from rademacher.inputs.options import whole_number
 from rademacher.machine.cost import refuse_if_too_long
+
+
+def sizes(n: int, n_features: int) -> tuple[int, int]:
+    """Checked, and as Python's integers, since NumPy's overflow."""
+    return whole_number(n, "n", 0), whole_number(n_features, "n_features")
 
 
 def growth_of(count: int, n: int, *, exact: bool) -> Growth:

@@ -14,6 +14,7 @@ from rademacher.classes.order import Order
 from rademacher.classes.rules import Node, TreeRule
 from rademacher.errors import InputError
 from rademacher.inputs.features import Features, Labels
+from rademacher.inputs.options import whole_number
 from rademacher.signs import Signs
 
 _CACHED_BYTES = 2**22  # a batch of signs this large stays in the cache while each feature reads it
@@ -44,10 +45,11 @@ class Thresholds(Classifiers):
         return _two_label_rule(self, fitting.best_threshold, features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
+        n, n_features = counting.sizes(n, n_features)
         return counting.chain_growth(n, n_features)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:
-        return Dimension(counting.chain_dimension(n_features), exact=True)
+        return Dimension(counting.chain_dimension(whole_number(n_features, "n_features")), exact=True)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
         return Compression(1 if splits is None else splits, log(n_features * n + 2))
@@ -73,6 +75,7 @@ class Intervals(Classifiers):
         return _two_label_rule(self, fitting.best_interval, features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
+        n, n_features = counting.sizes(n, n_features)
         return counting.growth_of(2 + n_features * (comb(n + 1, 2) - 1), n, exact=n_features == 1)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:
@@ -104,10 +107,11 @@ class Stumps(Classifiers):
         return TreeRule(root, features.names, labels.classes)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
+        n, n_features = counting.sizes(n, n_features)
         return counting.chain_growth(n, 2 * n_features)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:
-        return Dimension(counting.chain_dimension(2 * n_features), exact=True)
+        return Dimension(counting.chain_dimension(2 * whole_number(n_features, "n_features")), exact=True)
 
     def compression(self, n: int, n_features: int, n_labels: int, splits: int | None) -> Compression:
         labels = max(n_labels, 2)

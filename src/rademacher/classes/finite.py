@@ -81,6 +81,7 @@ class FiniteClassifiers(Finite, Classifiers):
         )
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
+        n, n_features = counting.sizes(n, n_features)
         return counting.growth_of(len(self.functions), n, exact=len(self.functions) == 1)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:

@@ -69,7 +69,8 @@ class Trees(Classifiers):
         return TreeRule(best_tree(features.values, labels.codes), features.names, labels.classes)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
-        if self.depth == 1 or n == 1:
+        n, n_features = counting.sizes(n, n_features)
+        if self.depth == 1 or n <= 1:
             return Stumps().growth(n, n_features)
         count = _sign_patterns(n) if n_features == 1 else 4 * n_features**3 * comb(n + 1, 3)
         return counting.growth_of(count, n, exact=n_features == 1)

@@ -1,5 +1,6 @@
 """`rademacher plan`."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,23 @@ from rademacher.cli.output import Output, output_options
 from rademacher.cli.reading import pop_reading, reading_options, score_options
 
 
+def _count(text: str) -> int:
+    """A whole number, which may be written as 1e6."""
+    try:
+        number = Decimal(text)
+        if number.adjusted() < 1000 and number == int(number):
+            return int(number)
+    except (ArithmeticError, ValueError):
+        pass
+    raise click.BadParameter(f"give a whole number such as 5000 or 1e6; got {text!r}.")
+
+
 @click.command()
 @click.argument("files", nargs=-1, metavar="[PILOT]...")
-@click.option("--n", "-n", "n", type=int, metavar="N", help="Number of examples.")
+@click.option("--n", "-n", "n", type=_count, metavar="N", help="Number of examples.")
 @click.option("--margin", type=float, metavar="M", help="From the winner's score to its bound, such as 0.02.")
 @click.option(
-    "--n-candidates", type=int, metavar="K", help="Number of candidates.  [default: 1, or the pilot's]"
+    "--n-candidates", type=_count, metavar="K", help="Number of candidates.  [default: 1, or the pilot's]"
 )
 @click.option(
     "--vc-dimension", "--vc", type=int, metavar="D", help="Plan for any class of this VC dimension."

@@ -52,6 +52,8 @@ def as_rows(X: Any, y: Any, wanted: Sequence[str] | None, groups: Any, seed: int
     columns = named_columns(X) or {}
     names = list(columns)
     if wanted is not None:
+        if not columns:
+            raise InputError("features names the columns of a data frame. For an array, pass X[:, columns].")
         wanted = [wanted] if isinstance(wanted, str) else wanted
         names = [names[position] for position in positions_of(wanted, names, "features", "column")]
     ids: tuple[Hashable, ...] = ()
@@ -79,10 +81,10 @@ def without_copies(rows: Rows) -> Rows | None:
     if not isinstance(values, np.ndarray) or len(np.unique(values[:, 0])) > (1 - _HARMLESS_COPIES) * n:
         return None
     keys = np.einsum("ij,j->i", values, np.random.default_rng(0).random(values.shape[1]))
-    firsts = np.sort(np.unique(keys, return_index=True)[1])
-    copies = n - len(firsts)
-    if len(firsts) < _ROWS_TO_JUDGE or copies < _HARMLESS_COPIES * n:
+    copies = n - len(np.unique(keys))
+    if n - copies < _ROWS_TO_JUDGE or copies < _HARMLESS_COPIES * n:
         return None
+    firsts = np.sort(np.unique(keys, return_index=True)[1])
     expected_pairs = n * n / 2
     for column in values.T[:: 1 + values.shape[1] // (_MOST_INSPECTED + 1)]:
         expected_pairs *= _chance_of_a_tie(column[firsts])
