@@ -1,4 +1,4 @@
-"""The options by which `audit` and `threshold` learn which rows are related."""
+"""The options by which `certify`, `audit` and `threshold` learn which rows are related."""
 
 from typing import TYPE_CHECKING, Any
 
