@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 REAL_TABLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "tables"
-_SECONDS_PER_CONTESTANT = 1.5
+_SECONDS_PER_CONTESTANT = 1.0
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def command(*arguments):
 
 
 def best_seconds(call):
-    """The shortest of up to 15 runs. A first run may compile, so only one of over 20 s stands alone."""
+    """The shortest of up to 15 runs. A first run may compile, so only one of over 6 s stands alone."""
     times = []
-    while len(times) < 15 and (sum(times[1:]) < _SECONDS_PER_CONTESTANT and sum(times) < 20):
+    while len(times) < 15 and (sum(times[1:]) < _SECONDS_PER_CONTESTANT and sum(times) < 6):
         started = time.perf_counter()
         call()
         times.append(time.perf_counter() - started)

@@ -69,10 +69,11 @@ def compare_race(kind, n, width, draws=1000):
     if part < width:
         peers = {f"{name}, scaled from {part} candidates": peer for name, peer in peers.items()}
     bare = product(table, draws)
+    within_range = (table[:, :part] - table.min()) / np.ptp(table)  # honestboard needs [0, 1]
     return Race(
         f"compare, {kind}, {n:,} x {width:,}, {draws:,} draws",
         partial(compare, table, n_draws=draws),
-        {name: partial(peer, table[:, :part], draws) for name, peer in peers.items()},
+        {name: partial(peer, within_range, draws) for name, peer in peers.items()},
         bare["floor"],
         bare["scale"] | dict.fromkeys(peers, width / part),
     )

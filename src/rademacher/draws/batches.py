@@ -13,7 +13,7 @@ from rademacher.machine.progress import Progress
 from rademacher.machine.threads import map_in_order
 from rademacher.signs import LANES, words_for
 
-_SECONDS_WORTH_A_THREAD = 0.001
+_SECONDS_WORTH_A_THREAD = 0.003
 _SECONDS_A_BATCH = 1.0  # Ctrl-C waits for the running batches
 
 
