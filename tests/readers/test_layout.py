@@ -146,7 +146,7 @@ def test_returns_and_ratings_are_kept():
 def test_choosing_candidates():
     wide = WIDE | {"label": B, "a2": A}
     assert as_score_table(wide, candidates="label,a*").names == ("label", "a", "a2")
-    assert as_score_table(wide, candidates=["b"]).ignored["a"] == "not chosen"
+    assert as_score_table(wide, candidates=["b"]).ignored["a"] == "not among the candidates that you named"
     assert as_score_table(wide, exclude="a*").names == ("b",)
     assert as_score_table(LONG, candidates="b").names == as_score_table(LONG, exclude="a").names == ("b",)
 

@@ -16,6 +16,7 @@ from rademacher.inputs.tabular.adapters import as_columns, is_instance, unmasked
 from rademacher.inputs.tabular.choices import Choices, checked_choices
 from rademacher.inputs.tabular.columns import ArrayColumns
 from rademacher.inputs.tabular.items import from_wide, group_labels
+from rademacher.inputs.tabular.layout import NOT_LISTED
 from rademacher.inputs.tabular.names import positions_of
 from rademacher.inputs.tabular.pieces import ChosenColumns, MappedRows
 from rademacher.inputs.tabular.tabulate import ReadTable, tabulate
@@ -112,7 +113,7 @@ def _narrowed(table: ScoreTable, choices: Choices) -> ScoreTable:
     kept = [k for k in wanted if k not in excluded]
     if not kept:
         raise InputError("No candidate is left to compare.")
-    left_out = {str(names[k]): "not chosen" for k in sorted(set(range(len(names))).difference(kept))}
+    left_out = {str(names[k]): NOT_LISTED for k in sorted(set(range(len(names))).difference(kept))}
     return replace(
         table,
         rows=ChosenColumns(table.rows, kept),

@@ -34,12 +34,13 @@ class Hint(IntFlag):
     VARIANT = auto()  # names the candidate in some tables and something else in others
     SCORE = auto()
     METRIC = auto()
+    CERTAIN = auto()  # nobody calls a candidate so; any other name counts only if the values agree
 
 
 _WORDS = {
     Hint.ROW_NUMBER: "index idx row rownum row_number rownames i n no nr num number #",
     Hint.ID: "id ids uid uuid guid qid pid rowid",
-    Hint.ITEM: "question example item sample instance problem doc document task test test_case testcase case "
+    Hint.ITEM: "question example ex item sample instance problem doc document task test test_case testcase case "
     "query prompt input text sentence image img file filename file_name path url key name record",
     Hint.REPEAT: "epoch seed random_seed trial repeat repetition rep replicate attempt rollout run iteration "
     "fold sample completion generation",
@@ -53,14 +54,18 @@ _WORDS = {
     Hint.TRUTH: "label labels target truth ground_truth y_true y_test true_label gold_label actual expected "
     "prediction predicted pred y_pred",
     Hint.MEASURE: "age year time weight sample_weight difficulty length len tokens latency duration seconds "
-    "cost price total sum count rank temperature",
+    "cost price total sum count rank temperature confidence probability prob logprob",
     Hint.REMARK: "note notes comment comments remark remarks description reason explanation error_message",
     Hint.CANDIDATE: "model candidate system agent method strategy algorithm estimator classifier submission "
-    "config configuration checkpoint llm solver policy",
+    "config configuration checkpoint llm solver policy algo optimizer",
     Hint.VARIANT: "prompt template provider variant variable version run experiment arm rule params name",
     Hint.SCORE: "score value result correct is_correct correctness acc accuracy pass passed success resolved "
     "solved reward loss error return returns pnl grade rating exact_match em f1",
     Hint.METRIC: "metric measure scorer",
+    Hint.CERTAIN: "index idx row rownum row_number rownames # question example ex item instance problem doc "
+    "document task test_case testcase epoch seed random_seed trial repeat repetition replicate attempt fold "
+    "group groups cluster repo repository patient participant subject site hospital school dataset category "
+    "sex gender race ethnicity date dates datetime timestamp answer class outcome status",
 }
 _HINTS: dict[str, Hint] = {}
 for _hint, _words in _WORDS.items():
@@ -69,8 +74,9 @@ for _hint, _words in _WORDS.items():
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|[^\W_]+|#")
-_ID_ENDINGS = {"id", "ids", "uid", "uuid", "idx", "index", "no", "nr", "num", "number", "key", "hash", "code"}
-_UNITS = {"ms", "s", "sec", "usd", "words", "chars", "size", "steps"}
+_ID_WORDS = {"id", "ids", "uid", "uuid", "idx"}
+_ID_ENDINGS = _ID_WORDS | {"index", "no", "nr", "num", "number", "key", "hash", "code", "ref"}
+_MEASURES = {*_WORDS[Hint.MEASURE].split(), "ms", "s", "sec", "usd", "words", "chars", "size", "steps"}
 _KEPT_BY_ENDING = Hint.REPEAT | Hint.GROUP | Hint.NAMESPACE | Hint.CANDIDATE | Hint.VARIANT | Hint.METRIC
 
 
@@ -87,25 +93,30 @@ def hint(name: Hashable) -> Hint:
     if name[-1].isdigit() and len(name) > 2:  # most names in a very wide table
         return Hint.NONE
     parts = words(name)
+    if len(parts) == 1 and parts[0] not in _HINTS and len(name) > 5 and parts[0].removesuffix("id") in _HINTS:
+        parts = [parts[0].removesuffix("id"), "id"]  # two known words, as in userid
     whole = _HINTS.get("_".join(parts))
     if whole is not None or len(parts) < 2:
-        return whole or (Hint.ID_SUFFIX if name.lower().endswith("id") else Hint.NONE)
+        return whole or Hint.NONE
     stem = _HINTS.get("_".join(parts[:-1]), Hint.NONE)
     if parts[-1] in _ID_ENDINGS:
         if stem & (Hint.ITEM | Hint.ROW_NUMBER):
             return Hint.ID | stem & (Hint.REPEAT | Hint.VARIANT | Hint.NAMESPACE)
-        return Hint.ID_SUFFIX | stem & _KEPT_BY_ENDING
+        certainty = Hint.CERTAIN if parts[-1] in _ID_WORDS else stem & Hint.CERTAIN
+        return Hint.ID_SUFFIX | certainty | stem & _KEPT_BY_ENDING
     if parts[-1] == "name":
         return stem & (_KEPT_BY_ENDING | Hint.ITEM)
     if parts[-1] in ("date", "timestamp", "at") or parts[0] == "date":
         return Hint.DATE
-    return Hint.LABEL if parts[0] in ("is", "has") else Hint.NONE
+    return Hint.LABEL | Hint.CERTAIN if parts[0] in ("is", "has") else Hint.NONE
 
 
 def names_a_measure(name: Hashable) -> bool:
     """Whether any word of the name suggests a size, a time or a cost, as in prompt_tokens."""
     parts = words(name)
-    return parts[:1] in (["n"], ["num"]) or any(hint(part) & Hint.MEASURE or part in _UNITS for part in parts)
+    if len(parts) == 1:
+        return bool(hint(name) & Hint.MEASURE)
+    return parts[:1] in (["n"], ["num"]) or not _MEASURES.isdisjoint(parts)
 
 
 def spelled(flag: str, keyword: str, value: object) -> str:

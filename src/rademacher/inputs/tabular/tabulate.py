@@ -1,5 +1,6 @@
 """From columns and the user's choices to a `ScoreTable`."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -10,14 +11,20 @@ import numpy as np
 
 from rademacher.arrays import Array, Integers
 from rademacher.errors import InputError
+from rademacher.inputs.rows import Rows
 from rademacher.inputs.table import ScoreTable
 from rademacher.inputs.tabular.choices import Choices
+from rademacher.inputs.tabular.cleaning import dropped_note
 from rademacher.inputs.tabular.columns import Columns, Source
+from rademacher.inputs.tabular.empty_rows import empty_rows_within, with_empty_rows
 from rademacher.inputs.tabular.items import Items, from_long, from_wide, group_labels
 from rademacher.inputs.tabular.labels import Labels, joined, objects
 from rademacher.inputs.tabular.layout import Layout, find_layout
 from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quoted, spelled, words
+from rademacher.inputs.tabular.percentages import score_rows
 from rademacher.inputs.tabular.survey import Survey
+
+_FOLD = re.compile(r"(?i)(cv[-_ ]?)?(fold|split)[-_ ]?\d+")
 
 
 class _OnDemand:
@@ -42,11 +49,14 @@ class ReadTable(ScoreTable):
     """A table that remembers its columns, so that later choices apply as if they had been made at first."""
 
     ids: Any = _OnDemand()
+    is_long: bool = False  # so that its candidates were no columns
     # Not arguments, so that a changed copy of the table forgets them.
     origin: tuple[Columns, Choices] | None = field(default=None, init=False, repr=False)
     lines: Source | None = field(default=None, init=False, repr=False)  # if its rows are those of a file
 
     def place(self, row: int, column: int) -> str:
+        if self.is_long:
+            return f"example {str(self.ids[row])!r}, candidate {self.names[column]!r}"
         if self.lines is None:
             return super().place(row, column)
         own_id = "" if self.ids is None else f" (id {str(self.ids[row])!r})"
@@ -58,10 +68,18 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
     survey = Survey(columns, choices.date_order)
     layout = find_layout(survey, choices)
     ids = example_ids(survey, layout)
-    if ids is None and choices.missing != "drop":
-        _refuse_empty_rows(columns)
-    is_long = bool(layout.keys) or layout.metric is not None
-    items = _long(survey, layout, ids, choices) if is_long else _wide(survey, layout, ids, choices, n_jobs)
+    origin, notes = (columns, choices), _layout_notes(survey, layout)
+    if ids is None and (n_empty := len(empty_rows_within(columns))):
+        if choices.missing == "drop":
+            notes.append(dropped_note(n_empty, columns.height + n_empty, "row"))
+        else:
+            columns = with_empty_rows(columns)
+            survey = Survey(columns, choices.date_order)
+    rows, percent_notes = score_rows(columns, layout.scores, choices.score_range)
+    if layout.keys or layout.metric is not None:
+        items = _long(survey, layout, rows, ids, choices)
+    else:
+        items = _wide(survey, layout, rows, ids, choices, n_jobs)
     first_rows = slice(None) if items.first_rows is None else items.first_rows
     date_levels = None if layout.date is None else survey.dates(layout.date)
     table = ReadTable(
@@ -71,12 +89,13 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
         groups=_groups(survey, layout, ids, items, choices),
         dates=None if date_levels is None else date_levels[survey.labels(layout.date or 0).codes[first_rows]],
         ignored=_ignored(columns.source, layout),
-        notes=(*columns.source.notes, *_layout_notes(survey, layout), *items.notes),
+        notes=(*columns.source.notes, *notes, *percent_notes, *items.notes),
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
+        is_long=bool(layout.keys),
         dependence=_dependence(survey, layout),
     )
-    object.__setattr__(table, "origin", (columns, choices))
+    object.__setattr__(table, "origin", origin)
     if items.first_rows is None and columns.source.file is not None:
         object.__setattr__(table, "lines", columns.source)
     return table
@@ -95,20 +114,6 @@ def refuse_if_empty(columns: Columns) -> None:
     if not len(columns.names) or not columns.sample.height:
         what = "no rows" if len(columns.names) else "no columns"
         raise InputError(f"{columns.source.file or 'The table'} is empty: it has {what}.")
-
-
-def _refuse_empty_rows(columns: Columns) -> None:
-    """Without ids, a row of empty cells may be an example on which every candidate errored."""
-    source = columns.source
-    for number in source.empty_rows:
-        if (
-            source.numbers is not None
-            and source.numbers[0] - 1 <= number < source.numbers[columns.height - 1]
-        ):
-            raise InputError(
-                f"Every score in {source.unit} {number} of {source.file} is missing. Fill them in, or leave out "
-                'such rows: --missing drop (missing="drop" in read_scores).'
-            )
 
 
 def example_ids(survey: Survey, layout: Layout) -> Labels | None:
@@ -144,17 +149,18 @@ def _filled(survey: Survey, position: int, what: str) -> Labels:
     return labels
 
 
-def _wide(survey: Survey, layout: Layout, ids: Labels | None, choices: Choices, n_jobs: int) -> Items:
+def _wide(
+    survey: Survey, layout: Layout, rows: Rows, ids: Labels | None, choices: Choices, n_jobs: int
+) -> Items:
     columns = survey.columns
     names = tuple(f"column {k + 1}" if columns.names[k] == "" else columns.names[k] for k in layout.scores)
     if len(set(names)) < len(names):
         twice = [name for name, count in Counter(names).items() if count > 1]
         raise InputError(f"Several columns are named {quoted(twice)}. Give each candidate its own name.")
-    rows = columns.rows(layout.scores)
     return from_wide(rows, names, ids, choices, lambda row, k: columns.place(row, layout.scores[k]), n_jobs)
 
 
-def _long(survey: Survey, layout: Layout, ids: Labels | None, choices: Choices) -> Items:
+def _long(survey: Survey, layout: Layout, rows: Rows, ids: Labels | None, choices: Choices) -> Items:
     columns, score = survey.columns, layout.scores[0]
     if ids is None:
         raise InputError(
@@ -165,9 +171,7 @@ def _long(survey: Survey, layout: Layout, ids: Labels | None, choices: Choices) 
     alone = Labels(np.zeros(len(ids.codes), np.int64), np.array([columns.names[score]], dtype=object))
     candidates = candidate_labels(survey, layout) if layout.keys else alone
     used = _records_used(survey, layout, candidates, choices)
-    return from_long(
-        columns.rows([score]), ids, candidates, used, choices, lambda row, _: columns.place(row, score)
-    )
+    return from_long(rows, ids, candidates, used, choices, lambda row, _: columns.place(row, score))
 
 
 def _records_used(survey: Survey, layout: Layout, candidates: Labels, choices: Choices) -> Integers:
@@ -227,9 +231,18 @@ def _dependence(survey: Survey, layout: Layout) -> str | None:
     timed = survey.hinted(layout.ids, Hint.DATE)
     if timed and layout.date is None:  # such as day = 1, 2, 3
         return f"The rows are ordered in time by {survey.quoted(timed)}"
-    folds = [
-        k for k in survey.hinted(range(len(survey.names)), Hint.REPEAT) if "fold" in words(survey.names[k])
-    ]
-    if any(k not in layout.scores and survey.columns.sample.labels(k).are_unique for k in folds):
+    if _are_folds(survey, layout):
         return "The rows are cross-validation folds, which share their training data"
     return None
+
+
+def _are_folds(survey: Survey, layout: Layout) -> bool:
+    sample = survey.columns.sample
+    if any(all(_FOLD.fullmatch(str(level)) for level in sample.labels(k).levels) for k in layout.ids):
+        return True
+    named = survey.hinted(range(len(survey.names)), Hint.REPEAT | Hint.GROUP)
+    named = [k for k in named if k not in layout.scores]
+    folds = [k for k in named if {"fold", "split"}.intersection(words(survey.names[k]))]
+    if not folds or layout.ids == folds[:1] or sample.labels(folds[0]).are_unique:
+        return bool(folds) and sample.height > 1
+    return not layout.ids and survey.key([*folds, *survey.hinted(named, Hint.REPEAT)]).are_unique

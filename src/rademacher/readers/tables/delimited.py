@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.errors import InputError
+from rademacher.inputs.tabular.cells import BLANKS
 from rademacher.inputs.tabular.columns import Columns, Source
 from rademacher.readers.tables import forks
 from rademacher.readers.tables.files import File, as_text
@@ -22,6 +24,7 @@ SMALL_BYTES = 2**21  # up to here, the csv module has finished before polars wou
 _DELIMITERS = ",;\t|"
 _OPENING_BYTES, _LEAST_LINES = 2**16, 12
 _LONGEST_CELL = 2**27
+_DECIMAL_COMMA = re.compile(r"-?\d+(,\d+)?\s*%?")
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ def _delimiter(lines: list[str], file: File) -> str:
     if lines and (first := lines[0].strip().strip('"')).startswith("sep=") and len(first) == len("sep=;"):
         return first[-1]
     lines = [line for line in lines[:ROWS_EXAMINED] if line.strip()]
+    if _is_one_column_with_decimal_commas([line.strip() for line in lines]):
+        return ";"
     lower = lines[len(lines) // 2 :]
     present = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in lower) >= len(lower) > 0]
     if len(present) > 1:
@@ -96,6 +101,15 @@ def _delimiter(lines: list[str], file: File) -> str:
         return next((mark for mark in _DELIMITERS if lines and mark in lines[0]), ",")
     counts = Counter(len(line.split()) for line in lower)
     return " " if len(counts) == 1 and 1 not in counts else ","
+
+
+def _is_one_column_with_decimal_commas(lines: list[str]) -> bool:
+    """One name above numbers such as 0,5. Pairs of 0 and 1 are more likely two columns below a title."""
+    if len(lines) < 2 or any(mark in lines[0] for mark in _DELIMITERS):
+        return False
+    body = [line for line in lines[1:] if line.lower() not in BLANKS]
+    are_pairs = set(body) <= {"0,0", "0,1", "1,0", "1,1"}
+    return not are_pairs and "," in "".join(body) and all(map(_DECIMAL_COMMA.fullmatch, body))
 
 
 def _short_sample(lines: list[str], marks: list[str]) -> str:

@@ -10,12 +10,15 @@ from itertools import pairwise
 
 from rademacher.errors import InputError
 from rademacher.inputs.tabular import cells
-from rademacher.inputs.tabular.names import hint
+from rademacher.inputs.tabular.names import Hint, hint
 
 ROWS_EXAMINED = 200
 _COLUMNS_EXAMINED = 64
 _UNIT = re.compile(r"|-+|%|\(.*\)|\[.*\]|[$€£]|ms|s|sec|bps?|pct|usd|eur|points|percent")
 _RULE = re.compile(r":?[-=+]{3,}:?|```.*|sep=.?")
+_PLAIN_VERDICTS = {"yes", "no", *cells.TRUTHS}
+_UNUSUAL, _RARE = 0.2, 0.05  # shares of the scores
+_MOST_DECIMALS = 6  # counted; nobody names a column with more digits than this
 Row = Sequence[str]
 
 
@@ -170,6 +173,9 @@ def _are_names(row: Row, body: list[Row], numeric: list[int]) -> bool | None:
         return False
     if 0 in texts and any(_pattern(row[0]) == _pattern(other[0]) for other in body):
         return False
+    below = [_at(other, k) for other in body for k in numeric if _value(_at(other, k)) is not None]
+    if verdicts := [cell.lower() for k in numeric if _is_verdict(cell := _at(row, k))]:
+        return _are_verdicts_names(verdicts, {cell.lower() for cell in set(below) if _is_verdict(cell)})
     is_count = len(own) > 1 and own[0] in (0, 1) and all(b - a == 1 for a, b in pairwise(own))
     if is_count and (len(own) > 2 or not set(own) <= set(others)):
         return True
@@ -177,9 +183,47 @@ def _are_names(row: Row, body: list[Row], numeric: list[int]) -> bool | None:
         set(others) <= {0, 1} and not set(own) <= {0, 1}
     ):
         return True
-    has_long_decimals = any(len(_at(row, k).rpartition(".")[2]) > 5 for k in numeric)
-    is_plain_data = has_long_decimals or (set(others) <= {0, 1} and not is_count)
-    return False if is_plain_data or (len(own) > 3 and own not in (sorted(own), sorted(own)[::-1])) else None
+    filled = [cell for k in numeric if _value(cell := _at(row, k)) is not None]
+    if set(others) <= {0, 1} and not is_count:
+        return False
+    if any(
+        len(re.sub(r"\D", "", cell.lower().partition("e")[0]).lstrip("0")) > _MOST_DECIMALS for cell in filled
+    ):
+        return False
+    shares = _shares_alike(filled, own, below, others)
+    n_odd = sum(share < _UNUSUAL for share in shares)
+    if 2 * n_odd > len(own) > 1 and min(shares) < _RARE:
+        return True
+    is_mixed = len(own) > 3 and own not in (sorted(own), sorted(own)[::-1])
+    is_precise = all(_decimals(cell) >= 4 for cell in filled)
+    return False if (is_mixed or is_precise) and 3 * n_odd < len(own) else None
+
+
+def _is_verdict(cell: str) -> bool:
+    return _value(cell) is not None and not any(map(str.isdigit, cell))
+
+
+def _are_verdicts_names(verdicts: list[str], below: set[str]) -> bool | None:
+    """A word such as correct names its column, unless the scores below are such words too."""
+    if not below:
+        return True
+    if not all(hint(word) & Hint.SCORE for word in verdicts):
+        return False
+    return True if below <= _PLAIN_VERDICTS or not any(map(str.isascii, below)) else None
+
+
+def _shares_alike(row: list[str], own: list[float], below: list[str], others: list[float]) -> list[float]:
+    """For each cell, the share of the scores below with as many decimals; 0 if it lies far from them all."""
+    decimals, low, high = Counter(map(_decimals, below)), min(others), max(others)
+    return [
+        decimals[_decimals(cell)] / len(below) if 2 * low - high <= value <= 2 * high - low else 0.0
+        for cell, value in zip(row, own, strict=True)
+    ]
+
+
+def _decimals(cell: str) -> int:
+    match = re.search(r"[.,](\d*)", cell)
+    return min(len(match[1]), _MOST_DECIMALS + 1) if match else 0
 
 
 def _pattern(cell: str) -> str:

@@ -14,9 +14,11 @@ from rademacher.arrays import Array
 from rademacher.errors import InputError
 from rademacher.inputs.tabular.choices import Choices
 from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
+from rademacher.inputs.tabular.empty_rows import with_empty_rows
 from rademacher.inputs.tabular.labels import Labels, objects
 from rademacher.inputs.tabular.layout import find_layout
 from rademacher.inputs.tabular.names import Hint, hint, position_of, quoted
+from rademacher.inputs.tabular.percentages import has_percent_signs
 from rademacher.inputs.tabular.survey import Survey
 from rademacher.inputs.tabular.tabulate import candidate_labels, example_ids, refuse_if_empty
 from rademacher.readers.tables.files import File
@@ -48,6 +50,9 @@ class _Part:
             self.layout = find_layout(self.survey, replace(choices, candidates=()), is_one_of_several=True)
         except InputError as error:
             raise InputError(f"{columns.source.file}: {error}") from None
+        if not self.layout.ids:  # an empty row keeps its place, or the rows below it would be mismatched
+            self.columns = with_empty_rows(columns)
+            self.survey = Survey(self.columns, choices.date_order)
         self.ids = self._ids_as_text()
         self.keys = candidate_labels(self.survey, self.layout) if self.layout.keys else None
         headings = [columns.names[k] for k in self.layout.scores]
@@ -79,8 +84,14 @@ class _Part:
         names, ids = objects(self.names), self.ids.values()
         return [
             [ids, names[np.full(len(ids), k) if self.keys is None else self.keys.codes], scores, *texts]
-            for k, scores in enumerate(np.concatenate(blocks).T)
+            for k, scores in enumerate(map(self._as_written, self.layout.scores, np.concatenate(blocks).T))
         ]
+
+    def _as_written(self, position: int, scores: Array) -> Array:
+        """Percentages keep their signs, since what they mean depends on the other files and the range."""
+        if not has_percent_signs(self.columns, position):
+            return scores
+        return objects([f"{100 * score:.12f}%" if score == score else None for score in scores.tolist()])
 
 
 def join_files(files: Sequence[File], tables: Sequence[Columns], choices: Choices) -> tuple[Columns, Choices]:
