@@ -62,6 +62,10 @@ def test_constant_columns():
     assert result.proved.value == pytest.approx((0.05 / 3) ** (1 / 40))
 
 
+def test_float32_scores_may_touch_the_ends_of_the_range():
+    assert 0.1 <= compare(np.float32([0.1, 0.3] * 20), score_range=(0.1, 0.3)).proved.value < 0.2
+
+
 def test_all_wrong_is_bounded_at_zero():
     assert compare(np.zeros((150, 2))).calibrated.value == 0
 
@@ -248,6 +252,7 @@ def test_an_empty_table_is_refused(shape):
         {"n_draws": 0},
         {"score_range": (1, 0)},
         {"score_range": "wide"},
+        {"score_range": (0, 1e300)},
         {"rng": -1},
         {"n_jobs": 0},
         {"lower_is_better": "yes"},

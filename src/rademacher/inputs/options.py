@@ -11,6 +11,7 @@ from rademacher.machine.threads import available_cores
 
 DEFAULT_SEED = 0
 MAX_DRAWS = 10_000_000
+MAX_MAGNITUDE = 1e28  # of a score; sums over a billion rows still fit in float32
 _NARROWEST_RANGE = 1e-20  # sign sums are float32
 
 Rng = int | np.random.Generator | None
@@ -60,9 +61,9 @@ def declared_range(limits: Any, name: str = "score_range") -> Range | None:
         raise InputError(problem) from None
     if not (low < high and math.isfinite(high - low)):
         raise InputError(problem)
-    if high - low < _NARROWEST_RANGE:
+    if high - low < _NARROWEST_RANGE or max(-low, high) > MAX_MAGNITUDE:
         raise InputError(
-            f"{name} must be at least {_NARROWEST_RANGE:g} wide; got {limits!r}. Rescale the scores."
+            f"{name} must be at least {_NARROWEST_RANGE:g} wide and within ±{MAX_MAGNITUDE:g}; got {limits!r}. Rescale the scores."
         )
     return low, high
 

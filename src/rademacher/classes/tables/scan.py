@@ -11,12 +11,12 @@ from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
 from rademacher.errors import InputError
+from rademacher.inputs.options import MAX_MAGNITUDE
 from rademacher.inputs.table import ScoreTable
 
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 1_000_000
 MAX_CELLS = 40_000_000_000
-MAX_MAGNITUDE = 1e28  # sums over MAX_ROWS rows still fit in float32
 
 _CELLS_A_BLOCK = 2**20
 _CELLS_IN_CACHE = 2**18
@@ -47,7 +47,8 @@ def load(table: ScoreTable, n_jobs: int = 1) -> Table:
     else:
         loaded = BinaryTable(np.concatenate([bits for _, bits in found]), n)
     low, high = table.score_range or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
-    low, high = max(low, -MAX_MAGNITUDE), min(high, MAX_MAGNITUDE)
+    # In float32, 0.3 is stored a hair above 0.3.
+    low, high = min(low, float(np.float32(low))), max(high, float(np.float32(high)))
     if not low <= loaded.lowest <= loaded.highest <= high:
         raise InputError(_first_fault(table, step, low, high))
     return loaded
