@@ -80,3 +80,12 @@ def test_sharpe_ratio_needs_a_frequency_and_some_risk():
         compare(returns, metric="sharpe")
     with pytest.raises(InputError, match=r"'bills'.*infinite"):
         compare(daily(returns, bills=0.01), metric="sharpe")
+
+
+def test_day_numbers_and_elapsed_times_make_a_time_series():
+    frame = daily(np.random.default_rng(0).random((100, 2)))
+    expected = compare(frame).calibrated.value
+    numbered = frame.assign(day=range(100)).sample(frac=1, random_state=0).reset_index(drop=True)
+    for timed in (numbered, frame.set_index(frame.index - frame.index[0])):
+        assert compare(timed).calibrated.value == pytest.approx(expected)
+        assert compare(timed, time_series=False).proved is not None

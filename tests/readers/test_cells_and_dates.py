@@ -132,4 +132,4 @@ def test_dates_beside_ids_and_in_a_panel():
 
 
 def test_numbered_days_are_not_independent():
-    assert "ordered in time" in dated(range(1, 30), "day").dependence
+    assert dated(range(1, 30), "day").timed

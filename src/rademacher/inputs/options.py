@@ -63,7 +63,8 @@ def declared_range(limits: Any, name: str = "score_range") -> Range | None:
         raise InputError(problem)
     if high - low < _NARROWEST_RANGE or max(-low, high) > MAX_MAGNITUDE:
         raise InputError(
-            f"{name} must be at least {_NARROWEST_RANGE:g} wide and within ±{MAX_MAGNITUDE:g}; got {limits!r}. Rescale the scores."
+            f"{name} must be at least {_NARROWEST_RANGE:g} wide and within ±{MAX_MAGNITUDE:g}; "
+            f"got {limits!r}. Rescale the scores."
         )
     return low, high
 

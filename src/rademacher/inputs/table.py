@@ -17,6 +17,7 @@ class ScoreTable:
     ids: Array | None = None  # one a row
     groups: Array | None = None  # one label a row, only if the user asked for groups
     dates: Array | None = None  # datetime64, one a row, if the rows are indexed by dates
+    timed: bool = False  # the ids are times other than dates, such as day numbers
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is no candidate
     notes: tuple[str, ...] = ()  # what was done to the data, in full sentences for the report
     lower_is_better: bool | None = None  # where the source says
@@ -26,6 +27,13 @@ class ScoreTable:
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows.shape
+
+    @property
+    def times(self) -> Array | None:
+        """What puts the rows in time order, if anything but their position does."""
+        if self.dates is None and self.timed and self.ids is not None and self.ids.dtype.kind in "iufm":
+            return self.ids
+        return self.dates
 
     def place(self, row: int, column: int) -> str:
         """A cell's position, for an error message."""

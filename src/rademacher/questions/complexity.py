@@ -107,7 +107,7 @@ def _table_family(table: ScoreTable, threads: int) -> tuple[Family, list[str]]:
         totals = family.unit_totals(groups.codes, len(groups.classes))
         family = load(ScoreTable(rows=ArrayRows(totals), names=table.names), threads)
         notes.append(f"The rows of each of the {counted(family.n, 'group')} share one sign.")
-    elif table.dates is not None or table.dependence:
+    elif table.dates is not None or table.timed or table.dependence:
         notes.append(
             "The rows are dated or otherwise related, yet each gets its own sign, as the definition has it. "
             "The figure describes this table and gives no bound; compare allows for such rows."

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,7 @@ from rademacher.inputs.tabular.names import Hint, position_of, positions_of, quo
 from rademacher.inputs.tabular.percentages import score_rows
 from rademacher.inputs.tabular.survey import Survey
 
+_FOLDS_SHARE_ROWS = "the rows are cross-validation folds, which share their training data"
 _FOLD = re.compile(r"(?i)(cv[-_ ]?)?(fold|split)[-_ ]?\d+")
 
 
@@ -93,7 +95,8 @@ def tabulate(columns: Columns, choices: Choices, n_jobs: int) -> ScoreTable:
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
         is_long=bool(layout.keys),
-        dependence=_dependence(survey, layout),
+        timed=_ids_are_times(survey, layout),
+        dependence=_FOLDS_SHARE_ROWS if _are_folds(survey, layout) else None,
     )
     object.__setattr__(table, "origin", origin)
     if items.first_rows is None and columns.source.file is not None:
@@ -226,14 +229,11 @@ def _layout_notes(survey: Survey, layout: Layout) -> list[str]:
     return notes
 
 
-def _dependence(survey: Survey, layout: Layout) -> str | None:
-    """What the names of the columns say against independent rows, beyond dates and groups."""
-    timed = survey.hinted(layout.ids, Hint.DATE)
-    if timed and layout.date is None:  # such as day = 1, 2, 3
-        return f"The rows are ordered in time by {survey.quoted(timed)}"
-    if _are_folds(survey, layout):
-        return "The rows are cross-validation folds, which share their training data"
-    return None
+def _ids_are_times(survey: Survey, layout: Layout) -> bool:
+    """Such as day = 1, 2, 3, or time elapsed."""
+    firsts = (level for k in layout.ids for level in survey.columns.sample.labels(k).levels[:1])
+    elapsed = any(isinstance(level, np.timedelta64 | timedelta) for level in firsts)
+    return elapsed or bool(survey.hinted(layout.ids, Hint.DATE))
 
 
 def _are_folds(survey: Survey, layout: Layout) -> bool:

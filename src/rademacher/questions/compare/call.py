@@ -92,7 +92,7 @@ def compare(
     position = _baseline_position(baseline, source)
     tried = _tried_count(n_tried, source)
     if options.switch(time_series, "time_series") is None:
-        time_series = sharpe or source.dates is not None
+        time_series = sharpe or source.timed or source.dates is not None
     periods = yearly_periods(periods_per_year, source.dates) if sharpe else None
 
     rows = load(source, draws.n_jobs)

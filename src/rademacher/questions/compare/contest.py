@@ -113,7 +113,7 @@ def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) 
         unit, labels, leak = "group", group_units(source.groups), 0.0
     elif time_series:
         ranking = np.argsort(_gaps(rows, scale), kind="stable")
-        unit, (labels, leak) = "block", block_units(rows, source.dates, ranking)
+        unit, (labels, leak) = "block", block_units(rows, source.times, ranking)
     else:
         return rows, "row", 0.0
     sizes = np.bincount(labels)
