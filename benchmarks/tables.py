@@ -160,7 +160,7 @@ def binary_populations():
         correlated(300, [0.3] * 200, 0.99),
     )
     yield from (correlated(5000, [0.5] * 2), correlated(2000, [0.4] * 10), correlated(20_000, [0.1] * 5, 0.5))
-    yield correlated(20_000, [0.1] + [0.16] * 999, label="one far ahead", runs=30)
+    yield correlated(20_000, [0.1] + [0.16] * 999, label="one far ahead", runs=300)
     yield correlated(500, [0.2] + [0.23] * 200, 0.5, "one good among many slightly worse")
     yield correlated(2000, [0.4] * 3 + [0.435] * 3, label="two tiers")
     yield correlated(2000, [0.22] * 5 + [0.24] * 12, 0.85, "two tiers")

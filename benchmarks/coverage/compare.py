@@ -57,7 +57,7 @@ def simulated(population, runs):
         yield Tally(f"compare: {figure}", status, population.name, held, int(count), width / count)
 
 
-def enumerated(n=10):
+def enumerated(n):
     """Every table of two 0/1 candidates, at the least favourable of many joint distributions."""
     patterns = np.array([[1, 1], [1, 0], [0, 1], [0, 0]])
     tables = [counts for counts in product(range(n + 1), repeat=4) if sum(counts) == n]
@@ -80,7 +80,8 @@ def tallies(effort=1.0, kinds=tuple(KINDS)):
         for population in KINDS[kind]():
             yield from simulated(population, max(10, int(effort * population.runs)))
     if "0/1" in kinds:
-        yield from enumerated()
+        yield from enumerated(10)
+        yield from enumerated(20)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from rademacher.questions.compare.proved import wins_and_losses
 from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
 _LEAST_DIVISOR = 1.1
+_TANGO_SHARE = 0.8  # at the full level, Tango's bound misses a little too often on few rows
 _UNSEEN_SHORTFALL = 0.25  # of its merit, which a group that did not show might have lost
 _SKEW_ALLOWANCE = 3  # unbounded scores: at most this many times Bonferroni's margin
 
@@ -44,7 +45,7 @@ def gain_estimate(contest: Contest, flips: CoinFlips) -> float:
     level = _level(contest, flips.gain_error, spread, contest.width - 1, roughness=3)
     if contest.binary:
         wins, losses = wins_and_losses(gain, spread.units.max(), contest.units.n)
-        return tango_lower(float(wins), float(losses), contest.units.n, level)
+        return tango_lower(float(wins), float(losses), contest.units.n, _TANGO_SHARE * level)
     shift = int(contest.scale.bounded)  # half of 1 plus a bounded gain lies in [0, 1]
     halved = Spread(spread.units / 4, spread.rows / 4, spread.errors / 2)
     return float(2 * _floors(contest, np.full(len(chosen), (shift + gain) / 2), halved, level).min() - shift)
