@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 LOADING_SECONDS = 0.4  # to import numba and read a kernel from its cache
-_NOTICEABLE_SECONDS = 0.015
+_NOTICEABLE_SECONDS = 0.005
 
 single_job = False  # a command sets this: no later call will profit from the loading
 _spent: defaultdict[str, float] = defaultdict(float)
