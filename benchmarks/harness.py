@@ -28,6 +28,7 @@ class Race:
     floor: Mapping[str, Callable[[], object]] = field(default_factory=dict)
     # For a peer that is timed on part of the job: the factor that scales it to the whole.
     scale: Mapping[str, float] = field(default_factory=dict)
+    goal: float = 10  # times faster than the fastest peer
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def peak_megabytes(call):
 
 
 def print_races(races: Iterable[Race]):
-    """A Markdown table. A race is won at 10x the fastest peer or within 1.5x of the floor."""
+    """A Markdown table. A race is won at its goal, or within 1.5x of the floor."""
     print(
         "| Job | Seconds | Peak MB | Fastest peer, times slower | Ours over the floor | Won |\n"
         + "|---" * 6
@@ -124,7 +125,7 @@ def print_races(races: Iterable[Race]):
             )
             for calls in (race.peers, race.floor)
         )
-        won = (peer and peer[0] >= 10) or (floor and floor[0] >= 1 / 1.5)
+        won = (peer and peer[0] >= race.goal) or (floor and floor[0] >= 1 / 1.5)
         cells = [
             race.name,
             f"{ours:.3g}",

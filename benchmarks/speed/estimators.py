@@ -67,6 +67,7 @@ def probe_races(size):
         f"probe, boosting, {len(y):,} rows, two cores",
         partial(boosting, n_jobs=2),
         peers={"the same on one core": partial(boosting, n_jobs=1)},
+        goal=1.7,
     )
     depths = [1, 3, 6]
     curve = partial(probe_curve, DecisionTreeClassifier(), X, y, parameter="max_depth", values=depths)
