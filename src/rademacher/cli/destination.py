@@ -31,6 +31,8 @@ class Destination:
 
     def check(self, inputs: Iterable[str | os.PathLike[str]]) -> None:
         with self._explained():
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self.path.stat()  # from Python 3.14, is_dir and exists hide errors such as a name too long
             if self.path.is_dir():
                 raise self._refusal("it is a folder. Give a file name")
             if self.path.exists() and not os.access(self.path, os.W_OK):

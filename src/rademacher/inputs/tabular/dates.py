@@ -208,5 +208,5 @@ def _all_read(texts: list[str]) -> Array | None:
 
 def _are_trading_days(days: Array) -> bool:
     """Numbers that fill the weekdays and skip the weekends can hardly be anything but dates."""
-    weekdays = np.busday_count(days.min(), days.max() + 1)
+    weekdays = np.busday_count(days.min(), days.max() + np.timedelta64(1, "D"))
     return len(days) >= 10 and bool(np.is_busday(days).all()) and len(days) >= 0.9 * weekdays
