@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.extending import intrinsic
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -16,9 +15,3 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(function, nogil=True, cache=True, error_model="numpy")
     except RuntimeError:  # numba found no writable cache folder
         return numba.njit(function, nogil=True, error_model="numpy")
-
-
-@intrinsic
-def popcount(_context: Any, word: Any) -> Any:
-    """The number of set bits in a uint64, as an int64; callable inside kernels."""
-    return numba.int64(numba.uint64), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
