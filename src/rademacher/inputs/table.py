@@ -7,6 +7,10 @@ from rademacher.arrays import Array
 from rademacher.inputs.options import Range
 from rademacher.inputs.rows import Rows
 
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 1_000_000
+MAX_CELLS = 40_000_000_000
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ScoreTable:

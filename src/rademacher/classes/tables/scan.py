@@ -12,11 +12,7 @@ from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
 from rademacher.errors import InputError
 from rademacher.inputs.options import MAX_MAGNITUDE
-from rademacher.inputs.table import ScoreTable
-
-MAX_ROWS = 1_000_000_000
-MAX_COLUMNS = 1_000_000
-MAX_CELLS = 40_000_000_000
+from rademacher.inputs.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, ScoreTable
 
 _CELLS_A_BLOCK = 2**20
 _CELLS_IN_CACHE = 2**18

@@ -11,6 +11,7 @@ from typing import TypeVar
 import polars as pl
 
 from rademacher.errors import InputError
+from rademacher.inputs.table import MAX_CELLS, MAX_ROWS
 from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
 from rademacher.inputs.tabular.polars_columns import PolarsColumns, numeric_types
 from rademacher.readers.tables import forks
@@ -19,7 +20,6 @@ from rademacher.readers.tables.streamed import StreamedColumns
 
 STREAMED_CELLS = 2**25
 PART_CELLS = 2**23
-MAX_ROWS, MAX_CELLS = 10**9, 4 * 10**10  # a few bytes of Parquet can declare far more
 _LEAST_PART_ROWS = 512
 _DASK_COUNTER = "__null_dask_index__"  # it may start again in each part, so it is no id
 Outcome = TypeVar("Outcome")
@@ -35,7 +35,7 @@ def read_parquet(files: Sequence[File]) -> Columns:
     if schema.pop(_DASK_COUNTER, None) is not None:
         lazy = lazy.drop(_DASK_COUNTER)
     height = _guarded(file, lambda: lazy.select(pl.len()).collect().item())
-    if height > MAX_ROWS or height * len(schema) > MAX_CELLS:
+    if height > MAX_ROWS or height * len(schema) > MAX_CELLS:  # a few bytes can declare far more
         raise InputError(
             f"{file.name} has {height:,} rows and {len(schema):,} columns; the limits are {MAX_ROWS:,} rows and "
             f"{MAX_CELLS:,} cells. Use a random sample of the rows."
