@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from os import PathLike
 from typing import Any
 
@@ -18,7 +19,7 @@ from rademacher.inputs.tabular.columns import ArrayColumns
 from rademacher.inputs.tabular.items import from_wide, group_labels
 from rademacher.inputs.tabular.layout import NOT_LISTED
 from rademacher.inputs.tabular.names import positions_of
-from rademacher.inputs.tabular.pieces import ChosenColumns, MappedRows
+from rademacher.inputs.tabular.pieces import ChangedRows, MappedRows
 from rademacher.inputs.tabular.tabulate import ReadTable, tabulate
 
 Names = Hashable | Sequence[Hashable] | None
@@ -116,7 +117,7 @@ def _narrowed(table: ScoreTable, choices: Choices) -> ScoreTable:
     left_out = {str(names[k]): NOT_LISTED for k in sorted(set(range(len(names))).difference(kept))}
     return replace(
         table,
-        rows=ChosenColumns(table.rows, kept),
+        rows=ChangedRows(table.rows, itemgetter((slice(None), kept)), len(kept)),
         names=tuple(names[k] for k in kept),
         ignored={**table.ignored, **left_out},
     )

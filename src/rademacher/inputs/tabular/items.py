@@ -2,17 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from rademacher.arrays import Integers
+from rademacher.arrays import Array, Integers
 from rademacher.errors import InputError
 from rademacher.inputs.rows import ArrayRows, Rows
 from rademacher.inputs.tabular import cleaning
 from rademacher.inputs.tabular.choices import Choices
 from rademacher.inputs.tabular.cleaning import Place, counted
 from rademacher.inputs.tabular.labels import Labels, factorize
-from rademacher.inputs.tabular.pieces import FilledRows, KeptRows
+from rademacher.inputs.tabular.pieces import ChangedRows, KeptRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def from_wide(
     elif census.gaps.any() and choices.missing == "worst":
         worst = cleaning.worst_score(census, choices)
         notes.append(cleaning.filled_note(int(census.gaps.sum()), worst))
-        rows = FilledRows(rows, worst)
+        rows = ChangedRows(rows, partial(_filled, worst))
     if ids is None or not has_repeats:
         return Items(rows, names, kept, notes)
     ids = ids if kept is None else ids.take(kept)
@@ -110,3 +111,7 @@ def group_labels(groups: object, heights: set[int]) -> Labels:
         row = labels.first_rows()[labels.blank_levels().argmax()]
         raise InputError(f"groups has no label for row {row} (counting from 0). Give every row a group.")
     return labels
+
+
+def _filled(value: float, block: Array) -> Array:
+    return np.where(np.isnan(block), np.float64(value), block)

@@ -1,14 +1,16 @@
 """Scores written with a percent sign: fractions, unless the declared range is in points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.errors import InputError
 from rademacher.inputs.options import Range
-from rademacher.inputs.rows import Part, Rows
+from rademacher.inputs.rows import Rows
 from rademacher.inputs.tabular.columns import Columns
+from rademacher.inputs.tabular.pieces import ChangedRows
 
 _LEAST_POINTS = 10  # a range that reaches this far is not one of fractions
 
@@ -26,7 +28,7 @@ def score_rows(columns: Columns, positions: Sequence[int], declared: Range | Non
         return rows, []
     if declared is not None and max(map(abs, declared)) >= _LEAST_POINTS:
         note = "Read percentages as points, to match the declared range: 50% is 50."
-        return _ScaledRows(rows, np.where(signed, 100.0, 1.0)), [note]
+        return ChangedRows(rows, partial(_scaled, np.where(signed, 100.0, 1.0))), [note]
     for position in np.array(positions)[~signed].tolist():
         if (largest := np.fmax.reduce(np.abs(columns.sample.scores([position]).astype(float)), None)) > 1:
             raise InputError(
@@ -37,18 +39,5 @@ def score_rows(columns: Columns, positions: Sequence[int], declared: Range | Non
     return rows, ["Read percentages as fractions: 50% is 0.5."]
 
 
-class _ScaledRows(Rows):
-    def __init__(self, rows: Rows, factors: Floats) -> None:
-        self._rows, self._factors, self.shape = rows, factors, rows.shape
-
-    def fold(
-        self,
-        function: Callable[[int, Array], Part],
-        combine: Callable[[Part, Part], Part],
-        step: int,
-        n_jobs: int = 1,
-    ) -> Part:
-        factors = self._factors  # rounded, since 0.07 * 100 is not 7
-        return self._rows.fold(
-            lambda start, block: function(start, (block * factors).round(12)), combine, step, n_jobs
-        )
+def _scaled(factors: Floats, block: Array) -> Array:
+    return (block * factors).round(12)  # 0.07 * 100 is not 7

@@ -118,31 +118,15 @@ class KeptRows(Rows):
         return self._rows.fold(run, stitcher.join, step, n_jobs).folded[0]
 
 
-class FilledRows(Rows):
-    """`rows` with `value` in place of each missing cell."""
+class ChangedRows(Rows):
+    """`rows` with `change` applied to each block. It keeps the block's rows, and leaves `width` columns.
 
-    def __init__(self, rows: Rows, value: float) -> None:
-        self._rows, self._value, self.shape = rows, np.float64(value), rows.shape
+    Pass no lambda, so that the table can still be pickled.
+    """
 
-    def fold(
-        self,
-        function: Callable[[int, Array], Part],
-        combine: Callable[[Part, Part], Part],
-        step: int,
-        n_jobs: int = 1,
-    ) -> Part:
-        value = self._value
-        return self._rows.fold(
-            lambda start, block: function(start, np.where(np.isnan(block), value, block)),
-            combine,
-            step,
-            n_jobs,
-        )
-
-
-class ChosenColumns(Rows):
-    def __init__(self, rows: Rows, positions: list[int]) -> None:
-        self._rows, self._positions, self.shape = rows, positions, (rows.shape[0], len(positions))
+    def __init__(self, rows: Rows, change: Callable[[Array], Array], width: int | None = None) -> None:
+        self._rows, self._change = rows, change
+        self.shape = rows.shape if width is None else (rows.shape[0], width)
 
     def fold(
         self,
@@ -151,10 +135,8 @@ class ChosenColumns(Rows):
         step: int,
         n_jobs: int = 1,
     ) -> Part:
-        positions = self._positions
-        return self._rows.fold(
-            lambda start, block: function(start, block[:, positions]), combine, step, n_jobs
-        )
+        change = self._change  # so that a worker is sent this alone, without the rows
+        return self._rows.fold(lambda start, block: function(start, change(block)), combine, step, n_jobs)
 
 
 class MappedRows(ArrayRows):
