@@ -5,17 +5,32 @@ from pathlib import Path
 
 import polars as pl
 
+from rademacher.readers.json_files import read_members
+
 FIXTURES = Path(__file__).parent / "logs" / "fixtures"
+
+
+def frame(scores):
+    """The records as a long table, with null for a missing score."""
+    records, traits = scores.records, scores.records.context.frame
+    columns = {"id": records.examples.values(), "candidate": records.candidates.values()}
+    columns["score"] = records.values.mapped(lambda block: block[:, 0])
+    columns |= {name: traits.values(k) for k, name in enumerate(traits.names) if name}
+    return pl.DataFrame({name: column.tolist() for name, column in columns.items()}).fill_nan(None)
+
+
+def members(path, *names):
+    return dict(read_members(path, names.__contains__))
 
 
 def means(scores):
     """Each candidate's mean over items, of each item's mean over repeats."""
-    items = scores.frame.group_by("candidate", "id").agg(pl.col("score").mean())
+    items = frame(scores).group_by("candidate", "id").agg(pl.col("score").mean())
     return dict(items.group_by("candidate").agg(pl.col("score").mean()).rows())
 
 
 def n_items(scores):
-    return scores.frame["id"].n_unique()
+    return frame(scores)["id"].n_unique()
 
 
 def load(path):

@@ -7,7 +7,7 @@ import numpy as np
 import rademacher
 from benchmarks.harness import Tally, print_tallies
 from rademacher.classes.slices.space import Grid, SliceSpace
-from rademacher.inputs.attributes import as_attributes
+from rademacher.data.column import as_columns
 from rademacher.questions.audit.slice_bounds import SliceBounds
 
 POPULATION = 20_000
@@ -32,7 +32,7 @@ class Setting:
         return {name: values.repeat(self.repeats) for name, values in X.items()}, losses.repeat(self.repeats)
 
     def truth(self, conditions):
-        attributes = {attribute.name: attribute for attribute in as_attributes(self.columns)}
+        attributes = {attribute.name: attribute for attribute in as_columns(self.columns)}
         return self.chances[np.logical_and.reduce([c.holds(attributes[c.column]) for c in conditions])].mean()
 
 
@@ -70,7 +70,7 @@ def claims_hold(setting, result):
 
 def every_slice_holds(setting, X, losses, result):
     """At depth 1: the bounds of all the searched slices, listed or not, and the ceilings over them."""
-    space = SliceSpace(as_attributes(X), Grid(depth=1, bins=20, min_size=10), len(X))
+    space = SliceSpace(as_columns(X), Grid(depth=1, bins=20, min_size=10), len(X))
     bounds = SliceBounds.of(space, losses, 0.05)
     for chosen in (((0, option),) for option in range(len(space.axes[0].options))):
         rows, truth = space.rows(chosen), setting.truth(space.conditions(chosen))

@@ -9,7 +9,8 @@ import numpy as np
 
 from benchmarks.harness import Race, command, print_races
 from rademacher import bounds, certify, classes, complexity, plan
-from rademacher.inputs.features import as_features, as_labels
+from rademacher.data.features import as_features
+from rademacher.data.labels import as_labels
 
 CANCER = Path(__file__).resolve().parents[2] / "examples" / "breast_cancer.csv"
 _HOLD_OUT_SCRIPT = f"""

@@ -18,7 +18,8 @@ from rademacher import (
     shattering,
     uniform_deviation,
 )
-from rademacher.inputs.features import as_features, as_labels
+from rademacher.data.features import as_features
+from rademacher.data.labels import as_labels
 
 CANCER = Path(__file__).resolve().parents[2] / "examples" / "breast_cancer.csv"
 DRAWS = 2000

@@ -6,9 +6,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from rademacher.readers.logs.archives import read_members
+
 from benchmarks.harness import Race, command, print_races
 from rademacher.readers.logs import read_logs
-from rademacher.readers.logs.archives import read_members
 
 FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "logs" / "fixtures"
 FIVE_SHOTS = "Question: which of these follows from the passage?\nAnswer: the second.\n\n" * 30

@@ -7,8 +7,8 @@ import time
 import numpy as np
 
 from rademacher import classes, complexity
+from rademacher.data.features import as_features
 from rademacher.draws.sources import RandomSigns
-from rademacher.inputs.features import as_features
 
 
 def kernel_ball_memory():

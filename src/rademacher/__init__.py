@@ -7,7 +7,7 @@ from rademacher.errors import InputError
 
 if TYPE_CHECKING:
     from rademacher import bounds, classes
-    from rademacher.inputs.table import ScoreTable
+    from rademacher.data.score_table import ScoreTable
     from rademacher.questions.audit import audit
     from rademacher.questions.certify import certify
     from rademacher.questions.compare import compare
@@ -28,7 +28,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {
     "Bound": "results.base",
-    "ScoreTable": "inputs.table",
+    "ScoreTable": "data.score_table",
     "audit": "questions.audit",
     "certify": "questions.certify",
     "compare": "questions.compare",

@@ -138,7 +138,7 @@ def test_command(run, tmp_path):
 
 def test_the_command_refuses_two_spellings_of_a_label(run):
     outcome = run("certify", "-", "--target", "y", stdin="x,y\n1.5,cat\n2.5,Cat\n3.5,dog\n")
-    assert (outcome.exit_code, "'cat' and 'Cat'" in outcome.stderr) == (2, True)
+    assert (outcome.exit_code, "'Cat' and 'cat'" in outcome.stderr) == (2, True)
 
 
 def test_a_class_needs_no_scikit_learn(monkeypatch):

@@ -19,10 +19,11 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from rademacher import InputError, bounds, certify, classes
-from rademacher.questions.certifying import contests
-from rademacher.questions.certifying.rows import as_rows
-from rademacher.questions.certifying.sample import Sample
-from rademacher.questions.certifying.scalers import was_scaled_on_these_rows
+from rademacher.data.examples import Examples
+from rademacher.models.provers import contests
+from rademacher.models.provers.sample import Sample
+from rademacher.models.provers.scalers import was_scaled_on_these_rows
+from rademacher.models.provers.training_set import training_set
 
 
 def blobs(n_labels, n=600):
@@ -32,7 +33,7 @@ def blobs(n_labels, n=600):
 
 
 def sample_of(model, X, y):
-    return Sample.of(model, as_rows(X, y, None, None, 0, sparse=False))
+    return Sample.of(model, training_set(Examples(X), X, y, (None, None), None, None, 0, sparse=False))
 
 
 def test_a_tree_pays_for_the_splits_that_change_a_label():
@@ -208,7 +209,7 @@ def test_rows_that_do_not_suit_the_model_are_refused():
         (LogisticRegression().fit(X, y), X * 1e200, y, "too large"),
         (tree, X[:, :2], y, "cannot predict"),
         (tree, X, y == "ant", "labels that it was fitted to"),
-        (tree, X, y[:5], "one label a row"),
+        (tree, X, y[:5], "one value a row"),
         (DecisionTreeClassifier().fit(X, np.c_[y, y]), X, y, "several outputs"),
         (SVC(gamma=0.1).fit(scaled, y), scaled, y, "a scaler was fitted"),
     ]:

@@ -10,8 +10,8 @@ import pytest
 from rademacher import InputError, ScoreTable, classes, complexity
 from rademacher.classes import kernel_ball
 from rademacher.classes.order import Order
-from rademacher.inputs.features import as_features
-from rademacher.inputs.rows import ArrayRows
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.features import as_features
 from rademacher.signs import GivenSigns
 
 CANCER = Path(__file__).parents[2] / "examples" / "breast_cancer.csv"
@@ -67,7 +67,7 @@ def test_rows_of_a_group_share_a_sign():
 
 def test_dated_rows_are_said_to_give_no_bound():
     dates = np.arange(300).astype("datetime64[D]")
-    table = ScoreTable(rows=ArrayRows(X), names=tuple("abcd"), dates=dates)
+    table = ScoreTable(rows=ArrayBlocks(X), names=tuple("abcd"), times=dates)
     assert "gives no bound" in " ".join(complexity(table).notes)
 
 
@@ -169,7 +169,7 @@ def test_swebench(run, real_data):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--target", "diagnosis"], "--target needs --class"),
+        (["--depth", "2"], "--depth needs --class"),
         (["--class", "stumps", "--radius", "2"], "--radius does not apply"),
         (["--class", "stumps", "--missing", "drop"], "--missing is for tables"),
         (["--class", "stumps", "--target", "absent"], "absent"),

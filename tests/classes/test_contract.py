@@ -12,7 +12,8 @@ from hypothesis.extra.numpy import arrays
 from rademacher import InputError, classes, complexity, shattering
 from rademacher.classes import scans
 from rademacher.classes.base import Classifiers
-from rademacher.inputs.features import as_features, as_labels
+from rademacher.data.features import as_features
+from rademacher.data.labels import as_labels
 from rademacher.signs import GivenSigns
 
 

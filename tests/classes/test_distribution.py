@@ -7,7 +7,7 @@ from scipy import stats
 
 from rademacher import InputError, classes, complexity, distributional_complexity, uniform_deviation
 from rademacher.bounds.expected_complexity import expected_complexity_interval
-from rademacher.inputs.features import as_features
+from rademacher.data.features import as_features
 
 
 def uniform(rng, n):

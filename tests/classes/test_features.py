@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 from rademacher import InputError
-from rademacher.inputs.features import as_features, as_labels
+from rademacher.data.features import as_features
+from rademacher.data.labels import as_labels
 
 COLUMNS = {"a": [1, 2], "b": [True, False], "c": [Decimal("0.5"), Decimal("1.5")]}
 VALUES = [[1, 1, 0.5], [2, 0, 1.5]]
@@ -44,12 +45,12 @@ def test_one_dimension_is_one_feature(column):
         (pl.DataFrame({"a": [1, None]}), "missing value in row 1 .* 'a'"),
         ([np.inf], "infinite value in row 0"),
         (pd.DataFrame({"a": [1, 2], "b": ["1", "x"]}), "'x', which is not a number, in row 1 .* 'b'"),
-        (pl.DataFrame({"day": [datetime.date(2020, 1, 1)]}), "'day' of X holds dates"),
-        (pl.DataFrame({"v": [[1, 2], [3, 4]]}, schema={"v": pl.Array(pl.Int64, 2)}), "'v' of X holds lists"),
+        (pl.DataFrame({"day": [datetime.date(2020, 1, 1)]}), "'day' holds dates"),
+        (pl.DataFrame({"v": [[1, 2], [3, 4]]}, schema={"v": pl.Array(pl.Int64, 2)}), "'v' holds lists"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "same name"),
         ({"a": [1], "b": [1, 2]}, "differ in length"),
         ([[1], [1, 2]], "differ in length"),
-        ([1j], "real numbers"),
+        ([1j], "complex numbers"),
         ([], "at least one row"),
         (pl.DataFrame(), "at least one row"),
         (np.zeros((2, 2, 2)), "one row an example"),
@@ -76,16 +77,16 @@ def test_mixed_labels_do_not_depend_on_row_order():
 @pytest.mark.parametrize(
     ("y", "message"),
     [
-        (["a", None], "no label in row 1"),
-        (["a", np.nan], "no label in row 1"),
-        (["a", " "], "no label in row 1"),
-        (np.array([np.nan, 1]), "no label in row 0"),
-        (pd.Series(["a", pd.NA], dtype="string"), "no label in row 1"),
-        (pl.Series([1, None]), "no label in row 1"),
-        ([1, 2, 3], "2 rows and y has 3"),
+        (["a", None], "missing value in row 1"),
+        (["a", np.nan], "missing value in row 1"),
+        (["a", " "], "missing value in row 1"),
+        (np.array([np.nan, 1]), "missing value in row 0"),
+        (pd.Series(["a", pd.NA], dtype="string"), "missing value in row 1"),
+        (pl.Series([1, None]), "missing value in row 1"),
+        ([1, 2, 3], "3 values for 2 rows"),
         (np.eye(2), "one column"),
         (None, "one column"),
-        ([[1], [1, 2]], "unhashable"),
+        ([[1], [1, 2]], "holds lists"),
     ],
 )
 def test_bad_labels(y, message):

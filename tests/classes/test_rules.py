@@ -10,7 +10,8 @@ import pytest
 
 from rademacher import InputError, classes, complexity
 from rademacher.classes import tree_search
-from rademacher.inputs.features import as_features, as_labels
+from rademacher.data.features import as_features
+from rademacher.data.labels import as_labels
 from rademacher.machine import cost
 from rademacher.reports.as_json import to_plain
 from rademacher.signs import GivenSigns

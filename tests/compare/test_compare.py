@@ -47,7 +47,7 @@ def test_identical_columns_have_no_luck(column):
     assert result.complexity == pytest.approx(0, abs=1e-6)
     assert result.co_winners == result.could_be_best == tuple(range(6))
     assert result.baseline.gain == 0
-    assert result.baseline.calibrated.value <= 0
+    assert result.baseline.calibrated.value <= 0 if result.score_range else result.baseline.calibrated is None
 
 
 def test_a_copy_of_the_baseline_shows_no_gain():

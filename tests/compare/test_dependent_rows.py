@@ -61,7 +61,7 @@ def test_dates_make_a_time_series_in_any_order():
 
 def test_persistent_series_get_longer_blocks_and_wider_bounds():
     series = signal.lfilter([1], [1, -0.95], np.random.default_rng(0).normal(size=(3000, 3)), axis=0)
-    blocked, naive = compare(series, time_series=True), compare(series)
+    blocked, naive = compare(series, time_series=True), compare(series, time_series=False)
     assert blocked.n_units < 25
     assert blocked.score - blocked.calibrated.value > 4 * (naive.score - naive.calibrated.value)
 

@@ -13,6 +13,6 @@ def data():
 @pytest.fixture(autouse=True)
 def no_idle_processes(monkeypatch):
     """Whether small jobs stay in this process must not depend on which test ran before."""
-    from rademacher.questions.refits.workers import Workers
+    from rademacher.models.workers import Workers
 
     monkeypatch.setattr(Workers, "_processes_last_used", -np.inf)

@@ -1,6 +1,5 @@
 import json
 import sys
-from datetime import date
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from rademacher import probe
 from rademacher.cli.model_names import MODELS, parse_values
-from rademacher.questions.refits.encoding import encoded
+from rademacher.data.column import as_columns
+from rademacher.models.encoding import prepared
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_ctrl_c_prints_the_result_so_far(run, table, monkeypatch):
         (["--model", "tree", "--set", "max_depth=-3"], "failed"),
         (["--model", "lasso"], "needs numbers"),
         (["--model", "logistic", "--task", "regression"], "cannot do regression"),
-        (["--model", "tree", "--feature", "id"], "100 categories"),
+        (["--model", "tree", "--feature", "id"], "No column is left"),
         (["--model", "tree", "--exclude", "z"], "'z'"),
         (["--model", "tree", "--vary", "max_depth=1,2", "--sizes", "auto"], "one thing"),
     ],
@@ -102,7 +102,7 @@ def test_bad_input_exits_with_2(run, table, arguments, message):
 
 @pytest.mark.parametrize(("module", "extra"), [("sklearn", "sklearn"), ("distributed", "dask")])
 def test_a_missing_extra_is_named(run, table, monkeypatch, module, extra):
-    for name in [name for name in sys.modules if name.startswith("rademacher.questions.refits")]:
+    for name in [name for name in sys.modules if name.startswith("rademacher.models")]:
         if module == "sklearn":
             monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, module, None)
@@ -124,8 +124,9 @@ def test_columns_are_chosen_by_lists_and_patterns(run, table):
     assert draws == as_json(run, *common, "--exclude", "b,c*")["draws"] != as_json(run, *common)["draws"]
 
 
-def test_dates_flags_and_texts_become_numbers():
-    days = [date(1970, 1, 2), None, date(1970, 1, 4), date(1970, 1, 9)]
-    frame = pl.DataFrame({"day": days, "flag": [True, None, False, False], "text": ["b", "a", None, "a"]})
+def test_flags_and_texts_become_numbers():
+    frame = pl.DataFrame(
+        {"x": [1, None, 3, 8], "flag": [True, None, False, False], "text": ["b", "a", None, "a"]}
+    )
     expected = [[1, 1, 0, 0, 1], [3, 0, 0, 1, 0], [3, 0, 1, 0, 0], [8, 0, 0, 1, 0]]
-    assert encoded(frame, scaled=False)[0].tolist() == expected
+    assert prepared(as_columns(frame), scaled=False)[0].tolist() == expected

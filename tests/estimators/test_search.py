@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from rademacher import InputError, ScoreTable, compare, compare_search, confirm
-from rademacher.inputs.rows import ArrayRows
+from rademacher.data.blocks import ArrayBlocks
 from rademacher.results.comparison import Comparison
 
 TRAIN, TEST = np.arange(70), np.arange(70, 120)
@@ -46,7 +46,7 @@ def test_one_pass_gives_the_searchs_own_scores_and_model(data):
 
 def test_folds_widen_the_bounds_and_nothing_else(data):
     found = compare_search(trees(), *data, baseline="max_depth=8")
-    scores = ArrayRows(np.column_stack(list(found.row_scores.values())))
+    scores = ArrayBlocks(np.column_stack(list(found.row_scores.values())))
     plain = compare(ScoreTable(rows=scores, names=(0, 1, 2), dependence="folds"), baseline=2)
 
     def margins(result):
@@ -283,7 +283,7 @@ class NeverFitted(DummyClassifier):
         ({"y": [0, 1]}, "120 rows"),
         ({"X": [], "y": []}, "no rows"),
         ({"y": [0, 1, np.nan] * 40}, "row 2"),
-        ({"baseline": "b"}, "not a candidate"),
+        ({"baseline": "b"}, "no such candidate"),
         ({"confidence": 95}, "confidence"),
         ({"score_range": (1, 0)}, "score_range"),
     ],

@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier
 
 from rademacher import InputError, compare_search, probe
-from rademacher.questions.refits import workers
+from rademacher.models import workers
 
 TREE = DecisionTreeClassifier(max_depth=3, max_features=1)  # random, and not seeded
 

@@ -4,11 +4,12 @@ import zipfile
 import zlib
 
 import pytest
-from log_helpers import FIXTURES, load, means, n_items, save
+from log_helpers import FIXTURES, frame, load, means, members, n_items, save
 
 from rademacher import InputError
+from rademacher.readers.files import zstd
+from rademacher.readers.json_files import MAX_MEMBER_BYTES
 from rademacher.readers.logs import read_logs
-from rademacher.readers.logs.archives import MAX_MEMBER_BYTES, read_members, zstd
 
 INSPECT = FIXTURES / "inspect"
 ARCHIVE = next(INSPECT.glob("epochs/*.eval"))
@@ -20,7 +21,7 @@ def log():
 
 
 def reported(path):
-    header = read_members(path, "header.json")["header.json"] if path.suffix == ".eval" else load(path)
+    header = members(path, "header.json")["header.json"] if path.suffix == ".eval" else load(path)
     return header["eval"]["model"], {score["name"]: score["metrics"] for score in header["results"]["scores"]}
 
 
@@ -47,19 +48,19 @@ def test_means_are_the_tools_own(path):
 def test_both_forms_pair_up_and_epochs_repeat_ids():
     assert {member.compress_type for member in zipfile.ZipFile(ARCHIVE).infolist()} == {93}
     scores = read_logs([INSPECT / "epochs"])
-    assert (scores.frame.height, n_items(scores), len(means(scores))) == (16, 4, 2)
-    assert set(scores.frame["parity"]) == {"odd", "even"}
+    assert (frame(scores).height, n_items(scores), len(means(scores))) == (16, 4, 2)
+    assert set(frame(scores)["parity"]) == {"odd", "even"}
 
 
 def test_deflate_reads_like_zstd(tmp_path):
     with zipfile.ZipFile(tmp_path / "old.eval", "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, member in read_members(ARCHIVE, "header.json", "summaries.json").items():
+        for name, member in members(ARCHIVE, "header.json", "summaries.json").items():
             archive.writestr(name, json.dumps(member))
-    assert read_logs([tmp_path]).frame.equals(read_logs([ARCHIVE]).frame)
+    assert frame(read_logs([tmp_path])).equals(frame(read_logs([ARCHIVE])))
 
 
 def test_an_errored_sample_is_null():
-    assert read_logs([INSPECT / "errored"]).frame["score"].is_null().to_list() == [False, True, False, False]
+    assert frame(read_logs([INSPECT / "errored"]))["score"].is_null().to_list() == [False, True, False, False]
 
 
 @pytest.mark.parametrize(("key", "metric"), [("right", "accuracy"), ("brief", "mean")])
@@ -74,7 +75,7 @@ def test_a_score_with_parts(key, metric):
     [
         ({}, "several scorers: 'match', 'includes', 'rubric' and 'length'"),
         ({"scorer": "rubric"}, "several metrics: 'right' and 'brief'"),
-        ({"scorer": "length"}, "not a mean over rows.*longest"),
+        ({"scorer": "length"}, "longest.* not a mean over rows"),
         ({"scorer": "match", "metric": "stderr"}, "not a mean over rows"),
         ({"scorer": "match", "metric": "f1"}, "no metric 'f1'"),
     ],
@@ -90,8 +91,9 @@ def test_every_kind_of_value(log, tmp_path):
         sorted(log["samples"], key=lambda s: (s["id"], s["epoch"])), values, strict=True
     ):
         sample["scores"]["match"]["value"] = value
+    log["results"] = None
     scores = read_logs([save(tmp_path / "a.json", log)])
-    assert scores.frame["score"].to_list() == [1, 0.5, 0, 1, 0, 0.25, 7, None]
+    assert frame(scores)["score"].to_list() == [1, 0.5, 0, 1, 0, 0.25, 7, None]
     assert scores.score_range is None
     log["samples"][0]["scores"]["match"]["value"] = "great"
     with pytest.raises(InputError, match=r"sample \d in .*'great'"):
@@ -100,7 +102,7 @@ def test_every_kind_of_value(log, tmp_path):
 
 def test_values_that_the_task_converts_itself_are_refused(log, tmp_path):
     log["results"]["scores"][0]["metrics"]["accuracy"] |= {"params": {"to_float": "mine"}, "value": 0.123}
-    with pytest.raises(InputError, match="its own to_float"):
+    with pytest.raises(InputError, match=r"reports 0\.123, and its 4 rows average 0\.5"):
         read_logs([save(tmp_path / "a.json", log)])
 
 
@@ -115,12 +117,12 @@ def test_copies_and_failed_tries_are_no_candidates(log, tmp_path):
     failed = save(
         tmp_path / "z.json", {**log, "status": "error", "results": None, "samples": log["samples"][:1]}
     )
-    assert read_logs([failed]).frame["score"].null_count() == 3
+    assert frame(read_logs([failed]))["score"].null_count() == 3
     save(tmp_path / "a.json", log)
     save(tmp_path / "b.json", log)
     save(tmp_path / "logs.json", {"a.json": log})  # the index of an eval set
     scores = read_logs([tmp_path])
-    assert (scores.frame.height, list(means(scores))) == (8, ["mockllm/weak"])
+    assert (frame(scores).height, list(means(scores))) == (8, ["mockllm/weak"])
 
 
 def test_shuffled_ids_are_refused_and_reworded_inputs_are_not(log, tmp_path):
@@ -138,7 +140,7 @@ def test_shuffled_ids_are_refused_and_reworded_inputs_are_not(log, tmp_path):
 def test_a_member_of_several_frames(tmp_path):
     frames = zstd.compress(b"[1,") + zstd.compress(b"2]")
     path = zstd_archive(tmp_path / "a.eval", "x", frames, 5, zlib.crc32(b"[1,2]"))
-    assert read_members(path, "x") == {"x": [1, 2]}
+    assert members(path, "x") == {"x": [1, 2]}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from log_helpers import FIXTURES, edit_lines, load, means, n_items, save
+from log_helpers import FIXTURES, edit_lines, frame, load, means, n_items, save
 
 from rademacher import InputError
 from rademacher.readers.logs import lm_eval, read_logs
@@ -33,15 +33,15 @@ def test_means_and_directions_are_the_tools_own(results, task, key):
     scores, reported = read_logs([results], task=task, metric=key), load(results)
     assert means(scores) == {reported["model_name"]: pytest.approx(reported["results"][task][key], abs=1e-7)}
     assert scores.lower_is_better is not reported["higher_is_better"][task][key.partition(",")[0]]
-    assert scores.frame.height == 6
+    assert frame(scores).height == 6
 
 
 def test_reruns_compete_and_tasks_pool():
     scores = read_logs([FIXTURES / "lm-eval"], metric="acc")
     assert sorted(name.split()[0] for name in means(scores)) == ["coin", "coin", MODEL]
     assert n_items(scores) == 12
-    assert set(scores.frame["task"]) == {"pick_sum", "surprise"}
-    assert any("write_sum" in note for note in scores.notes)
+    assert set(frame(scores)["task"]) == {"pick_sum", "surprise"}
+    assert any("write_sum" in note for note in scores.records.context.notes)
 
 
 @pytest.mark.parametrize(
@@ -82,9 +82,9 @@ def test_a_tasks_own_aggregate_passes_only_if_it_is_the_mean(folder):
 def test_unsorted_rows_pair_by_id_and_other_documents_are_refused(folder):
     other = shutil.copytree(folder, folder.with_name("b"))
     edit_lines(file_of(other, "samples_pick"), lambda samples: samples[::-1])
-    frame = read_logs([folder, other], metric="acc").frame
-    assert frame["candidate"].n_unique() == 2
-    assert frame.select("id", "score").n_unique() == 12
+    table = frame(read_logs([folder, other], metric="acc"))
+    assert table["candidate"].n_unique() == 2
+    assert table.select("id", "score").n_unique() == 12
     edit_lines(
         file_of(other, "samples_pick"), lambda samples: [{**s, "doc_id": 5 - s["doc_id"]} for s in samples]
     )
@@ -101,6 +101,9 @@ def test_older_files_without_filter_names(folder):
         ]
 
     edit_lines(file_of(folder, "samples_write"), age)
+    results = load(file_of(folder, "results"))
+    results["results"]["write_sum"]["exact_match,loose"] = 1
+    save(file_of(folder, "results"), results)
     assert means(read_logs([folder], task="write_sum", filter="loose")) == {MODEL: 1}
     file_of(folder, "results").unlink()
     assert means(read_logs([folder], task="write_sum", filter="1")) == {"a": 0}
@@ -118,11 +121,14 @@ def test_tasks_run_at_different_times_make_one_candidate(folder):
 def test_tasks_on_the_same_documents_do_not_inflate_n(folder):
     original = file_of(folder, "samples_pick")
     variant = shutil.copy(original, original.with_name(original.name.replace("pick_sum", "pick_cot")))
+    with pytest.raises(InputError, match="--task pick_cot"):
+        read_logs([folder], metric="acc", task="pick")
+    edit_lines(variant, lambda samples: [{**s, "prompt_hash": "another"} for s in samples])
     scores = read_logs([folder], metric="acc", task="pick")
     assert (set(means(scores)), n_items(scores)) == ({f"{MODEL}, pick_cot", f"{MODEL}, pick_sum"}, 6)
     edit_lines(variant, lambda samples: samples[:4])
     scores = read_logs([folder], metric="acc")
-    assert (scores.frame.height, n_items(scores)) == (16, 12)
+    assert (frame(scores).height, n_items(scores)) == (16, 12)
 
 
 def test_renamed_files_are_candidates(folder, tmp_path):
@@ -134,7 +140,7 @@ def test_a_missing_value_is_null(folder):
     edit_lines(
         file_of(folder, "samples_pick"), lambda samples: [{**samples[0], "acc": float("nan")}, *samples[1:]]
     )
-    assert read_logs([folder], metric="acc").frame["score"].null_count() == 1
+    assert frame(read_logs([folder], metric="acc"))["score"].null_count() == 1
 
 
 def test_results_alone_ask_for_samples(folder, tmp_path):

@@ -5,10 +5,11 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from log_helpers import FIXTURES, load, save
+from log_helpers import FIXTURES, frame, load, save
 
 from rademacher import InputError
-from rademacher.readers.logs import files, is_log, read_logs
+from rademacher.readers import json_files
+from rademacher.readers.logs import is_log, read_logs
 
 TEXT_LOGS = {
     next(FIXTURES.glob("lm-eval/distil*/samples_pick*")): {"metric": "acc"},
@@ -47,7 +48,7 @@ def test_ordinary_tables_are_no_logs(tmp_path, text):
 )
 def test_other_encodings_and_line_ends(source, tmp_path, encoding, newline):
     (tmp_path / source.name).write_text(f"\n{source.read_text()}\n\n", encoding, newline=newline)
-    ours, original = (read_logs([path], **TEXT_LOGS[source]).frame for path in (tmp_path, source))
+    ours, original = (frame(read_logs([path], **TEXT_LOGS[source])) for path in (tmp_path, source))
     assert ours.drop("candidate").equals(original.drop("candidate"))
 
 
@@ -60,7 +61,7 @@ def test_a_cut_file_is_refused_with_its_line(source, tmp_path):
 
 @each_log
 def test_limits(source, monkeypatch):
-    monkeypatch.setattr(files, "MAX_DOCUMENT_BYTES", 500)
+    monkeypatch.setattr(json_files, "MAX_DOCUMENT_BYTES", 500)
     with pytest.raises(InputError, match="over the limit of 500"):
         read_logs([source], **TEXT_LOGS[source])
 
@@ -75,7 +76,9 @@ def test_one_tool_at_a_time(tmp_path):
 def test_a_file_is_read_once_however_it_is_reached(tmp_path):
     folder = shutil.copytree(FIXTURES / "swebench", tmp_path / "runs")
     (folder / "loop").symlink_to(tmp_path)
-    assert read_logs([folder, *folder.glob("*.json")]).frame.equals(read_logs([FIXTURES / "swebench"]).frame)
+    assert frame(read_logs([folder, *folder.glob("*.json")])).equals(
+        frame(read_logs([FIXTURES / "swebench"]))
+    )
 
 
 def places(value, depth=5):
@@ -102,7 +105,7 @@ def test_a_damaged_field_never_gives_a_traceback(source, tmp_path_factory, data)
     except InputError as error:
         message = str(error)
     else:
-        message = scores.notes[0]
+        message = scores.records.context.notes[0]
     assert message.endswith(".")
 
 
@@ -116,14 +119,14 @@ def test_other_key_orders_and_spellings_of_numbers(source, tmp_path, sort, numbe
         for part in parts
     )
     (tmp_path / source.name.upper()).write_text("\n".join(map(json.dumps, resaved)))
-    ours, original = (read_logs([path], **TEXT_LOGS[source]).frame for path in (tmp_path, source))
+    ours, original = (frame(read_logs([path], **TEXT_LOGS[source])) for path in (tmp_path, source))
     assert ours["id", "score"].equals(original["id", "score"])
 
 
 def test_skipped_files_are_named(tmp_path):
     folder = shutil.copytree(FIXTURES / "swebench", tmp_path / "runs")
     (folder / "lost.json").touch()
-    assert "lost.json" in read_logs([folder]).notes[-1]
+    assert "lost.json" in read_logs([folder]).records.context.notes[-1]
 
 
 def test_the_command_reads_logs(run):
@@ -137,4 +140,4 @@ def test_the_command_reads_logs(run):
 def test_reading_needs_no_polars_which_hangs_after_a_fork(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     for source, choices in TEXT_LOGS.items():
-        assert read_logs([source], **choices).columns["score"].size >= 6
+        assert read_logs([source], **choices).records.values.shape[0] >= 6

@@ -1,5 +1,5 @@
 import pytest
-from log_helpers import FIXTURES, load, means, n_items, save
+from log_helpers import FIXTURES, frame, load, means, n_items, save
 
 from rademacher import InputError
 from rademacher.readers.logs import read_logs
@@ -14,10 +14,10 @@ def test_totals_are_the_tools_own_and_repeats_share_an_id(path):
         expected = {"success": totals["testPassCount"], "score": totals["score"], **totals["namedScores"]}
         for metric, total in expected.items():
             scores = read_logs([path], metric=metric)
-            column = scores.frame.filter(candidate=prompt["label"])["score"]
+            column = frame(scores).filter(candidate=prompt["label"])["score"]
             assert (column.sum(), column.null_count()) == (total, totals["testErrorCount"])
             assert (column.len(), n_items(scores)) == (6, 3)
-    assert set(scores.frame["kind"]) == {"drink", "reply"}
+    assert set(frame(scores)["kind"]) == {"drink", "reply"}
 
 
 def test_metrics_are_asked_for_only_if_they_differ(tmp_path):
@@ -26,8 +26,8 @@ def test_metrics_are_asked_for_only_if_they_differ(tmp_path):
     document = load(RESULTS)
     for row in document["results"]["results"]:
         row |= {"score": int(row["success"]), "namedScores": {}}
-    assert read_logs([save(tmp_path / "a.json", document)]).frame.equals(
-        read_logs([RESULTS], metric="pass").frame
+    assert frame(read_logs([save(tmp_path / "a.json", document)])).equals(
+        frame(read_logs([RESULTS], metric="pass"))
     )
 
 
@@ -36,6 +36,7 @@ def test_a_named_metric_covers_only_its_tests(tmp_path):
     for row in document["results"]["results"]:
         if row["vars"] == {"word": "tea"}:
             del row["namedScores"]["exact"]
+    del document["results"]["prompts"]
     assert n_items(read_logs([save(tmp_path / "a.json", document)], metric="exact")) == 2
 
 

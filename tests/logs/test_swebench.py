@@ -2,7 +2,7 @@ import json
 
 import polars as pl
 import pytest
-from log_helpers import FIXTURES, load, means, n_items, save
+from log_helpers import FIXTURES, frame, load, means, n_items, save
 
 from rademacher import InputError
 from rademacher.readers.logs import read_logs
@@ -25,7 +25,7 @@ def test_run_reports_give_the_tools_own_rate():
     assert means(scores) == {
         name: r["resolved_instances"] / r["total_instances"] for name, r in reports.items()
     }
-    assert set(scores.frame["repository"]) == {"acme/web-kit", "acme/maths"}
+    assert set(frame(scores)["repository"]) == {"acme/web-kit", "acme/maths"}
     with pytest.raises(InputError, match=r"8 in .* 9 in --instances"):
         read_logs([FIXTURES / "swebench"], instances=9)
 
@@ -34,7 +34,7 @@ def test_run_reports_give_the_tools_own_rate():
 def test_instances_that_all_runs_failed_count(submissions, instances):
     scores = read_logs([submissions], instances=instances)
     assert (means(scores), n_items(scores)) == ({"first": 0.4, "second": 0.3, "third": 0}, 10)
-    assert ("repository" in scores.frame.columns) == (instances is IDS)
+    assert ("repository" in frame(scores).columns) == (instances is IDS)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_instances_that_all_runs_failed_count(submissions, instances):
 )
 def test_files_of_ids(submissions, tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    assert set(read_logs([submissions], instances=str(tmp_path / name)).frame["id"]) == set(IDS)
+    assert set(frame(read_logs([submissions], instances=str(tmp_path / name)))["id"]) == set(IDS)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_files_of_ids(submissions, tmp_path, name, text):
         (4, "name 5 instances"),
         (IDS[1:], "does not list: org__repo-a-0"),
         (10**9, "from 1 to 1,000,000"),
-        ("absent.txt", "Cannot read absent.txt"),
+        ("absent.txt", "no file absent.txt"),
     ],
 )
 def test_the_denominator_must_be_known_and_fit(submissions, instances, message):
@@ -74,4 +74,4 @@ def test_the_leaderboard_survives_being_written_as_submissions(real_data, tmp_pa
         save(tmp_path / column.name / "results.json", {"resolved": ids.filter(column == 1).to_list()})
     scores = read_logs([tmp_path], instances=ids.to_list())
     assert means(scores) == pytest.approx(systems.mean().row(0, named=True))
-    assert scores.frame["repository"].n_unique() == 12
+    assert frame(scores)["repository"].n_unique() == 12

@@ -144,7 +144,7 @@ def test_the_pilot_pair_is_the_leader_and_its_rival():
         ({"pilot": np.eye(4), "margin": 0.1}, "does not go with a pilot"),
         ({"pilot": np.eye(4), "gap": 2}, "give 0.02"),
         ({"pilot": np.eye(4), "gap": 0.1, "n": 10}, "not both"),
-        ({"pilot": np.eye(4), "baseline": "x"}, "not a candidate"),
+        ({"pilot": np.eye(4), "baseline": "x"}, "no such candidate"),
         ({"pilot": np.ones((4, 1))}, "two candidates"),
         ({"pilot": np.full((4, 2), 0.5)}, "no noise"),
     ],

@@ -29,9 +29,9 @@ def save(tmp_path):
 def any_size(request, monkeypatch):
     """Send even a tiny text file down each of the three routes that its size decides between."""
     if request.param != "small":
-        monkeypatch.setattr("rademacher.readers.tables.delimited.SMALL_BYTES", 0)
-        monkeypatch.setattr("rademacher.readers.tables.polars_text._ROWS_TYPED", 1)
+        monkeypatch.setattr("rademacher.readers.tables.formats.SMALL_BYTES", 0)
+        monkeypatch.setattr("rademacher.readers.tables.csv_parts._ROWS_TYPED", 1)
     if request.param == "streamed":
-        monkeypatch.setattr("rademacher.readers.tables.large_text.STREAMED_BYTES", 0)
+        monkeypatch.setattr("rademacher.readers.tables.csv_parts.STREAMED_BYTES", 0)
         monkeypatch.setattr("rademacher.readers.tables.large_text.PART_BYTES", 48)
     return request.param

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rademacher import InputError
-from rademacher.inputs.scores import as_score_table
-from rademacher.inputs.tabular.cells import decimal_mark, score
+from rademacher.data.cells import decimal_mark, score
+from rademacher.tables.sources import as_score_table
 
 
 @pytest.mark.parametrize(
@@ -132,4 +132,4 @@ def test_dates_beside_ids_and_in_a_panel():
 
 
 def test_numbered_days_are_not_independent():
-    assert dated(range(1, 30), "day").timed
+    assert dated(range(1, 30), "day").times is not None

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rademacher import InputError, compare, read_scores
-from rademacher.inputs.scores import as_score_table
+from rademacher.tables.sources import as_score_table
 
 
 def draw(kind, shape, seed=0):
@@ -97,7 +97,7 @@ def test_a_crossed_column_is_the_id(header, kind, cells):
 @pytest.mark.parametrize("name", ["variant", "approach", "prompt"])
 def test_candidates_are_never_pooled(name):
     runs = {name: ["A"] * 20 + ["B"] * 20, "score": draw("bits", 40)}
-    with pytest.raises(InputError, match=f"--candidate-column {name}.*--exclude {name}"):
+    with pytest.raises(InputError, match=f"(?s)--candidate-column {name}.*--exclude {name}"):
         as_score_table(runs)
     assert as_score_table(runs, exclude=name).shape == (40, 1)
     assert as_score_table(runs, id_column=name).shape == (2, 1)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from rademacher import InputError, compare, read_scores
-from rademacher.inputs.scores import as_score_table
+from rademacher.tables.sources import as_score_table
 
 A, B = [1, 0, 1, 1, 0, 1, 1, 1, 0, 1], [0, 0, 1, 0, 1, 1, 0, 1, 0, 0]
 WIDE = {"id": list(range(10)), "a": A, "b": B}
@@ -82,17 +82,16 @@ def test_other_arrays(cells):
         ([], "empty"),
         (pd.DataFrame({"a": []}), "empty"),
         ({}, "empty"),
-        (np.ones((2, 2, 2)), "no more axes"),
+        (np.ones((2, 2, 2)), "one row an example"),
         ([[1, 0], [1]], "Row 1 "),
         ({"a": [1, 0], "b": [1]}, "'b' has 1 rows"),
         ({"a": 0.8, "b": 0.9}, "averages"),
         (pd.Series({"gpt-4": 0.8, "claude": 0.9}), "averages"),
         (np.ones((2, 2), complex), "real numbers"),
         ("scores.csv", "read_scores"),
-        (None, "got NoneType"),
+        (None, "got a NoneType"),
         (WIDE | {"b": [*B[:9], "l"]}, "row 9 .*'b' holds 'l'"),
         (WIDE | {"b": [*B[:3], *["crash"] * 7]}, "holds 'crash'"),
-        (WIDE | {"extra": [300, 20, 51, 8, 20, 77, 9, 41, 12, 6]}, "--exclude extra"),
         (pd.DataFrame(np.eye(3, 50), ["forest", "svm", "knn"]), "transposed"),
         ({"name": ["forest", "svm"], "accuracy": [0.8, 0.9], "f1": [0.7, 0.8]}, "averages"),
         (LONG.drop(columns="id"), "no column says which example"),
@@ -219,7 +218,7 @@ def test_a_numeric_setting_is_not_taken_for_a_candidate():
 
 def test_folds_are_not_independent():
     assert "folds" in as_score_table({"fold": range(5), "a": [0.8, 0.9, 0.7, 0.8, 0.9]}).dependence
-    assert as_score_table({"fold": [0, 1] * 5, "a": A}).dependence is None
+    assert "folds" in as_score_table({"fold": [0, 1] * 5, "a": A}).dependence
 
 
 def test_absent_pairs_are_missing(cells):
@@ -258,7 +257,6 @@ def test_choices_apply_to_a_table_that_was_already_read(save, cells):
     path = save(RUNS.assign(repo=list("pqpqr")).to_csv(index=False))
     table = read_scores(path)
     assert table.groups is None
-    assert "--group repo" in table.ignored["repo"]
     assert as_score_table(table) is table
     assert compare(table, groups="repo", missing="drop") == compare(
         read_scores(path, groups="repo", missing="drop")

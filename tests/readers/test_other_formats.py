@@ -6,12 +6,12 @@ import multiprocessing
 import numpy as np
 import openpyxl
 import pandas as pd
-import polars as pl
 import pytest
 
 from rademacher import InputError, read_scores
-from rademacher.inputs.scores import as_score_table
-from rademacher.readers.frames import pick_column, read_frame, split_features
+from rademacher.data.column import as_columns
+from rademacher.readers.frames import read_frame
+from rademacher.tables.sources import as_score_table
 
 FRAME = pd.DataFrame({"id": ["q1", "q2", "q3"], "a": [True, False, True], "b": [0.5, 1.25e-12, 1]})
 SCORES = [[1, 0.5], [0, 1.25e-12], [1, 1]]
@@ -36,7 +36,8 @@ def test_every_format_gives_the_same_table(name, tmp_path, cells):
     WRITERS[name](tmp_path / name)
     table = read_scores(tmp_path / name)
     assert (table.names, cells(table).tolist()) == (("a", "b"), SCORES)
-    assert read_frame(tmp_path / name).select("a", "b").dtypes == [pl.Boolean, pl.Float64]
+    a, b = as_columns(read_frame(tmp_path / name), ["a", "b"])
+    assert (a.levels, b.values.tolist()) == ((False, True), FRAME.b.tolist())
 
 
 @pytest.mark.parametrize("name", ["scores.xlsx", "scores.parquet", "scores.feather", "scores.jsonl"])
@@ -45,6 +46,20 @@ def test_a_file_cut_short(name, tmp_path):
     path.write_bytes(path.read_bytes()[:-12])
     with pytest.raises(InputError, match=r"cut short|Line 3 "):
         read_scores(path)
+
+
+def typed(path):
+    """Each column of a file as the calls that take features see it."""
+
+    def cells(column):
+        values = column.values.tolist()
+        return (
+            [None if v != v else v for v in values]
+            if column.levels is None
+            else [(*column.levels, None)[v] for v in values]
+        )
+
+    return {column.name: cells(column) for column in as_columns(read_frame(path))}
 
 
 def workbook(path, **sheets):
@@ -60,7 +75,7 @@ def workbook(path, **sheets):
 def test_sheets(tmp_path):
     rows = [["id", 0.1, 10], [1, 1, 0], [2, 0, 1], [3, 1, 1], [], ["Average", 0.67, 0.67]]
     table = read_scores(workbook(tmp_path / "one.xlsx", notes=[["Read me"]], data=rows))
-    assert (table.names, list(table.ids)) == (("0.1", "10"), ["1", "2", "3"])
+    assert (table.names, list(table.ids)) == (("0.1", "10"), [1, 2, 3])
     path = workbook(tmp_path / "two.xlsx", dev=rows, test=rows[:4])
     with pytest.raises(InputError, match="'dev', 'test'"):
         read_scores(path)
@@ -87,7 +102,7 @@ def test_nested_json(save):
 
 
 def test_half_an_emoji(save):
-    assert read_frame(save('{"reply": "hi \\ud83d", "a": 1}', "scores.jsonl"))["reply"][0] == "hi ?"
+    assert typed(save('{"reply": "hi \\ud83d", "a": 1}', "scores.jsonl"))["reply"][0].startswith("hi ")
 
 
 def test_arrays_are_never_unpickled(tmp_path, cells):
@@ -177,7 +192,7 @@ def _shapes(paths, answers):
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
 def test_reading_after_a_fork(tmp_path, monkeypatch):
-    monkeypatch.setattr("rademacher.readers.tables.delimited.SMALL_BYTES", 0)
+    monkeypatch.setattr("rademacher.readers.tables.formats.SMALL_BYTES", 0)
     paths = [tmp_path / name for name in ("scores.xlsx", "scores.parquet", "scores.feather", "scores.csv")]
     for path in paths:
         WRITERS.get(path.name, FRAME.to_csv)(path)
@@ -190,9 +205,9 @@ def test_reading_after_a_fork(tmp_path, monkeypatch):
 
 def test_a_frame_has_the_types_of_its_cells(save, any_size):
     text = ";zip;size;kind;ok;seen;count\n0;01067;1,5;none;TRUE;yes;1\n1;80331;NA;NA;false;no;\n2;10115;25%;;;no;3\n"
-    frame = read_frame(save(text))
-    assert frame.to_dict(as_series=False) == {
-        "Unnamed: 0": [0, 1, 2],
+    columns = typed(save(text))
+    assert columns == {
+        "": [0, 1, 2],
         "zip": ["01067", "80331", "10115"],
         "size": [1.5, None, 0.25],
         "kind": ["none", "NA", None],
@@ -200,25 +215,15 @@ def test_a_frame_has_the_types_of_its_cells(save, any_size):
         "seen": ["yes", "no", "no"],
         "count": [1, None, 3],
     }
-    assert frame["count"].dtype == pl.Int64
+    assert type(columns[""][0]) is int
 
 
 def test_a_typo_does_not_turn_a_measurement_into_categories(save, any_size):
     with pytest.raises(InputError, match=r"22 of .* holds '2O'"):
-        read_frame(save("\n".join(["size", *map(str, range(20)), "2O"])))
+        typed(save("\n".join(["size", *map(str, range(20)), "2O"])))
 
 
 def test_a_frame_of_many_texts_and_a_nan(save, any_size):
-    frame = read_frame(save("\n".join(["who,x", *(f"p{k} ,0.5" for k in range(150)), ",1", "last,nan"])))
-    assert (frame.row(0), frame.row(-2), frame.row(-1)) == (("p0", 0.5), (None, 1), ("last", None))
-
-
-def test_split_features():
-    frame = pl.DataFrame({"id": [1, 2, 3], "Tumour Size": [3, 1, 2], "who": list("abc"), "y": list("mmb")})
-    features, (target,), ignored = split_features(frame, {"--target": "Y"})
-    assert (features.columns, target.name, list(ignored)) == (["Tumour Size"], "y", ["id", "who"])
-    assert split_features(frame, {}, features=["id,tumour_size"])[0].columns == ["id", "Tumour Size"]
-    with pytest.raises(InputError, match="both a feature"):
-        split_features(frame, {"--target": "y"}, features=["y"])
-    with pytest.raises(InputError, match=r"--target names 'whom'.*Did you mean 'who'"):
-        pick_column(frame, "whom", "--target")
+    columns = typed(save("\n".join(["who,x", *(f"p{k} ,0.5" for k in range(150)), ",1", "last,nan"])))
+    rows = list(zip(*columns.values(), strict=True))
+    assert (rows[0], rows[-2], rows[-1]) == (("p0", 0.5), (None, 1), ("last", None))

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rademacher import InputError, compare, read_scores
-from rademacher.inputs.scores import as_score_table
-from rademacher.inputs.tabular.pieces import KeptRows, WindowedRows
+from rademacher.data.blocks import KeptBlocks, WindowedBlocks
+from rademacher.tables.sources import as_score_table
 
 BITS = np.random.default_rng(0).random((300, 4)) < [0.5, 0.6, 0.7, 0.8]
 FRAME = pd.DataFrame(BITS.astype(int), columns=list("abcd")).assign(
@@ -35,12 +35,12 @@ def plain_blocks(values, step):
 def test_pieces_of_any_size_become_exact_blocks(heights, step, data):
     edges = np.cumsum([0, *heights]).tolist()
     values = np.arange(edges[-1])[:, None]
-    rows = WindowedRows(edges, 1, lambda k: values[edges[k] : edges[k + 1]])
+    rows = WindowedBlocks(edges, 1, lambda k: values[edges[k] : edges[k + 1]])
     assert blocks(rows, step) == plain_blocks(values.ravel().tolist(), step)
     keep = np.array(
         data.draw(st.lists(st.booleans(), min_size=len(values), max_size=len(values)).filter(any))
     )
-    assert blocks(KeptRows(rows, keep), step) == plain_blocks(values[keep].ravel().tolist(), step)
+    assert blocks(KeptBlocks(rows, keep), step) == plain_blocks(values[keep].ravel().tolist(), step)
 
 
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=9).filter(any), st.integers(1, 9))
@@ -60,8 +60,8 @@ def test_streamed_files_give_the_answer_of_the_frame(held_bytes, tmp_path, monke
     ]:
         monkeypatch.setattr(f"rademacher.readers.tables.{name}", value)
     for name, value in [
-        ("delimited.SMALL_BYTES", 0),
-        ("large_text.STREAMED_BYTES", 0),
+        ("formats.SMALL_BYTES", 0),
+        ("csv_parts.STREAMED_BYTES", 0),
         ("large_text.PART_BYTES", 999),
     ]:
         monkeypatch.setattr(f"rademacher.readers.tables.{name}", value)
@@ -74,7 +74,7 @@ def test_streamed_files_give_the_answer_of_the_frame(held_bytes, tmp_path, monke
     expected = compare(frame, groups="repo", missing="drop", n_draws=200)
     for name in ("scores.parquet", "scores.csv", "parts"):
         table = read_scores(tmp_path / name)
-        assert isinstance(table.rows, WindowedRows)
+        assert isinstance(table.rows, WindowedBlocks)
         assert compare(table, groups="repo", missing="drop", n_draws=200) == expected
         assert compare(table, candidates=["d", "c"]).score == FRAME.d.mean()
 
@@ -85,8 +85,8 @@ def test_a_mapped_array_and_a_large_polars_frame(tmp_path, cells, monkeypatch):
     changed = np.load(tmp_path / "bits.npy", mmap_mode="c")
     changed[:] = True
     assert cells(as_score_table(changed)).all()
-    monkeypatch.setattr("rademacher.inputs.tabular.polars_columns._WINDOW_CELLS", 1)
-    monkeypatch.setattr("rademacher.inputs.tabular.polars_columns._LEAST_WINDOW_ROWS", 70)
+    monkeypatch.setattr("rademacher.data.polars_frame._WINDOW_CELLS", 1)
+    monkeypatch.setattr("rademacher.data.polars_frame._LEAST_WINDOW_ROWS", 70)
     np.testing.assert_array_equal(cells(as_score_table(pl.DataFrame(BITS))), BITS)
 
 

@@ -174,7 +174,7 @@ def test_open_files_archives_and_standard_input(save, cells, run):
 
 
 def test_the_limit_on_unpacked_size(save, monkeypatch):
-    monkeypatch.setattr("rademacher.readers.tables.files.MAX_HELD_BYTES", 1000)
+    monkeypatch.setattr("rademacher.readers.files.MAX_HELD_BYTES", 1000)
     with pytest.raises(InputError, match="once unpacked"):
         read_scores(save(gzip.compress(CLEAN.encode() * 100), "scores.csv.gz"))
 
@@ -185,7 +185,7 @@ def test_the_limit_on_unpacked_size(save, monkeypatch):
         ({"delimiter": ",,"}, "one character"),
         ({"encoding": "rot13"}, "no text encoding"),
         ({"header_row": 99}, "no row 99"),
-        ({"sheet": "x"}, "applies to workbooks"),
+        ({"sheet": "x"}, "is no workbook"),
         ({"scorer": "x"}, "applies to evaluation logs"),
         ({"groups": "idd"}, "Did you mean 'id'"),
         ({"candidates": "a,c"}, "names 'c'"),

@@ -22,7 +22,7 @@ class Named(Result):
         return sample_report(2, [self.name])
 
     def columns(self):
-        return {"candidate": [self.name], "score": [-0.1]}
+        return {"n": [self.name], "power": [-0.1]}
 
 
 @pytest.fixture(autouse=True)
@@ -48,10 +48,10 @@ def test_files_are_written_and_the_report_printed(capsys):
     checked.show(Named())
     assert set(snapshot()) - set(before) == {Path("runs/r.html"), Path("r.csv")}
     assert Path("runs/r.html").read_text("utf-8") == Named().to_html()
-    assert Path("r.csv").read_text("utf-8") == "\ufeffcandidate,score\nδ模型,-0.1\n"
+    assert Path("r.csv").read_text("utf-8") == "\ufeffn,power\nδ模型,-0.1\n"
     assert capsys.readouterr().out.startswith("δ模型 scored")
     output("runs/r.html", "r.csv").show(Named(name="again"))
-    assert Path("r.csv").read_text() == "candidate,score\nagain,-0.1\n"
+    assert Path("r.csv").read_text() == "n,power\nagain,-0.1\n"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,8 @@ def test_files_are_written_and_the_report_printed(capsys):
         ({"html": "link"}, "it is an input"),
         ({"csv": "twin"}, "it is an input"),
         ({"csv": "runs/a.csv"}, "in the input folder"),
-        ({"html": "other.csv"}, "it is a data file"),
+        ({"html": "other.csv"}, "it holds other data"),
+        ({"csv": "other.csv"}, "it holds other data"),
         ({"html": "runs"}, "it is a folder"),
         ({"html": "nowhere/r.html"}, "no folder nowhere"),
         ({"html": "x" * 300}, "too long"),
@@ -85,6 +86,7 @@ def test_a_file_on_standard_input_is_an_input(monkeypatch):
 
 def test_a_full_disk_changes_neither_file(monkeypatch):
     Path("r.html").write_text("old")
+    Path("other.csv").write_text("n,power\n")
     before, checked, synced = snapshot(), output("r.html", "other.csv"), []
 
     def fail_the_second(descriptor):
@@ -99,13 +101,14 @@ def test_a_full_disk_changes_neither_file(monkeypatch):
 
 
 def test_links_modes_and_pipes_survive():
+    Path("other.csv").write_text("n,power\n")
     Path("other.csv").chmod(0o600)
     Path("link").symlink_to("other.csv")
     output(csv="link").show(Named(name="a"))
     assert Path("link").is_symlink()
     assert (Path("other.csv").stat().st_mode & 0o777, Path("other.csv").read_text()[:9]) == (
         0o600,
-        "candidate",
+        "n,power\na",
     )
     os.mkfifo("pipe")
     with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
@@ -115,7 +118,7 @@ def test_links_modes_and_pipes_survive():
 
 def test_a_dash_prints_the_table(capsys):
     output(csv="-").show(Named(name="a"))
-    assert capsys.readouterr().out == "candidate,score\na,-0.1\n"
+    assert capsys.readouterr().out == "n,power\na,-0.1\n"
 
 
 def test_a_terminal_that_lacks_a_character(monkeypatch):
@@ -152,6 +155,7 @@ def test_inputs_by_pattern_or_option_are_kept(run, arguments):
 
 def test_bad_input_leaves_an_old_page(run):
     Path("r.html").write_text("old")
+    Path("other.csv").write_text("n,power\n")
     before = snapshot()
     assert run("compare", "in.csv", "--html", "r.html", "--csv", "r.csv").exit_code == 2
     assert snapshot() == before

@@ -100,7 +100,9 @@ def test_dates_and_durations_are_cut_as_numbers_are():
     days = np.arange(1000) // 50
     dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")
     for column in (dates, dates.date, dates.tz_localize("UTC")):
-        assert described(audit(pd.DataFrame({"day": column}), days > 14)) == ["day > 2024-01-15"]
+        assert described(audit(pd.DataFrame({"day": column}), days > 14, time_series=False)) == [
+            "day > 2024-01-15"
+        ]
     assert described(audit({"wait": days.astype("timedelta64[m]")}, days > 14)) == ["wait > 0:14:00"]
 
 
@@ -196,7 +198,7 @@ def test_an_id_is_no_feature_but_a_small_code_is():
     ("X", "losses"), [([[1]], [1]), ([7] * 50, [0, 1] * 25), (range(50), [0] * 50), (range(50), [0.5] * 50)]
 )
 def test_degenerate_samples_report_nothing(X, losses):
-    result = audit(X, losses, n_draws=5)
+    result = audit(X, losses, loss_range=(0, 1), n_draws=5)
     assert result.worse == result.suspected == ()
     assert "no slice is proved worse" in result.to_html()
 
@@ -216,10 +218,10 @@ def test_a_search_too_large_is_refused_at_once_with_its_size():
         ({"losses": [0, 1]}, "2 values for 3 rows"),
         ({"losses": [0, 1, None]}, "missing value in row 2"),
         ({"losses": [0, 2.5, 1]}, "loss_range"),
-        ({"losses": "absent"}, "not a column"),
+        ({"losses": "absent"}, "no such column"),
         ({"losses": "x"}, "No column is left"),
         ({"y": [0, 1, 1], "predictions": [0.2, 0.7, 0.9]}, "not scores"),
-        ({"y": [0, 1], "predictions": ["cat", "dog"]}, "not among the true labels"),
+        ({"y": [0, 1, 1], "predictions": ["cat", "dog", "dog"]}, "not among the true labels"),
         ({"losses": [0, 1, 1], "depth": 0}, "depth"),
         ({"losses": [0, 1, 1], "features": ["z"]}, "no such column"),
     ],

@@ -14,7 +14,7 @@ from rademacher.classes import Slices
 from rademacher.classes.slices.conditions import bin_column
 from rademacher.classes.slices.scan import NO_EVIDENCE, Scanner
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
-from rademacher.inputs.attributes import as_attribute, as_attributes
+from rademacher.data.column import as_column, as_columns
 from rademacher.signs import GivenSigns
 
 
@@ -48,7 +48,7 @@ def test_the_scan_agrees_with_trying_every_slice(seed, depth, binary):
     columns = mixed_columns(rng, 150)
     losses = rng.random(150) * np.where(columns["count"] > 0, 1, 0.55)
     losses = losses.round() if binary else losses
-    space = SliceSpace(as_attributes(columns), Grid(depth=depth, bins=2, min_size=8), 4)
+    space = SliceSpace(as_columns(columns), Grid(depth=depth, bins=2, min_size=8), 4)
     scanner = Scanner(space, losses, 1)
     scan = scanner.scan(space.shapes)
     dispersion = losses.var() / (losses.mean() * (1 - losses.mean()))
@@ -76,7 +76,7 @@ def test_the_scan_agrees_with_trying_every_slice(seed, depth, binary):
 
 @given(st.integers(0, 999), st.integers(1, 200), st.integers(2, 40))
 def test_bins_and_descriptions_pick_the_rows_of_their_conditions(seed, n, bins):
-    for attribute in as_attributes(mixed_columns(np.random.default_rng(seed), n)):
+    for attribute in as_columns(mixed_columns(np.random.default_rng(seed), n)):
         column = bin_column(attribute, bins, 1)
         assert sum(exp(-option.price) for option in column.options) <= 1 + 1e-12
         for option in column.options:
@@ -95,21 +95,21 @@ def test_a_cut_and_its_price_ignore_the_rows_that_meet_it(seed, decimals):
     """The property on which the proof rests."""
     rng = np.random.default_rng(seed)
     values = rng.normal(size=200).round(decimals)
-    cuts = [option for option in bin_column(as_attribute(values, "x"), 10, 1).options if option.is_cut]
+    cuts = [option for option in bin_column(as_column(values, "x"), 10, 1).options if option.is_cut]
     cut = cuts[rng.integers(len(cuts))]
     (condition,) = cut.conditions
     away = rng.exponential(size=200) * (1 if condition.operator == ">" else -1)
-    moved = np.where(condition.holds(as_attribute(values, "x")), condition.value + away, values)
+    moved = np.where(condition.holds(as_column(values, "x")), condition.value + away, values)
     prices = {
         (option.conditions[0].operator, option.conditions[0].value): option.price
-        for option in bin_column(as_attribute(moved, "x"), 10, 1).options
+        for option in bin_column(as_column(moved, "x"), 10, 1).options
     }
     assert prices[condition.operator, condition.value] == cut.price
 
 
 def test_the_weights_of_all_slices_sum_to_at_most_one():
     space = SliceSpace(
-        as_attributes(mixed_columns(np.random.default_rng(0), 99)), Grid(depth=3, bins=3, min_size=1), 4
+        as_columns(mixed_columns(np.random.default_rng(0), 99)), Grid(depth=3, bins=3, min_size=1), 4
     )
     listed = all_slices(space)
     assert (len(listed), len(space.shapes)) == (space.n_slices, space.n_shapes)
@@ -120,7 +120,7 @@ def test_the_weights_of_all_slices_sum_to_at_most_one():
 def test_the_class_agrees_with_its_listed_members():
     rng = np.random.default_rng(0)
     columns, kind = mixed_columns(rng, 70), Slices(depth=2, bins=3, min_size=4)
-    space = SliceSpace(as_attributes(columns), Grid(depth=2, bins=3, min_size=4), 4)
+    space = SliceSpace(as_columns(columns), Grid(depth=2, bins=3, min_size=4), 4)
     members = [rows for rows in map(space.rows, all_slices(space)) if rows.sum() >= 4]
     table, signs = 2 * np.array([*members, np.zeros(70)]) - 1, rng.choice([-1, 1], (70, 100))
     assert (kind.on(kind.features(columns)).best_sums(GivenSigns(signs)) == (table @ signs).max(axis=0)).all()

@@ -181,7 +181,7 @@ def test_degenerate_samples_prove_nothing(y, target):
         ([0.1, 0.2], [0, 1, 1], {}, "3 values for 2 rows"),
         ([0.1, 0.2], [1, 2], {}, "Name the positive one"),
         ([0.1, 0.2], ["a", "b"], {"positive": "c"}, "Name one of them"),
-        ([[0.1, 0.9], [0.2, 0.8]], [0, 1], {}, "one column"),
+        ([[0.1, 0.9], [0.2, 0.8]], [0, 1], {}, "2 columns"),
         ([], [], {}, "empty"),
         ([0.1, 0.2], [0, 1], {"min_precision": 90}, "below 1"),
     ],

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from rademacher import InputError
 from rademacher.classes.tables import bits, load, lookup, scan
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.score_table import ScoreTable
 from rademacher.draws.sources import RandomSigns
-from rademacher.inputs.rows import ArrayRows
-from rademacher.inputs.table import ScoreTable
 from rademacher.signs import pack_lanes
 
 
 def table_of(scores, **known):
-    return load(ScoreTable(rows=ArrayRows(scores), names=tuple(range(scores.shape[1])), **known), n_jobs=2)
+    return load(ScoreTable(rows=ArrayBlocks(scores), names=tuple(range(scores.shape[1])), **known), n_jobs=2)
 
 
 def compiled_overlaps(flags, lanes):
@@ -79,7 +79,7 @@ def test_table_matches_plain_arithmetic(n, width, binary, order):
 
 
 def test_a_late_fraction_makes_the_table_real(monkeypatch):
-    monkeypatch.setattr(scan, "_CELLS_A_BLOCK", 128)
+    monkeypatch.setattr(scan, "block_rows", lambda _: 64)
     scores = np.random.default_rng(0).integers(2, size=(500, 2)).astype(float)
     scores[300, 1] = 0.5
     table = table_of(scores)

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from rademacher.arrays import Floats
 from rademacher.bounds import betting, binomial, clear_winner, paired, sign_draws
 from rademacher.bounds.checks import MAX_ROWS, failure, number, numbers, rows
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
 
 
 def clopper_pearson_upper(k: ArrayLike, n: int, delta: float = 0.05) -> Floats:

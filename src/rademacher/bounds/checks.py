@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
 
 MAX_ROWS = 10**14  # with a ghost sample 16 times the size, every count is still exact in float64
 

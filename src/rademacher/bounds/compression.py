@@ -6,7 +6,7 @@ from rademacher.bounds.binomial import clopper_pearson_upper
 from rademacher.bounds.checks import number, rows, surprise
 from rademacher.bounds.log_tails import log_binomial_tail
 from rademacher.bounds.search import first_reaching
-from rademacher.inputs.options import whole_number
+from rademacher.data.options import whole_number
 
 _LARGEST_PLAIN_PRICE = 100.0  # past a level of e⁻¹⁰⁰, work in logarithms
 _STEPS = 2**36

@@ -3,8 +3,8 @@
 import math
 
 from rademacher.bounds.log_tails import log_choose, log_sum_below
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
 
 _MOST_EXACT_BITS = 100_000
 

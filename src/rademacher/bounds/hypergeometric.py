@@ -7,7 +7,7 @@ from rademacher.bounds.checks import rows, surprise
 from rademacher.bounds.log_tails import log_hypergeometric_tail
 from rademacher.bounds.search import first_reaching
 from rademacher.bounds.vc import ClassSize, log_growth_at
-from rademacher.inputs.options import whole_number
+from rademacher.data.options import whole_number
 
 GHOST_RATIO = 16  # ghost rows to a real row; it must not depend on the errors
 

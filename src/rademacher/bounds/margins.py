@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rademacher.bounds.checks import number, numbers, rows, surprise
-from rademacher.inputs.options import whole_number
+from rademacher.data.options import whole_number
 
 RADII = 2.0 ** (np.arange(-64, 64) / 2)  # the values of norm / margin that share δ
 

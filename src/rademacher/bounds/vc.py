@@ -13,8 +13,8 @@ from rademacher.bounds.concentration import hoeffding_margin
 from rademacher.bounds.growth import log_sauer
 from rademacher.bounds.search import rows_reaching
 from rademacher.bounds.uniform import growth_complexity
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
 
 _MOST_ROWS = 10**40
 

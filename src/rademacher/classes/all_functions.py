@@ -11,7 +11,8 @@ from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, means
 from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
 from rademacher.classes.rules import label_array, values_to_predict
-from rademacher.inputs.features import Features, Labels, distinct_rows
+from rademacher.data.features import Features, distinct_rows
+from rademacher.data.labels import Labels
 from rademacher.signs import Signs
 
 

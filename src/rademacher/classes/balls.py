@@ -11,8 +11,8 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.classes import means
 from rademacher.classes.base import Family, FunctionClass
+from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features
 from rademacher.signs import Signs
 
 SECONDS_PER_PRODUCT = 2e-11  # one multiplication and addition inside BLAS

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rademacher.arrays import Array, Floats
+from rademacher.data.features import Features, as_features
+from rademacher.data.labels import Labels
+from rademacher.data.options import Range
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, Labels, as_features
-from rademacher.inputs.options import Range
 from rademacher.signs import Signs
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rademacher.classes.base import Dimension, FunctionClass, Growth
 from rademacher.classes.order import Order
-from rademacher.inputs.options import whole_number
+from rademacher.data.options import whole_number
 from rademacher.machine.cost import refuse_if_too_long
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 from rademacher.classes.base import Family, FunctionClass
 from rademacher.classes.outputs import checked_output, read_only
+from rademacher.data.features import Features
+from rademacher.data.options import declared_range
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features
-from rademacher.inputs.options import declared_range
 from rademacher.signs import Signs
 
 Optimiser = Callable[[Floats, Integers], Any]

@@ -12,9 +12,10 @@ from rademacher.classes import counting, fitting, means, scans
 from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
 from rademacher.classes.order import Order
 from rademacher.classes.rules import Node, TreeRule
+from rademacher.data.features import Features
+from rademacher.data.labels import Labels
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, Labels
-from rademacher.inputs.options import whole_number
 from rademacher.signs import Signs
 
 _CACHED_BYTES = 2**22  # a batch of signs this large stays in the cache while each feature reads it

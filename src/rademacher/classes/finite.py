@@ -12,11 +12,12 @@ from rademacher.classes.base import Classifiers, Compression, Dimension, Family,
 from rademacher.classes.outputs import checked_output, read_only
 from rademacher.classes.rules import label_array, values_to_predict
 from rademacher.classes.tables import load
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.features import Features, distinct_rows
+from rademacher.data.labels import Labels
+from rademacher.data.options import declared_range
+from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, Labels, distinct_rows
-from rademacher.inputs.options import declared_range
-from rademacher.inputs.rows import ArrayRows
-from rademacher.inputs.table import ScoreTable
 
 Function = Callable[[Floats], Any]
 Functions = Iterable[Function] | Mapping[Hashable, Function]
@@ -44,7 +45,7 @@ class Finite(FunctionClass):
         return f"<{type(self).__name__}: {self.name}>"
 
     def on(self, features: Features) -> Family:
-        rows = ArrayRows(self._table(features.values))
+        rows = ArrayBlocks(self._table(features.values))
         return load(ScoreTable(rows=rows, names=tuple(self.functions)))
 
     def deviations(self, features: Features, known: Any) -> tuple[float, float]:

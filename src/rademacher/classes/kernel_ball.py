@@ -9,9 +9,9 @@ import numpy as np
 from rademacher.arrays import Array, Floats
 from rademacher.classes.balls import SECONDS_PER_PRODUCT, Euclidean, L2Ball, positive_number, working_type
 from rademacher.classes.base import Family, FunctionClass
+from rademacher.data.features import Features
+from rademacher.data.options import Range, whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features
-from rademacher.inputs.options import Range, whole_number
 from rademacher.machine.progress import Progress
 from rademacher.signs import Signs
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
+from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features
 
 
 def mean_vector(known: Any, count: int, owner: str) -> Floats:

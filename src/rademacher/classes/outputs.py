@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
+from rademacher.data.options import Range
 from rademacher.errors import InputError
-from rademacher.inputs.options import Range
 
 
 def read_only(values: Floats) -> Floats:

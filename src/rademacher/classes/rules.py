@@ -8,8 +8,8 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes.base import Rule
+from rademacher.data.features import Indicator, as_features
 from rademacher.errors import InputError
-from rademacher.inputs.features import as_features
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,10 @@ class TreeRule(Rule):
             yield tests, node
             return
         name = self.features[node.feature]
+        if isinstance(name, Indicator):
+            yield from self._cases(node.at_most, (*tests, name.test(False)))
+            yield from self._cases(node.above, (*tests, name.test(True)))
+            return
         subject = name if isinstance(name, str) else f"x[{name}]"
         threshold = repr(node.threshold).removesuffix(".0")  # every digit, so that the text is the rule
         yield from self._cases(node.at_most, (*tests, f"{subject} <= {threshold}"))

@@ -14,9 +14,10 @@ from rademacher.classes.order import Order
 from rademacher.classes.rules import TreeRule
 from rademacher.classes.sweeps import Sweeps
 from rademacher.classes.tree_search import best_tree
+from rademacher.data.features import Features
+from rademacher.data.labels import Labels
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, Labels
-from rademacher.inputs.options import whole_number
 from rademacher.signs import Signs
 
 _MOST_CELLS = 2**24  # rows times draws in one sweep, which holds about 50 bytes for each

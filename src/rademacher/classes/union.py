@@ -8,8 +8,8 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.classes.base import Dimension, Family, FunctionClass, Growth, as_function_class
 from rademacher.classes.counting import dimension_from
+from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features
 from rademacher.signs import Signs
 
 

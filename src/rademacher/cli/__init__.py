@@ -2,20 +2,21 @@
 
 import os
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
 from rademacher import __version__
+from rademacher.cli.answering import BAD_INPUT, CLOSED_PIPE, FAULT, INTERRUPTED
 from rademacher.errors import InputError, MissingExtraError
 from rademacher.machine import compiling
-from rademacher.reports.text import inert
+from rademacher.wording import inert
 
 COMMANDS = ("compare", "complexity", "certify", "plan", "probe", "audit", "threshold")
-BAD_INPUT = 2
-INTERRUPTED = 130
-CLOSED_PIPE = 141
 
 
 class _Commands(click.Group):
@@ -27,18 +28,45 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with _exit_codes():
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _exit_codes():
             return super().invoke(ctx)
-        except (InputError, MissingExtraError) as error:
-            click.echo("Error: " + "\n".join(map(inert, str(error).split("\n"))), err=True)
-            ctx.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:  # click would exit with 1, which means a failed gate here
+
+
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    """Python and click exit with 1 on any error, and here that means a failed gate."""
+    try:
+        yield
+        return
+    except (click.UsageError, click.exceptions.Exit, SystemExit):
+        raise
+    except (InputError, MissingExtraError, click.ClickException) as error:
+        code, message = BAD_INPUT, "Error: " + "\n".join(map(inert, str(error).split("\n")))
+    except (KeyboardInterrupt, click.Abort):
+        code, message = INTERRUPTED, "Interrupted."
+    except MemoryError:
+        code, message = (
+            BAD_INPUT,
+            "Error: There is not enough memory for this input. Use fewer rows, or CSV or Parquet.",
+        )
+    except OSError as error:
+        is_pipe = isinstance(error, BrokenPipeError)
+        code, message = (CLOSED_PIPE, "") if is_pipe else (BAD_INPUT, f"Error: {inert(str(error))}.")
+        with suppress(OSError):  # what is still buffered would fail again at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(CLOSED_PIPE)
+    except BaseException:  # a panic in a Rust library is no Exception
+        code, message = (
+            FAULT,
+            f"{traceback.format_exc()}This is a fault in rademacher, or in a library that it uses.",
+        )
+    with suppress(OSError):
+        click.echo(message, err=True, nl=bool(message))
+    raise click.exceptions.Exit(code)
 
 
 @click.group(
@@ -48,6 +76,6 @@ class _Commands(click.Group):
 def main() -> None:
     """I picked the best of many on this data. How much of its score is luck?
 
-    Exit codes: 0 done, 1 a requested gate failed, 2 bad input.
+    Exit codes: 0 done, 1 a requested gate failed, 2 bad input or a question.
     """
     compiling.single_job = True

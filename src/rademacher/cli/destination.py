@@ -1,6 +1,8 @@
 """A file that a command writes: checked before the work starts, and replaced in one step."""
 
+import codecs
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,7 +13,10 @@ from pathlib import Path
 from rademacher.errors import InputError
 
 _PAGE_SUFFIXES = (".html", ".htm")
-_DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".eval")
+_OWN_TABLE = re.compile(  # how the main table of each command starts
+    rb"name,(rank,score,could_be_best|training_error,proved)|subject,value,standard_error|n,(margin,textbook|power\s)"
+    rb"|measure,description,status|threshold,precision,precision_low|(model,n|[^,\n]*),complexity,standard_error"
+)
 
 
 @dataclass(frozen=True)
@@ -73,9 +78,14 @@ class Destination:
                 raise self._refusal("it is an input. Choose another path")
             if suffix not in _PAGE_SUFFIXES and Path(os.path.realpath(source)) in self.target.parents:
                 raise self._refusal(f"it is a file in the input folder {source}. Choose a path outside it")
-        # In `--html a.csv b.csv c.csv` the page's name was forgotten, and a.csv is meant as an input.
-        if self.flag == "--html" and suffix in _DATA_SUFFIXES:
-            raise self._refusal("it is a data file. Give the page's name after --html, such as report.html")
+        # In `--csv a.csv b.csv c.csv` the output's name was forgotten, and a.csv is meant as an input.
+        with self.path.open("rb") as file:
+            opening = file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip()
+        is_page = self.flag == "--html" and (suffix in _PAGE_SUFFIXES or opening.startswith(b"<"))
+        if opening and not is_page and not (self.flag == "--csv" and _OWN_TABLE.match(opening)):
+            raise self._refusal(
+                f"it holds other data. Give a new file's name after {self.flag}, or remove that one first"
+            )
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:

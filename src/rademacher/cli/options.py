@@ -17,11 +17,6 @@ def combined(*options: Decorator) -> Decorator:
     return decorate
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user set, so that defaults live in the Python call alone."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
 confidence_option = click.option(
     "--confidence", type=float, metavar="C", help="How often a bound must hold.  [default: 0.95]"
 )
@@ -30,4 +25,85 @@ draw_options = combined(
     click.option("--draws", "--n-draws", "n_draws", type=int, metavar="B", help="Number of random draws."),
     click.option("--seed", "rng", type=int, metavar="S", help="Seed of the draws.  [default: 0]"),
     click.option("--jobs", "--n-jobs", "n_jobs", type=int, metavar="K", help="Cores to use.  [default: all]"),
+)
+
+file_options = combined(
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--delimiter", metavar="CHAR", help="What separates cells.  [default: detected]"),
+    click.option("--decimal", metavar="MARK", help="Decimal mark: . or ,  [default: detected]"),
+    click.option("--encoding", metavar="NAME", help="Text encoding.  [default: detected]"),
+    click.option(
+        "--header-row", type=int, metavar="K", help="The row of column names; 0 if none.  [default: detected]"
+    ),
+)
+
+time_option = click.option(
+    "--time-series/--no-time-series", default=None, help="Rows are in time order.  [default: if dated]"
+)
+
+feature_options = combined(
+    click.option(
+        "--features", "--feature", multiple=True, metavar="NAMES", help="Columns to use: a,b,c or 'age*'."
+    ),
+    click.option("--exclude", multiple=True, metavar="NAMES", help="Columns not to use."),
+)
+
+
+def row_options(*group_aliases: str) -> Decorator:
+    return combined(
+        click.option(
+            "--where", multiple=True, metavar="COLUMN=VALUES", help="Use only these rows, as in split=test."
+        ),
+        click.option(
+            "--group",
+            "--groups",
+            *group_aliases,
+            "groups",
+            metavar="COLUMN",
+            help="Column whose rows are related, such as patient.",
+        ),
+        click.option(
+            "--independent",
+            is_flag=True,
+            help="Every row is an independent draw, whatever the columns suggest.",
+        ),
+    )
+
+
+score_options = combined(
+    click.option(
+        "--id", "id_column", multiple=True, metavar="COLUMN", help="Column that names the examples."
+    ),
+    click.option(
+        "--candidates",
+        "--candidate",
+        multiple=True,
+        metavar="NAMES",
+        help="Candidates to compare: a,b,c or a pattern such as 'gpt*'.  [default: all]",
+    ),
+    click.option("--include", multiple=True, metavar="NAMES", help="Columns that are candidates too."),
+    click.option("--exclude", multiple=True, metavar="NAMES", help="Columns that are not candidates."),
+    click.option(
+        "--target",
+        "y",
+        multiple=True,
+        metavar="COLUMN",
+        help="The true labels, if the others are predictions.",
+    ),
+    row_options(),
+    click.option(
+        "--candidate-column", multiple=True, metavar="COLUMN", help="Long table: column naming the candidate."
+    ),
+    click.option("--score-column", metavar="COLUMN", help="Long table or file per candidate: the scores."),
+    click.option(
+        "--missing",
+        type=click.Choice(["refuse", "drop", "worst"]),
+        help="Refuse missing scores, drop their rows, or count the worst score.  [default: refuse]",
+    ),
+    click.option("--transpose", is_flag=True, default=None, help="Rows are candidates, columns examples."),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),
+    click.option("--filter", metavar="NAME", help="Evaluation logs: the lm-evaluation-harness filter."),
+    click.option("--scorer", metavar="NAME", help="Evaluation logs: the Inspect scorer."),
+    click.option("--task", metavar="NAME", help="Evaluation logs: the task."),
+    click.option("--instances", metavar="FILE|N", help="SWE-bench results: all the ids, or their number."),
 )

@@ -69,13 +69,11 @@ class Output:
         return [asked.flag for asked in self._asked() if asked.path in _STANDARD_OUTPUT]
 
     def _sources(self) -> list[str]:
-        """All that the readers will open: the inputs, what they match as patterns, and --instances."""
-        context = click.get_current_context(silent=True)
-        instances = context.params.get("instances") if context else None
-        matches = [
+        """All that the readers will open: the inputs, and what they match as patterns."""
+        matches = (
             path for source in self.inputs for path in glob(os.path.expanduser(source), recursive=True)
-        ]
-        return [*self.inputs, *matches, *([instances] if instances else [])]
+        )
+        return [*self.inputs, *matches]
 
 
 def _content(flag: str, result: "Result") -> bytes:

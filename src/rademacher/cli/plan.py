@@ -1,15 +1,12 @@
 """`rademacher plan`."""
 
 from decimal import Decimal
-from pathlib import Path
-from typing import Any
 
 import click
 
+from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
-from rademacher.cli.options import confidence_option, given
-from rademacher.cli.output import Output, output_options
-from rademacher.cli.reading import pop_reading, reading_options, score_options
+from rademacher.cli.options import confidence_option, score_options
 
 
 def _count(text: str) -> int:
@@ -52,22 +49,12 @@ def _count(text: str) -> int:
 @click.option("--gap", type=float, metavar="G", help="With a pilot: the true gap to detect, such as 0.02.")
 @click.option("--power", type=float, metavar="P", help="The chance of detecting it.  [default: 0.8]")
 @click.option("--baseline", metavar="NAME", help="The leader's rival in the pilot.  [default: the runner-up]")
-@click.option("--lower-is-better", is_flag=True, default=None, help="The pilot holds losses.")
+@click.option("--lower-is-better/--higher-is-better", default=None, help="The pilot holds losses.")
 @click.option("--metric", metavar="NAME", help="Evaluation logs: the metric.")
 @confidence_option
 @score_options
-@reading_options
-@output_options
-def plan(
-    files: tuple[str, ...],
-    pilot: tuple[str, ...],
-    class_name: str | None,
-    depth: int | None,
-    as_json: bool,
-    html: Path | None,
-    csv: Path | None,
-    **options: Any,
-) -> None:
+@answering
+def plan(request: Request) -> Answer:
     """How many examples, how wide a margin, how many candidates.
 
     \b
@@ -78,28 +65,15 @@ def plan(
     """
     from rademacher.questions.plan import plan
 
-    files += pilot
-    output = Output(as_json, html, csv, inputs=files)
-    reading = pop_reading(options) | given({"metric": options.pop("metric")})
-    if files:
-        from rademacher.readers.scores import read_scores
-
-        meaning = given({name: options.pop(name) for name in ("score_range", "lower_is_better")})
-        options["pilot"] = read_scores(files, **meaning, **reading)
-    else:
-        _count_candidates(reading, options)
-    if class_name is not None:
-        options["function_class"] = named_class(class_name, depth=depth)
-    elif depth is not None:
-        raise click.UsageError("--depth needs --class trees.")
-    output.show(plan(**given(options)))
-
-
-def _count_candidates(reading: dict[str, Any], options: dict[str, Any]) -> None:
-    """Without a pilot there are no names, so `--candidates 100` can only be a count."""
-    names = reading.get("candidates", ())
-    if len(names) == 1 and options["n_candidates"] is None:
-        options["n_candidates"] = click.INT(reading.pop("candidates")[0], ctx=click.get_current_context())
-    for parameter in click.get_current_context().command.params:
-        if parameter.name in reading:
-            raise click.UsageError(f"{parameter.opts[0]} says how to read a pilot file, and none is given.")
+    options = request.options
+    if request.files:
+        options["pilot"] = request.scores()
+    elif (
+        len(options.get("candidates", ())) == 1 and "n_candidates" not in options
+    ):  # there are no names to list
+        options["n_candidates"] = click.INT(request.take("candidates")[0], ctx=click.get_current_context())
+    request.refuse((*FILE_OPTIONS, *SCORE_OPTIONS), "says how to read a pilot file, and none is given")
+    if "class_name" in options:
+        options["function_class"] = named_class(request.take("class_name"), depth=request.take("depth"))
+    request.refuse(["depth"], "needs --class trees")
+    return Answer(plan(**options))

@@ -4,18 +4,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
 
-from rademacher.cli import INTERRUPTED
+from rademacher.cli.answering import Answer, Request, answering
 from rademacher.cli.model_names import MODELS, ModelChoice, parse_value, parse_values, split_setting
-from rademacher.cli.options import draw_options, given
-from rademacher.cli.output import Output, output_options
-from rademacher.cli.reading import pop_reading, reading_options
+from rademacher.cli.options import draw_options, feature_options, row_options
 from rademacher.errors import InputError, import_extra
-from rademacher.reports.text import inert, listed
+from rademacher.wording import inert
 
 
 @click.command()
@@ -32,34 +29,18 @@ from rademacher.reports.text import inert, listed
 @click.option(
     "--task", type=click.Choice(["classification", "regression"]), help="[default: from the target]"
 )
-@click.option(
-    "--features", "--feature", multiple=True, metavar="NAMES", help="Columns to use: a,b,c or 'age*'."
-)
-@click.option("--exclude", multiple=True, metavar="NAMES", help="Columns to leave out.")
 @click.option("--id", "identifier", metavar="COLUMN", help="Column that names the examples.")
-@click.option("--group", "--groups", metavar="COLUMN", help="Column whose rows stay in one fold.")
 @click.option(
     "--cv", type=int, metavar="K", help="Folds for the cross-validated gap; 0 for none.  [default: 5]"
 )
 @click.option("--precision", type=float, metavar="E", help="Stop at this standard error.  [default: 0.01]")
 @click.option("--time-budget", type=float, metavar="SECONDS", help="Start no fit after this long.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the fits on the Dask cluster at this address.")
+@feature_options
+@row_options()
 @draw_options
-@reading_options
-@output_options
-def probe(
-    file: str,
-    model: str,
-    settings: tuple[str, ...],
-    vary: str | None,
-    sizes: str | None,
-    task: str | None,
-    scheduler: str | None,
-    as_json: bool,
-    html: Path | None,
-    csv: Path | None,
-    **options: Any,
-) -> None:
+@answering
+def probe(request: Request) -> Answer:
     """Refit a model on coin flips, to see how much it can overfit. Ctrl-C prints what there is so far.
 
     \b
@@ -67,24 +48,24 @@ def probe(
     rademacher probe data.csv --target y --model knn --vary n_neighbors=1,5,25
     rademacher probe data.csv --target y --model logistic --sizes auto
     """
+    import_extra("sklearn", "sklearn")
+    from rademacher.models.targets import as_target
     from rademacher.questions.probe import probe
     from rademacher.questions.probe_curve import probe_curve
-    from rademacher.questions.refits.targets import as_target
 
-    output = Output(as_json, html, csv, inputs=(file,))
-    chosen = {name: parse_value(value) for name, value in (split_setting(text, "--set") for text in settings)}
-    curve = _curve_options(vary, sizes)
-    kind = MODELS[model]
-    X, y, groups, notes = _read(file, options, kind.scaled)
-    estimator = kind.build(task or kind.only_task or as_target(y, len(X), None).task, chosen)
-    options = given(options) | {"groups": groups} | ({"cv": None} if options["cv"] == 0 else {})
-    with _cluster(scheduler), _warnings_as_notes():
+    settings = (split_setting(text, "--set") for text in request.take("settings", ()))
+    chosen = {name: parse_value(value) for name, value in settings}
+    curve, kind = _curve_options(request.take("vary"), request.take("sizes")), MODELS[request.take("model")]
+    X, y, groups, notes = _read(request, kind.scaled)
+    estimator = kind.build(request.take("task") or kind.only_task or as_target(y, len(X), None).task, chosen)
+    with _cluster(request.take("scheduler")), _warnings_as_notes():
+        options = (
+            request.options | {"groups": groups} | ({"cv": None} if request.options.get("cv") == 0 else {})
+        )
         answer = (
             probe_curve(estimator, X, y, **curve, **options) if curve else probe(estimator, X, y, **options)
         )
-    output.show(replace(answer, notes=(*answer.notes, *notes)))
-    if answer.interrupted:
-        click.get_current_context().exit(INTERRUPTED)
+    return Answer(replace(answer, notes=(*answer.notes, *notes)))
 
 
 def _curve_options(vary: str | None, sizes: str | None) -> dict[str, Any]:
@@ -96,25 +77,28 @@ def _curve_options(vary: str | None, sizes: str | None) -> dict[str, Any]:
     return {} if sizes is None else {"sizes": None if sizes == "auto" else parse_values(sizes)}
 
 
-def _read(file: str, options: dict[str, Any], scaled: bool) -> tuple[Any, Any, Any, list[str]]:
-    """X, y, the groups and notes. The options that this uses are taken out of `options`."""
-    from rademacher.inputs.outcomes import refuse_respellings
-    from rademacher.inputs.tabular.names import positions_of
-    from rademacher.questions.refits.encoding import encoded
-    from rademacher.readers.frames import read_frame, split_features
+def _read(request: Request, scaled: bool) -> tuple[Any, Any, Any, list[str]]:
+    """X, y, the groups and notes."""
+    import numpy as np
 
-    targets = given({"--target": options.pop("target"), "--group": options.pop("group")})
-    identifier, features, exclude = (options.pop(name) for name in ("identifier", "features", "exclude"))
-    frame = read_frame(file, **pop_reading(options))
-    frame = frame.drop(frame.columns[k] for k in positions_of(exclude, frame.columns, "--exclude", "column"))
-    table, (y, *groups), ignored = split_features(
-        frame, targets, id_column=identifier, features=features or None
-    )
-    refuse_respellings(y.unique(maintain_order=True).to_list(), repr(y.name))
-    X, notes = encoded(table, scaled=scaled)
-    if ignored:
-        notes.append(f"Not features: {listed([f'{name} ({why})' for name, why in ignored.items()])}.")
-    return X, y, groups[0] if groups else None, notes
+    from rademacher.data.column import column_at
+    from rademacher.data.examples import Examples, not_features
+    from rademacher.data.labels import as_labels
+    from rademacher.models.encoding import prepared
+
+    examples = Examples(request.frame(), request.take("where"))
+    labels = as_labels(examples.column(request.take("target"), "--target"), examples.frame.height)
+    examples.relate(labels.codes, request.take("groups"), False, held_out=False, asks=False)
+    excluded = [*request.take("exclude", ()), *request.taken("identifier").values()]
+    positions, left_out = examples.attributes(request.take("features"), excluded, for_model=True)
+    X, notes = prepared([column_at(examples.frame, k) for k in positions], scaled=scaled)
+    groups = examples.units.groups
+    if groups and not groups.is_declared:
+        notes.append(
+            f"Rows that share a value of {groups.name!r} stay in one fold, unless you pass --independent."
+        )
+    y = np.array(labels.classes)[labels.codes]
+    return X, y, groups and groups.numbered(), [*examples.caveats, *notes, *not_features(left_out)]
 
 
 @contextmanager

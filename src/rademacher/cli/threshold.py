@@ -1,15 +1,26 @@
 """`rademacher threshold`."""
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from rademacher.cli.options import confidence_option, given
-from rademacher.cli.output import Output, output_options
-from rademacher.cli.reading import pop_reading, reading_options
-from rademacher.cli.related_rows import group_options, pop_groups
+from rademacher.cli.answering import (
+    Answer,
+    Gate,
+    Request,
+    answering,
+)
+from rademacher.cli.options import (
+    confidence_option,
+    row_options,
+    time_option,
+)
+from rademacher.data.asking import Question, Reading
+from rademacher.data.names import Hint, position_of, quoted
 from rademacher.errors import InputError
+
+if TYPE_CHECKING:
+    from rademacher.data.frame import Frame
 
 _SCORES = ("score", "scores", "y_score", "probability", "prob", "proba", "y_prob")
 _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
@@ -32,21 +43,12 @@ _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
     help="The false positive rate to prove.",
 )
 @click.option("--require", is_flag=True, help="Exit with 1 if the targets cannot be proved.")
-@group_options
+@row_options("--id")
+@time_option
 @click.option("--seed", "rng", type=int, metavar="S", help="Picks the row of each group.  [default: 0]")
 @confidence_option
-@reading_options
-@output_options
-def threshold(
-    file: str,
-    score: str | None,
-    target: str | None,
-    require: bool,
-    as_json: bool,
-    html: Path | None,
-    csv: Path | None,
-    **options: Any,
-) -> None:
+@answering
+def threshold(request: Request) -> Answer:
     """Choose a decision threshold whose precision, recall or false positive rate is proved on new data.
 
     FILE has one row an example, with a score and a true label; - reads standard input.
@@ -56,24 +58,40 @@ def threshold(
       rademacher threshold examples/loans.csv --score score --target defaulted --min-precision 0.9
     """
     from rademacher.questions.threshold import threshold as choose
-    from rademacher.readers.frames import pick_column, read_frame
 
-    output = Output(as_json, html, csv, inputs=(file,))
-    frame = read_frame(file, **pop_reading(options))
-    score = pick_column(frame, score or _usual(frame.columns, _SCORES, "--score"), "--score").name
-    target = pick_column(frame, target or _usual(frame.columns, _LABELS, "--target"), "--target").name
-    groups = pop_groups(frame, options)
-    result = choose(score, target, data=frame, groups=groups, **given(options))
-    output.show(result)
-    if require and not result.met:
-        click.get_current_context().exit(1)
+    frame, is_gated = request.frame(), request.take("require")
+    score = request.take("score") or _usual(frame, _SCORES, "score")
+    target = request.take("target") or _labels(frame, score)
+    result = choose(score, target, data=frame, **request.options)
+    gate = Gate(result.met, f"{'a' if result.met else 'no'} threshold is shown to meet the targets")
+    return Answer(result, [gate] * is_gated)
 
 
-def _usual(columns: list[str], names: tuple[str, ...], flag: str) -> str:
+def _usual(frame: "Frame", names: tuple[str, ...], option: str) -> str:
     """The one column that has one of the usual names."""
-    from rademacher.inputs.tabular.names import quoted
-
-    found = [column for column in columns if column.strip().lower() in names]
+    found = [str(name) for name in frame.names if str(name).lower() in names]
     if len(found) != 1:
-        raise InputError(f"Name the column of {names[1]} with {flag}. The columns are {quoted(columns, 12)}.")
+        raise InputError(
+            f"Name the column of {names[1]} with --{option}. The columns are {quoted(frame.names, 12)}."
+        )
     return found[0]
+
+
+def _labels(frame: "Frame", score: str) -> str:
+    """A column that the score decides is the model's own call, whatever its name."""
+    from rademacher.data.column import column_at
+
+    name = _usual(frame, _LABELS, "target")
+    position, first = frame.names.index(name), frame.sample
+    own = column_at(first, position).categorical().values
+    order = column_at(first, position_of(score, frame.names, "--score")).numbers().argsort()
+    is_decided = (own[order][1:] != own[order][:-1]).sum() == 1
+    rivals = [k for k in range(len(frame.names)) if k != position and first.codes(k).count == 2]
+    rivals = rivals if is_decided else frame.hinted(rivals, Hint.TRUTH | Hint.LABEL)
+    if rivals:
+        readings = [
+            Reading(f"If it is {frame.names[k]!r}", {"target": frame.names[k]})
+            for k in [position, *rivals[:6]]
+        ]
+        raise Question("Several columns could hold the true labels.", *readings)
+    return name

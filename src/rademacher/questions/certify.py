@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from rademacher.classes import Custom, Finite, Union
-from rademacher.classes.base import Rule, as_function_class, is_function_class
+from rademacher.classes.base import Classifiers, Rule, as_function_class, is_function_class
+from rademacher.data.examples import Examples
+from rademacher.data.options import Rng, draw_count, failure_probability, seed_from, thread_count
 from rademacher.errors import InputError
-from rademacher.inputs.options import Rng, draw_count, failure_probability, seed_from, thread_count
-from rademacher.questions.certifying.admission import SUPPORT_VECTOR_MACHINES, TREES, admit
-from rademacher.questions.certifying.evidence import Evidence, RademacherEvidence
-from rademacher.questions.certifying.of_classes import DrawOptions, certifiable, class_evidence
-from rademacher.questions.certifying.of_margins import kernel_evidence, linear_evidence
-from rademacher.questions.certifying.of_trees import tree_evidence
-from rademacher.questions.certifying.rows import Rows, as_rows, without_copies
-from rademacher.questions.certifying.sample import Sample
+from rademacher.models.provers.admission import SUPPORT_VECTOR_MACHINES, TREES, admit
+from rademacher.models.provers.of_classes import DrawOptions, certifiable, class_proof
+from rademacher.models.provers.of_margins import kernel_proof, linear_proof
+from rademacher.models.provers.of_trees import tree_proof
+from rademacher.models.provers.proof import Proof, RademacherProof
+from rademacher.models.provers.sample import Sample
+from rademacher.models.provers.training_set import TrainingSet, training_set, without_copies
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
 
@@ -32,7 +33,10 @@ def certify(
     y: Any,
     *,
     features: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+    where: str | Sequence[str] | None = None,
     groups: Any = None,
+    time_series: bool | None = None,
     confidence: float = 0.95,
     n_draws: int | None = None,
     rng: Rng = None,
@@ -44,7 +48,9 @@ def certify(
     decision tree, linear classifier or kernel SVM; or a list of these, of which the one with the lowest
     bound is chosen, and the choice is paid for. Anything without a proof raises `InputError`.
 
-    `features` picks columns of a data frame; ids are left out. Of the rows that share an id or a value of
+    `features` and `exclude` pick columns of a data frame, `where` picks rows, and `y` may name a column. Ids are
+    left out, and text is split by its values. Dated rows need `time_series=False`.
+    Of the rows that share an id or a value of
     `groups` (a column's name, or one label a row), one is used. `groups=False` says that all are independent.
 
     The sign draws serve the Rademacher bound, which stands beside the proved one.
@@ -57,17 +63,25 @@ def certify(
     if not subjects:
         raise InputError("The list is empty. Pass a class, such as classes.Stumps(), or a fitted model.")
     sparse = hasattr(X, "tocsr") and not any(map(is_function_class, subjects))
-    rows = as_rows(X, y, features, groups, options.seed, sparse=sparse)
+    rows = training_set(
+        Examples(X, where), X, y, (features, exclude), groups, time_series, options.seed, sparse=sparse
+    )
     if rows.ids and any(isinstance(subject, Finite | Custom) for subject in subjects):
         raise InputError(
             f"Column {rows.ids[0]!r} is an id, and leaving it out would shift the columns that your functions "
             "read. Drop it from X, and if it repeats, pass its values as groups."
         )
+    if len(rows.features.columns) < len(rows.names) and not all(
+        isinstance(each, Classifiers) and not isinstance(each, Finite) for each in subjects
+    ):
+        raise InputError(
+            "X holds text, which only the built-in classes take. Pass the numbers that your model or functions read."
+        )
     share = delta / len(subjects)
-    found = [_evidence(subject, rows, share, options) for subject in subjects]
+    found = [_proof(subject, rows, share, options) for subject in subjects]
     if groups is not False and (distinct := without_copies(rows)):
         found = [
-            each.or_weaker(_evidence(subject, distinct, share, options, each.model))
+            each.or_weaker(_proof(subject, distinct, share, options, each.model))
             for subject, each in zip(subjects, found, strict=True)
         ]
         note = (
@@ -91,16 +105,16 @@ def _subjects(given: Any) -> Iterator[Any]:
         yield given
 
 
-def _evidence(subject: Any, rows: Rows, delta: float, options: DrawOptions, rule: Any = None) -> Evidence:
+def _proof(subject: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
     if is_function_class(subject):
-        return class_evidence(subject, rows.features, rows.labels, delta, options, rule)
-    return _model_evidence(subject, Sample.of(subject, rows), delta)
+        return class_proof(subject, rows.features, rows.labels, delta, options, rule)
+    return _model_proof(subject, Sample.of(subject, rows), delta)
 
 
-def _model_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
+def _model_proof(model: Any, sample: Sample, delta: float) -> Proof:
     name = type(model).__name__
     if name in TREES:
-        return tree_evidence(model, sample, delta)
+        return tree_proof(model, sample, delta)
     if sample.n_labels > len(model.classes_):
         raise InputError(
             f"y has labels that this {name} does not know, and its bound does not pay for choosing among "
@@ -111,11 +125,11 @@ def _model_evidence(model: Any, sample: Sample, delta: float) -> Evidence:
             "X has values near 1e100 or above, too large for a norm. Divide them by a constant and refit."
         )
     if name in SUPPORT_VECTOR_MACHINES and model.kernel != "linear":
-        return kernel_evidence(model, sample, delta)
-    return linear_evidence(model, sample, delta)
+        return kernel_proof(model, sample, delta)
+    return linear_proof(model, sample, delta)
 
 
-def _certificate(found: list[Evidence], rows: Rows, confidence: float, seed: int) -> Certificate:
+def _certificate(found: list[Proof], rows: TrainingSet, confidence: float, seed: int) -> Certificate:
     best = min(found, key=lambda evidence: (evidence.value, evidence.errors))
     n, side = len(rows.labels.codes), best.rademacher()
     assumes = (_INDEPENDENT, *rows.assumes, *best.assumes)
@@ -125,7 +139,7 @@ def _certificate(found: list[Evidence], rows: Rows, confidence: float, seed: int
         model=best.model,
         rule=tuple(best.model.lines()) if isinstance(best.model, Rule) else (),
         n=n,
-        n_features=len(rows.names),
+        n_features=len(rows.features.columns),
         errors=best.errors,
         training_error=best.errors / n,
         proved=Bound(
@@ -150,9 +164,7 @@ def _certificate(found: list[Evidence], rows: Rows, confidence: float, seed: int
     )
 
 
-def _rademacher_bound(
-    found: RademacherEvidence, assumes: tuple[str, ...], confidence: float
-) -> RademacherBound:
+def _rademacher_bound(found: RademacherProof, assumes: tuple[str, ...], confidence: float) -> RademacherBound:
     return RademacherBound(
         value=found.value,
         side="upper",

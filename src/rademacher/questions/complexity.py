@@ -7,17 +7,17 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.classes.base import Family, FunctionClass, as_function_class, is_function_class
+from rademacher.classes.sign_average import DEFAULT_DRAWS, absolute_sums, default_draws, mean_and_error
 from rademacher.classes.tables import load
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.options import Rng, draw_count, seed_from, thread_count
+from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
-from rademacher.inputs.features import as_labels
-from rademacher.inputs.options import Rng, draw_count, seed_from, thread_count
-from rademacher.inputs.rows import ArrayRows
-from rademacher.inputs.scores import as_score_table
-from rademacher.inputs.table import ScoreTable
-from rademacher.questions.sign_average import DEFAULT_DRAWS, absolute_sums, default_draws, mean_and_error
-from rademacher.reports.text import counted, listed
 from rademacher.results.complexity import Complexity
+from rademacher.tables.doubts import ask_grave
+from rademacher.tables.sources import as_score_table
+from rademacher.wording import counted, listed
 
 _ALWAYS_ENUMERATED = 16  # rows
 _SECONDS_TO_ENUMERATE = 2.0
@@ -46,7 +46,7 @@ def complexity(
     n_draws = None if n_draws is None else draw_count(n_draws)
     kind = _class_of(table_or_class, X, table_options)
     if kind is None:
-        table = as_score_table(table_or_class, n_jobs=threads, **table_options)
+        table = ask_grave(as_score_table(table_or_class, n_jobs=threads, **table_options))
         family, notes = _table_family(table, threads)
         n, subject = table.shape[0], f"the table's {counted(table.shape[1], 'candidate')}"
     else:
@@ -102,12 +102,12 @@ def _table_family(table: ScoreTable, threads: int) -> tuple[Family, list[str]]:
     notes += table.notes
     if table.ignored:
         notes.append(f"Not candidates: {listed([f'{name} ({why})' for name, why in table.ignored.items()])}.")
-    if table.groups is not None:
-        groups = as_labels(table.groups, family.n)
-        totals = family.unit_totals(groups.codes, len(groups.classes))
-        family = load(ScoreTable(rows=ArrayRows(totals), names=table.names), threads)
+    if table.grouping is not None:
+        groups = table.grouping.numbered()
+        totals = family.unit_totals(groups, int(groups.max()) + 1)
+        family = load(ScoreTable(rows=ArrayBlocks(totals), names=table.names), threads)
         notes.append(f"The rows of each of the {counted(family.n, 'group')} share one sign.")
-    elif table.dates is not None or table.timed or table.dependence:
+    elif table.in_time(may_wander=False) or table.why_dependent:
         notes.append(
             "The rows are dated or otherwise related, yet each gets its own sign, as the definition has it. "
             "The figure describes this table and gives no bound; compare allows for such rows."

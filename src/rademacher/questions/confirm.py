@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rademacher.errors import InputError
-from rademacher.inputs.options import Rng, seed_from
+from rademacher.data.options import Rng, seed_from
+from rademacher.errors import InputError, import_extra
 from rademacher.machine.progress import Progress
 from rademacher.results.search import Confirmation
 
@@ -40,22 +40,22 @@ def confirm(
 
     The other arguments are those of `compare`.
     """
-    from rademacher.questions.refits import samples
-    from rademacher.questions.refits.learners import declared_traits, reporting_failure
-    from rademacher.questions.refits.row_scores import check_options, compared
-    from rademacher.questions.refits.scorers import default_scoring, row_scorer
-    from rademacher.questions.refits.targets import shared_task
+    import_extra("sklearn", "sklearn")
+    from rademacher.models import samples
+    from rademacher.models.examples import ModelData
+    from rademacher.models.learners import declared_traits, reporting_failure
+    from rademacher.models.scorers import default_scoring, row_scorer
+    from rademacher.models.targets import shared_task
+    from rademacher.questions.model_scores import check_options, compared
 
     models = _by_name(finalists)
-    X = samples.indexable(X)
-    n = samples.row_count(X)
-    y = samples.checked_targets(y, n)
-    groups = samples.group_codes(groups, n)
+    data = ModelData.of(X, y, groups, time_series, fits=[], held_out=True)
+    X, y, n = data.X, data.y, len(data.y)
     tasks = (declared_traits(model)[0] for model in models.values())
     n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())
     scorer = row_scorer(scoring or default_scoring(shared_task(tasks, y, n)), y, n_classes)
     options: dict[str, Any] = {"score_range": score_range, "baseline": baseline, "n_tried": n_tried}
-    options |= {"time_series": time_series, "rng": seed_from(rng)}
+    options |= {"time_series": data.times is not None, "rng": seed_from(rng)}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
     check_options(list(models), scorer, **options)
 
@@ -65,7 +65,16 @@ def confirm(
             with reporting_failure(f"Scoring the finalist {name!r}"):
                 scores[position] = scorer(model, samples.protected(X), y)
             progress.advance()
-    comparison = compared(scores.T, list(models), scorer, groups=groups, **options)
+    comparison = compared(
+        scores.T,
+        list(models),
+        scorer,
+        grouping=data.grouping,
+        times=data.times,
+        dependence=None if data.times is not None else data.dependence,
+        notes=data.notes,
+        **options,
+    )
     return Confirmation(
         **comparison,
         scoring=scorer.name,

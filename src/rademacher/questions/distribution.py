@@ -8,10 +8,9 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
 from rademacher.classes.base import Family, FunctionClass, as_function_class
-from rademacher.draws.batches import Draws
-from rademacher.errors import InputError
-from rademacher.inputs.features import Features
-from rademacher.inputs.options import (
+from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
+from rademacher.data.features import Features
+from rademacher.data.options import (
     Rng,
     draw_count,
     failure_probability,
@@ -19,9 +18,10 @@ from rademacher.inputs.options import (
     thread_count,
     whole_number,
 )
+from rademacher.draws.batches import Draws
+from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
-from rademacher.questions.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.results.base import Bound, Side
 from rademacher.results.complexity import NOT_EXACT
 from rademacher.results.distribution import DistributionalComplexity, UniformDeviation

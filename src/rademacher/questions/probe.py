@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from rademacher.inputs.options import Rng, seed_from
+from rademacher.data.options import Rng, seed_from
+from rademacher.errors import import_extra
 from rademacher.machine.progress import Progress
 from rademacher.results.probe import Probe
 
@@ -33,7 +34,8 @@ def probe(
         y: One class or number a row.
         task: What `y` is, where neither the estimator nor `y` shows it.
         cv: For the cross-validated gap: a number of folds, a share to hold out, a splitter, or None to skip.
-        groups: One label a row; a group stays within one fold.
+        groups: A column of X, or one label a row; a group stays within one fold. By default a column such as
+            patient_id gives them; False says there are none.
         n_draws: Make exactly this many draws, or with `precision` at most this many.
         precision: Stop at this standard error. With neither option it is 0.01, within 10 to 200 draws.
         time_budget: Start no fit after this many seconds, except the real one and two draws.
@@ -44,8 +46,9 @@ def probe(
     Raises:
         InputError: If the input is unusable, or if any fit fails.
     """
-    from rademacher.questions.refits.coin_flips import Probing, StoppingRule, Subject
-    from rademacher.questions.refits.workers import Workers
+    import_extra("sklearn", "sklearn")
+    from rademacher.models.probing import Probing, StoppingRule, Subject
+    from rademacher.models.workers import Workers
 
     rule = StoppingRule.checked(n_draws, precision, time_budget)
     subject = Subject.checked(estimator, X, y, task, groups, seed_from(rng))

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rademacher.errors import InputError
-from rademacher.inputs.options import Rng, seed_from, whole_number
+from rademacher.data.options import Rng, seed_from, whole_number
+from rademacher.errors import InputError, import_extra
 from rademacher.machine.progress import Progress
 from rademacher.results.probe import Probe
 from rademacher.results.probe_curve import ProbeCurve
@@ -47,9 +47,10 @@ def probe_curve(
 
     The other arguments are those of `probe`, and hold for each point. Ctrl-C returns the points so far.
     """
-    from rademacher.questions.refits.coin_flips import Probing, StoppingRule, Subject
-    from rademacher.questions.refits.splits import mixed_order
-    from rademacher.questions.refits.workers import Workers
+    import_extra("sklearn", "sklearn")
+    from rademacher.models.probing import Probing, StoppingRule, Subject
+    from rademacher.models.splits import mixed_order
+    from rademacher.models.workers import Workers
 
     if (parameter is None) != (values is None) or (parameter is not None and sizes is not None):
         raise InputError("Give parameter together with values, or else sizes: a curve varies one thing.")

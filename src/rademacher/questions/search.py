@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from rademacher.errors import InputError
-from rademacher.inputs.options import Rng, seed_from, switch
+from rademacher.data.options import Rng, seed_from, switch
+from rademacher.errors import InputError, import_extra
 from rademacher.results.search import SearchComparison
 
 if TYPE_CHECKING:
-    from rademacher.questions.refits.candidates import Search
+    from rademacher.models.candidates import Search
 
 
 def compare_search(
@@ -40,8 +40,10 @@ def compare_search(
             the search's own, or 5.
         scoring: A scorer that is a mean over rows, or one that returns a score for each row. By default the
             search's own, or else accuracy or negative squared error. Higher is better.
-        groups: One label a row. A group is never split between training and validation, and counts as a unit.
-        time_series: Whether the rows are in time order. By default they are if every fold looks forward.
+        groups: A column of X, or one label a row. A group is never split between training and validation,
+            and counts as a unit. By default a column such as patient_id gives them; False says there are none.
+        time_series: Whether the rows are in time order. By default they are if they have dates, or every
+            fold looks forward.
         refit: Whether to refit the winner on all rows. By default as the search says, or yes.
         fit_params: Passed to `fit`; a value with one entry a row is split with the rows.
         score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
@@ -50,21 +52,24 @@ def compare_search(
         rng: The seed of the sign draws, and of every `random_state` left unset.
         n_jobs: Worker processes; by default the search's own, or all cores if the work repays starting them.
     """
-    from rademacher.questions.refits import candidates, samples
-    from rademacher.questions.refits.learners import fit_seed, reporting_failure
-    from rademacher.questions.refits.row_scores import check_options, compared
-    from rademacher.questions.refits.scorers import default_scoring, row_scorer
-    from rademacher.questions.refits.sweep import Trial, sweep
-    from rademacher.questions.refits.targets import shared_task
-    from rademacher.questions.refits.validation import plan_validation
+    import_extra("sklearn", "sklearn")
+    from rademacher.models import candidates
+    from rademacher.models.examples import ModelData
+    from rademacher.models.learners import fit_seed, reporting_failure
+    from rademacher.models.scorers import default_scoring, row_scorer
+    from rademacher.models.sweep import Trial, sweep
+    from rademacher.models.targets import shared_task
+    from rademacher.models.validation import plan_validation
+    from rademacher.questions.model_scores import check_options, compared
 
     seed = seed_from(rng)
     plan = candidates.read_search(search, scoring, seed)
     refit = plan.refit if switch(refit, "refit") is None else refit
-    X = samples.indexable(X)
-    n = samples.row_count(X)
-    y = samples.checked_targets(y, n)
-    groups = samples.group_codes(groups, n)
+    fits = [entry.base.template for entry in {id(entry.base): entry for entry in plan.entries}.values()]
+    data = ModelData.of(X, y, groups, time_series, fits=fits, held_out=False)
+    X, y, n, groups = data.X, data.y, len(data.y), data.groups
+    if data.times is not None and groups is None and (data.times[1:] >= data.times[:-1]).all():
+        time_series = True
     tasks = plan.tasks()
     scorer = row_scorer(plan.scoring or default_scoring(shared_task(tasks, y, n)), y)
     validation = plan_validation(
@@ -90,11 +95,16 @@ def compare_search(
         swept.scores,
         names,
         scorer,
-        groups=None if groups is None else groups[validation.rows],
-        dependence=validation.dependence,
+        grouping=data.grouping and data.grouping.take(validation.rows),
+        dependence=validation.dependence or (None if validation.time_series else data.dependence),
         widening=validation.widening,
         ignored=dict.fromkeys(map(str, swept.failed), "it failed"),
-        notes=(*plan.notes, *validation.notes, *_scoring_notes(plan, scorer.name, trial.fit_params)),
+        notes=(
+            *data.notes,
+            *plan.notes,
+            *validation.notes,
+            *_scoring_notes(plan, scorer.name, trial.fit_params),
+        ),
         time_series=validation.time_series,
         n_tried=n_tried or swept.n_tried,
         **options,

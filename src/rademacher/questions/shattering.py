@@ -6,13 +6,13 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.classes.base import Family, FunctionClass, as_function_class
+from rademacher.classes.sign_average import sampled
+from rademacher.data.features import Features, distinct_rows
+from rademacher.data.options import DEFAULT_SEED, Rng, seed_from, thread_count, whole_number
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
-from rademacher.inputs.features import Features, distinct_rows
-from rademacher.inputs.options import DEFAULT_SEED, Rng, seed_from, thread_count, whole_number
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
-from rademacher.questions.sign_average import sampled
 from rademacher.results.shattering import ShatteredSet, Shattering
 
 MOST_ENUMERATED = 20  # distinct points

@@ -1,25 +1,34 @@
 """Files of scores: tables, folders of tables, and evaluation logs."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from glob import glob
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from rademacher.data import cells
+from rademacher.data.adapters import column_array
+from rademacher.data.codes import objects
+from rademacher.data.frame import ArrayFrame, Frame
+from rademacher.data.options import Names, thread_count
+from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.inputs.options import thread_count
-from rademacher.inputs.scores import Names, table_of
-from rademacher.inputs.table import ScoreTable
-from rademacher.inputs.tabular.adapters import transposed
-from rademacher.inputs.tabular.choices import Choices, checked_choices
-from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
-from rademacher.inputs.tabular.tabulate import refuse_if_empty, tabulate
-from rademacher.readers.tables.files import File, open_file
-from rademacher.readers.tables.folders import are_parts, tables_in
-from rademacher.readers.tables.formats import JSON_SUFFIXES, NUMPY, read_array, read_columns
-from rademacher.readers.tables.options import Reading
-from rademacher.readers.tables.several import as_records, join_files
+from rademacher.readers.files import File, files_in, listed_sources, open_file, plain_name
+from rademacher.readers.json_files import JSON_SUFFIXES
+from rademacher.readers.tables.formats import NUMPY, SUFFIXES, is_parquet, read_array, read_table
+from rademacher.readers.tables.json_tables import is_sidecar
+from rademacher.readers.tables.options import FileOptions
+from rademacher.tables.choices import Choices
+from rademacher.tables.from_frame import frame_table
+from rademacher.tables.joined import joined_table
+from rademacher.tables.sources import remembered, table_of
+from rademacher.wording import listed
+
+_PART = re.compile(r"(?i)(part|chunk|shard|data)[-_.]?\d+.*|.*-\d+-of-\d+.*|\d{5,}\..*")
 
 
 def read_scores(
@@ -27,7 +36,10 @@ def read_scores(
     *more_sources: Any,
     id_column: Names = None,
     candidates: Names = None,
+    include: Names = None,
     exclude: Names = None,
+    y: str | None = None,
+    where: str | Sequence[str] | None = None,
     groups: Any = None,
     candidate_column: Names = None,
     score_column: str | None = None,
@@ -46,13 +58,16 @@ def read_scores(
 ) -> ScoreTable:
     """Read each example's score for each candidate, ready for `compare` and `complexity`.
 
-    Large CSV, Parquet and .npy files are streamed, so they must stay in place while the table is used.
+    Large CSV, JSON Lines, Parquet and .npy files are streamed, so they must stay in place while the table is used.
 
     Args:
         source, more_sources: Paths of tables, logs or folders, a list of them, an open file, or "-".
         id_column: The column, or columns, that name the example. Rows that share an id are averaged.
         candidates, exclude: The candidates to keep or to leave out, as names or patterns.
-        groups: The column whose rows are related, or one label a row.
+        include: Columns that are candidates too, whatever they look like.
+        y: The column of true labels. The candidates are then predictions, and score 1 where they equal it.
+        where: The rows to use, such as "split=test".
+        groups: The column whose rows are related, one label a row, or False if all rows are independent.
         candidate_column, score_column: In a long table, who was scored and the score.
         missing: "refuse" leaves missing cells for `compare` to refuse; "drop" or "worst" settles them.
         score_range, lower_is_better: What the scores mean; "worst" needs both.
@@ -61,10 +76,13 @@ def read_scores(
         metric, filter, scorer, task, instances: Which scores of an evaluation log to read.
         reading: sheet, delimiter, decimal, encoding and header_row, where they cannot be detected.
     """
-    choices = checked_choices(
+    choices = Choices.checked(
         id_column=id_column,
         candidates=candidates,
+        include=include,
         exclude=exclude,
+        y=y,
+        where=where,
         groups=groups,
         candidate_column=candidate_column,
         score_column=score_column,
@@ -74,72 +92,114 @@ def read_scores(
         lower_is_better=lower_is_better,
         date_order=date_order,
     )
-    how, threads = Reading(**reading), thread_count(n_jobs)
-    sources = _listed([*(source if isinstance(source, list | tuple) else [source]), *more_sources])
+    how, threads = FileOptions(**reading), thread_count(n_jobs)
+    sources = listed_sources([*(source if isinstance(source, list | tuple) else [source]), *more_sources])
+    if not sources:
+        raise InputError("No file was given.")
     for_logs = {"filter": filter, "scorer": scorer, "task": task, "instances": instances}
     if any(map(_is_log, sources)):
-        return tabulate(*_from_logs(sources, choices, for_logs), threads)
+        from rademacher.readers.logs import read_logs
+
+        how.refuse("sheet delimiter decimal encoding header_row", "evaluation logs")
+        if transpose:
+            raise InputError("--transpose does not apply to evaluation logs.")
+        return remembered(
+            read_logs(sources, metric=metric, **for_logs).table, replace(choices, metric=None), threads
+        )
     for name in (name for name, value in for_logs.items() if value is not None):
         raise InputError(f"--{name} applies to evaluation logs, and {sources[0]} is not one.")
-    files = [open_file(path) for each in sources for path in tables_in(each)]
+    files, notes = _table_files(sources)
     if len(files) == 1 and files[0].read(0, len(NUMPY)) == NUMPY:
+        how.refuse("sheet delimiter decimal encoding header_row", "a NumPy file")
         array = read_array(files[0])
         return table_of(array.T if transpose else array, choices, threads)
-    return tabulate(*_from_tables(files, how, choices, transpose), threads)
-
-
-def _listed(sources: list[Any]) -> list[Any]:
-    """Each source once. Patterns are expanded here for Python, and for shells that leave them."""
-    found: dict[Any, Any] = {}
-    for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            found[id(source)] = source
-            continue
-        matches = [] if os.path.lexists(source) else sorted(glob(os.path.expanduser(source), recursive=True))
-        for path in matches or [os.fspath(source)]:
-            found.setdefault(os.path.realpath(path), path)
-    if not found:
-        raise InputError("No file was given.")
-    return list(found.values())
+    how.text_names = (*choices.id_column, *choices.candidate_column, choices.group_column)
+    frames = _frames(files, how)
+    frames = list(map(_transposed, frames)) if transpose else frames
+    frames[0].source = replace(frames[0].source, notes=(*frames[0].source.notes, *notes))
+    build = (
+        partial(frame_table, frames[0]) if len(frames) == 1 else partial(joined_table, _titles(files), frames)
+    )
+    return remembered(build, choices, threads)
 
 
 def _is_log(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
-    path = Path(source)
-    if not (path.is_dir() or (path.is_file() and path.suffix.lower() in (*JSON_SUFFIXES, ".eval"))):
+    if not (os.path.isdir(source) or plain_name(Path(source)).suffix.lower() in (*JSON_SUFFIXES, ".eval")):
         return False
     from rademacher.readers.logs import is_log
 
     return is_log(source)
 
 
-def _from_logs(paths: list[Any], choices: Choices, for_logs: dict[str, Any]) -> tuple[Columns, Choices]:
-    from rademacher.readers.logs import read_logs
+def _table_files(sources: list[Any]) -> tuple[list[File], list[str]]:
+    """A folder stands for the tables nearest its top, without the settings and summaries saved beside them."""
+    files: list[File] = []
+    skipped: list[File] = []
+    for source in sources:
+        if not isinstance(source, str | os.PathLike) or str(source) == "-" or not os.path.isdir(source):
+            files.append(open_file(source))
+            continue
+        paths = sorted(files_in(source, SUFFIXES), key=_natural_order)
+        found: list[File] = []
+        for depth in sorted({len(path.parts) for path in paths}):
+            for file in (open_file(path) for path in paths if len(path.parts) == depth):
+                (skipped if is_sidecar(file) else found).append(file)
+            if found:
+                break
+        if not found:
+            raise InputError(
+                f"The folder {source} holds no table ({', '.join(SUFFIXES)}) and no evaluation log."
+            )
+        files += found
+    return files, [f"Skipped files that are no tables: {listed([file.name for file in skipped])}."] * bool(
+        skipped
+    )
 
-    log = read_logs(paths, metric=choices.metric, **for_logs)
-    source = Source(file="the logs", unit="record", notes=log.notes, is_assembled=True)
-    columns = ArrayColumns(list(log.columns), list(log.columns.values()), source)
-    stated = Choices(score_range=log.score_range, lower_is_better=log.lower_is_better)
-    return columns, as_records(replace(choices, metric=None).over(stated))
+
+def _natural_order(path: Path) -> list[str]:
+    """part.2 comes before part.10."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
 
 
-def _from_tables(
-    files: list[File], how: Reading, choices: Choices, transpose: bool
-) -> tuple[Columns, Choices]:
-    if are_parts(files):
-        from rademacher.readers.tables.parquet import read_parquet
+def _frames(files: list[File], how: FileOptions) -> list[Frame]:
+    """The pieces of one Parquet table, as Dask, Spark and Hugging Face write them, make one frame."""
+    paths = [Path(file.name) for file in files]
+    are_parts = len({path.parent for path in paths}) == 1 < len(paths) and all(
+        _PART.fullmatch(p.name) for p in paths
+    )
+    if not (are_parts and all(map(is_parquet, files))):
+        return [read_table(file, how) for file in files]
+    from rademacher.readers.tables.parquet import read_parquet
 
-        tables = [read_parquet(files)]
-    else:
-        text_names = (*choices.id_column, *choices.candidate_column, choices.group_column)
-        tables = [read_columns(file, how, text_names) for file in files]
-    if transpose:
-        for table in tables:
-            refuse_if_empty(table)
-            if table.is_streamed:
-                raise InputError(
-                    f"{table.source.file} is too large to transpose. Save it with a row for each example."
-                )
-        tables = [transposed(table) for table in tables]
-    return (tables[0], choices) if len(tables) == 1 else join_files(files, tables, choices)
+    return [read_parquet(files, how)]
+
+
+def _transposed(frame: Frame) -> Frame:
+    """The first column names the candidates, unless it holds scores, and the names become the ids."""
+    frame.refuse_if_empty()
+    if frame.is_streamed:
+        raise InputError(
+            f"{frame.source.file} is too large to transpose. Save it with a row for each example."
+        )
+    table = np.array([frame.values(k).astype(object) for k in range(len(frame.names))], dtype=object)
+    has_names = bool(frame.hint(0)) or any(cells.score(cell, frame.decimal) is None for cell in table[0])
+    names = [str(name).strip() for name in table[0]] if has_names else range(frame.height)
+    arrays = [column_array(list(column), "") for column in table[int(has_names) :].T]
+    numbers = range(1 + has_names, len(table) + 1)
+    source = replace(frame.source, unit="column", numbers=numbers, parts=(), index=(), empty_rows=())
+    return ArrayFrame(["id", *names], [objects(frame.names[has_names:]), *arrays], source)
+
+
+def _titles(files: Sequence[File]) -> list[str]:
+    """The shortest endings of the paths that tell them apart, without what they all end in."""
+    paths = [plain_name(file.name).absolute().with_suffix("").parts for file in files]
+    if len(set(paths)) < len(paths):
+        return [file.name for file in files]
+    while len({path[-1] for path in paths}) == 1:
+        paths = [path[:-1] or ("",) for path in paths]
+    depth = next(
+        k for k in range(1, max(map(len, paths)) + 1) if len({path[-k:] for path in paths}) == len(paths)
+    )
+    return ["/".join(path[-depth:]) for path in paths]

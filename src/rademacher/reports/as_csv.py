@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rademacher.reports.as_json import to_plain
-from rademacher.reports.text import inert
+from rademacher.wording import inert
 
 # Where a formula could start. In many locales a spreadsheet splits cells at semicolons.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@－＝＋＠])(?!-[0-9.]+(?:e-?[0-9]+)?$)')

@@ -6,7 +6,7 @@ from importlib.resources import files
 from rademacher.reports.document import Report, Table
 from rademacher.reports.drawing.panels import panels_of
 from rademacher.reports.svg import figure, markup
-from rademacher.reports.text import counted
+from rademacher.wording import counted
 
 PAGE_ROWS = 10_000  # of each table
 FRAGMENT_ROWS = 50

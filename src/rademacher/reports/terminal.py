@@ -5,7 +5,7 @@ import textwrap
 from rich.cells import cell_len, set_cell_size
 
 from rademacher.reports.document import Report, Table
-from rademacher.reports.text import inert
+from rademacher.wording import inert
 
 DEFAULT_WIDTH = 100
 _GAP = "  "

@@ -8,13 +8,13 @@ import numpy as np
 
 from rademacher.arrays import Booleans
 from rademacher.classes.slices.conditions import Condition
+from rademacher.data.column import as_columns
+from rademacher.data.names import quoted
 from rademacher.errors import InputError
-from rademacher.inputs.attributes import as_attribute, columns_of
-from rademacher.inputs.tabular.names import quoted
 from rademacher.reports.document import Chart, Curve, CurveChart, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_up
-from rademacher.reports.text import counted, percent
 from rademacher.results.base import Bound, Result, Status, result
+from rademacher.wording import counted, percent
 
 _AMONG = {"false positive rate": "negative example", "false negative rate": "positive example"}
 _HEADLINE_SHARE = 0.1  # of the rows, for the ceiling that the verdict quotes
@@ -34,11 +34,9 @@ class WorseSlice:
 
     def contains(self, X: Any) -> Booleans:
         """True for each row of `X` that is in the slice."""
-        columns = columns_of(X)
-        if absent := [c.column for c in self.conditions if c.column not in columns]:
-            raise InputError(f"X has no column {absent[0]!r}, which the slice '{self.description}' needs.")
+        columns = as_columns(X, [condition.column for condition in self.conditions])
         return np.logical_and.reduce(
-            [c.holds(as_attribute(columns[c.column], c.column)) for c in self.conditions]
+            [each.holds(column) for each, column in zip(self.conditions, columns, strict=True)]
         )
 
 
@@ -78,6 +76,10 @@ class Audit(Result):
     def parts(self) -> list["Audit"]:
         """This audit, and those of the false positives and negatives if there are any."""
         return [part for part in (self, self.false_positives, self.false_negatives) if part is not None]
+
+    @property
+    def _shown(self) -> str:
+        return "proved" if self.overall_at_most.status == "proved" else "shown to be"
 
     def ceiling(self, size: int) -> Bound:
         """A bound on the true rate of every searched slice with at least `size` rows."""
@@ -124,9 +126,7 @@ class Audit(Result):
 
     def _how_many(self) -> str:
         count = len(self.worse)
-        return (
-            f"{counted(count, 'slice') if count else 'no slice'} {'are' if count > 1 else 'is'} proved worse"
-        )
+        return f"{counted(count, 'slice') if count else 'no slice'} {'are' if count > 1 else 'is'} {self._shown} worse"
 
     def _findings(self) -> list[str]:
         outcome = (
@@ -134,7 +134,7 @@ class Audit(Result):
             f"({percent(self.confidence)} confidence, for all bounds together)."
         )
         if not self.n_searched:
-            outcome = "There is nothing to search, so no slice is proved worse."
+            outcome = f"There is nothing to search, so no slice is {self._shown} worse."
         sentences = [
             f"{outcome} The overall {self.measure} is "
             f"{self._number(self.overall)} on {counted(self.n, _AMONG.get(self.measure, 'row'))}."
@@ -211,8 +211,8 @@ class Audit(Result):
                     values=[found.rate for found in shown],
                     lows=[found.at_least.value for found in shown],
                     highs=[found.at_most.value for found in shown],
-                    marked=[found.status == "proved" for found in shown],
-                    marked_label="Proved worse",
+                    marked=[found in self.worse for found in shown],
+                    marked_label=f"{self._shown.capitalize()} worse",
                     unmarked_label="Passes the permutation test",
                     markers=[Marker(label=f"Overall: {self._number(self.overall)}", value=self.overall)],
                 )
@@ -225,7 +225,9 @@ class Audit(Result):
                     y_label=self.measure.capitalize(),
                     curves=[
                         Curve(
-                            label="Proved upper bound", xs=sizes, ys=[c.at_most.value for c in self.ceilings]
+                            label=f"{self.overall_at_most.status.capitalize()} upper bound",
+                            xs=sizes,
+                            ys=[c.at_most.value for c in self.ceilings],
                         ),
                         Curve(label="Overall", xs=sizes, ys=[self.overall] * len(sizes)),
                     ],

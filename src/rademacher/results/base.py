@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, dataclass_transform
 from rademacher.reports.as_json import to_json
 from rademacher.reports.document import Report
 from rademacher.reports.numbers import rounded_down, rounded_up
-from rademacher.reports.text import percent
+from rademacher.wording import percent
 
 if TYPE_CHECKING:
     import polars

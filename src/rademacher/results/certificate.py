@@ -6,8 +6,8 @@ from typing import Any
 
 from rademacher.reports.document import IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_up
-from rademacher.reports.text import counted, percent
 from rademacher.results.base import Bound, RademacherBound, Result, result
+from rademacher.wording import counted, percent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from rademacher.data.asking import Doubt
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
 from rademacher.results.base import Bound, RademacherBound, Result, Status, result
@@ -34,6 +35,16 @@ class Gain:
     calibrated: Bound | None
 
 
+@dataclass(frozen=True, kw_only=True)
+class NewGroups:
+    """Bounds on the winner for new values of a column by which the scores cluster."""
+
+    column: Hashable
+    n: int
+    proved: Bound | None
+    calibrated: Bound | None
+
+
 @result
 class Comparison(Result):
     """Bounds on the winner hold for every co-winner. docs/compare.md describes each field."""
@@ -46,12 +57,15 @@ class Comparison(Result):
     proved: Bound | None
     why_no_proof: str | None
     calibrated: Bound | None
+    population: str
+    new_groups: NewGroups | None
     could_be_best: tuple[Hashable, ...]
     could_be_best_status: Status
     baseline: Gain | None
     complexity: float
     rademacher: RademacherBound | None
     metric: str
+    measure: str | None
     periods_per_year: float | None
     lower_is_better: bool
     score_range: tuple[float, float] | None
@@ -62,9 +76,14 @@ class Comparison(Result):
     n_draws: int
     seed: int | None
     ignored: Mapping[str, str]
+    caveats: tuple[str, ...]
     assumptions: tuple[str, ...]
     candidates: tuple[Candidate, ...]
     leads_by_chance: tuple[float, ...] = field(metadata=NOT_IN_JSON)
+    # Other ways to read the table that have the same winner, each with the question that tells them apart.
+    other_readings: tuple[tuple[Doubt, "Comparison"], ...] = field(
+        default=(), metadata=NOT_IN_JSON, compare=False
+    )
 
     @property
     def adjusted_score(self) -> float:

@@ -4,10 +4,11 @@ from math import inf
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from rademacher.data.asking import spelled
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
-from rademacher.reports.text import counted, listed, percent
 from rademacher.results.base import Bound
+from rademacher.wording import counted, listed, percent
 
 if TYPE_CHECKING:
     from rademacher.results.comparison import Candidate, Comparison, Gain
@@ -18,7 +19,13 @@ _SCREEN_ROWS = 8
 def comparison_report(result: "Comparison") -> Report:
     leading = result.proved or result.calibrated
     decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
-    verdict = [f"{_winner(result, decimals)} {_bounds(result, decimals)}", _luck(result, decimals)]
+    verdict = [f"{_winner(result, decimals)} {_bounds(result, decimals)}"]
+    if (wider := result.new_groups) and (wider.proved or wider.calibrated):
+        verdict.append(
+            f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
+            f"If that is your question, pass {spelled(groups=wider.column)}."
+        )
+    verdict += [*result.caveats, _luck(result, decimals)]
     if result.why_no_proof:
         verdict.append(f"There is no proved bound: {result.why_no_proof}")
     if len(result.candidates) > 1:
@@ -30,7 +37,7 @@ def comparison_report(result: "Comparison") -> Report:
         verdict=[*verdict, _complexity(result, decimals)],
         tables=[_bounds_table(result, decimals), _ranking(result, decimals)],
         charts=_charts(result, decimals),
-        assumptions=result.assumptions,
+        assumptions=[each for each in result.assumptions if each not in result.caveats],
     )
 
 
@@ -42,18 +49,28 @@ def _winner(result: "Comparison", decimals: int) -> str:
     names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
     field = f"of {counted(result.n_tried, 'candidate')} on {counted(result.n, 'row')}"
     score = f"{result.score:z.{decimals}f}"
+    measured = "Sharpe ratio" if result.periods_per_year else _measured(result.measure)
     if result.periods_per_year:
-        score = f"a Sharpe ratio of {score}, annualised at {result.periods_per_year:.6g} rows a year"
+        score += f", annualised at {result.periods_per_year:.6g} rows a year"
+    best = "lower" if result.lower_is_better else "higher"
     if result.n_tried == 1:
-        return f"{names[0]} is the only candidate, with {score} on {counted(result.n, 'row')}."
-    picked = f"{names[0]} is the best" if len(names) == 1 else f"{listed(names)} tie for the best"
-    return f"{picked} {field}, with {score}."
+        return f"{names[0]} is the only candidate. Its {measured} on {counted(result.n, 'row')} is {score}; {best} is better."
+    picked = f"{names[0]} has" if len(names) == 1 else f"{listed(names)} tie for"
+    return f"{picked} the {best[:-1]}st {measured} {field}: {score}."
+
+
+def _measured(measure: str | None) -> str:
+    return "score" if measure is None or measure.lower() == "score" else f"score ({measure})"
 
 
 def _bounds(result: "Comparison", decimals: int) -> str:
     if not (result.proved or result.calibrated):
-        return f"One {result.unit} is too little for a bound."
-    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)} is"
+        return (
+            f"One {result.unit} is too little for a bound."
+            if result.n_units == 1
+            else "Scores that never vary give no bound."
+        )
+    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)} on {result.population} is"
     return f"{claim} {_both(result.proved, result.calibrated, decimals)}."
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Histogram, Marker, Report
 from rademacher.reports.numbers import decimals_for
-from rademacher.reports.text import counted
 from rademacher.results.base import Result, Status, result
+from rademacher.wording import counted
 
 NOT_EXACT = "The optimiser is not declared exact, so the figure may be too low and certifies nothing."
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from rademacher.reports.document import Histogram, IntervalChart, Marker, Report
 from rademacher.reports.numbers import decimals_for
-from rademacher.reports.text import counted, percent
 from rademacher.results.base import Bound, Result, Status, result
 from rademacher.results.complexity import definition, estimate
+from rademacher.wording import counted, percent
 
 _SURPRISING = 4  # standard errors
 

@@ -6,8 +6,8 @@ from typing import Any
 from rademacher.bounds.checks import MAX_ROWS
 from rademacher.reports.document import Curve, CurveChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
-from rademacher.reports.text import counted, percent
 from rademacher.results.base import Bound, Result, result
+from rademacher.wording import counted, percent
 
 MOST_CANDIDATES = 10**100
 _TITLE = "How many examples are enough?"

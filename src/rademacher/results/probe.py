@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from rademacher.reports.document import Histogram, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for
-from rademacher.reports.text import counted
 from rademacher.results.base import Result, Status, result
+from rademacher.wording import counted
 
 Stop = Literal["precision", "n_draws", "time_budget", "interrupted"]
 

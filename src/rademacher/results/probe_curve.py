@@ -6,9 +6,9 @@ from numbers import Real
 from typing import Any
 
 from rademacher.reports.document import Curve, CurveChart, Report, Table
-from rademacher.reports.text import listed
 from rademacher.results.base import Result, Status, result
 from rademacher.results.probe import FIGURES, NOT_A_BOUND, SCALE, Probe
+from rademacher.wording import listed
 
 _BAND = 2  # standard errors
 _LOG_SPAN = 10  # values that span more than this factor get a logarithmic axis

@@ -7,9 +7,9 @@ from typing import Any
 from rademacher.arrays import Floats, Integers
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
-from rademacher.reports.text import counted
 from rademacher.results.base import result
 from rademacher.results.comparison import Comparison
+from rademacher.wording import counted
 
 _LONGEST_REASON = 200
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from rademacher.classes.base import Dimension, Growth
 from rademacher.reports.document import Report, Table
-from rademacher.reports.text import counted
 from rademacher.results.base import Result, result
+from rademacher.wording import counted
 
 _LOG_OF_MOST_DIGITS = math.log(1e12)
 

@@ -11,8 +11,8 @@ from rademacher.arrays import Booleans
 from rademacher.errors import InputError
 from rademacher.reports.document import Chart, Curve, CurveChart, Report, Table
 from rademacher.reports.numbers import decimals_for
-from rademacher.reports.text import counted, listed, percent
 from rademacher.results.base import Bound, Result, Side, result
+from rademacher.wording import counted, listed, percent
 
 RATES: dict[str, Side] = {"precision": "lower", "recall": "lower", "false_positive_rate": "upper"}
 
@@ -99,14 +99,18 @@ class Threshold(Result):
             assumptions=self.closest.precision.assumes,
         )
 
+    @property
+    def _shown(self) -> str:
+        return "proved" if self.closest.precision.status == "proved" else "shown"
+
     def _success(self) -> list[str]:
         sentences = [
             f"Call an example positive when {self.closest.rule}. On new examples, "
-            f"{self._claims(self.targets or RATES)} (proved, {percent(self.confidence)} confidence)."
+            f"{self._claims(self.targets or RATES)} ({self.closest.precision.status}, {percent(self.confidence)} confidence)."
         ]
         if not self.targets:
             sentences.append(
-                "With no target given, this has the widest proved gap between recall and false positive rate."
+                f"With no target given, this has the widest {self._shown} gap between recall and false positive rate."
             )
         if self.closest.observed["recall"] == 0:
             sentences.append("That threshold finds none of the positives in these rows.")
@@ -123,7 +127,7 @@ class Threshold(Result):
             rounded = int(float(f"{self.more_examples:.2g}"))
             outlook = f"It would take about {counted(rounded, 'more example')}, if the rates seen here hold."
         return [
-            f"No threshold is proved to have {listed(wanted)} at {percent(self.confidence)} confidence.",
+            f"No threshold is {self._shown} to have {listed(wanted)} at {percent(self.confidence)} confidence.",
             f"The closest is {self.closest.rule}, where {self._claims(self.targets)} (a separate claim, with its "
             f"own {percent(self.confidence)} confidence).",
             outlook,
@@ -156,7 +160,7 @@ class Threshold(Result):
         }
         return Table(
             title=f"At {self.closest.rule} ({counted(self.n, 'example')}, {self.n_positive:,} positive)",
-            header=("Rate", "Here", "On new examples", "Proved by"),
+            header=("Rate", "Here", "On new examples", f"{self._shown.capitalize()} by"),
             rows=[(_words(r), seen[r], self._phrase(r), getattr(self.closest, r).method) for r in RATES],
             align="lrrl",
         )

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Bytes
-from rademacher.inputs.attributes import Attribute
+from rademacher.data.column import Column
 
 MOST_LEVELS = 250  # a bin is a byte
 MOST_BINS = 40
@@ -31,7 +31,7 @@ class Condition:
     description: str  # a long cut point is shortened to a number that picks the same rows
     shortened: bool = False
 
-    def holds(self, attribute: Attribute) -> Booleans:
+    def holds(self, attribute: Column) -> Booleans:
         if self.operator == "is missing":
             return attribute.missing()
         compare = {"=": np.equal, "<": np.less, ">": np.greater}[self.operator]
@@ -75,7 +75,7 @@ class BinnedColumn:
         ]
 
 
-def bin_column(attribute: Attribute, bins: int, min_size: int) -> BinnedColumn:
+def bin_column(attribute: Column, bins: int, min_size: int) -> BinnedColumn:
     """Conditions that at least `min_size` rows meet, and not all."""
     if attribute.levels is None:
         return _Numbers(attribute, bins, min_size).binned()
@@ -96,7 +96,7 @@ def bin_column(attribute: Attribute, bins: int, min_size: int) -> BinnedColumn:
 class _Numbers:
     """Builds the conditions of a column of numbers or dates, as spans of its sorted values."""
 
-    def __init__(self, attribute: Attribute, bins: int, min_size: int) -> None:
+    def __init__(self, attribute: Column, bins: int, min_size: int) -> None:
         self.name, self.values, self.min_size = attribute.name, attribute.values, min_size
         self.missing = attribute.missing()
         self.ordered = np.sort(self.values)[: len(self.values) - np.count_nonzero(self.missing)]

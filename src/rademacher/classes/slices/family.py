@@ -10,9 +10,9 @@ from rademacher.arrays import Bytes, Floats
 from rademacher.classes.base import Family, FunctionClass
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
 from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
-from rademacher.inputs.attributes import Attribute, as_attributes
-from rademacher.inputs.features import Features
-from rademacher.inputs.units import is_id_name
+from rademacher.data.column import Column, as_columns
+from rademacher.data.features import Features
+from rademacher.data.names import Hint, hint
 from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import Signs
 
@@ -26,7 +26,7 @@ _SECONDS_A_SUM = 3e-9
 class _MixedFeatures(Features):
     """`values` numbers the distinct values of each column; `attributes` keeps their types."""
 
-    attributes: tuple[Attribute, ...]
+    attributes: tuple[Column, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,15 +56,15 @@ class Slices(FunctionClass):
         """Unlike other classes, this one takes text, dates and missing cells."""
         if isinstance(X, Features):
             return X
-        columns = as_attributes(X)
-        columns = [column for column in columns if not is_id_name(column.name)] or columns
+        columns = as_columns(X)
+        columns = [
+            column for column in columns if not hint(column.name) & (Hint.ID | Hint.UNNAMED | Hint.ID_SUFFIX)
+        ] or columns
         values = np.array([column.categorical().values for column in columns], np.float64).T
         return _MixedFeatures(values, tuple(column.name for column in columns), tuple(columns))
 
     def on(self, features: Features) -> Family:
-        columns = (
-            features.attributes if isinstance(features, _MixedFeatures) else as_attributes(features.values)
-        )
+        columns = features.attributes if isinstance(features, _MixedFeatures) else as_columns(features.values)
         return _ListedSlices(SliceSpace(columns, self._grid(), len(columns)))
 
     def _grid(self) -> Grid:

@@ -13,9 +13,9 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
 from rademacher.classes.slices.conditions import MOST_BINS, BinnedColumn, Condition, Option, bin_column
+from rademacher.data.column import Column
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.attributes import Attribute
-from rademacher.inputs.options import whole_number
 
 MAX_DEPTH = 6
 MAX_SHAPES = 20_000_000
@@ -53,7 +53,7 @@ class Axis:
 class SliceSpace:
     """`offered` is the number of columns that the user gave, whether or not they are searched."""
 
-    def __init__(self, attributes: Sequence[Attribute], grid: Grid, offered: int) -> None:
+    def __init__(self, attributes: Sequence[Column], grid: Grid, offered: int) -> None:
         self.grid, self.n, self._offered = grid, len(attributes[0]), offered
         self.columns = [bin_column(attribute, grid.bins, grid.min_size) for attribute in attributes]
         self.bin_counts = np.array([int(column.bins.max()) for column in self.columns])

@@ -6,7 +6,7 @@ from rademacher.arrays import Array, Bytes, Floats, Integers
 from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.bits import BLAS_SECONDS, as_lanes, column_counts, overlaps, unpack_rows
 from rademacher.classes.tables.real import RealTable, totals_by_unit
-from rademacher.inputs.rows import ArrayRows
+from rademacher.data.blocks import ArrayBlocks
 from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import Signs
 
@@ -39,7 +39,7 @@ class BinaryTable(Table):
         return centred.astype(np.float32), balances
 
     def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
-        cells = ArrayRows(unpack_rows(self._packed, self.n))
+        cells = ArrayBlocks(unpack_rows(self._packed, self.n))
         return RealTable(cells, self.means, self.spreads, (0, 1)).square_sums(signs, scales, reference)
 
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:

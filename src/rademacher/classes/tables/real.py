@@ -8,7 +8,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes.tables.base import Table, recentred
-from rademacher.inputs.rows import ArrayRows, Rows
+from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
@@ -22,7 +22,7 @@ class RealTable(Table):
 
     def __init__(
         self,
-        rows: Rows,
+        rows: Blocks,
         means: Floats,
         spreads: Floats,
         extremes: tuple[float, float],
@@ -41,7 +41,7 @@ class RealTable(Table):
         means = totals.sum(axis=0) / sizes.sum()
         spreads = weights**2 @ (values - means) ** 2
         unequal = weights if np.ptp(sizes) else None
-        return cls(ArrayRows(values), means, spreads, (values.min(), values.max()), unequal)
+        return cls(ArrayBlocks(values), means, spreads, (values.min(), values.max()), unequal)
 
     def reweighted(self, weights: Floats) -> "RealTable":
         """The same rows and means, with residuals under other weights."""

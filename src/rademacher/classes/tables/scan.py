@@ -10,11 +10,11 @@ from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
+from rademacher.data.blocks import block_rows
+from rademacher.data.options import MAX_MAGNITUDE
+from rademacher.data.score_table import ScoreTable, refuse_oversized
 from rademacher.errors import InputError
-from rademacher.inputs.options import MAX_MAGNITUDE
-from rademacher.inputs.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, ScoreTable
 
-_CELLS_A_BLOCK = 2**20
 _CELLS_IN_CACHE = 2**18
 _NARROW = 16  # columns; NumPy reduces fewer than this slowly unless each is contiguous
 
@@ -35,7 +35,7 @@ def load(table: ScoreTable, n_jobs: int = 1) -> Table:
     """Refuse empty and oversized tables and missing, infinite and out-of-range scores."""
     n, width = table.shape
     _check_size(n, width)
-    step = max(64, _CELLS_A_BLOCK // width // 64 * 64)
+    step = block_rows(width)
     found = table.rows.fold(_summarise, _merge, step, n_jobs)
     loaded: Table
     if isinstance(found, _Moments):
@@ -55,11 +55,7 @@ def _check_size(n: int, width: int) -> None:
         raise InputError(
             f"The table is empty: {n} rows by {width} candidates. It needs at least one of each."
         )
-    if n > MAX_ROWS or width > MAX_COLUMNS or n * width > MAX_CELLS:
-        raise InputError(
-            f"The table has {n:,} rows and {width:,} candidates. The limits are {MAX_ROWS:,} rows, "
-            f"{MAX_COLUMNS:,} candidates and {MAX_CELLS:,} cells. Use a random sample of the rows."
-        )
+    refuse_oversized(n, width)
 
 
 def _summarise(_start: int, block: Array) -> _Bits | _Moments:

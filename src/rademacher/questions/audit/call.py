@@ -10,7 +10,9 @@ import numpy as np
 from rademacher.classes.slices.conditions import MOST_LEVELS, column_text
 from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
-from rademacher.inputs.options import (
+from rademacher.data.column import frame_of
+from rademacher.data.examples import Examples
+from rademacher.data.options import (
     MAX_DRAWS,
     Rng,
     declared_range,
@@ -25,9 +27,9 @@ from rademacher.machine.threads import map_in_order
 from rademacher.questions.audit.data import AuditData, Measure, audit_data
 from rademacher.questions.audit.findings import Explainer, Finding
 from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBounds
-from rademacher.reports.text import listed
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
-from rademacher.results.base import Bound, Side
+from rademacher.results.base import Bound, Side, Status
+from rademacher.wording import listed
 
 _BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out
 _SHUFFLES_PAST_THE_CUTOFF = 4
@@ -65,7 +67,9 @@ def audit(
     loss_range: Sequence[float] | None = None,
     features: Sequence[Hashable] | None = None,
     exclude: Sequence[Hashable] = (),
+    where: str | Sequence[str] | None = None,
     groups: Any = None,
+    time_series: bool | None = None,
     confidence: float = 0.95,
     n_draws: int | None = None,
     rng: Rng = None,
@@ -78,14 +82,17 @@ def audit(
 
     Args:
         X: An array or data frame of numbers, dates, text and missing cells. Id columns are left out.
-        losses: One a row, higher for worse: 0/1, within [0, 1], or within `loss_range`.
+        losses: One a row, higher for worse: 0/1, or within `loss_range`.
         correct: 1 where the model was right and 0 where it was wrong.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
         min_size: The fewest rows in a searched slice.
         bins: Numbers are cut at this many quantiles, and at two more in each tail.
         features: The columns to slice by, if not all: names, or patterns such as 'age*'.
         exclude: Columns not to slice by.
-        groups: One label a row, if rows are related; one row is drawn from each group. By default an id
+        where: The rows to use, such as "split=test".
+        time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
+            are if they have dates.
+        groups: A column or one label a row, if rows are related; one row is drawn from each group. By default an id
             that repeats equally often marks the groups, and other repeats are refused. False uses every row.
         n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
             worse and one comes close.
@@ -93,13 +100,14 @@ def audit(
     grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
     outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
     data = audit_data(
-        X,
+        Examples(frame_of(X), where, beside=X),
         {role: source for role, source in outcomes.items() if source is not None},
         positive=positive,
         loss_range=declared_range(loss_range, "loss_range"),
         features=features,
         exclude=exclude,
         groups=groups,
+        time_series=time_series,
         seed=seed,
     )
     settings = _Settings(
@@ -118,8 +126,8 @@ def audit(
         main,
         false_positives=by_name.get("false positive rate"),
         false_negatives=by_name.get("false negative rate"),
-        ids=data.units.ids,
-        notes=(*data.units.notes, *data.notes, *main.notes),
+        ids=data.ids,
+        notes=(*data.notes, *main.notes),
     )
 
 
@@ -132,12 +140,13 @@ class _Auditor:
             self.attributes = [attribute.take(measure.among) for attribute in data.attributes]
             measure = measure.take(measure.among)
         self.measure = measure
+        self.status: Status = "proved" if data.is_provable else "approximate"
         self.space = SliceSpace(self.attributes, settings.grid, data.offered)
         self.scanner = Scanner(self.space, measure.losses, settings.n_jobs)
         self.bounds = SliceBounds.of(self.space, measure.losses, settings.delta)
         low, high = measure.limits
         values = f"is {low:g} or {high:g}" if self.bounds.binary else f"lies between {low:g} and {high:g}"
-        self.assumes = (*data.units.assumes, _HELD_OUT, f"Every loss {values}.")
+        self.assumes = (*data.draw.assumes, _HELD_OUT, f"Every loss {values}.")
 
     def run(self) -> Audit:
         scanner, settings = self.scanner, self.settings
@@ -215,7 +224,7 @@ class _Auditor:
             rest=self._unscaled(losses[~rows].mean()),
             at_least=self._bound(self.bounds.lower(chosen, rows), "lower"),
             at_most=self._bound(self.bounds.upper(chosen, rows), "upper"),
-            status="proved",
+            status=self.status,
             conditions=self.space.conditions(chosen),
             folded=tuple(map(self.space.description, found.folded)),
         )
@@ -228,7 +237,7 @@ class _Auditor:
         return Bound(
             value=self._unscaled(loss),
             side=side,
-            status="proved",
+            status=self.status,
             confidence=self.settings.confidence,
             method=self.bounds.method,
             assumes=self.assumes,

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
+from rademacher.data.asking import Question, Reading
+from rademacher.data.column import Column, column_at
+from rademacher.data.examples import Draw, Examples
+from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
+from rademacher.data.names import Hint, hint, quoted, word_in
+from rademacher.data.options import Range
 from rademacher.errors import InputError
-from rademacher.inputs.attributes import Attribute, as_attributes, check_length, columns_of, take_column
-from rademacher.inputs.options import Range
-from rademacher.inputs.outcomes import bounded_losses, coded_labels, positive_code
-from rademacher.inputs.tabular.names import positions_of, quoted
-from rademacher.inputs.units import Units, find_units
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,17 @@ class Measure:
 
 @dataclass(frozen=True, eq=False)
 class AuditData:
-    attributes: list[Attribute]
+    attributes: list[Column]
     offered: int  # columns before the ids were set aside, which depends on their values
     measures: list[Measure]
-    units: Units
+    draw: Draw
+    ids: tuple[Hashable, ...]
+    is_provable: bool
     notes: list[str]
 
 
 def audit_data(
-    X: Any,
+    examples: Examples,
     outcomes: dict[str, Any],
     *,
     positive: Any,
@@ -47,65 +50,92 @@ def audit_data(
     features: Sequence[Hashable] | None,
     exclude: Sequence[Hashable],
     groups: Any,
+    time_series: bool | None,
     seed: int,
 ) -> AuditData:
     """`outcomes` holds those of losses, correct, y and predictions that were given."""
-    columns = columns_of(X)
-    wanted = _named(columns, list(columns) if features is None else features, "features")
-    wanted -= _named(columns, exclude, "exclude")
-    given = {role: take_column(columns, source, role) for role, source in outcomes.items()}
+    given = {role: examples.column(source, role) for role, source in outcomes.items()}
+    if "losses" in given and loss_range is None:
+        source = outcomes["losses"]
+        _ask_if_not_losses(given["losses"].name if isinstance(source, str) else getattr(source, "name", None))
     measures, notes = _measures(given, positive, loss_range)
-    n = len(measures[0].losses)
-    offered = sum(name in wanted for name in columns)
-    units = find_units(X, columns, groups, n, seed)
-    if not (kept := {name: column for name, column in columns.items() if name in wanted}):
-        raise InputError("No column is left to slice by. Give at least one besides the ids and the losses.")
-    attributes = as_attributes(kept)
-    for column in given.values():
-        check_length(column, len(attributes[0]))
-    if units.rows is not None:
-        attributes = [attribute.take(units.rows) for attribute in attributes]
-        measures = [measure.take(units.rows) for measure in measures]
+    examples.relate(measures[0].losses, groups, time_series, held_out=True)
+    positions, left_out = examples.attributes(features, exclude)
+    attributes = [column_at(examples.frame, position) for position in positions]
+    draw = examples.draw(measures[0].losses, seed)
+    if draw.rows is not None:
+        attributes = [attribute.take(draw.rows) for attribute in attributes]
+        measures = [measure.take(draw.rows) for measure in measures]
     if features is None and (siblings := _siblings(given.values(), attributes)):
         notes.append(
             f"Searched, though they look like other outcomes: {quoted(siblings)}. See exclude (--exclude)."
         )
-    return AuditData(attributes, offered, measures, units, notes)
+    ids = tuple(name for name, why in left_out.items() if why == "an id")
+    notes = [*examples.caveats, *draw.notes, *notes]
+    return AuditData(
+        attributes, len(positions) + len(left_out), measures, draw, ids, not examples.dependence, notes
+    )
 
 
-def _named(columns: dict[Hashable, Any], wanted: Sequence[Hashable], option: str) -> set[Hashable]:
-    names = list(columns)
-    found = positions_of([wanted] if isinstance(wanted, str) else list(wanted), names, option, "column")
-    return {names[position] for position in found}
+def _ask_if_not_losses(name: Hashable | None) -> None:
+    """Labels, or scores where higher is better, would be audited without complaint, and mean nothing."""
+    if name is None or word_in(name, Hint.LOSS):
+        return
+    losses = Reading("If higher is worse, so that they are losses", {"loss_range": (0, 1)})
+    if hint(name) & (Hint.TRUTH | Hint.LABEL | Hint.PREDICTION):
+        labels = Reading(
+            "If they are labels, give them with the model's predictions: --target and --prediction (y=, predictions=)"
+        )
+        raise Question(f"{name!r} was given as the losses, and is named like labels.", labels, losses)
+    if word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) in (
+        "correct",
+        "pass",
+        "passed",
+        "success",
+        "resolved",
+    ):
+        correct = Reading("If higher is better, give it as --correct (correct=) instead")
+        raise Question(f"{name!r} was given as the losses, and is named like a score.", correct, losses)
 
 
-def _siblings(outcomes: Iterable[Attribute], attributes: list[Attribute]) -> list[Hashable]:
+def _siblings(outcomes: Iterable[Column], attributes: list[Column]) -> list[Hashable]:
     """Columns named as an outcome is but for a number, such as correct_v1 beside correct_v2."""
     stems = {re.sub(r"\d+", "0", str(column.name)) for column in outcomes}
     return [column.name for column in attributes if re.sub(r"\d+", "0", str(column.name)) in stems]
 
 
 def _measures(
-    given: dict[str, Attribute], positive: Any, loss_range: Range | None
+    given: dict[str, Column], positive: Any, loss_range: Range | None
 ) -> tuple[list[Measure], list[str]]:
     if list(given) == ["y", "predictions"]:
-        check_length(given["predictions"], len(given["y"]))
+        if loss_range is not None:
+            raise InputError(
+                "loss_range (--range) is for losses, and does not apply to labels and predictions."
+            )
         return _from_labels(given["y"], given["predictions"], positive)
     if list(given) not in (["losses"], ["correct"]):
         raise InputError("Give one of these: losses, correct, or both y and predictions.")
+    if positive is not None:
+        raise InputError("positive (--positive) names a label, so it needs y and predictions.")
     (column,) = given.values()
     low, high = limits = loss_range or (0.0, 1.0)
     if "correct" in given and limits != (0, 1):
         raise InputError("correct runs from 0 to 1. For another range, give losses, where higher is worse.")
-    scaled = (bounded_losses(column, loss_range) - low) / (high - low)
+    scaled = (_bounded(column, loss_range) - low) / (high - low)
+    if "losses" in given and loss_range is None and not is_binary(scaled):
+        raise Question(
+            f"A proof needs the largest possible loss, and those of {column.name!r} only happen to stay within 0 to 1.",
+            Reading("If none can pass 1", {"loss_range": (0, 1)}),
+            Reading("If some can, clip them to a limit and give that range"),
+        )
     scaled = 1 - scaled if "correct" in given else scaled
     name = "error rate" if limits == (0, 1) and is_binary(scaled) else "mean loss"
     return [Measure(name, scaled, limits)], []
 
 
-def _from_labels(y: Attribute, predictions: Attribute, positive: Any) -> tuple[list[Measure], list[str]]:
-    labels, (truth, guess) = coded_labels([y, predictions])
-    _refuse_foreign_predictions(labels, truth, guess)
+def _from_labels(y: Column, predictions: Column, positive: Any) -> tuple[list[Measure], list[str]]:
+    labels, (truth, guess) = shared_labels([y, predictions])
+    refuse_foreign_predictions(labels, truth, guess, "give each row's loss (--loss)")
     measures = [Measure("error rate", (truth != guess).astype(np.float64))]
     code = positive_code(labels, positive)
     if code is None:
@@ -118,19 +148,15 @@ def _from_labels(y: Attribute, predictions: Attribute, positive: Any) -> tuple[l
     return measures, []
 
 
-def _refuse_foreign_predictions(labels: list[str], truth: Array, guess: Array) -> None:
-    """Scores, or labels in another code, would count as errors. A rare class or an abstention may."""
-    is_true, is_guessed = (np.bincount(codes, minlength=len(labels)) > 0 for codes in (truth, guess))
-    foreign = [labels[code] for code in np.flatnonzero(~is_true)]
-    fractions = [label for label in labels if re.fullmatch(r"-?\d*\.\d+", label)]
-    scored = bool(fractions) and set(fractions) <= set(foreign)
-    recoded = len(labels) == 3 and is_true.sum() == is_guessed.sum() == 2  # as with ±1 against 0 and 1
-    if scored or recoded or (len(labels) > 2 and np.mean(is_true[guess]) < 0.5):
-        example = (fractions if scored else foreign)[0]
-        raise InputError(
-            f"The predictions hold {example!r:.40}, which is not among the true labels. Give "
-            "predicted labels, not scores, spelled as the true ones are; or give each row's loss (--loss)."
+def _bounded(column: Column, loss_range: Range | None) -> Floats:
+    losses, (low, high) = column.numbers().astype(np.float64), loss_range or (0, 1)
+    if (outside := (losses < low) | (losses > high)).any():
+        raise column.fault(
+            outside,
+            f"{losses[outside][0]:g}, outside the range {low:g} to {high:g},",
+            "Give the limits that no loss can pass as loss_range (--range), and clip a loss that has none",
         )
+    return losses
 
 
 def is_binary(losses: Floats) -> bool:

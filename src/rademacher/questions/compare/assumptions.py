@@ -1,8 +1,8 @@
 """What a comparison rests on, in words."""
 
-from rademacher.inputs.table import ScoreTable
+from rademacher.data.score_table import ScoreTable
 from rademacher.questions.compare.contest import Contest
-from rademacher.reports.text import counted, listed
+from rademacher.wording import counted, listed
 
 _MOST_REASONS = 4
 
@@ -10,6 +10,16 @@ _MOST_REASONS = 4
 def premises(contest: Contest, source: ScoreTable, range_is_declared: bool) -> tuple[str, ...]:
     """What must be true for a bound to hold."""
     return _scores(contest, range_is_declared), _rows(contest, source), _selection(contest)
+
+
+def population(contest: Contest, source: ScoreTable) -> str:
+    """What the bounds are about."""
+    if contest.unit == "group" and source.grouping:
+        name = source.grouping.name
+        return "new groups" if name is None else f"new groups (new values of {name!r})"
+    if source.category and contest.unit == "row":
+        return f"new rows from these {source.category.codes.count:,} groups (the values of {source.category.name!r})"
+    return "later rows" if contest.unit == "block" else "new rows"
 
 
 def handling(contest: Contest, source: ScoreTable) -> tuple[str, ...]:
@@ -24,8 +34,8 @@ def handling(contest: Contest, source: ScoreTable) -> tuple[str, ...]:
 
 
 def why_no_proof(contest: Contest, source: ScoreTable, time_series: bool, sharpe: bool) -> str | None:
-    if source.dependence:
-        return f"{source.dependence.rstrip('.')}. Scores on fresh, independent rows would give one."
+    if source.why_dependent:
+        return f"{source.why_dependent.rstrip('.')}. Scores on fresh, independent rows would give one."
     if time_series and not sharpe:
         remedy = "" if contest.scale.bounded else " and declare a --range"
         return (
@@ -34,6 +44,11 @@ def why_no_proof(contest: Contest, source: ScoreTable, time_series: bool, sharpe
         )
     if sharpe:
         return "a Sharpe ratio has no range, and one rare loss could move it any distance."
+    if not contest.scale.bounded and contest.scale.lower_is_better:
+        return (
+            "a loss has no known ceiling, and one rare loss could move the mean any distance. "
+            "If it cannot leave some range, declare it with --range LOW HIGH (score_range=)."
+        )
     if not contest.scale.bounded:
         return (
             "the scores have no known range, and one rare score could move their mean any distance. "

@@ -1,22 +1,24 @@
 """The public call: check the options, run each part, and put the figures into the user's units."""
 
 from collections.abc import Hashable, Sequence
-from difflib import get_close_matches
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from rademacher.classes.tables import load
+from rademacher.data import options
+from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
-from rademacher.inputs import options
-from rademacher.inputs.scores import as_score_table
-from rademacher.inputs.table import ScoreTable
 from rademacher.questions.compare import assumptions
 from rademacher.questions.compare.contest import Contest, pool_rows
 from rademacher.questions.compare.figures import Figures
+from rademacher.questions.compare.prices import as_returns
 from rademacher.questions.compare.scale import Scale
 from rademacher.questions.compare.sharpe import sharpe_contributions, yearly_periods
-from rademacher.reports.text import listed
-from rademacher.results.comparison import Comparison
+from rademacher.results.comparison import Comparison, NewGroups
+from rademacher.tables.doubts import settled
+from rademacher.tables.sources import as_score_table
 
 DEFAULT_DRAWS = 2000
 _MOST_TRIED = 10**100
@@ -33,9 +35,13 @@ def compare(
     time_series: bool | None = None,
     metric: Literal["mean", "sharpe"] = "mean",
     periods_per_year: float | None = None,
+    prices: bool | None = None,
     id_column: Any = None,
     candidates: Any = None,
+    include: Any = None,
     exclude: Any = None,
+    y: Hashable | None = None,
+    where: str | Sequence[str] | None = None,
     candidate_column: Any = None,
     score_column: Any = None,
     date_order: str | None = None,
@@ -50,16 +56,20 @@ def compare(
     Args:
         scores: A row for each example and a column for each candidate: an array, a data frame, a Dask
             collection, or what `read_scores` returns.
-        lower_is_better: For losses. By default higher is better, unless an evaluation log says otherwise.
-        score_range: The lowest and highest score possible. Scores within [0, 1] are taken to have that
-            range unless this is "unbounded".
+        lower_is_better: For losses. By default higher is better, unless the scores are named as losses.
+        score_range: The lowest and highest score possible. Scores within [0, 1], and 0/1 losses, are taken
+            to have that range unless this is "unbounded".
         baseline: The candidate over which to bound the winner's gain.
-        groups: A column name, or a label for each row, where rows of one group are related.
+        groups: A column name, or a label for each row, where rows of one group are related. By default
+            a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         n_tried: How many candidates were tried in all, those in the table included.
         time_series: Whether the rows are in time order. By default they are if indexed by dates.
         metric: "sharpe" ranks columns of returns by their annualised Sharpe ratio.
         periods_per_year: Rows a year, for the Sharpe ratio of rows without dates.
-        id_column, candidates, exclude: Which columns of a data frame are what.
+        prices: Whether the columns are prices or equity curves, to be turned into returns.
+        id_column, candidates, include, exclude: Which columns of a data frame are what.
+        y: The column of true labels. The candidates are then predictions, and score 1 where they equal it.
+        where: The rows to use, such as "split=test".
         candidate_column, score_column: The same for a long table, which has a row for each score.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
         missing: "refuse" missing scores, "drop" their rows, or count them as the "worst" score.
@@ -79,34 +89,84 @@ def compare(
         scores,
         id_column=id_column,
         candidates=candidates,
+        include=include,
         exclude=exclude,
+        y=y,
+        where=where,
         groups=groups,
         candidate_column=candidate_column,
         score_column=score_column,
         date_order=date_order,
         missing=missing,
         score_range=None if unbounded else options.declared_range(score_range),
-        lower_is_better=options.switch(lower_is_better, "lower_is_better"),
+        lower_is_better=False if sharpe else lower_is_better,
         n_jobs=draws.n_jobs,
     )
-    position = _baseline_position(baseline, source)
-    tried = _tried_count(n_tried, source)
-    if options.switch(time_series, "time_series") is None:
-        time_series = sharpe or source.timed or source.dates is not None
-    periods = yearly_periods(periods_per_year, source.dates) if sharpe else None
+    settings = _Settings(
+        baseline=baseline,
+        n_tried=n_tried,
+        time_series=options.switch(time_series, "time_series"),
+        metric=metric,
+        periods_per_year=periods_per_year,
+        prices=options.switch(prices, "prices"),
+        unbounded=unbounded or sharpe,
+        confidence=float(confidence),
+        delta=delta,
+        draws=draws,
+    )
+    result, others = settled(
+        source, partial(_comparison, settings), lambda each: (each.co_winners, not each.proved)
+    )
+    return replace(result, other_readings=tuple(others)) if others else result
 
+
+@dataclass(frozen=True, kw_only=True)
+class _Settings:
+    baseline: Hashable | None
+    n_tried: int | None
+    time_series: bool | None
+    metric: str
+    periods_per_year: float | None
+    prices: bool | None
+    unbounded: bool
+    confidence: float
+    delta: float
+    draws: Draws
+
+
+def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
+    draws, sharpe = settings.draws, settings.metric == "sharpe"
+    position, tried = source.baseline_position(settings.baseline), _tried_count(settings.n_tried, source)
+    source = as_returns(source, settings.prices, sharpe=sharpe)
     rows = load(source, draws.n_jobs)
-    limits = source.score_range or ((0.0, 1.0) if 0 <= rows.lowest <= rows.highest <= 1 else None)
+    limits = (
+        None
+        if settings.unbounded or settings.prices
+        else source.limits(rows.lowest, rows.highest, rows.binary)
+    )
+    time_series = settings.time_series
+    if time_series is None:
+        time_series = sharpe or source.in_time(may_wander=not rows.binary)
+    periods = yearly_periods(settings.periods_per_year, source.dates) if sharpe else None
     if periods is not None:
         rows = load(sharpe_contributions(source, rows, periods), draws.n_jobs)
-    scale = Scale(bool(source.lower_is_better), None if unbounded or sharpe else limits)
-    units, unit, leak = pool_rows(rows, source, scale, bool(time_series))
-    contest = Contest(
-        rows, units, unit, leak, scale, not (time_series or source.dependence), position, tried, delta
+    scale, independent = (
+        Scale(bool(source.lower_is_better), limits),
+        not (time_series or source.why_dependent),
     )
 
-    premises = assumptions.premises(contest, source, source.score_range is not None)
-    figures = Figures(contest, draws, source.names, float(confidence), premises)
+    def judged(table: ScoreTable) -> tuple[Contest, Figures]:
+        pooled = pool_rows(rows, table, scale, time_series)
+        contest = Contest(rows, *pooled, scale, independent, position, tried, settings.delta)
+        premises = assumptions.premises(contest, table, table.score_range is not None)
+        return contest, Figures(contest, draws, table.names, settings.confidence, premises)
+
+    (contest, figures), category, new_groups = judged(source), source.category, None
+    if category and category.clusters and contest.unit == "row":
+        wider = judged(replace(source, grouping=category))[1]
+        new_groups = NewGroups(
+            column=category.name, n=category.codes.count, proved=wider.proved, calibrated=wider.calibrated
+        )
     return Comparison(
         n=rows.n,
         winner=source.names[contest.winner],
@@ -114,25 +174,29 @@ def compare(
         score=float(rows.means[contest.winner]),
         luck=figures.luck(),
         proved=figures.proved,
-        why_no_proof=assumptions.why_no_proof(contest, source, bool(time_series), sharpe),
-        calibrated=figures.calibrated(),
+        why_no_proof=assumptions.why_no_proof(contest, source, time_series, sharpe),
+        calibrated=figures.calibrated,
+        population=assumptions.population(contest, source),
+        new_groups=new_groups,
         could_be_best=figures.could_be_best(),
         could_be_best_status=figures.set_status(),
         baseline=figures.gain(),
         complexity=figures.complexity,
         rademacher=figures.rademacher(),
-        metric=metric,
+        metric=settings.metric,
+        measure=source.measure,
         periods_per_year=periods,
         lower_is_better=scale.lower_is_better,
         score_range=scale.limits,
-        unit=unit,
-        n_units=units.n,
+        unit=contest.unit,
+        n_units=contest.units.n,
         n_tried=tried,
-        confidence=float(confidence),
+        confidence=settings.confidence,
         n_draws=draws.count,
         seed=draws.seed,
         ignored=dict(source.ignored),
-        assumptions=(*assumptions.handling(contest, source), *premises),
+        caveats=source.caveats,
+        assumptions=(*assumptions.handling(contest, source), *figures.premises),
         candidates=figures.candidates(),
         leads_by_chance=figures.leads_by_chance(),
     )
@@ -151,24 +215,6 @@ def _check_metric(metric: str, periods_per_year: float | None, lower_is_better: 
         raise InputError(
             '--periods-per-year annualises a Sharpe ratio: add --metric sharpe (metric="sharpe").'
         )
-
-
-def _baseline_position(baseline: Hashable | None, source: ScoreTable) -> int | None:
-    if baseline is None:
-        return None
-    spelled = list(map(str, source.names))
-    if str(baseline) in spelled:
-        return spelled.index(str(baseline))
-    if str(baseline) in source.ignored:
-        raise InputError(
-            f"The baseline {baseline!r} was not taken as a candidate: {source.ignored[str(baseline)]}. "
-            "If it is one, name every candidate with --candidates (candidates=)."
-        )
-    similar = get_close_matches(str(baseline), spelled[:10_000])
-    hint = (
-        f"The nearest names are {listed(similar)}" if similar else f"The candidates are {listed(spelled, 8)}"
-    )
-    raise InputError(f"The baseline {baseline!r} is not a candidate. {hint}.")
 
 
 def _tried_count(n_tried: int | None, source: ScoreTable) -> int:

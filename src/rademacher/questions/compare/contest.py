@@ -10,9 +10,9 @@ from rademacher.arrays import Floats, Integers
 from rademacher.bounds.betting import Stakes
 from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.real import RealTable
+from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.inputs.table import ScoreTable
-from rademacher.questions.compare.dependence import block_units, group_units
+from rademacher.questions.compare.dependence import block_units
 from rademacher.questions.compare.scale import Scale
 from rademacher.questions.compare.spreads import Spread, Spreads
 
@@ -109,8 +109,8 @@ class Contest:
 def pool_rows(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> tuple[Table, Unit, float]:
     """The `units`, `unit` and `leak` of a `Contest`."""
     unit: Unit
-    if source.groups is not None:
-        unit, labels, leak = "group", group_units(source.groups), 0.0
+    if source.grouping is not None:
+        unit, labels, leak = "group", source.grouping.numbered(), 0.0
     elif time_series:
         ranking = np.argsort(_gaps(rows, scale), kind="stable")
         unit, (labels, leak) = "block", block_units(rows, source.times, ranking)

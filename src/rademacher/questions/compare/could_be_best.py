@@ -69,7 +69,8 @@ def _student(contest: Contest, _: Integers, targets: Integers, leads: Floats, sp
         return np.zeros(len(targets), np.bool_)
     # Units that happen to agree say little: a bounded lead is never surer than one row could overturn.
     errors = spread.errors + contest.scale.bounded / contest.rows.n
-    return (leads - student_quantile(paired_level(contest), contest.freedom) * errors).max(axis=0) > 0
+    margins = np.where(errors > 0, student_quantile(paired_level(contest), contest.freedom) * errors, np.inf)
+    return (leads - margins).max(axis=0) > 0
 
 
 def _betting(

@@ -13,13 +13,16 @@ from rademacher.questions.compare.proved import wins_and_losses
 from rademacher.questions.compare.spreads import ENOUGH_FREEDOM, Spread
 
 _LEAST_DIVISOR = 1.1
+_ROUNDING = 1e-12
 _TANGO_SHARE = 0.8  # at the full level, Tango's bound misses a little too often on few rows
 _UNSEEN_SHORTFALL = 0.25  # of its merit, which a group that did not show might have lost
 _SKEW_ALLOWANCE = 3  # unbounded scores: at most this many times Bonferroni's margin
 
 
-def can_estimate(contest: Contest) -> bool:
-    return contest.plain or contest.freedom > 0
+def can_estimate(contest: Contest, spread: Spread) -> bool:
+    """Without a range, scores that never vary say nothing about how far they can."""
+    varies = contest.scale.bounded or (spread.errors > _ROUNDING * abs(contest.merits[contest.winner])).all()
+    return contest.plain or bool(contest.freedom > 0 and varies)
 
 
 def method_name(contest: Contest) -> str:

@@ -1,6 +1,7 @@
 """From merits to the figures of a `Comparison`: the user's units, each with its status."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from math import sqrt
 from typing import Any
 
@@ -29,6 +30,7 @@ class Figures:
     ) -> None:
         self._contest, self._scale, self._names = contest, contest.scale, names
         self._shared: dict[str, Any] = {"confidence": confidence, "assumes": premises}
+        self.premises = premises
         self._kept = could_be_best(contest)
         self._flips = flip_coins(contest, draws)
         self._estimated: Status = "calibrated" if contest.provable and contest.plain else "approximate"
@@ -42,8 +44,9 @@ class Figures:
     def luck(self) -> float:
         return estimated_luck(self._contest, self._flips) * self._scale.width
 
+    @cached_property
     def calibrated(self) -> Bound | None:
-        if not estimated.can_estimate(self._contest):
+        if not estimated.can_estimate(self._contest, self._contest.spreads.own[self._contest.co_winners]):
             return None
         floor = max(estimated.winner_estimate(self._contest, self._flips), self._floor)
         return self._score_bound(floor, self._estimated, estimated.method_name(self._contest))
@@ -78,7 +81,9 @@ class Figures:
         if contest.provable:
             floor = min(proved.gain_floor(contest), ceiling)
             proof = self._bound(floor * self._scale.width, "lower", "proved", "betting on paired differences")
-        if estimated.can_estimate(contest):
+        if estimated.can_estimate(
+            contest, contest.from_baseline[contest.co_winners[contest.co_winners != contest.baseline]]
+        ):
             floor = max(min(estimated.gain_estimate(contest, self._flips), ceiling), floor)
             method = "Tango's score bound" if contest.binary else estimated.method_name(contest)
             estimate = self._bound(floor * self._scale.width, "lower", self._estimated, method)
@@ -93,9 +98,7 @@ class Figures:
     def candidates(self) -> tuple[Candidate, ...]:
         contest, order = self._contest, self._contest.ranking
         proof = proved.proved_intervals(contest) if contest.provable else None
-        estimate = (
-            estimated.estimated_intervals(contest, self._flips) if estimated.can_estimate(contest) else None
-        )
+        estimate = estimated.estimated_intervals(contest, self._flips) if self.calibrated else None
         if proof and estimate:
             estimate = np.maximum(estimate[0], proof[0]), np.minimum(estimate[1], proof[1])
         ranks = 1 + np.searchsorted(contest.gaps[order], contest.gaps[order])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rademacher.arrays import Floats
-from rademacher.inputs.options import Range
+from rademacher.data.options import Range
 from rademacher.results.base import Side
 
 Values = TypeVar("Values", float, Floats)

@@ -8,9 +8,9 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.classes.tables.base import Table
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.inputs.rows import ArrayRows
-from rademacher.inputs.table import ScoreTable
 
 MAX_CELLS = 500_000_000
 _USUAL_PERIODS = (1, 2, 4, 12, 26, 52, 252, 365)
@@ -22,7 +22,7 @@ def yearly_periods(declared: float | None, dates: Array | None) -> float:
         if not (isinstance(declared, Real) and isfinite(declared) and declared > 0):
             raise InputError(f"periods_per_year must be a positive number, such as 252; got {declared!r}.")
         return float(declared)
-    distinct = np.unique([] if dates is None else dates).astype("datetime64[us]")
+    distinct = np.unique([] if dates is None else dates[~np.isnat(dates)]).astype("datetime64[us]")
     if len(distinct) < 2:
         raise InputError(
             "A Sharpe ratio is annualised, and these rows have no dates to tell their frequency. Pass "
@@ -54,4 +54,4 @@ def sharpe_contributions(source: ScoreTable, returns: Table, periods_per_year: f
     cells -= ratios / 2 * (cells**2 - (n - 1) / n)
     cells += ratios
     cells *= sqrt(periods_per_year)
-    return replace(source, rows=ArrayRows(cells))
+    return replace(source, rows=ArrayBlocks(cells))

@@ -1,16 +1,17 @@
 """Which decision threshold is proved to meet a target on new data?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from rademacher.data.adapters import is_instance
+from rademacher.data.examples import Examples
+from rademacher.data.labels import is_positive
+from rademacher.data.options import Rng, failure_probability, seed_from
 from rademacher.errors import InputError
-from rademacher.inputs.attributes import check_length, columns_of, take_column
-from rademacher.inputs.options import Rng, failure_probability, seed_from
-from rademacher.inputs.outcomes import is_positive, numbers_in
-from rademacher.inputs.units import find_units
 from rademacher.questions.threshold.ranking import Bands, Ranking
 from rademacher.questions.threshold.targets import (
     MaxFalsePositiveRate,
@@ -20,7 +21,7 @@ from rademacher.questions.threshold.targets import (
     Target,
     examples_needed,
 )
-from rademacher.results.base import Bound
+from rademacher.results.base import Bound, Status
 from rademacher.results.threshold import RATES, Curves, OperatingPoint, Threshold
 
 _ASSUMES = (
@@ -41,7 +42,9 @@ def threshold(
     max_false_positive_rate: float | None = None,
     positive: Any = None,
     data: Any = None,
+    where: str | Sequence[str] | None = None,
     groups: Any = None,
+    time_series: bool | None = None,
     confidence: float = 0.95,
     rng: Rng = None,
 ) -> Threshold:
@@ -56,6 +59,9 @@ def threshold(
         y: The true labels.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
         data: A data frame. `scores`, `y` and `groups` may then name its columns, and its ids are checked.
+        where: The rows of `data` to use, such as "split=test".
+        time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
+            are if they have dates.
         groups: One label a row, if rows are related; one row is drawn from each group, with `rng`. By default
             an id that repeats equally often marks the groups, and other repeats are refused. False uses
             every row.
@@ -68,23 +74,34 @@ def threshold(
     }
     levels = [(kind, level) for kind, level in asked.items() if level is not None]
     targets = [kind(level, delta / len(levels)) for kind, level in levels]
-    if getattr(scores, "ndim", 1) == 2 and (width := scores.shape[1]) > 1:
+    if (
+        np.ndim(scores[:1] if isinstance(scores, list) else scores) == 2
+        and (width := np.shape(scores)[1]) > 1
+    ):
         raise InputError(
             f"scores has {width:,} columns. Give that of the positive class, as in predict_proba(X)[:, 1]."
         )
-    columns = {} if data is None else columns_of(data)
-    values, labels = numbers_in(take_column(columns, scores, "scores")), take_column(columns, y, "y")
-    check_length(labels, len(values))
-    flags, notes = is_positive(labels, positive)
-    units = find_units(scores if data is None else data, columns, groups, len(values), seed)
-    ranking = Ranking(values, flags) if units.rows is None else Ranking(values[units.rows], flags[units.rows])
-
+    if data is None and is_instance(scores, "pandas", "Series"):  # its index may hold ids or dates
+        data, scores = scores.to_frame("scores"), "scores"
+    examples = Examples(data, where)
+    values = examples.column(scores, "scores").numbers()
+    flags, notes = is_positive(examples.column(y, "y"), positive)
+    examples.relate(flags, groups, time_series, held_out=True)
+    draw = examples.draw(flags, seed)
+    ranking = Ranking(values, flags) if draw.rows is None else Ranking(values[draw.rows], flags[draw.rows])
     bands = Bands(ranking, delta)
     curves = bands.at(ranking.landmarks())
     choice = _choose(ranking, targets) if targets else (_most_informed(curves), [])
     value, proofs = choice or _closest(ranking, targets, curves)
     proved = list(zip(targets, proofs, strict=False))
-    point = _operating_point(bands, value, proved, float(confidence), (*units.assumes, *_ASSUMES))
+    point = _operating_point(
+        bands,
+        value,
+        proved,
+        float(confidence),
+        (*draw.assumes, *_ASSUMES),
+        "approximate" if examples.dependence else "proved",
+    )
     needed = None if choice else examples_needed(ranking, targets)
     return Threshold(
         value=value if choice else None,
@@ -99,7 +116,7 @@ def threshold(
         n_positive=len(ranking.positives),
         confidence=float(confidence),
         seed=seed,
-        notes=(*units.notes, *notes, *([_BACKWARDS] if _runs_backwards(curves) else [])),
+        notes=(*examples.caveats, *draw.notes, *notes, *([_BACKWARDS] if _runs_backwards(curves) else [])),
         curves=curves,
     )
 
@@ -151,13 +168,14 @@ def _operating_point(
     proved: list[tuple[Target, Proof]],
     confidence: float,
     assumes: tuple[str, ...],
+    status: Status,
 ) -> OperatingPoint:
     curves = bands.at(np.array([value]))
     bounds = {
         rate: Bound(
             value=getattr(curves, rate).pessimistic(side)[0],
             side=side,
-            status="proved",
+            status=status,
             confidence=confidence,
             method="band over all thresholds",
             assumes=assumes,

@@ -1,26 +1,28 @@
 """Per-example scores from the logs of evaluation tools, one tool a module."""
 
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from rademacher.errors import InputError
+from rademacher.readers.files import files_in
+from rademacher.readers.json_files import JSON_SUFFIXES, opening_text
 from rademacher.readers.logs import inspect_ai, lm_eval, promptfoo, swebench
-from rademacher.readers.logs.choices import Choices, Instances
-from rademacher.readers.logs.files import files_in, opening_text
-from rademacher.readers.logs.records import LogScores
-from rademacher.readers.logs.tool import Tool
-from rademacher.reports.text import listed
+from rademacher.readers.logs.records import LogScores, Tool
+from rademacher.readers.logs.selection import Instances, Wanted
+from rademacher.wording import listed
 
 __all__ = ["LogScores", "is_log", "read_logs"]
 
+_SUFFIXES = (*JSON_SUFFIXES, ".eval")
+_NAMED_AS_SCORES = re.compile(r"(?i)result|detail|sample|report|eval|score")
 TOOLS = (inspect_ai.TOOL, promptfoo.TOOL, lm_eval.TOOL, swebench.TOOL)
 
 
 def is_log(path: str | os.PathLike[str]) -> bool:
     """Whether this file is an evaluation log, or this folder holds one. Reads only the start of a file."""
-    return any(map(_tool_of, files_in(path)))
+    return any(map(_tool_of, files_in(path, _SUFFIXES)))
 
 
 def read_logs(
@@ -36,28 +38,41 @@ def read_logs(
     found: dict[Tool, dict[Path, Path]] = {}
     skipped = []
     for path in paths:
-        tools = {file: _tool_of(file) for file in files_in(path)}
+        tools = {file: _tool_of(file) for file in files_in(path, _SUFFIXES)}
         logs = [(tool, file) for file, tool in tools.items() if tool]
         skipped += [file.name for file, tool in tools.items() if not tool]
         if not logs:
             problem = "holds no evaluation log" if os.path.exists(path) else "does not exist"
             raise InputError(f"{path} {problem}. Give only logs, or only tables.")
+        _refuse_unread_runs(Path(path), tools)
         for tool, file in logs:
             found.setdefault(tool, {}).setdefault(file.resolve(), file)
     if len(found) != 1:
         examples = listed([f"{tool.name} ({min(files.values())})" for tool, files in found.items()], 4)
         raise InputError(f"Give the logs of one tool; got {examples or 'none'}.")
     [(tool, files)] = found.items()
-    choices = Choices(metric=metric, filter=filter, scorer=scorer, task=task, instances=instances)
+    choices = Wanted(metric=metric, filter=filter, scorer=scorer, task=task, instances=instances)
     for name, value in vars(choices).items():
         if value is not None and name not in tool.options:
             flags = listed([f"--{option}" for option in tool.options])
             raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
     scores = tool.read(list(files.values()), choices)
     note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
-    return replace(scores, notes=(*scores.notes, note)) if skipped else scores
+    return scores.noting(note) if skipped else scores
 
 
 def _tool_of(file: Path) -> Tool | None:
     opening = opening_text(file)
     return next((tool for tool in TOOLS if tool.recognises(file, opening)), None)
+
+
+def _refuse_unread_runs(folder: Path, tools: dict[Path, Tool | None]) -> None:
+    """A folder for each run, one of them in another form: leaving that out could leave out the winner."""
+    runs = {file: file.relative_to(folder).parts[0] for file in tools if file.parent != folder != file}
+    read = {run for file, run in runs.items() if tools[file]}
+    for file in (
+        file for file, run in runs.items() if read and run not in read and _NAMED_AS_SCORES.search(file.name)
+    ):
+        raise InputError(
+            f"{file} is no log that can be read, and its folder has no other. Name the folders to compare."
+        )

@@ -8,21 +8,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
-from rademacher.readers.logs.archives import read_members
-from rademacher.readers.logs.choices import Choices, choose, choose_tasks, not_a_mean
-from rademacher.readers.logs.files import read_json, understood
+from rademacher.readers.json_files import read_json, read_members, understood
 from rademacher.readers.logs.records import (
     LogScores,
     Run,
     TaskRows,
+    Tool,
+    agree,
     attributes_of,
+    check_headline,
     id_text,
-    is_mean_of,
+    mean_of,
     text_of,
 )
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.tool import Tool
-from rademacher.reports.text import counted, listed
+from rademacher.readers.logs.selection import Wanted, choose, choose_tasks
+from rademacher.wording import counted, listed
 
 # The first key tells a log from an eval set's index of logs, whose keys are file names.
 _OPENING = re.compile(
@@ -42,6 +43,7 @@ class _Sample(NamedTuple):
     values: dict[str, Any]  # by scorer
     content: tuple[int | None, int | None] | None = None  # digests of the input and the target
     metadata: dict[str, Any] | None = None
+    is_invalid: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class _Log:
     task: str
     finished: bool
     spec: dict[str, Any]
-    headlines: list[dict[str, Any]]
+    results: dict[str, Any]
     samples: list[_Sample]  # one for each item and epoch
     reductions: list[dict[str, Any]]
 
@@ -63,9 +65,10 @@ def _recognises(path: Path, opening: str) -> bool:
     return path.suffix.lower() == ".eval" or bool(_OPENING.match(opening))
 
 
-def _read(paths: list[Path], choices: Choices) -> LogScores:
+def _read(paths: list[Path], choices: Wanted) -> LogScores:
     notes: list[str] = []
     logs = _without_superseded(list(map(_load, paths)), notes)
+    is_partial = len({log.task for log in logs}) > 1
     tasks = choose_tasks((log.task for log in logs), choices.task)
     logs = [log for log in logs if log.task in tasks]
     for log in logs:
@@ -77,47 +80,75 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
         notes.append(f"Left out, for lack of the scorer {scorer}: {listed(without)}.")
     logs = [log for log in logs if log.task in scored]
     values = [sample.values.get(scorer) for log in logs for sample in log.samples]
-    key = _key(values, logs, scorer, choices.metric)
+    parts = [name for value in values if isinstance(value, dict) for name in value]
+    key = choose("metric", parts, choices.metric) if parts else None
     notes.insert(0, f"The score is Inspect's scorer {scorer}{f', part {key}' if key else ''}.")
-    runs = [_run(log, scorer, key, notes) for log in logs]
-    is_graded = all(_is_grade(_part(value, key)) for value in values)
-    return join_runs(runs, notes, score_range=(0.0, 1.0) if is_graded else None)
+    scorings = [_Scoring(log, scorer, key, None if key else choices.metric) for log in logs]
+    runs, reducers = (
+        [each.run(notes, is_partial) for each in scorings],
+        {each.reducer for each in scorings} - {"mean"},
+    )
+    clusters = {each.clusters for each in scorings} - {None}
+    if len(clusters) > 1:
+        raise InputError(
+            f"These logs cluster their samples differently: {listed(list(clusters))}. Use --task."
+        )
+    is_stopped = any((log.results.get("early_stopping") or {}).get("early_stops") for log in logs)
+    return join_runs(
+        runs,
+        notes,
+        ", ".join([key or scorer, *sorted(reducers)]),
+        clusters=next(iter(clusters), None),
+        dependence="the run stopped early, so its scores decided how many rows there are"
+        if is_stopped
+        else None,
+        score_range=(0.0, 1.0) if all(_is_grade(_part(value, key)) for value in values) else None,
+    )
 
 
 def _load(path: Path) -> _Log:
     log = _unpack(path) if path.suffix.lower() == ".eval" else read_json(path)
     with understood(path):
-        spec = log["eval"]
+        spec, reductions = log["eval"], log.get("reductions") or []
         # A sample that was tried again comes later, and replaces the earlier try.
         samples = {
-            (id_text(sample["id"]), sample.get("epoch", 1)): _sample(sample)
-            for sample in log.get("samples") or []
+            (id_text(each["id"]), each.get("epoch", 1)): _sample(each) for each in log.get("samples") or []
         }
-        finished = log.get("status") == "success"
-        if not finished:
-            for item in (spec.get("dataset") or {}).get("sample_ids") or []:
-                samples.setdefault((id_text(item), 1), _Sample(id_text(item), {}))
-        headlines = (log.get("results") or {}).get("scores") or []
+        for entry in () if samples else reductions:  # the samples were not logged
+            for each in entry["samples"]:
+                item = id_text(each["sample_id"])
+                own = samples.setdefault((item, 0), _Sample(item, {}, None, each.get("sample_metadata")))
+                own.values.setdefault(entry["scorer"], each["value"])
+        finished, seen = log.get("status") == "success", {item for item, _ in samples}
+        if not finished or not log.get("samples"):
+            planned = set(map(id_text, (spec.get("dataset") or {}).get("sample_ids") or []))
+            samples |= {(item, 1): _Sample(item, {}) for item in planned - seen}
         ordered = [samples[key] for key in sorted(samples)]
         return _Log(
-            path, text_of(spec["task"]), finished, spec, headlines, ordered, log.get("reductions") or []
+            path, text_of(spec["task"]), finished, spec, log.get("results") or {}, ordered, reductions
         )
 
 
 def _unpack(path: Path) -> dict[str, Any]:
-    """The summaries hold every score, so the transcripts stay packed."""
-    members = read_members(path, "header.json", "summaries.json", "reductions.json")
+    """The summaries hold every score, so the transcripts stay packed unless some sample was marked invalid."""
+    members = dict(read_members(path, {"header.json", "summaries.json", "reductions.json"}.__contains__))
     if not members.keys() >= {"header.json", "summaries.json"}:
         raise InputError(f"{path} is not a finished Inspect log. Wait for its run to end, or leave it out.")
     with understood(path):
-        parts = {"samples": members["summaries.json"], "reductions": members.get("reductions.json")}
-        return {**members["header.json"], **parts}
+        samples = members["summaries.json"]
+        if members["header.json"].get("invalidated"):
+            whole = (sample for _, sample in read_members(path, lambda name: name.startswith("samples/")))
+            invalid = {(sample["id"], sample["epoch"]) for sample in whole if sample.get("invalidation")}
+            samples = [each | {"invalidation": (each["id"], each["epoch"]) in invalid} for each in samples]
+        return {**members["header.json"], "samples": samples, "reductions": members.get("reductions.json")}
 
 
 def _sample(sample: dict[str, Any]) -> _Sample:
     values = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
-    content = _digest(sample.get("input")), _digest(sample.get("target"))
-    return _Sample(id_text(sample["id"]), values, content, sample.get("metadata"))
+    content = _digest(sample.get("input")), _digest(sample.get("target") or None)
+    return _Sample(
+        id_text(sample["id"]), values, content, sample.get("metadata"), bool(sample.get("invalidation"))
+    )
 
 
 def _digest(content: Any) -> int | None:
@@ -154,20 +185,6 @@ def _repeats(log: _Log, other: _Log) -> bool:
     )
 
 
-def _key(values: list[Any], logs: list[_Log], scorer: str, metric: str | None) -> str | None:
-    """Which part to take of a score that has several. Otherwise a metric can only name the mean."""
-    if keys := [name for value in values if isinstance(value, dict) for name in value]:
-        return choose("metric", keys, metric)
-    if metric is not None and metric not in _MEANS:
-        for log in logs:
-            with understood(log.path):
-                headlines = _headlines(log, scorer, None)
-                headline = headlines[choose("metric", headlines, metric)]
-                if not is_mean_of(headline, _scores(log, scorer, None, [])[1]):
-                    raise not_a_mean(metric, f"{log.path} reports {headline}, by a function of its own")
-    return None
-
-
 def _part(value: Any, key: str | None) -> Any:
     return value.get(key) if isinstance(value, dict) else value
 
@@ -178,95 +195,131 @@ def _is_grade(value: Any) -> bool:
     return value is None or isinstance(value, bool) or (isinstance(value, float) and math.isnan(value))
 
 
-def _number(value: Any, place: str) -> float | None:
+def _number(value: Any, item: str, path: Path) -> float | None:
     if isinstance(value, str):
         value = _GRADES.get(value, _WORDS.get(value.lower(), value))
     try:
         return None if value is None else float(value)
     except (TypeError, ValueError):
         raise InputError(
-            f"The score of {place} is {value!r:.60}, which is no number and none of C, P, I, N, yes and no. "
+            f"The score of sample {item} in {path} is {value!r:.60}, which is no number and none of C, P, I, N, yes and no. "
             "Choose another scorer with --scorer."
         ) from None
 
 
-def _reducer(log: _Log) -> str | None:
-    """How the task combines its epochs, unless by their mean."""
-    config = log.spec.get("config") or {}
-    reducers = config.get("epochs_reducer") or ["mean"]
-    return None if "mean" in reducers or (config.get("epochs") or 1) == 1 else reducers[0]
+class _Scoring:
+    """One scorer of one log. Unless `metric` names another, its epochs are combined as for the headline."""
 
+    def __init__(self, log: _Log, scorer: str, key: str | None, metric: str | None) -> None:
+        self.log, self.scorer, self.key = log, scorer, key
+        with understood(log.path):
+            reducers = (log.spec.get("config") or {}).get("epochs_reducer") or ["mean"]
+            first = (log.results.get("headline") or {}).get("reducer") or reducers[0]
+            self.reducer = str(metric if metric in reducers else first)
+            self.metric = None if metric in (*reducers, *_MEANS) else metric
+            self.entries = [
+                entry
+                for entry in log.results.get("scores") or []
+                if entry.get("scorer", entry["name"]) == scorer and key in (None, entry["name"])
+                if entry.get("reducer") in (None, self.reducer)
+            ]
+            self.metrics = {
+                name.rpartition("/")[2]: each
+                for entry in self.entries
+                for name, each in entry["metrics"].items()
+            }
+            self.clusters = self._parameter("cluster")
 
-def _scores(
-    log: _Log, scorer: str, key: str | None, notes: list[str]
-) -> tuple[list[_Sample], list[float | None]]:
-    def number(item: str, value: Any) -> float | None:
-        return _number(_part(value, key), f"sample {item} in {log.path}")
+    def _parameter(self, name: str) -> str | None:
+        given = ((metric.get("params") or {}).get(name) for metric in self.metrics.values())
+        return next((value for value in given if isinstance(value, str)), None)
 
-    scores = [number(sample.id, sample.values.get(scorer)) for sample in log.samples]
-    reducer = _reducer(log)
-    if reducer is None:
-        return log.samples, scores
-    reduced = {
-        id_text(sample["sample_id"]): sample["value"]
-        for entry in log.reductions
-        if (entry["scorer"], entry.get("reducer")) == (scorer, reducer)
-        for sample in entry["samples"]
-    }
-    notes.append(f"The epochs of {log.spec['model']} are combined by {reducer}, as its task asks.")
-    failed = {sample.id for sample, score in zip(log.samples, scores, strict=True) if score is None}
-    items = list({sample.id: sample for sample in log.samples}.values())
-    return items, [None if item.id in failed else number(item.id, reduced.get(item.id)) for item in items]
-
-
-def _metric_name(name: str, metric: dict[str, Any]) -> str:
-    """A mean of values that the task converts in its own way need not be the mean that is read here."""
-    is_converted = name in _MEANS and "to_float" in (metric.get("params") or {})
-    return f"{name} with its own to_float" if is_converted else name.rpartition("/")[2]
-
-
-def _headlines(log: _Log, scorer: str, key: str | None) -> dict[str, Any]:
-    return {
-        _metric_name(name, metric): metric.get("value")
-        for entry in log.headlines
-        if entry.get("scorer", entry["name"]) == scorer and key in (None, entry["name"])
-        if entry.get("reducer") in (None, _reducer(log) or "mean")
-        for name, metric in entry["metrics"].items()
-    }
-
-
-def _run(log: _Log, scorer: str, key: str | None, notes: list[str]) -> Run:
-    with understood(log.path):
-        samples, scores = _scores(log, scorer, key, notes)
-        headlines = {
-            name: value for name, value in _headlines(log, scorer, key).items() if not _SPREAD.fullmatch(name)
-        }
-        if headlines and not any(
-            name in _MEANS or is_mean_of(value, scores) for name, value in headlines.items()
-        ):
-            raise not_a_mean(key or scorer, f"{log.path} sums it up only by {listed(list(headlines))}")
-        if not log.finished:
-            notes.append(
-                f"{log.path.name} did not finish; it scored {counted(len(scores) - scores.count(None), 'sample')}."
+    def run(self, notes: list[str], is_partial: bool) -> Run:
+        log, spec = self.log, self.log.spec
+        with understood(log.path):
+            samples, scores = self._scores(notes)
+            if not log.finished:
+                notes.append(
+                    f"{log.path.name} did not finish; it scored {counted(len(scores) - scores.count(None), 'sample')}."
+                )
+            rows = TaskRows(
+                task=log.task,
+                ids=[sample.id for sample in samples],
+                scores=[
+                    None if sample.is_invalid else score
+                    for sample, score in zip(samples, scores, strict=True)
+                ],
+                contents=[sample.content for sample in samples],
+                attributes=attributes_of([sample.metadata or {} for sample in samples]),
             )
-        rows = TaskRows(
-            task=log.task,
-            ids=[sample.id for sample in samples],
-            scores=scores,
-            contents=[sample.content for sample in samples],
-            attributes=attributes_of([sample.metadata or {} for sample in samples]),
+            return Run(
+                model=text_of(spec["model"]),
+                origin=str(log.path),
+                tasks=[rows],
+                started=str(spec.get("created")),
+                is_partial=is_partial,
+                settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
+                details={
+                    "solver": spec.get("solver"),
+                    **(spec.get("task_args") or {}),
+                    **(spec.get("solver_args") or {}),
+                },
+            )
+
+    def _number(self, item: str, value: Any) -> float | None:
+        return _number(_part(value, self.key), item, self.log.path)
+
+    def _scores(self, notes: list[str]) -> tuple[list[_Sample], list[float | None]]:
+        """One for each epoch if they are averaged, and else one for each item."""
+        samples, epochs = self.log.samples, defaultdict(list)
+        scores = [self._number(sample.id, sample.values.get(self.scorer)) for sample in samples]
+        for sample, score in zip(samples, scores, strict=True):
+            epochs[sample.id].append(score)
+        if self.reducer == "mean" and any(sample.content for sample in samples):
+            self._check({item: mean_of(own) for item, own in epochs.items()})
+            return samples, scores
+        reduced = {
+            id_text(sample["sample_id"]): self._number(sample["sample_id"], sample["value"])
+            for entry in self.log.reductions
+            if (entry["scorer"], entry.get("reducer") or "mean") == (self.scorer, self.reducer)
+            for sample in entry["samples"]
+        }
+        self._check({item: mean_of([score]) for item, score in reduced.items()})
+        notes.append(
+            f"The epochs of {self.log.spec['model']} are combined by {self.reducer}, as its task asks."
         )
-        spec = log.spec
-        return Run(
-            model=spec["model"],
-            origin=str(log.path),
-            tasks=[rows],
-            settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
-            details={
-                "solver": spec.get("solver"),
-                **(spec.get("task_args") or {}),
-                **(spec.get("solver_args") or {}),
-            },
+        items = list(
+            {sample.id: sample for sample in sorted(samples, key=lambda sample: sample.is_invalid)}.values()
+        )
+        return items, [None if None in epochs[item.id] else reduced.get(item.id) for item in items]
+
+    def _check(self, by_item: dict[str, float]) -> None:
+        figures = {name: metric.get("value") for name, metric in self.metrics.items()}
+        ours, means = mean_of(by_item.values()), [name for name in figures if not _SPREAD.fullmatch(name)]
+        wanted = (
+            [choose("metric", figures, self.metric)]
+            if self.metric
+            else [n for n in means if n in _MEANS] or means
+        )
+        if (
+            group_key := self._parameter("group_key")
+        ) and not self.metric:  # grouped(): a figure for each group
+            groups: dict[str, dict[str, float | None]] = defaultdict(dict)
+            for sample in self.log.samples:
+                groups[str((sample.metadata or {}).get(group_key))][sample.id] = by_item.get(sample.id)
+            if all(
+                any(agree(value, mean_of(own.values())) for value in figures.values())
+                for own in groups.values()
+            ):
+                wanted = []
+        name = next((name for name in wanted if agree(figures[name], ours)), next(iter(wanted), self.scorer))
+        check_headline(
+            self.log.path,
+            name,
+            figure=figures[name] if wanted else None,
+            ours=ours,
+            count=next((entry.get("scored_samples") for entry in self.entries), None),
+            our_count=sum(score == score for score in by_item.values()),
         )
 
 

@@ -4,24 +4,37 @@ import hashlib
 import json
 import re
 from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
-from rademacher.readers.logs.choices import Choices, choose, not_a_mean
-from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.records import LogScores, Run, TaskRows, attributes_of
+from rademacher.readers.files import plain_name
+from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
+from rademacher.readers.logs.records import (
+    LogScores,
+    Run,
+    TaskRows,
+    Tool,
+    attributes_of,
+    check_headline,
+    mean_of,
+    not_a_mean,
+)
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.tool import Tool
-from rademacher.reports.text import counted
+from rademacher.readers.logs.selection import Wanted, choose
+from rademacher.wording import counted
 
 _OPENING = re.compile(
-    r'\{\s*"evalId"\s*:.*?"results"\s*:\s*\{|\{\s*"results"\s*:\s*\{\s*"version"', re.DOTALL
+    r'\{\s*"evalId"\s*:.*?"results"\s*:\s*\{|\{\s*"results"\s*:\s*\{\s*"version"'
+    r'|\{\s*"version"\s*:\s*\d,.*?"results"\s*:\s*\[(?=.*?"prompt"\s*:\s*\{)(?=.*?"vars"\s*:)',
+    re.DOTALL,
 )
 _ROW_FIELD = re.compile(r'"(?:gradingResult|testCase|vars)"\s*:')
 _LONG_ROW = re.compile(r'"gradingResult"\s*:\s*\{\s*"pass"')
 _ERROR = 2  # the failureReason of a test that could not be graded
 _LONGEST_ID = 80
+_REDACTED = "[REDACTED]"
 
 
 class _Row(NamedTuple):
@@ -30,6 +43,7 @@ class _Row(NamedTuple):
     prompt: str
     scores: dict[str, float]  # by metric; empty after an error
     attributes: dict[str, Any]
+    hidden: int | None  # its testIdx, if its variables do not tell it apart
 
 
 def _recognises(path: Path, opening: str) -> bool:
@@ -37,8 +51,13 @@ def _recognises(path: Path, opening: str) -> bool:
     return bool(_OPENING.match(opening) or has_rows or _LONG_ROW.search(opening))
 
 
-def _read(paths: list[Path], choices: Choices) -> LogScores:
-    columns = {origin: rows for path in paths for origin, rows in _load(path, choices.metric).items()}
+def _read(paths: list[Path], choices: Wanted) -> LogScores:
+    columns: dict[str, list[_Row]] = {}
+    totals: dict[str, dict[str, Any]] = {}
+    for path in paths:
+        rows_by_origin, totals_by_origin = _load(path, choices.metric)
+        columns |= rows_by_origin
+        totals |= totals_by_origin
     every_row = [row for rows in columns.values() for row in rows]
     metric = _metric(every_row, choices.metric)
     notes = [f"The score is promptfoo's {'pass rate' if metric == 'success' else metric}."]
@@ -52,6 +71,8 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
     one_prompt = len({row.prompt for row in every_row}) == 1
     runs = []
     for origin, rows in columns.items():
+        with understood(origin):
+            _check(origin, rows, metric, totals[origin])
         provider, prompt = rows[0].provider, rows[0].prompt
         name = provider if one_prompt else prompt if one_provider else f"[{provider}] {prompt}"
         kept = sorted((row for row in rows if row.id not in untested), key=lambda row: row.id)
@@ -61,42 +82,114 @@ def _read(paths: list[Path], choices: Choices) -> LogScores:
             attributes=attributes_of([row.attributes for row in kept]),
         )
         runs.append(Run(model=name, origin=origin, tasks=[table]))
-    return join_runs(runs, notes, score_range=(0.0, 1.0) if metric == "success" else None)
+    return join_runs(
+        runs,
+        notes,
+        "pass rate" if metric == "success" else metric,
+        score_range=(0.0, 1.0) if metric == "success" else None,
+    )
 
 
-def _load(path: Path, metric: str | None) -> dict[str, list[_Row]]:
-    """The rows of each candidate."""
+def _load(path: Path, metric: str | None) -> tuple[dict[str, list[_Row]], dict[str, dict[str, Any]]]:
+    """The rows of each candidate, and promptfoo's own totals for it."""
     with understood(path):
-        if path.suffix.lower() in LINES_SUFFIXES:
-            results = read_lines(path)
-        else:
-            document = read_json(path)
-            if metric in [
-                entry["name"] for entry in (document.get("config") or {}).get("derivedMetrics") or []
-            ]:
-                raise not_a_mean(str(metric), "promptfoo derives it from the totals of other metrics")
-            results = document["results"]["results"]
-        columns = defaultdict(list)
+        document = {} if plain_name(path).suffix.lower() in LINES_SUFFIXES else read_json(path)
+        if metric in [entry["name"] for entry in (document.get("config") or {}).get("derivedMetrics") or []]:
+            raise not_a_mean(str(metric), "promptfoo derives it from the totals of other metrics")
+        summary = document["results"] if isinstance(document.get("results"), dict) else document
+        results, columns = summary["results"] if document else read_lines(path), defaultdict(list)
+        hidden = _HiddenTests((document.get("runtimeOptions") or {}).get("repeat"))
         is_graded = False
+        numbers: dict[tuple[str, str], int] = {}
         for result in results:
-            columns[int(result["promptIdx"])].append(_row(result))
+            older = numbers.setdefault(
+                _names(result), len(numbers)
+            )  # versions 1 and 2 do not number their prompts
+            columns[int(result.get("promptIdx", older))].append(_row(result, hidden))
             is_graded |= (result.get("gradingResult") or {}).get("reason") != "No assertions"
-    if not is_graded:
-        raise InputError(f"{path} holds no graded test. Add assertions to the tests and run them again.")
-    return {f"{path}/prompt {index + 1}": columns[index] for index in sorted(columns)}
+        if not is_graded:
+            raise InputError(f"{path} holds no graded test. Add assertions to the tests and run them again.")
+        if stats := summary.get("stats"):
+            rows = [row for own in columns.values() for row in own]
+            count = sum(stats.get(name) or 0 for name in ("successes", "failures", "errors"))
+            passed = mean_of(row.scores.get("success", 0) for row in rows)
+            check_headline(
+                path,
+                "success",
+                figure=stats["successes"] / count,
+                ours=passed,
+                count=count,
+                our_count=len(rows),
+            )
+        totals = {
+            index: dict(prompt.get("metrics") or {})
+            for index, prompt in enumerate(summary.get("prompts") or [])
+        }
+    origins = {index: f"{path}/prompt {index + 1}" for index in sorted(columns)}
+    named = {origin: list(map(hidden.named, columns[index])) for index, origin in origins.items()}
+    return named, {origin: totals.get(index, {}) for index, origin in origins.items()}
 
 
-def _row(result: dict[str, Any]) -> _Row:
+def _check(origin: str, rows: list[_Row], metric: str, totals: dict[str, Any]) -> None:
+    scores = [row.scores[metric] for row in rows if metric in row.scores]
+    if metric in ("success", "score"):
+        total, weight = totals.get("testPassCount" if metric == "success" else "score"), len(scores)
+    else:  # a named metric is weighted by its assertions
+        weights = totals.get("namedScoreWeights") or totals.get("namedScoresCount") or {}
+        total, weight = (totals.get("namedScores") or {}).get(metric), weights.get(metric, len(scores))
+    count = sum(totals.get(f"test{outcome}Count", 0) for outcome in ("Pass", "Fail", "Error")) or None
+    figure = total / weight if total is not None and weight else None
+    check_headline(origin, metric, figure=figure, ours=mean_of(scores), count=count, our_count=len(rows))
+
+
+class _HiddenTests:
+    """Tells apart the tests whose variables promptfoo has redacted or stripped, by what else shows of them."""
+
+    def __init__(self, repeats: int | None) -> None:
+        self._repeats = repeats
+        self._marks: dict[int, tuple[int, Any]] = {}
+
+    def note(self, result: dict[str, Any]) -> int:
+        index = int(result["testIdx"])
+        mark = index // self._repeats if self._repeats else (result.get("prompt") or {}).get("raw")
+        own = (int(result["promptIdx"]), result.get("repeatGroupId", mark))
+        self._marks[index] = min(own, self._marks.get(index, own), key=lambda pair: pair[0])
+        return index
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {
+            mark: k
+            for k, mark in enumerate(dict.fromkeys(self._marks[index][1] for index in sorted(self._marks)), 1)
+        }
+
+    def named(self, row: _Row) -> _Row:
+        return (
+            row
+            if row.hidden is None
+            else row._replace(id=f"{row.id} #{self._numbers[self._marks[row.hidden][1]]}")
+        )
+
+
+def _names(result: dict[str, Any]) -> tuple[str, str]:
+    """Of the provider and of the prompt."""
+    provider, prompt = result.get("provider") or {"id": "the provider"}, result.get("prompt") or {}
+    label = prompt.get("label") or prompt.get("display") or f"prompt {result['promptIdx'] + 1}"
+    return str(provider.get("label") or provider["id"]), " ".join(label.split())
+
+
+def _row(result: dict[str, Any], hidden: _HiddenTests) -> _Row:
     test = result.get("testCase") or {}
     variables = test.get("vars") or result.get("vars") or {}
     variables = {name: value for name, value in variables.items() if not name.startswith("__")}
-    provider, prompt = result["provider"], result.get("prompt") or {}
+    shown = {name: value for name, value in variables.items() if value != _REDACTED}
+    is_hidden = "testIdx" in result and (not variables or _REDACTED in str(variables))
     return _Row(
-        id=_test_id(variables or {name: test.get(name) for name in ("description", "assert")}),
-        provider=str(provider.get("label") or provider["id"]),
-        prompt=" ".join((prompt.get("label") or f"prompt {result['promptIdx'] + 1}").split()),
+        _test_id(variables or {name: test.get(name) for name in ("description", "assert")}),
+        *_names(result),
         scores={} if _has_errored(result) else _scores(result),
-        attributes={**variables, **(test.get("metadata") or {})},
+        attributes={**shown, **(test.get("metadata") or {})},
+        hidden=hidden.note(result) if is_hidden else None,
     )
 
 
@@ -115,7 +208,7 @@ def _has_errored(result: dict[str, Any]) -> bool:
 
 
 def _scores(result: dict[str, Any]) -> dict[str, float]:
-    own = {"success": result["success"], "score": result["score"]}
+    own = {"success": result["success"], "score": result.get("score", result["success"])}
     scores = {**own, **(result.get("namedScores") or {}), **own}
     return {name: float(value) for name, value in scores.items() if value is not None}
 

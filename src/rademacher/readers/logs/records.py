@@ -1,42 +1,59 @@
 """What every tool's logs are read into. Plain Python, since polars hangs in a forked process."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 from rademacher.arrays import Array
-from rademacher.inputs.options import Range
-from rademacher.reports.text import inert
+from rademacher.data.options import Range
+from rademacher.data.score_table import ScoreTable
+from rademacher.errors import InputError
+from rademacher.readers.logs.selection import Wanted
+from rademacher.tables.choices import Choices
+from rademacher.tables.guess.measure import names_a_loss
+from rademacher.tables.records import Records
+from rademacher.wording import inert
 
-if TYPE_CHECKING:
-    import polars
-
-_OWN_COLUMNS = ("id", "candidate", "score", "task")
 _LONGEST_ATTRIBUTE = 200
 _MOST_ATTRIBUTES = 50
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LogScores:
-    """The columns are id, candidate, score (NaN if errored or unscored), then attributes; all text but score.
+    """A score is NaN if it errored or is unscored. The direction and range are None unless the tool says."""
 
-    A repeated id within a candidate is a repeat of one item. Attributes are constant within an id.
-    """
-
-    columns: dict[str, Array]
-    notes: tuple[str, ...] = ()
+    records: Records
     lower_is_better: bool | None = None
     score_range: Range | None = None
 
-    @property
-    def frame(self) -> "polars.DataFrame":
-        """The columns as a long table, with null for a missing score."""
-        import polars
-
-        return polars.DataFrame({name: column.tolist() for name, column in self.columns.items()}).fill_nan(
-            None
+    def table(self, choices: Choices, n_jobs: int) -> ScoreTable:
+        choices.refuse(
+            "id_column candidate_column score_column include y where date_order", "evaluation logs"
         )
+        lower = (
+            names_a_loss(self.records.context.measure) or None
+            if self.lower_is_better is None
+            else self.lower_is_better
+        )
+        return self.records.table(
+            choices.over(Choices(score_range=self.score_range, lower_is_better=lower)), n_jobs
+        )
+
+    def noting(self, note: str) -> "LogScores":
+        context = self.records.context
+        return replace(
+            self, records=replace(self.records, context=replace(context, notes=(*context.notes, note)))
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
+    options: tuple[str, ...]  # the fields of `Wanted` that apply
+    recognises: Callable[[Path, str], bool]  # from a file's path and its opening text
+    read: Callable[[list[Path], Wanted], LogScores]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,6 +64,9 @@ class TaskRows:
     ids: Sequence[str] | Array
     scores: Sequence[float | None] | Array
     contents: Sequence[tuple[Hashable, ...] | None] = ()
+    questions: Mapping[str, Hashable] = field(
+        default_factory=dict
+    )  # by id, where another task words it otherwise
     attributes: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
 
 
@@ -57,6 +77,8 @@ class Run:
     model: str
     origin: str  # a path that no other run has
     tasks: Sequence[TaskRows]
+    started: str = ""
+    is_partial: bool = False  # the logs hold other tasks than those of this run
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the model: runs that differ never merge
     details: Mapping[str, Any] = field(default_factory=dict)  # of the task: only for telling names apart
 
@@ -76,11 +98,9 @@ def attributes_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[str | 
         name for name in dict.fromkeys(name for record in records for name in record) if name.isprintable()
     ]
     columns = {
-        name: [_attribute(record.get(name)) for record in records]
-        for name in names[:_MOST_ATTRIBUTES]
-        if name not in _OWN_COLUMNS
+        name: [_attribute(record.get(name)) for record in records] for name in names[:_MOST_ATTRIBUTES]
     }
-    return {name: values for name, values in columns.items() if any(values)}
+    return {name: values for name, values in columns.items() if any(values) and name != "task"}
 
 
 def _attribute(value: Any) -> str | None:
@@ -88,8 +108,33 @@ def _attribute(value: Any) -> str | None:
     return text_of(value) if is_short else None
 
 
-def is_mean_of(headline: Any, scores: Iterable[float | None]) -> bool:
-    """Whether a figure that the tool reports is the mean of these scores."""
-    known = [score for score in scores if score is not None and math.isfinite(score)]
-    is_number = isinstance(headline, int | float)
-    return bool(known) and is_number and math.isclose(headline, sum(known) / len(known), rel_tol=1e-6)
+def mean_of(scores: Iterable[float | None]) -> float:
+    known = [score for score in scores if score is not None and score == score]
+    return sum(known) / len(known) if known else math.nan
+
+
+def agree(theirs: Any, ours: float) -> bool:
+    return isinstance(theirs, int | float) and math.isclose(theirs, ours, rel_tol=1e-6, abs_tol=1e-9)
+
+
+def check_headline(
+    place: object, metric: str, *, figure: Any, ours: float, count: Any, our_count: int
+) -> None:
+    """The rows must give the tool's own figure and count. None stands for one that the log does not state."""
+    if isinstance(count, int | float) and count != our_count:
+        raise InputError(
+            f"{place} reports {count:,.0f} examples, and its rows hold {our_count:,}"
+            + (f" ({metric}: {figure:.6g} against {ours:.6g})" if isinstance(figure, int | float) else "")
+            + ". It may have been cut short or edited; use the original, or run it again."
+        )
+    if isinstance(figure, int | float) and figure == figure and not agree(figure, ours):
+        raise not_a_mean(
+            metric, f"{place} reports {figure:.6g}, and its {our_count:,} rows average {ours:.6g}"
+        )
+
+
+def not_a_mean(metric: str, reason: str) -> InputError:
+    return InputError(
+        f"{metric!r} is not a mean over rows: {reason}. The bounds hold only for a mean of one score a row, "
+        "so choose a metric such as accuracy."
+    )

@@ -1,45 +1,94 @@
-"""Runs of any tool, joined into one long table: which rows are one item, and which runs one candidate."""
+"""Runs of any tool, joined into records: which rows are one item, and which runs one candidate."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from operator import ne
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Array
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.codes import Codes, objects, spelled_as
+from rademacher.data.frame import ArrayFrame, Source
+from rademacher.data.names import Hint, hint
 from rademacher.errors import InputError
 from rademacher.readers.logs.records import LogScores, Run, TaskRows, text_of
-from rademacher.reports.text import counted, listed
+from rademacher.tables.assembly import Context
+from rademacher.tables.records import Records
+from rademacher.wording import counted, listed
 
 _Contents = dict[str, dict[str, Hashable]]  # by task and id
 _LONGEST_TAG = 80
 
 
-def join_runs(runs: Sequence[Run], notes: Iterable[str], **known: Any) -> LogScores:
+def join_runs(
+    runs: Sequence[Run],
+    notes: Iterable[str],
+    measure: str,
+    *,
+    clusters: str | None = None,
+    dependence: str | None = None,
+    **known: Any,
+) -> LogScores:
     """`known` is what the tool says of the direction and the range."""
-    notes = list(notes)
+    notes, caveats = list(notes), []
     contents = _contents(runs)
     if len(contents) > 1 and _ask_the_same(contents):
-        notes.append(
+        caveats.append(
             f"The tasks {listed(list(contents))} ask the same questions, so each counts as a candidate."
         )
         runs = _split_by_task(runs)
+    runs = _without_reruns(runs, caveats)
     parts = [rows for run in runs for rows in run.tasks]
     if len({rows.task for rows in parts}) > 1:
         parts = _pooled(parts, contents, notes)
     sizes = [sum(len(rows.ids) for rows in run.tasks) for run in runs]
-    ids = np.concatenate([np.asarray(rows.ids, object) for rows in parts])
-    columns = {
-        "id": ids,
-        "candidate": np.repeat(np.array(_candidate_names(runs, notes), object), sizes),
-        "score": np.concatenate([np.asarray(rows.scores, float) for rows in parts]),
-        **_attributes(parts),
-    }
-    return LogScores(columns=columns, notes=tuple(dict.fromkeys(notes)), **known)
+    lists = {id(rows.ids): rows for rows in parts}  # runs that share their ids are coded once
+    starts = dict(zip(lists, accumulate([0, *(len(rows.ids) for rows in lists.values())]), strict=False))
+    numbers = np.concatenate([starts[id(rows.ids)] + np.arange(len(rows.ids)) for rows in parts])
+    examples = spelled_as(numbers, np.concatenate([objects(rows.ids) for rows in lists.values()]))  # type: ignore[arg-type]
+    candidates = spelled_as(np.repeat(range(len(runs)), sizes), objects(_candidate_names(runs, notes)))
+    attributes = _attributes(list(lists.values()), examples)
+    sources = [
+        Source(file=run.origin, unit="record", numbers=range(1, n + 1))
+        for run, n in zip(runs, sizes, strict=True)
+    ]
+    source = Source(file="the logs", caveats=tuple(caveats)).made_of(sources, sizes)
+    frame = ArrayFrame([*attributes] or [""], [*attributes.values()] or [numbers], source)
+    context = Context(
+        frame=frame,
+        traits=[k for k, name in enumerate(attributes) if not hint(name) & Hint.DATE],
+        clusters=clusters,
+        measure=measure,
+        dependence=dependence,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+    scores = ArrayBlocks(np.concatenate([np.asarray(rows.scores, float) for rows in parts])[:, None])
+    return LogScores(records=Records(examples, candidates, scores, context), **known)
+
+
+def _without_reruns(runs: Sequence[Run], caveats: list[str]) -> list[Run]:
+    """A run of some of the tasks replaces earlier scores on them. Runs of all the tasks compete."""
+    kept = {}
+    later: dict[Hashable, list[tuple[Run, TaskRows]]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.started, reverse=True):
+        tasks = []
+        for rows in run.tasks:
+            rivals = later[run.model, repr(run.settings), repr(run.details), rows.task]
+            if any(
+                (run.is_partial or other.is_partial) and {*rows.ids} <= {*own.ids} for other, own in rivals
+            ):
+                caveats.append(f"{run.model} ran {rows.task} more than once, and only its last run counts.")
+            else:
+                tasks.append(rows)
+                rivals.append((run, rows))
+        kept[run] = replace(run, tasks=tasks)
+    caveats[:] = dict.fromkeys(caveats)
+    return [kept[run] for run in runs if kept[run].tasks]
 
 
 def _contents(runs: Sequence[Run]) -> _Contents:
@@ -52,7 +101,9 @@ def _contents(runs: Sequence[Run]) -> _Contents:
                 if content is None:
                     continue
                 first, source = items.setdefault(item, (content, run))
-                if first != content and all(map(ne, first, content)):
+                if first != content and not any(
+                    a == b and a is not None for a, b in zip(first, content, strict=True)
+                ):
                     raise InputError(
                         f"Item {item} of the task {rows.task!r} is one question in {source.origin} and another in "
                         f"{run.origin}. Compare runs on the same version of the data, with ids that do not depend "
@@ -88,6 +139,7 @@ def _split_by_task(runs: Sequence[Run]) -> list[Run]:
 def _pooled(parts: list[TaskRows], contents: _Contents, notes: list[str]) -> list[TaskRows]:
     """Ids gain their task. A question that several tasks ask is one item, since its rows move together."""
     firsts: dict[Hashable, str] = {}
+    contents = contents | {rows.task: dict(rows.questions) for rows in parts if rows.questions}
     shared = {
         task: {
             item: firsts.setdefault(content, f"{task}/{item}")
@@ -111,19 +163,13 @@ def _pooled(parts: list[TaskRows], contents: _Contents, notes: list[str]) -> lis
     ]
 
 
-def _attributes(parts: list[TaskRows]) -> dict[str, Array]:
+def _attributes(parts: list[TaskRows], examples: Codes) -> dict[str, Array]:
     """Every row of an item gets the first value that any run gives it."""
     columns = {}
-    lists = {id(rows.ids): rows for rows in parts}  # runs that share their ids are looked up once
     for name in dict.fromkeys(name for rows in parts for name in rows.attributes):
-        known = {
-            item: value
-            for rows in reversed(lists.values())
-            for item, value in zip(rows.ids, rows.attributes.get(name, ()), strict=False)
-            if value is not None
-        }
-        values = {key: np.array(list(map(known.get, rows.ids)), object) for key, rows in lists.items()}
-        columns[name] = np.concatenate([values[id(rows.ids)] for rows in parts])
+        pairs = (zip(rows.ids, rows.attributes.get(name, ()), strict=False) for rows in reversed(parts))
+        known = {item.strip(): value for each in pairs for item, value in each if value is not None}
+        columns[name] = objects(list(map(known.get, examples.levels)))[examples.codes]
     return columns
 
 

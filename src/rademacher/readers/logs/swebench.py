@@ -9,17 +9,24 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
-from rademacher.readers.logs.choices import Choices, Instances, choose
-from rademacher.readers.logs.files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.records import LogScores, Run, TaskRows, text_of
+from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
+from rademacher.readers.logs.records import (
+    LogScores,
+    Run,
+    TaskRows,
+    Tool,
+    check_headline,
+    text_of,
+)
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.tool import Tool
-from rademacher.reports.text import counted, listed
+from rademacher.readers.logs.selection import Instances, Wanted, choose
+from rademacher.wording import counted, listed
 
 MAX_INSTANCES = 1_000_000
 _ID_LIST = re.compile(r'"(?:resolved|resolved_ids|no_generation)"\s*:\s*\[\s*["\]]')
+_DETAILS = "per_instance_details.json"
 _UNGRADED = ("error_ids", "empty_patch_ids", "incomplete_ids")
 _ID_COLUMNS = ("instance_id", "id")
 
@@ -35,17 +42,25 @@ class _Report:
 
 def _recognises(path: Path, opening: str) -> bool:
     is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
-    return path.suffix.lower() not in LINES_SUFFIXES and bool(is_report or _ID_LIST.search(opening))
+    is_details = path.name == _DETAILS and '"resolved"' in opening
+    return (
+        path.suffix.lower() not in LINES_SUFFIXES
+        and opening[:1] == "{"
+        and bool(is_report or is_details or _ID_LIST.search(opening))
+    )
 
 
-def _read(paths: list[Path], choices: Choices) -> LogScores:
+def _read(paths: list[Path], choices: Wanted) -> LogScores:
     choose("metric", ["resolved"], choices.metric)
-    reports = list(map(_load, paths))
+    summed_up = {path.parent.parent for path in paths if path.name != _DETAILS}
+    reports = [_load(path) for path in paths if path.name != _DETAILS or path.parent not in summed_up]
     named, total = _instances(reports, choices.instances)
     note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
     if ungraded := sum(report.n_ungraded for report in reports):
         note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
-    return join_runs(_runs(reports, named, total), [note], lower_is_better=False, score_range=(0.0, 1.0))
+    return join_runs(
+        _runs(reports, named, total), [note], "resolved", lower_is_better=False, score_range=(0.0, 1.0)
+    )
 
 
 def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
@@ -67,6 +82,11 @@ def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
 def _load(path: Path) -> _Report:
     report = read_json(path)
     with understood(path):
+        if path.name == _DETAILS:
+            report = {
+                "resolved": [name for name, own in report.items() if own["resolved"]],
+                "unresolved_ids": [*report],
+            }
         resolved = _id_set(report["resolved_ids" if "resolved" not in report else "resolved"])
         ungraded = set().union(*(_id_set(report.get(name, [])) for name in _UNGRADED))
         mentioned = resolved | ungraded | _id_set(report.get("unresolved_ids", []))
@@ -75,6 +95,9 @@ def _load(path: Path) -> _Report:
             if "total_instances" in report
             else None
         )
+        if total and "resolved_instances" in report:
+            figure, ours = report["resolved_instances"] / total, len(resolved) / total
+            check_headline(path, "resolved", figure=figure, ours=ours, count=None, our_count=total)
         return _Report(path, resolved, mentioned, len(ungraded), total)
 
 
@@ -138,11 +161,10 @@ def _id_column(path: Path) -> list[str]:
     from rademacher.readers.frames import read_frame
 
     frame = read_frame(path)
-    if frame.width == 1 and "__" in frame.columns[0]:  # no header
-        return [frame.columns[0], *frame.to_series().drop_nulls()]
-    for name in _ID_COLUMNS:
-        if name in frame.columns:
-            return frame[name].drop_nulls().to_list()
+    if len(frame.names) == 1 and "__" in str(frame.names[0]):  # no header
+        return [str(frame.names[0]), *frame.codes(0).levels]
+    for name in (name for name in _ID_COLUMNS if name in frame.names):
+        return list(filter(None, frame.codes(frame.names.index(name)).levels))
     raise InputError(f"{path}, given as --instances, needs a column named instance_id.")
 
 
@@ -154,7 +176,9 @@ def _repository(instance: str) -> str:
 def _name(path: Path) -> str:
     """A submission keeps its file at NAME/results/results.json."""
     names = [path.stem, *(folder.name for folder in path.absolute().parents)]
-    return next((name for name in names if name not in ("results", "report", "..")), path.stem)
+    return next(
+        (name for name in names if name not in ("results", "report", "..", Path(_DETAILS).stem)), path.stem
+    )
 
 
 TOOL = Tool(name="SWE-bench", options=("instances", "metric"), recognises=_recognises, read=_read)

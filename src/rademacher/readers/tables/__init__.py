@@ -1,1 +1,1 @@
-"""Tabular files as `Columns`, one format a module. Small text files are read without importing polars."""
+"""Tabular files as a `Frame`, one format a module. Small text files are read without importing polars."""

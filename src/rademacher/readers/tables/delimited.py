@@ -4,25 +4,23 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from rademacher.data.cells import BLANKS
+from rademacher.data.frame import Frame, Source
+from rademacher.data.score_table import refuse_oversized
 from rademacher.errors import InputError
-from rademacher.inputs.tabular.cells import BLANKS
-from rademacher.inputs.tabular.columns import Columns, Source
-from rademacher.readers.tables import forks
-from rademacher.readers.tables.files import File, as_text
-from rademacher.readers.tables.grid import text_columns
+from rademacher.readers.files import File, as_text
+from rademacher.readers.tables.grid import grid_frame
 from rademacher.readers.tables.header import ROWS_EXAMINED, Header, find_header
-from rademacher.readers.tables.options import Reading
+from rademacher.readers.tables.options import FileOptions
 
-SMALL_BYTES = 2**21  # up to here, the csv module has finished before polars would have loaded
 _DELIMITERS = ",;\t|"
-_OPENING_BYTES, _LEAST_LINES = 2**16, 12
 _LONGEST_CELL = 2**27
 _DECIMAL_COMMA = re.compile(r"-?\d+(,\d+)?\s*%?")
 
@@ -38,40 +36,18 @@ class Dialect:
     source: Source
 
 
-def read_delimited(file: File, reading: Reading, text_names: tuple[Hashable, ...]) -> Columns:
-    """`text_names` are columns that must not be turned into numbers, so that 1.1 and 1.10 stay two ids."""
-    if file.size <= SMALL_BYTES or not forks.polars_is_safe():
-        text = as_text(file.whole(), file.name, reading.encoding)
-        dialect = _sniff(text, file, reading)
-        lines = io.StringIO(text, newline="")
-        rows, numbers = parse_rows(
-            islice(lines, dialect.lines_above, None), dialect.delimiter, file.name, dialect.lines_above
-        )
-        return text_columns(rows, dialect.header.names, replace(dialect.source, numbers=np.array(numbers)))
-    from rademacher.readers.tables.large_text import read_large
-
-    start = file.read(0, _OPENING_BYTES)
-    if b"\0" in start or (b"\r" in start and b"\n" not in start):  # UTF-16 or old Mac line ends
-        text = io.StringIO(as_text(file.whole(), file.name, reading.encoding), newline=None).read()
-        file, reading = File(file.name, text.encode()), replace(reading, encoding="utf-8")
-    opening = _opening(file, reading.header_row or 0)
-    dialect = _sniff(as_text(opening, file.name, reading.encoding), file, reading)
-    offset = sum(map(len, opening.splitlines(keepends=True)[: dialect.lines_above]))
-    return read_large(file, offset, dialect, reading.encoding, text_names)
+def read_delimited(file: File, reading: FileOptions) -> Frame:
+    text = as_text(file.whole(), file.name, reading.encoding)
+    dialect = sniff(text, file, reading)
+    lines = islice(io.StringIO(text, newline=""), dialect.lines_above, None)
+    rows, numbers = parse_rows(lines, dialect.delimiter, file.name, dialect.lines_above)
+    return grid_frame(rows, dialect.header.names, replace(dialect.source, numbers=np.array(numbers)))
 
 
-def _opening(file: File, n_above: int) -> bytes:
-    size = _OPENING_BYTES
-    while (start := file.read(0, size)).count(b"\n") < _LEAST_LINES + n_above and size < min(
-        file.size, _LONGEST_CELL
-    ):
-        size *= 2
-    return start[: start.rfind(b"\n") + 1] if size < file.size and b"\n" in start else start
-
-
-def _sniff(text: str, file: File, reading: Reading) -> Dialect:
+def sniff(text: str, file: File, reading: FileOptions) -> Dialect:
     lines = list(islice(io.StringIO(text, newline=""), 20 * ROWS_EXAMINED + (reading.header_row or 0)))
     delimiter = reading.delimiter or _delimiter(lines, file)
+    refuse_oversized(0, 1 + min((line.count(delimiter) for line in lines[:2]), default=0), file.name)
     reader = _reader(lines, delimiter, strict=False)
     rows, ends = [], [0]
     for row in islice(reader, ROWS_EXAMINED + (reading.header_row or 0)):
@@ -97,7 +73,7 @@ def _delimiter(lines: list[str], file: File) -> str:
         return dialect.delimiter if dialect and dialect.delimiter else present[-1]
     if present:
         return present[0]
-    if file.plain_name.suffix.lower() in (".csv", ".tsv"):
+    if file.suffix in (".csv", ".tsv"):
         return next((mark for mark in _DELIMITERS if lines and mark in lines[0]), ",")
     counts = Counter(len(line.split()) for line in lower)
     return " " if len(counts) == 1 and 1 not in counts else ","

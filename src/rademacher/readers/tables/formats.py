@@ -2,35 +2,40 @@
 
 import io
 import re
-from collections.abc import Hashable
 
 import numpy as np
 
 from rademacher.arrays import Array
+from rademacher.data.adapters import by_position
+from rademacher.data.frame import Frame
+from rademacher.data.summaries import without_summaries
 from rademacher.errors import InputError
-from rademacher.inputs.tabular.adapters import from_mapping
-from rademacher.inputs.tabular.columns import Columns
-from rademacher.inputs.tabular.summaries import without_summaries
+from rademacher.readers.files import ZIP, File, damaged
+from rademacher.readers.json_files import JSON_SUFFIXES
+from rademacher.readers.tables import forks
 from rademacher.readers.tables.delimited import read_delimited
-from rademacher.readers.tables.files import ZIP, File, damaged
 from rademacher.readers.tables.json_tables import read_json
-from rademacher.readers.tables.options import Reading
+from rademacher.readers.tables.options import FileOptions
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (
-    *TEXT_SUFFIXES,
     *JSON_SUFFIXES,
-    ".parquet",
-    ".pq",
-    ".feather",
-    ".arrow",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
+    *[
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".parquet",
+        ".pq",
+        ".feather",
+        ".arrow",
+        ".arrows",
+        ".xlsx",
+        ".xlsm",
+        ".xls",
+        ".ods",
+    ],
 )
 PARQUET, NUMPY = b"PAR1", b"\x93NUMPY"
+SMALL_BYTES = 2**21  # up to here, Python has finished before polars would have loaded
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\{\s*"|\[\s*[{\[])')
 _NOT_TABLES = {
@@ -43,12 +48,12 @@ _NOT_TABLES = {
 }
 
 
-def read_columns(file: File, reading: Reading, text_names: tuple[Hashable, ...] = ()) -> Columns:
-    columns = _read(file, reading, text_names)
-    return columns if columns.is_streamed else without_summaries(columns)
+def read_table(file: File, reading: FileOptions) -> Frame:
+    frame = _read(file, reading)
+    return frame if frame.is_streamed else without_summaries(frame)
 
 
-def _read(file: File, reading: Reading, text_names: tuple[Hashable, ...]) -> Columns:
+def _read(file: File, reading: FileOptions) -> Frame:
     start = file.read(0, 256)
     for magic, what in _NOT_TABLES.items():
         if start.lstrip().lower().startswith(magic.lower()):
@@ -56,19 +61,41 @@ def _read(file: File, reading: Reading, text_names: tuple[Hashable, ...]) -> Col
     if start.startswith((ZIP, _OLD_WORKBOOK)):
         from rademacher.readers.tables.workbook import read_workbook
 
+        reading.refuse("delimiter encoding", "a workbook")
         return read_workbook(file, reading)
-    if reading.sheet is not None:
-        raise InputError(f"--sheet applies to workbooks, and {file.name} is not one.")
+    reading.refuse("sheet", f"{file.name}, which is no workbook")
     if start.startswith(NUMPY):
+        reading.refuse("delimiter decimal encoding header_row", "a NumPy file")
         matrix = read_array(file)
-        return from_mapping(dict(enumerate(matrix.reshape(len(matrix), -1).T)))
-    if is_parquet(file) or start.startswith(b"ARROW1\0"):
+        return by_position(matrix.reshape(len(matrix), -1))
+    if is_parquet(file) or start.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
         from rademacher.readers.tables.parquet import read_arrow, read_parquet
 
-        return read_parquet([file]) if start.startswith(PARQUET) else read_arrow(file)
-    if file.plain_name.suffix.lower() in JSON_SUFFIXES or _JSON_START.match(start.replace(b"\0", b"")):
+        return read_parquet([file], reading) if start.startswith(PARQUET) else read_arrow(file, reading)
+    if file.suffix in JSON_SUFFIXES or _JSON_START.match(start.replace(b"\0", b"")):
+        reading.refuse("delimiter header_row", "JSON")
+        if _is_large(file) and reading.encoding in (None, "utf-8") and _has_record_lines(file):
+            from rademacher.readers.tables.json_parts import read_large_lines
+
+            return read_large_lines(file, reading)
         return read_json(file, reading)
-    return read_delimited(file, reading, text_names)
+    if not _is_large(file):
+        return read_delimited(file, reading)
+    from rademacher.readers.tables.csv_parts import read_large_delimited
+
+    return read_large_delimited(file, reading)
+
+
+def _is_large(file: File) -> bool:
+    return file.size > SMALL_BYTES and forks.polars_is_safe()
+
+
+def _has_record_lines(file: File) -> bool:
+    with file.open() as stream:
+        first, second = (stream.readline(2**24).strip() for _ in range(2))
+    return (
+        first.startswith(b"{") and first.endswith(b"}") and second[:1] in b"{" and len(first) + 2 < file.size
+    )
 
 
 def is_parquet(file: File) -> bool:
@@ -85,7 +112,7 @@ def read_array(file: File) -> Array:
         else:
             array = np.load(file.content, mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError, OSError) as error:
-        raise damaged(file, "an array of numbers", error) from None
+        raise damaged(file.name, "an array of numbers", error) from None
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"{file.name} must hold rows and columns; its shape is {array.shape}.")
     return array

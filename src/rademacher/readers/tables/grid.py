@@ -1,4 +1,4 @@
-"""The rows below a header as `Columns`, without the blank rows and remarks among them."""
+"""The rows below a header as a `Frame`, without the blank rows and remarks among them."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.data import cells
+from rademacher.data.frame import ArrayFrame, Frame, Source
 from rademacher.errors import InputError
-from rademacher.inputs.tabular import cells
-from rademacher.inputs.tabular.columns import ArrayColumns, Columns, Source
 
 FILLER_STARTS = ("#", "---", ":--", "===", "```")
 _RULE = re.compile(r":?[-=+]{3,}:?|```")
@@ -63,29 +63,34 @@ def tidy_rows(rows: list[Any], names: Sequence[Hashable], source: Source) -> tup
             rows[k] = [*row[:width], *[""] * (width - len(row))]
     if not filler:
         return rows, source
-    empty = [k for k in filler if len(rows[k]) == width and all(cell in ("", None) for cell in rows[k])]
+    empty = [
+        k for k in filler if max(1, len(rows[k])) == width and all(cell in ("", None) for cell in rows[k])
+    ]
     kept = [k for k in range(len(rows)) if k not in filler]
     return [rows[k] for k in kept], without_rows(source, len(rows), sorted(filler), empty)
 
 
 def without_rows(source: Source, height: int, filler: list[int], empty: list[int]) -> Source:
     """`empty` are the filler rows that have all their cells, with nothing in them."""
-    numbers = np.asarray(source.numbers)[:height]
+    numbers, empty = np.asarray(source.numbers)[:height], sorted(empty)
+    after = np.subtract(empty, np.searchsorted(filler, empty)).astype(int).tolist()
     return replace(
-        source, numbers=np.delete(numbers, filler), empty_rows=tuple(numbers[sorted(empty)].tolist())
+        source,
+        numbers=np.delete(numbers, filler),
+        empty_rows=tuple(zip(after, numbers[empty].tolist(), strict=True)),
     )
 
 
 def _refuse_extra_cells(row: Sequence[str], width: int, where: str) -> None:
-    if any(cell.strip() for cell in row[width:]):
+    if any(str(cell).strip() for cell in row[width:]):
         raise InputError(
             f"There are {len(row):,} cells in {where}, but the header names {width:,}. Put quotes around any cell "
             "that holds the delimiter, such as a decimal comma, or pass --delimiter or --header-row."
         )
 
 
-def text_columns(rows: list[list[str]], names: Sequence[Hashable], source: Source) -> Columns:
+def grid_frame(rows: list[list[Any]], names: Sequence[Hashable], source: Source) -> Frame:
     rows, source = tidy_rows(rows, names, source)
     table = np.array(rows, dtype=object).reshape(len(rows), len(names))
-    kept = [k for k, name in enumerate(names) if name != "" or any(cell.strip() for cell in table[:, k])]
-    return ArrayColumns([names[k] for k in kept], [table[:, k] for k in kept], source)
+    kept = [k for k, name in enumerate(names) if name != "" or any(str(cell).strip() for cell in table[:, k])]
+    return ArrayFrame([names[k] for k in kept], [table[:, k] for k in kept], source)

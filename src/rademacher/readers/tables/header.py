@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from rademacher.data import cells
+from rademacher.data.names import Hint, hint, pattern
 from rademacher.errors import InputError
-from rademacher.inputs.tabular import cells
-from rademacher.inputs.tabular.names import Hint, hint
 
 ROWS_EXAMINED = 200
 _COLUMNS_EXAMINED = 64
@@ -171,11 +171,11 @@ def _are_names(row: Row, body: list[Row], numeric: list[int]) -> bool | None:
     others = [value for other in body for k in numeric if (value := _value(_at(other, k))) is not None]
     if not others or len({_at(row, k) for k in numeric}) < len(numeric):
         return False
-    if 0 in texts and any(_pattern(row[0]) == _pattern(other[0]) for other in body):
-        return False
     below = [_at(other, k) for other in body for k in numeric if _value(_at(other, k)) is not None]
     if verdicts := [cell.lower() for k in numeric if _is_verdict(cell := _at(row, k))]:
         return _are_verdicts_names(verdicts, {cell.lower() for cell in set(below) if _is_verdict(cell)})
+    if 0 in texts and any(pattern(row[0]) == pattern(other[0]) for other in body):
+        return False
     is_count = len(own) > 1 and own[0] in (0, 1) and all(b - a == 1 for a, b in pairwise(own))
     if is_count and (len(own) > 2 or not set(own) <= set(others)):
         return True
@@ -224,10 +224,6 @@ def _shares_alike(row: list[str], own: list[float], below: list[str], others: li
 def _decimals(cell: str) -> int:
     match = re.search(r"[.,](\d*)", cell)
     return min(len(match[1]), _MOST_DECIMALS + 1) if match else 0
-
-
-def _pattern(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
 
 
 def _names(rows: Sequence[Row], live: list[int], top: int, body: list[Row]) -> list[str]:

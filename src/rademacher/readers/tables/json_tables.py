@@ -2,87 +2,137 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rademacher.data import cells
+from rademacher.data.adapters import from_mapping, from_records
+from rademacher.data.frame import Frame, Source
+from rademacher.data.names import Hint, hint, word_in
 from rademacher.errors import InputError
-from rademacher.inputs.tabular.adapters import from_mapping, from_records
-from rademacher.inputs.tabular.columns import Columns, Source
-from rademacher.readers.tables.files import File, as_text
-from rademacher.readers.tables.options import Reading
+from rademacher.readers.files import File, as_text
+from rademacher.readers.json_files import LINES_SUFFIXES, broken
+from rademacher.readers.tables.options import FileOptions
 
+_LARGEST_SIDECAR = 2**16  # bytes
+_FEWEST_SCORES = 8
 _GAP = re.compile(r"[\s,]*")
 
 
-def read_json(file: File, reading: Reading) -> Columns:
-    text = as_text(file.whole(), file.name, reading.encoding)
-    try:
-        lines, documents = zip(*_documents(text, file.name), strict=True) if text.strip() else ((), ())
-        if not documents:
-            raise InputError(f"{file.name} is empty.")
-        if len(documents) == 1 and not _is_one_record(documents[0]):
-            return _from_document(documents[0], file.name, reading)
-        source = Source(file=file.name, unit="line", numbers=np.array(lines), decimal=reading.decimal)
-        return _from_rows(list(documents), source)
-    except RecursionError:
-        raise InputError(f"{file.name} is nested too deeply to be a table.") from None
+def read_json(file: File, reading: FileOptions) -> Frame:
+    lines, documents = documents_in(as_text(file.whole(), file.name, reading.encoding), file.name)
+    if not documents:
+        raise InputError(f"{file.name} is empty.")
+    source = Source(file=file.name, unit="line", numbers=np.array(lines), decimal=reading.decimal)
+    if len(documents) == 1 and (frame := _from_document(documents[0], replace(source, unit="record"))):
+        return frame
+    if len(documents) == 1 and not (file.suffix in LINES_SUFFIXES or _is_flat(documents[0])):
+        raise InputError(
+            f"{file.name} is neither one table nor a known evaluation log. Give a list of records, one for each example."
+        )
+    return from_rows(documents, source)
 
 
-def _documents(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    """Each JSON value in the text, with the line on which it starts."""
-    decode, skip = json.JSONDecoder().raw_decode, _GAP.match
-    previous, position, line = 0, skip(text).end(), 1  # type: ignore[union-attr]
+def is_sidecar(file: File) -> bool:
+    """Whether a file is one JSON object of settings or totals."""
+    if file.suffix != ".json" or file.size > _LARGEST_SIDECAR:
+        return False
+    documents = documents_in(as_text(file.whole(), file.name, None), file.name)[1]
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        return False
+    with suppress(InputError):
+        frame = _from_document(documents[0], Source())
+        return frame is None or (
+            frame.height < _FEWEST_SCORES and not frame.hinted(range(len(frame.names)), Hint.ID)
+        )
+    return True
+
+
+def documents_in(text: str, name: str, line: int = 1) -> tuple[list[int], list[Any]]:
+    """The line on which each JSON value in the text starts, and the values."""
+    decode, lines, documents = json.JSONDecoder().raw_decode, [], []
+    previous, position = 0, _GAP.match(text).end()  # type: ignore[union-attr]
     while position < len(text):
-        line += text.count("\n", previous, position)
-        previous = position
+        line, previous = line + text.count("\n", previous, position), position
         try:
             document, position = decode(text, position)
-        except ValueError as error:
-            problem = (
-                f"Line {error.lineno} of {name} is not valid JSON: {error.msg}"
-                if isinstance(error, json.JSONDecodeError)
-                else f"Line {line} of {name} holds a number that is too long"
-            )
-            raise InputError(f"{problem}. Correct or delete it.") from None
-        yield line, document
-        position = skip(text, position).end()  # type: ignore[union-attr]
+        except json.JSONDecodeError as error:
+            raise broken(name, line + text.count("\n", previous, error.pos), error.msg) from None
+        except (ValueError, RecursionError):
+            raise broken(name, line, "a number is too long, or the nesting too deep") from None
+        lines.append(line)
+        documents.append(document)
+        position = _GAP.match(text, position).end()  # type: ignore[union-attr]
+    return lines, documents
 
 
-def _is_one_record(document: Any) -> bool:
+def _is_flat(document: Any) -> bool:
     return isinstance(document, dict) and not any(
         isinstance(value, dict | list) for value in document.values()
     )
 
 
-def _from_document(document: Any, name: str, reading: Reading) -> Columns:
-    def source(height: int) -> Source:
-        return Source(file=name, unit="record", numbers=range(1, height + 1), decimal=reading.decimal)
-
-    if isinstance(document, list):
-        return _from_rows(document, source(len(document)))
+def _from_document(document: Any, source: Source) -> Frame | None:
+    """None if it is no table, or just one record."""
+    source = replace(source, numbers=range(1, sys.maxsize))
     if not isinstance(document, dict):
-        raise InputError(f"{name} holds no table. Give a list of records, one for each example.")
+        return from_rows(document, source) if isinstance(document, list) else None
     if all(isinstance(document.get(key), list) for key in ("columns", "data")):  # pandas' orient="split"
-        ids = document.get("index") or range(len(document["data"]))
-        rows = [
-            {"": own, **dict(zip(map(str, document["columns"]), row, strict=False))}
-            for own, row in zip(ids, document["data"], strict=False)
-        ]
-        return _from_rows(rows, source(len(rows)))
+        names, ids = (
+            ["", *map(str, document["columns"])],
+            document.get("index") or range(len(document["data"])),
+        )
+        pairs = zip(ids, document["data"], strict=False)
+        return from_rows([dict(zip(names, [own, *row], strict=False)) for own, row in pairs], source)
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [value for value in lists.values() if value and isinstance(value[0], dict)]
-    if len(tables) == 1:
-        return _from_rows(tables[0], source(len(tables[0])))
-    if not tables and (lists or all(isinstance(value, dict) for value in document.values())):
-        return from_mapping(lists or document, source(sum(map(len, (lists or document).values()))))
-    raise InputError(
-        f"{name} is neither one table nor a known evaluation log. Give a list of records, one for each example."
-    )
+    if lists:
+        return (
+            from_rows(tables[0], source)
+            if len(tables) == 1
+            else None
+            if tables
+            else from_mapping(lists, source)
+        )
+    if _is_flat(document):  # a score for each id
+        are_scores = len(document) > 2 and all(cells.score(value) is not None for value in document.values())
+        is_record = 2 * sum(
+            bool(hint(key) or word_in(key, Hint.GAIN | Hint.LOSS)) for key in document
+        ) >= len(document)
+        return (
+            from_mapping({"name": [*document], "score": [*document.values()]}, source)
+            if are_scores and not is_record
+            else None
+        )
+    if not all(isinstance(value, dict) for value in document.values()):
+        return None
+    if all(_are_records_by_id(value) for value in document.values()):
+        rows = [
+            {"model": who, "id": own, **record}
+            for who, by_id in document.items()
+            for own, record in by_id.items()
+        ]
+        return from_rows(rows, source)
+    if _are_records_by_id(document):
+        return from_rows([{"id": own, **record} for own, record in document.items()], source)
+    return from_mapping(document, source)
 
 
-def _from_rows(rows: list[Any], source: Source) -> Columns:
+def _are_records_by_id(document: dict[str, Any]) -> bool:
+    """As against pandas' default layout, which has a column where this has a record."""
+    if not document or not all(isinstance(value, dict) for value in document.values()):
+        return False
+    first = next(iter(document.values()))
+    is_mixed = len(set(map(type, first.values())) - {int, type(None)}) > 1
+    return len(first) < len(document) and (is_mixed or any(hint(key) & Hint.SCORE for key in first))
+
+
+def from_rows(rows: list[Any], source: Source) -> Frame:
     for index, row in enumerate(rows):
         if isinstance(row, list):
             rows[index] = dict(enumerate(row))

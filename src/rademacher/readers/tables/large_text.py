@@ -1,97 +1,154 @@
-"""Large delimited files: held whole up to a size, and streamed beyond it."""
+"""A large CSV or JSON Lines file. One pass finds its parts, and keeps what is small of them."""
 
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from rademacher.arrays import Array, Integers
+from rademacher.arrays import Array
+from rademacher.data.blocks import READING
+from rademacher.data.codes import Codes, distinct, factorize, spelled_as
+from rademacher.data.frame import Frame, Source
+from rademacher.data.names import Hint
+from rademacher.data.polars_frame import PolarsFrame, are_distinct, text_hashes
+from rademacher.data.summaries import without_summaries
 from rademacher.errors import InputError
-from rademacher.inputs.tabular.columns import Columns
-from rademacher.inputs.tabular.names import Hint, hint
-from rademacher.inputs.tabular.pieces import READING
-from rademacher.inputs.tabular.polars_columns import PolarsColumns, numeric_types
-from rademacher.inputs.tabular.summaries import without_summaries
 from rademacher.machine.progress import Progress
-from rademacher.readers.tables.delimited import Dialect
-from rademacher.readers.tables.files import MAX_HELD_BYTES, File
-from rademacher.readers.tables.polars_text import Parser
-from rademacher.readers.tables.streamed import StreamedColumns, stacked
+from rademacher.readers.files import MAX_HELD_BYTES, File
+from rademacher.readers.tables.streamed import StreamedFrame
 
-STREAMED_BYTES = 2**28
 PART_BYTES = 2**24
-HELD_BYTES = 2**29
+HELD_BYTES = 2**29  # of numbers; a quarter of this in a long table, whose codes need the room
+NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
 _COLUMNS_A_PART = 2**15  # a part costs something for each column, so wider files get larger parts
-_ID_TYPES = (pl.String, pl.Int64)
-_KEPT = Hint.ID | Hint.ID_SUFFIX | Hint.GROUP | Hint.CANDIDATE | Hint.DATE
+_MOST_KEPT = 32  # columns
+_SPELLING_BYTES, _BYTES_A_SPELLING = 2**27, 40
 
 
-def read_large(
-    file: File, offset: int, dialect: Dialect, encoding: str | None, text_names: Sequence[Hashable]
-) -> Columns:
-    parser = Parser(file, dialect, encoding, text_names)
-    if file.size > STREAMED_BYTES:
-        return StreamedText(parser, offset)
-    columns = parser.parse(offset, file.size, dialect.lines_above + 1)
-    unused = [k for k, name in enumerate(columns.names) if name == "" and columns.frame[:, k].is_null().all()]
-    names = [name for k, name in enumerate(columns.names) if k not in unused]
-    return PolarsColumns(columns.frame.drop(map(str, unused)), columns.source, names) if unused else columns
+class PartParser(Protocol):
+    file: File
+    has_quotes: bool  # so that a line may end within a cell
+
+    @property
+    def names(self) -> Sequence[Hashable]: ...
+
+    def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame: ...
 
 
-class StreamedText(StreamedColumns):
-    """One pass finds the parts. It keeps the likely ids, and the numbers if they are few enough to hold."""
+class _Kept:
+    """A column of names as a number a row: its place among the spellings while those are few, or else a hash."""
 
-    def __init__(self, parser: Parser, offset: int) -> None:
-        self._parser, self.source = parser, parser.source
-        self.names, self.numeric = parser.names, numeric_types(parser.types)
+    def __init__(self, may_repeat: bool) -> None:
+        self.numbers: Array = np.empty(0, np.uint8 if may_repeat else np.uint64)
+        self._seen = [pl.Series(dtype=pl.Categorical(pl.Categories.random()))] if may_repeat else []
+        self._count = 0
+
+    @property
+    def spellings(self) -> pl.Series | None:
+        return self._seen[0].dtype.categories.to_series() if self._seen else None  # type: ignore[attr-defined]
+
+    def add(self, series: pl.Series) -> None:
+        texts = series.cast(pl.String).fill_null("")
+        if self._seen:
+            coded = texts.cast(self._seen[0].dtype)
+            self._seen, numbers = [coded.head(1)], coded.to_physical().to_numpy()
+            self._count = max(self._count, int(numbers.max(initial=0)) + 1)
+            self.numbers = self.numbers.astype(np.min_scalar_type(self._count), copy=False)
+        else:
+            numbers = text_hashes(texts)
+        start = len(self.numbers)
+        self.numbers.resize(start + len(numbers), refcheck=False)
+        self.numbers[start:] = numbers
+        length = texts.head(100).str.len_bytes().mean() or 0
+        if self._seen and self._count * (float(length) + _BYTES_A_SPELLING) > _SPELLING_BYTES:  # type: ignore[arg-type]
+            self.numbers, self._seen = text_hashes(self.spellings)[self.numbers], []  # type: ignore[arg-type]
+
+
+class StreamedText(StreamedFrame):
+    def __init__(self, parser: PartParser, offset: int, number: int) -> None:
+        """The rows start at the byte `offset`, and the user would give the first of them this `number`."""
+        self._parser, size = parser, parser.file.size
         self._parts: list[tuple[int, int, int]] = []  # the first byte, the last and the first row's number
-        self._heights: list[int] = []
-        self._kept: dict[int, list[pl.Series]] = {
-            k: []
-            for k, name in enumerate(self.names)
-            if hint(name) & _KEPT or (k == 0 and parser.types[0] in _ID_TYPES)
-        }
-        self._held: dict[int, tuple[Integers, Array]] = {}  # for a part, some positions and their matrix
-        numbers, start, number = [], offset, parser.dialect.lines_above + 1
-        with Progress(READING, parser.file.size) as progress:
-            while start < parser.file.size or not self._parts:
-                stop = self._end_of_part(start)
-                self._parts.append((start, stop, number))
-                numbers.append(self._take_in(len(self._parts) - 1, stop - start))
-                progress.advance(stop - start)
-                start, number = stop, int(numbers[-1][-1]) + 1 if len(numbers[-1]) else number
-        self.source = replace(self.source, numbers=np.concatenate(numbers))
+        self._held: list[tuple[Array, Array]] = []  # for a part, some positions and their matrix
+        sources: list[Source] = []
+        edges = [0]
+        with Progress(READING, size) as progress:
+            while offset < size or not self._parts:
+                self._parts.append((offset, stop := self._end_of_part(offset), number))
+                part = self.part(len(self._parts) - 1)
+                if not sources:
+                    self._begin(part)
+                self._take_in(part, size / max(1, stop - offset))
+                sources.append(part.source)
+                edges.append(edges[-1] + part.height)
+                progress.advance(stop - offset)
+                number = max([number, *(int(n) + 1 for n in part.source.numbers[: part.height][-1:])])  # type: ignore[index]
+                offset = stop
+        source = replace(sources[0], caveats=sources[-1].caveats).made_of(sources, np.diff(edges).tolist())
+        super().__init__(parser.names, self._first.numeric, edges, source)
 
-    def _take_in(self, index: int, n_bytes: int) -> Integers:
-        """Keep what is wanted of a part, and return the numbers of its rows."""
-        part = self.part(index)
-        self._heights.append(part.height)
-        for position, pieces in self._kept.items():
-            pieces.append(part.frame[:, position])
-        empty_rows = self.source.empty_rows + part.source.empty_rows
-        self.source = replace(self.source, notes=part.source.notes, empty_rows=empty_rows)
+    def _begin(self, first: PolarsFrame) -> None:
+        types = first.frame.dtypes
+        texts = [k for k, kind in enumerate(types) if kind == pl.String]
+        whole = [k for k in {0, *first.hinted(first.hints, NAMING)} if types[k] == pl.Int64]
+        kept = sorted(texts + whole)[:_MOST_KEPT]
+        repeats = [2 * first.frame[:, k].approx_n_unique() <= first.height for k in kept]  # type: ignore[operator]
+        self._is_long = any(repeats) and len(types) <= _MOST_KEPT
+        self._kept = {k: _Kept(bool(own) or self._is_long) for k, own in zip(kept, repeats, strict=True)}
+        self._first = first
+
+    def _take_in(self, part: PolarsFrame, parts_in_all: float) -> None:
+        for position, kept in self._kept.items():
+            kept.add(part.frame[:, position])
         typed = [k for k, is_number in enumerate(part.numeric) if is_number and k not in self._kept]
-        if typed and len(self._held) == index:
+        if typed and len(self._held) == len(self._parts) - 1:
             matrix = part.numbers(typed)
-            if matrix.nbytes * self._parser.file.size <= HELD_BYTES * n_bytes:
-                self._held[index] = np.array(typed), matrix
-        return np.asarray(part.source.numbers, dtype=np.int64)[: part.height]
+            if (
+                self._is_long
+                and (matrix == (small := np.nan_to_num(matrix).clip(-1, 127).astype(np.int8))).all()
+            ):
+                matrix = small
+            if matrix.nbytes * parts_in_all <= HELD_BYTES / (4 if self._is_long else 1):
+                self._held.append((np.array(typed), matrix))
 
-    def window(self, index: int, positions: Sequence[int]) -> Array:
-        if index in self._held and np.isin(positions, self._held[index][0]).all():
+    def window(self, positions: Sequence[int], index: int) -> Array:
+        if index < len(self._held) and np.isin(positions, self._held[index][0]).all():
             held, matrix = self._held[index]
             return matrix if np.array_equal(held, positions) else matrix[:, np.searchsorted(held, positions)]
-        return super().window(index, positions)
+        return super().window(positions, index)
+
+    def _coded(self, position: int) -> Codes:
+        if (kept := self._kept.pop(position, None)) is None:
+            return super()._coded(position)
+        if (spellings := kept.spellings) is not None:
+            return spelled_as(kept.numbers, spellings.to_numpy(), overwrite=True)
+        if are_distinct(kept.numbers.copy()):
+            return distinct(partial(self._texts, position, None), self.height)
+        hashed = factorize(kept.numbers)
+        blank = next(iter(np.flatnonzero(hashed.levels == 0).tolist()), None)
+        return Codes(
+            hashed.codes, hashed.first_rows, partial(self._texts, position, hashed.first_rows), blank
+        )
+
+    def _texts(self, position: int, rows: Array | None) -> Array:
+        rows, pieces = np.arange(self.height) if rows is None else rows, []
+        for index, own in enumerate(np.split(rows, np.searchsorted(rows, self.edges[1:-1]))):
+            if len(own):
+                series = self.part(index).frame[:, position].gather(own - self.edges[index])
+                pieces.append(series.cast(pl.String).str.strip_chars().replace("", None).to_numpy())
+        return np.concatenate(pieces)
 
     def _end_of_part(self, start: int) -> int:
         """A line end outside quotes."""
-        file, size = self._parser.file, PART_BYTES * (1 + len(self.names) // _COLUMNS_A_PART)
+        file, size = self._parser.file, PART_BYTES * (1 + len(self._parser.names) // _COLUMNS_A_PART)
         while start + size < file.size:
             data = file.read(start, size)
             end = data.rfind(b"\n") + 1
-            is_quoted = b'"' in data and data.count(b'"', 0, end) % 2
+            is_quoted = self._parser.has_quotes and b'"' in data and data.count(b'"', 0, end) % 2
             while is_quoted and end:
                 previous = data.rfind(b"\n", 0, end - 1) + 1
                 is_quoted, end = not data.count(b'"', previous, end) % 2, previous
@@ -99,27 +156,18 @@ class StreamedText(StreamedColumns):
                 return start + end
             if (size := 2 * size) > MAX_HELD_BYTES // 4:
                 raise InputError(
-                    f"A quote after byte {start:,} of {file.name} never closes. Correct or remove it."
+                    f"A quote or a line after byte {start:,} of {file.name} never ends. Correct it."
                 )
         return file.size
 
-    def heights(self) -> Sequence[int]:
-        return self._heights
-
-    def part(self, index: int) -> PolarsColumns:
+    def part(self, index: int) -> PolarsFrame:
         start, stop, number = self._parts[index]
         part = self._parser.parse(start, stop, number)
-        return without_summaries(part) if stop == self._parser.file.size and index else part
+        is_last = stop == self._parser.file.size and index
+        return without_summaries(part, is_tail=True) if is_last else part  # type: ignore[return-value]
 
-    def series(self, position: int) -> pl.Series:
-        pieces = self._kept.get(position) or [
-            self.part(k).frame[:, position] for k in range(len(self._parts))
-        ]
-        return stacked(pieces, self.source.decimal)
-
-    def cut(self, start: int, stop: int) -> Columns:
+    def cut(self, start: int, stop: int) -> Frame:
         """Rows of the part that holds `start`."""
-        index = bisect_right(self.edges, start) - 1
-        return self.part(min(index, len(self._parts) - 1)).cut(
-            start - self.edges[index], stop - self.edges[index]
-        )
+        index = min(bisect_right(self.edges, start), len(self._parts)) - 1
+        part = self.part(index) if index else self._first
+        return part.cut(start - self.edges[index], stop - self.edges[index])

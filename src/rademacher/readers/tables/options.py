@@ -1,16 +1,17 @@
 """What the user says about how a file is written."""
 
 import codecs
+from collections.abc import Hashable
 from dataclasses import dataclass
 
+from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.inputs.options import whole_number
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
 @dataclass(kw_only=True)
-class Reading:
+class FileOptions:
     """None leaves a setting to be detected."""
 
     sheet: str | int | None = None
@@ -18,6 +19,8 @@ class Reading:
     decimal: str | None = None
     encoding: str | None = None
     header_row: int | None = None  # counting from 1; 0 says that there is none
+    text_names: tuple[Hashable, ...] = ()  # columns that must stay text, so that 1.1 and 1.10 are two ids
+    is_held: bool = False  # the whole table will be needed in memory
 
     def __post_init__(self) -> None:
         if self.delimiter is not None:
@@ -37,3 +40,8 @@ class Reading:
             raise InputError(
                 f"There is no text encoding {self.encoding!r}. Try utf-8, utf-16 or cp1252."
             ) from None
+
+    def refuse(self, names: str, source: str) -> None:
+        """An option that would do nothing is a misunderstanding."""
+        for name in (name for name in names.split() if getattr(self, name) is not None):
+            raise InputError(f"--{name.replace('_', '-')} ({name}=) does not apply to {source}.")

@@ -1,69 +1,65 @@
 """A table too large for memory, read a part at a time."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Hashable, Sequence
+from functools import partial
 
 import polars as pl
 
 from rademacher.arrays import Array
-from rademacher.inputs.rows import Rows
-from rademacher.inputs.tabular.columns import Columns
-from rademacher.inputs.tabular.labels import Labels
-from rademacher.inputs.tabular.pieces import WindowedRows
-from rademacher.inputs.tabular.polars_columns import PolarsColumns
+from rademacher.data.blocks import Blocks, WindowedBlocks
+from rademacher.data.codes import Codes
+from rademacher.data.frame import Frame, Source
+from rademacher.data.polars_frame import PolarsFrame
 
 
-def stacked(pieces: Sequence[pl.Series], decimal: str | None) -> pl.Series:
-    """The parts of a column, which may have been read as different types."""
-    if decimal == "," and any(piece.dtype == pl.String for piece in pieces):
-        pieces = [
-            p.cast(pl.String).str.replace(".", ",", literal=True) if p.dtype.is_float() else p for p in pieces
-        ]
-    return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
+def flattened(lazy: pl.LazyFrame) -> tuple[pl.LazyFrame, pl.Schema]:
+    """The fields of a struct are columns, as they are in JSON."""
+    schema = lazy.collect_schema()
+    structs = [name for name, kind in schema.items() if isinstance(kind, pl.Struct)]
+    return flattened(lazy.unnest(structs, separator=".")) if structs else (lazy, schema)
 
 
-class StreamedColumns(Columns):
-    """Only single columns, such as the ids, are ever held whole."""
+class StreamedFrame(Frame):
+    """Part k has the rows from `edges[k]` to `edges[k + 1]`. Only single columns, such as ids, are held whole."""
 
     is_streamed = True
 
-    @abstractmethod
-    def heights(self) -> Sequence[int]:
-        """The number of rows in each part."""
+    def __init__(
+        self, names: Sequence[Hashable], numeric: Sequence[bool], edges: list[int], source: Source
+    ) -> None:
+        super().__init__(names, numeric, edges[-1], source)
+        self.edges = edges
 
     @abstractmethod
-    def part(self, index: int) -> PolarsColumns: ...
+    def part(self, index: int) -> PolarsFrame: ...
 
-    @abstractmethod
-    def series(self, position: int) -> pl.Series: ...
+    def series(self, position: int) -> pl.Series:
+        return self._stacked([self.part(k).frame[:, position] for k in range(len(self.edges) - 1)])
 
-    @cached_property
-    def edges(self) -> list[int]:
-        return [0, *accumulate(self.heights())]
-
-    @property
-    def height(self) -> int:
-        return self.edges[-1]
-
-    @cached_property
-    def decimal(self) -> str | None:
-        return self.sample.decimal
+    def _stacked(self, pieces: Sequence[pl.Series]) -> pl.Series:
+        """The parts of a column, which may have been read as different types."""
+        if self.source.decimal == "," and any(piece.dtype == pl.String for piece in pieces):
+            pieces = [
+                p.cast(pl.String).str.replace(".", ",", literal=True) if p.dtype.is_float() else p
+                for p in pieces
+            ]
+        return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
 
     def values(self, position: int) -> Array:
-        return PolarsColumns(self.series(position).to_frame()).values(0)
+        return PolarsFrame(self.series(position).to_frame()).values(0)
 
-    def labels(self, position: int) -> Labels:
-        return PolarsColumns(self.series(position).to_frame()).labels(0)
+    def _coded(self, position: int) -> Codes:
+        return PolarsFrame(self.series(position).to_frame()).codes(0)
 
-    def whole(self) -> Columns:
+    def whole(self) -> Frame:
         parts = [self.part(index).frame.get_columns() for index in range(len(self.edges) - 1)]
-        columns = [stacked(pieces, self.source.decimal) for pieces in zip(*parts, strict=True)]
-        return PolarsColumns(pl.DataFrame(columns), self.source, self.names)
+        return PolarsFrame(
+            pl.DataFrame(list(map(self._stacked, zip(*parts, strict=True)))), self.source, self.names
+        )
 
-    def window(self, index: int, positions: Sequence[int]) -> Array:
+    def window(self, positions: Sequence[int], index: int) -> Array:
         return self.part(index).scores(positions)
 
-    def rows(self, positions: Sequence[int]) -> Rows:
-        return WindowedRows(self.edges, len(positions), lambda index: self.window(index, positions))
+    def blocks(self, positions: Sequence[int]) -> Blocks:
+        return WindowedBlocks(self.edges, len(positions), partial(self.window, positions))

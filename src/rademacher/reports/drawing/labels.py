@@ -1,6 +1,6 @@
 """Users' text, made fit to stand in a page or a plot."""
 
-from rademacher.reports.text import inert
+from rademacher.wording import inert
 
 
 def shortened(text: str, most: int) -> str:

@@ -1,0 +1,110 @@
+"""What every command does around its question: take the options, read the files, show the result, judge the gates."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rademacher.cli.options import combined, file_options
+from rademacher.cli.output import Output, output_options
+
+if TYPE_CHECKING:
+    from rademacher.data.frame import Frame
+    from rademacher.data.score_table import ScoreTable
+    from rademacher.results.base import Result
+
+GATE_FAILED, BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 70, 130, 141
+FILE_OPTIONS = ("sheet", "delimiter", "decimal", "encoding", "header_row")
+SCORE_OPTIONS = (
+    *(
+        "id_column",
+        "candidates",
+        "include",
+        "exclude",
+        "y",
+        "where",
+        "groups",
+        "candidate_column",
+        "score_column",
+    ),
+    *("missing", "transpose", "date_order", "metric", "filter", "scorer", "task", "instances"),
+)
+
+
+@dataclass(frozen=True)
+class Gate:
+    passed: bool
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    result: "Result"
+    gates: Sequence[Gate] = ()
+
+
+class Request:
+    """The files, and the options that the user set, so that defaults live in the Python calls alone."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = {name: value for name, value in options.items() if value is not None and value != ()}
+        self.files: tuple[str, ...] = (
+            *self.take("files", ()),
+            *self.take("pilot", ()),
+            *self.taken("file").values(),
+        )
+        if self.take("independent"):
+            if "groups" in self.options:
+                raise click.UsageError(
+                    "--group says that rows are related, and --independent that they are not."
+                )
+            self.options["groups"] = False
+
+    def take(self, name: str, default: Any = None) -> Any:
+        return self.options.pop(name, default)
+
+    def taken(self, *names: str) -> dict[str, Any]:
+        return {name: self.options.pop(name) for name in names if name in self.options}
+
+    def refuse(self, names: Sequence[str], why: str) -> None:
+        """An option that would do nothing is a misunderstanding."""
+        for parameter in click.get_current_context().command.params:
+            if parameter.name in names and parameter.name in self.options:
+                raise click.UsageError(f"{parameter.opts[0]} {why}.")
+
+    def frame(self) -> "Frame":
+        from rademacher.readers.frames import read_frame
+
+        return read_frame(self.files[0], **self.taken(*FILE_OPTIONS))
+
+    def scores(self, **meaning: Any) -> "ScoreTable":
+        from rademacher.readers.scores import read_scores
+
+        reading = self.taken(*FILE_OPTIONS, *SCORE_OPTIONS, "score_range", "lower_is_better") | meaning
+        if len(targets := reading.pop("y", (None,))) > 1:
+            raise click.UsageError("--target names one column of labels.")
+        return read_scores(self.files, y=targets[0], n_jobs=self.options.get("n_jobs"), **reading)
+
+
+def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
+    """Make a command of a function from a `Request` to an `Answer`. It gains the options for files and output."""
+
+    @combined(file_options, output_options)
+    @wraps(ask)
+    def command(as_json: bool, html: Any, csv: Any, **options: Any) -> None:
+        request = Request(options)
+        output = Output(
+            as_json, html, csv, inputs=(*request.files, *filter(None, [options.get("instances")]))
+        )
+        answer = ask(request)
+        output.show(answer.result)
+        for gate in answer.gates:
+            click.echo(f"Gate {'passed' if gate.passed else 'failed'}: {gate.sentence}.", err=True)
+        if getattr(answer.result, "interrupted", False):
+            click.get_current_context().exit(INTERRUPTED)
+        if not all(gate.passed for gate in answer.gates):
+            click.get_current_context().exit(GATE_FAILED)
+
+    return command

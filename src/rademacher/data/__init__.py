@@ -1,0 +1,1 @@
+"""The one model of the data that users bring: frames, columns, labels, names, dates and related rows."""

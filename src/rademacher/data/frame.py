@@ -1,0 +1,277 @@
+"""Named columns, whichever library or file holds them."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Container, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, chain, islice
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats
+from rademacher.data import cells
+from rademacher.data.asking import spelled
+from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
+from rademacher.data.codes import Codes, crossed, factorize
+from rademacher.data.names import Hint, hint, quoted
+from rademacher.errors import InputError
+
+SAMPLE_ROWS = 1000
+MAX_HELD_CELLS = 500_000_000  # of a table that has to be built in memory
+_SAMPLE_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Source:
+    """Where a frame came from, and what that says about it."""
+
+    file: str | None = None
+    unit: str = "row"
+    numbers: Array | range | None = None  # the number that the user would give each row
+    parts: Sequence[tuple[int, "Source"]] = ()  # where each part starts, if `numbers` count through parts
+    empty_rows: tuple[
+        tuple[int, int], ...
+    ] = ()  # skipped within the table: the row after each, and its number
+    index: tuple[int, ...] = ()  # the columns that were a data frame's index
+    decimal: str | None = None
+    notes: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()  # notes that change what a result means
+
+    def where(self, row: int) -> str:
+        number = row if self.numbers is None else int(self.numbers[row])
+        if self.parts:
+            start, part = self.parts[bisect_right(self.parts, number, key=lambda part: part[0]) - 1]
+            return part.where(number - start)
+        return (
+            f"row {number} (counting from 0)" if self.file is None else f"{self.unit} {number} of {self.file}"
+        )
+
+    def cut(self, start: int, stop: int) -> "Source":
+        return replace(self, numbers=range(start, stop) if self.numbers is None else self.numbers[start:stop])
+
+    def taken(self, rows: Array) -> "Source":
+        return replace(self, numbers=rows, parts=[(0, self)], empty_rows=())
+
+    def made_of(self, sources: Sequence["Source"], heights: Sequence[int]) -> "Source":
+        parts = list(zip(accumulate([0, *heights]), sources, strict=False))
+        empty = tuple((start + row, number) for start, part in parts for row, number in part.empty_rows)
+        return replace(self, numbers=None, parts=parts, empty_rows=empty)
+
+
+class Frame(ABC):
+    """A table whose columns have names and are addressed by position. A cell is text unless typed otherwise."""
+
+    is_streamed = False
+    categorical: Container[int] = ()  # columns declared to be categories, whatever their values
+
+    def __init__(
+        self, names: Sequence[Hashable], numeric: Sequence[bool], height: int, source: Source
+    ) -> None:
+        self.names, self.height, self.source = names, height, source
+        self.numeric = numeric  # whether each column is typed as numbers or Booleans
+        self._codes: dict[int, Codes] = {}
+
+    @abstractmethod
+    def values(self, position: int) -> Array:
+        """One column: numbers with NaN, datetime64, or objects with None for what is missing."""
+
+    @abstractmethod
+    def cut(self, start: int, stop: int) -> "Frame":
+        """A run of rows, in memory."""
+
+    def _coded(self, position: int) -> Codes:
+        return factorize(self.values(position))
+
+    def numbers(self, positions: Sequence[int]) -> Array:
+        """Columns that are typed as numbers, as a matrix."""
+        return np.array([self.values(position) for position in positions]).T
+
+    def plain_numbers(self, position: int) -> Floats | None:
+        """A quick reading of a text column that holds nothing but plain numbers."""
+        return None
+
+    def blocks(self, positions: Sequence[int]) -> Blocks:
+        return ArrayBlocks(self.scores(positions))
+
+    def whole(self) -> "Frame":
+        """The table in memory."""
+        return self
+
+    def codes(self, position: int) -> Codes:
+        if position not in self._codes:
+            self._codes[position] = self._coded(position)
+        return self._codes[position]
+
+    def key(self, positions: Iterable[int]) -> Codes:
+        """The combinations of several columns."""
+        return crossed([self.codes(position) for position in positions])
+
+    def filled(self, position: int, what: str) -> Codes:
+        """The codes of a column that must have a value in every row."""
+        codes = self.codes(position)
+        if codes.blank is not None:
+            raise InputError(
+                f"There is no {what} in {self.place_of(position, codes.blank)}. Fill it in or delete the row. "
+                f"If that column is no {what}, pass {spelled(exclude=self.names[position])}."
+            )
+        return codes
+
+    @cached_property
+    def _opening(self) -> "Frame | None":
+        height = min(SAMPLE_ROWS, max(64, _SAMPLE_CELLS // max(1, len(self.names))))
+        return self.cut(0, height) if self.is_streamed or height < self.height else None
+
+    @property
+    def sample(self) -> "Frame":
+        """The first rows, from which the shapes of the columns are judged."""
+        return self._opening or self
+
+    @cached_property
+    def hints(self) -> dict[int, Hint]:
+        return {k: suggests for k, name in enumerate(self.names) if (suggests := hint(name)) is not Hint.NONE}
+
+    def hint(self, position: int) -> Hint:
+        return self.hints.get(position, Hint.NONE)
+
+    def hinted(self, positions: Iterable[int], flags: Hint, but: Hint = Hint.NONE) -> list[int]:
+        hints = self.hints
+        return [k for k in positions if k in hints and hints[k] & flags and not hints[k] & but]
+
+    @cached_property
+    def decimal(self) -> str | None:
+        if self.source.decimal is not None:
+            return self.source.decimal
+        texts = [self.sample.values(k).tolist() for k, is_number in enumerate(self.numeric) if not is_number]
+        marked = [cell for column in texts for cell in column if type(cell) is str and "," in cell]
+        if not marked:  # a point needs no proof
+            return None
+        pointed = (cell for column in texts for cell in column if type(cell) is str and "." in cell)
+        return cells.decimal_mark(chain(islice(dict.fromkeys(marked), 2000), islice(pointed, 2000)))
+
+    def scores(self, positions: Sequence[int]) -> Array:
+        """Columns as a matrix of scores. Text that stands for no score is refused."""
+        typed = [k for k, position in enumerate(positions) if self.numeric[position]]
+        if len(typed) == len(positions):
+            return self.numbers(positions)
+        matrix = np.empty((self.height, len(positions)), order="F")
+        if typed:
+            matrix[:, typed] = self.numbers([positions[k] for k in typed])
+        for k, position in enumerate(positions):
+            if not self.numeric[position]:
+                plain = self.plain_numbers(position)
+                matrix[:, k] = self._parsed(position) if plain is None else plain
+        return matrix
+
+    def _parsed(self, position: int) -> Floats:
+        codes = self.codes(position)
+        levels = codes.levels.tolist()
+        values, unreadable = cells.as_scores(levels, self.decimal)
+        if unreadable.any():
+            raise self.not_a_number(position, int(unreadable.argmax()))
+        large = np.flatnonzero(np.abs(values) > 1).tolist()
+        if large and any(isinstance(level, str) and "%" in level for level in levels):
+            for level in (level for level in large if "%" not in str(levels[level])):
+                raise InputError(
+                    f"The cell in {self.place_of(position, level)} holds {levels[level]} among percentages. "
+                    "Give every number in the column a percent sign, or none."
+                )
+        return values[codes.codes]
+
+    def not_a_number(self, position: int, level: int) -> InputError:
+        cell = self.codes(position).levels[level]
+        start = f"The cell in {self.place_of(position, level)} holds {str(cell)[:60]!r}"
+        if cells.is_number_with_some_mark(cell):
+            return InputError(
+                f"{start}, and its decimal mark is unclear. Write all numbers alike, or name the mark: "
+                "--decimal , or --decimal . (decimal= in read_scores)."
+            )
+        leave_out = spelled(exclude=self.names[position])
+        return InputError(
+            f"{start}, which is not a number. Correct it, or leave the column out: {leave_out}."
+        )
+
+    def place(self, row: int, position: int) -> str:
+        return f"{self.source.where(row)}, column {self.names[position]!r}"
+
+    def place_of(self, position: int, level: int) -> str:
+        return self.place(int(self.codes(position).first_rows[level]), position)
+
+    def quoted(self, positions: Iterable[int]) -> str:
+        return quoted([self.names[k] for k in positions])
+
+    def title(self, position: int) -> str:
+        """The name of a column, which may have none."""
+        index = self.source.index
+        unnamed = (
+            "the index" if index == (position,) else f"index level {position}" if position in index else ""
+        )
+        return str(self.names[position]) or unnamed or f"column {position + 1}"
+
+    def refuse_if_empty(self) -> None:
+        if not len(self.names) or not self.height:
+            what = "no rows" if len(self.names) else "no columns"
+            raise InputError(f"{self.source.file or 'The table'} is empty: it has {what}.")
+
+
+class ArrayFrame(Frame):
+    """One NumPy array a column."""
+
+    def __init__(
+        self, names: Sequence[Hashable], arrays: Sequence[Array], source: Source | None = None
+    ) -> None:
+        numeric = [array.dtype.kind in "biuf" for array in arrays]
+        super().__init__(names, numeric, len(arrays[0]) if len(arrays) else 0, source or Source())
+        self._arrays = arrays
+
+    def values(self, position: int) -> Array:
+        return self._arrays[position]
+
+    def plain_numbers(self, position: int) -> Floats | None:
+        return cells.plain_numbers(self._arrays[position].tolist(), self.decimal)
+
+    def cut(self, start: int, stop: int) -> Frame:
+        return ArrayFrame(
+            self.names, [array[start:stop] for array in self._arrays], self.source.cut(start, stop)
+        )
+
+
+class TakenFrame(Frame):
+    """Some rows of another frame, in their order. No column is read until it is asked for."""
+
+    def __init__(self, frame: Frame, rows: Array) -> None:
+        super().__init__(frame.names, frame.numeric, len(rows), frame.source.taken(rows))
+        self._frame, self._rows, self.categorical = frame, rows, frame.categorical
+        self.is_streamed = frame.is_streamed
+
+    def values(self, position: int) -> Array:
+        return self._frame.values(position)[self._rows]
+
+    def _coded(self, position: int) -> Codes:
+        if self.numeric[position] and position not in self._frame._codes:
+            return super()._coded(position)
+        return self._frame.codes(position).take(self._rows)
+
+    def plain_numbers(self, position: int) -> Floats | None:
+        plain = self._frame.plain_numbers(position)
+        return None if plain is None else plain[self._rows]
+
+    def cut(self, start: int, stop: int) -> Frame:
+        rows = self._rows[start:stop]
+        span = self._frame.cut(int(rows[0]), int(rows[-1]) + 1)  # of a streamed frame, perhaps only its start
+        return TakenFrame(span, rows[rows < rows[0] + span.height] - rows[0])
+
+    def blocks(self, positions: Sequence[int]) -> Blocks:
+        if not self.is_streamed:
+            return super().blocks(positions)
+        keep = np.zeros(self._frame.height, bool)
+        keep[self._rows] = True
+        return KeptBlocks(self._frame.blocks(positions), keep)
+
+
+def refuse_if_too_large(n_rows: int, n_columns: int, work: str, remedy: str) -> None:
+    if n_rows * n_columns > MAX_HELD_CELLS:
+        raise InputError(
+            f"{work} needs a table of {n_rows:,} x {n_columns:,} in memory, and the limit is "
+            f"{MAX_HELD_CELLS:,} cells. {remedy}"
+        )

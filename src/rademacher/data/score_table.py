@@ -1,0 +1,114 @@
+"""A table of scores with what is known about its rows and columns."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rademacher.arrays import Array
+from rademacher.data.asking import Doubt, spelled
+from rademacher.data.blocks import Blocks
+from rademacher.data.clustering import wanders
+from rademacher.data.codes import Codes
+from rademacher.data.names import position_of
+from rademacher.data.options import Range
+from rademacher.data.units import Grouping
+from rademacher.errors import InputError
+
+_FEWEST_TO_WANDER = 30  # rows
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 1_000_000
+MAX_CELLS = 40_000_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ScoreTable:
+    """Rows are examples and columns are candidates. `read_scores` returns one and `compare` takes it."""
+
+    rows: Blocks
+    names: tuple[Hashable, ...]  # column names, or positions for a bare array
+    examples: Codes | None = None
+    grouping: Grouping | None = None  # rows of one group are related
+    category: Grouping | None = None  # the population is made of its values
+    times: Array | None = None  # one a row, if the rows are in time: datetime64, or numbers
+    dependence: str | None = None  # why the rows are not independent, if groups and times do not say
+    measure: str | None = None  # what the scores are, where the source says
+    lower_is_better: bool | None = None
+    score_range: Range | None = None  # where the user or the source says
+    were_binary: bool = False  # every score was 0 or 1, before any were averaged
+    are_independent: bool = False  # the user says so
+    ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is no candidate
+    notes: tuple[str, ...] = ()  # what was done to the data, in full sentences for the report
+    caveats: tuple[str, ...] = ()  # those of the notes that change what a result means
+    doubts: tuple[Doubt, ...] = ()
+    locate: Callable[[int], str] | None = field(default=None, repr=False)  # a row's place in its file
+    # How to read the source anew, and the choices so far. It is no argument, so a changed copy forgets it.
+    origin: Any = field(default=None, init=False, repr=False)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows.shape
+
+    @property
+    def ids(self) -> Array | None:
+        return None if self.examples is None else self.examples.values()
+
+    @property
+    def groups(self) -> Array | None:
+        return None if self.grouping is None else self.grouping.codes.values()
+
+    @property
+    def dates(self) -> Array | None:
+        return self.times if self.times is not None and self.times.dtype.kind == "M" else None
+
+    def limits(self, lowest: float, highest: float, binary: bool) -> Range | None:
+        """The range on which a proof may rest."""
+        return self.score_range or implied_range(
+            lowest, highest, binary or self.were_binary, self.lower_is_better
+        )
+
+    def in_time(self, *, may_wander: bool) -> bool:
+        """Whether the rows are a time series: they are dated, or their scores drift from row to row."""
+        if self.are_independent or self.times is not None:
+            return not self.are_independent
+        return (
+            may_wander
+            and not self.grouping
+            and self.shape[0] >= _FEWEST_TO_WANDER
+            and wanders(self.rows.opening()[:, :16])
+        )
+
+    def baseline_position(self, baseline: Hashable | None) -> int | None:
+        if baseline is None:
+            return None
+        if str(baseline) in self.ignored:
+            raise InputError(
+                f"The baseline {baseline!r} was not taken as a candidate: {self.ignored[str(baseline)]}. "
+                f"If it is one, pass {spelled(include=baseline)}."
+            )
+        return position_of(baseline, self.names, "The baseline", "candidate")
+
+    @property
+    def why_dependent(self) -> str | None:
+        return None if self.are_independent else self.dependence
+
+    def place(self, row: int, column: int) -> str:
+        """A cell's position, for an error message."""
+        name, own = self.names[column], None if self.examples is None else str(self.examples.at(row))
+        if own is not None and self.locate is None:
+            return f"example {own!r}, candidate {name!r}"
+        where = f"row {row} (counting from 0)" if self.locate is None else self.locate(row)
+        return f"{where}{'' if own is None else f' (id {own!r})'}, column {name!r}"
+
+
+def implied_range(lowest: float, highest: float, binary: bool, lower_is_better: bool | None) -> Range | None:
+    """A proof needs the worst possible score, and a loss that stayed below 1 here need not do so on new rows."""
+    return (0.0, 1.0) if binary or (0 <= lowest <= highest <= 1 and not lower_is_better) else None
+
+
+def refuse_oversized(n_rows: int, width: int, what: str = "The table") -> None:
+    if n_rows > MAX_ROWS or width > MAX_COLUMNS or n_rows * width > MAX_CELLS:
+        size = f"{n_rows:,} rows and {width:,} columns" if n_rows else f"{width:,} columns"
+        raise InputError(
+            f"{what} has {size}. The limits are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} "
+            "cells. Use a random sample of the rows, or fewer candidates."
+        )

@@ -1,0 +1,110 @@
+"""What the numbers in a column look like, whatever its name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.data import cells
+from rademacher.data.frame import Frame
+from rademacher.data.names import Hint
+
+_FEWEST_IN_ORDER, _FEWEST_SHUFFLED = 5, 8  # rows; fewer could be scores that count by chance
+_FEWEST_OF_TWO, _FEWEST_REPEATED = 10, 20
+_SURELY_TEXT = 64  # distinct cells without a number among them
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The first rows of the columns that mostly hold numbers. Entry k of each array is for `positions[k]`."""
+
+    positions: list[int]
+    matrix: Array
+    low: Array
+    high: Array
+    whole: Array
+    binary: Array
+
+    @classmethod
+    def of(cls, frame: Frame, positions: Sequence[int]) -> "Shapes":
+        sample = frame.sample
+        typed = [position for position in positions if sample.numeric[position]]
+        texts = ((k, _as_numbers(sample, k)) for k in positions if not sample.numeric[k])
+        parsed = {position: values for position, values in texts if values is not None}
+        matrix = sample.numbers(typed) if typed else np.empty((sample.height, 0))
+        if parsed:
+            matrix = np.column_stack([matrix, *parsed.values()])
+        if (found := [*typed, *parsed]) != sorted(found):
+            matrix = matrix[:, np.argsort(found)]
+        low, high = (pick.reduce(matrix, axis=0).astype(float) for pick in (np.fmin, np.fmax))
+        whole = np.ones(matrix.shape[1], dtype=bool)
+        if matrix.dtype.kind == "f":
+            whole = ((np.floor(matrix) == matrix) | (matrix != matrix)).all(axis=0)
+        return cls(sorted(found), matrix, low, high, whole, whole & ~((low < 0) | (high > 1)))
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def size(self, k: int) -> float:
+        """The usual magnitude of the numbers in a column."""
+        values = np.abs(self.column(k))
+        return float(np.median(values[values == values])) if self.low[k] == self.low[k] else 0.0
+
+    def column(self, k: int) -> Array:
+        return self.matrix[:, k].astype(float)
+
+    def in_unit_range(self, ks: list[int]) -> Array:
+        return np.asarray(~((self.low[ks] < 0) | (self.high[ks] > 1)))
+
+    def reach(self, ks: list[int]) -> float:
+        """The largest size of any number in these columns."""
+        return float(np.fmax.reduce(np.abs([*self.low[ks], *self.high[ks], 0.0])))
+
+    def often_exceeds(self, k: int, limit: float) -> bool:
+        """In over a third of the rows, so that a typo or an outlier changes nothing."""
+        values = self.column(k)
+        return bool(3 * (np.abs(values) > limit).sum() > (values == values).sum())
+
+    def never_repeats(self, k: int) -> bool:
+        return bool(self.whole[k]) and len(np.unique(self.matrix[:, k])) == len(self.matrix)
+
+    def rises(self, k: int) -> bool:
+        return bool(self.whole[k] and (self.matrix[1:, k] > self.matrix[:-1, k]).all())
+
+    def counts(self, k: int) -> bool:
+        """Whether the column numbers things: 1 2 3 4, 1 1 2 2 or 1 2 1 2, or enough of those shuffled."""
+        values, span = self.column(k), float(self.high[k]) - float(self.low[k]) + 1
+        if not self.whole[k] or not 1 < span <= len(values) >= _FEWEST_IN_ORDER or np.isnan(values).any():
+            return False
+        steps = (values - self.low[k]).astype(np.int64)
+        run = int((steps != steps[0]).argmax())
+        if np.array_equal(steps, np.arange(len(steps)) // run % span):
+            is_complete = len(steps) % (run * span) == 0 or len(steps) >= _FEWEST_REPEATED
+            return bool(is_complete and (span > 2 or len(steps) >= _FEWEST_OF_TWO))
+        tally = np.bincount(steps)
+        fewest = _FEWEST_SHUFFLED if tally[0] == 1 else _FEWEST_REPEATED
+        return bool(len(values) >= fewest and span >= _FEWEST_IN_ORDER and (tally == tally[0]).all())
+
+
+def _as_numbers(sample: Frame, position: int) -> Array | None:
+    """A column as numbers, or None for text. A few other words are typos, to be refused later."""
+    if (plain := sample.plain_numbers(position)) is not None:
+        return plain
+    codes = sample.codes(position)
+    if codes.levels.dtype.kind in "Mm":
+        return None
+    levels = codes.levels.tolist()
+    if len(levels) > _SURELY_TEXT and not any(map(cells.looks_numeric, levels[:_SURELY_TEXT])):
+        return None
+    values, unreadable = cells.as_scores(levels, sample.decimal)
+    is_plain_name = not sample.hint(position) & ~(Hint.SCORE | Hint.GAIN | Hint.LOSS)
+    is_number = cells.looks_numeric if is_plain_name and position else cells.is_number_with_some_mark
+    words = [k for k in np.flatnonzero(unreadable) if not is_number(levels[k])]
+    n_words = codes.sizes[words].sum()
+    n_numbers = codes.sizes[unreadable | ~np.isnan(values)].sum() - n_words
+    return (
+        values[codes.codes]
+        if n_numbers >= n_words or (n_numbers and len(words) == 1 and is_plain_name)
+        else None
+    )

@@ -1,0 +1,309 @@
+"""Which rows are independent evidence: ids, individuals, categories, time and folds, for every call.
+
+Each call then has only a policy: `compare` pools a group, `audit` draws one row of it, a search keeps it whole.
+"""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats, Integers
+from rademacher.data import cells
+from rademacher.data.asking import Doubt, Reading
+from rademacher.data.clustering import Clustering
+from rademacher.data.codes import Codes, factorize, objects
+from rademacher.data.column import as_column, single_frame
+from rademacher.data.dates import dates_in
+from rademacher.data.frame import Frame
+from rademacher.data.names import Hint, pattern, position_of, quoted, words
+from rademacher.data.shapes import Shapes
+from rademacher.errors import InputError
+
+HARMLESS_COPIES = 0.02  # of the rows: independent draws meet an example twice now and then
+_MOST_CATEGORIES, _FEWEST_NUMBERED = (
+    32,
+    8,
+)  # values: above the first, or numbered from the second, they are many
+_ROWS_A_CATEGORY = 8  # a column named as a category stays one while its values have this many rows
+_ROWS_TESTED, _COLUMNS_TESTED = 20_000, 64  # of whole numbers that no name explains
+_FEWEST_COUNTED = 12  # rows
+_TWO_NUMBERS = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/.# ]\D{0,20}\d+(\D{0,20}|\.\w{3})")
+_NOT_UNITS = Hint.REMARK | Hint.LABEL | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.SCORE | Hint.LOSS
+_NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.UNNAMED | Hint.ROW_NUMBER
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    name: Hashable | None  # None for labels that came without a column
+    codes: Codes
+    is_declared: bool = False
+    clusters: bool = True
+
+    def numbered(self) -> Integers:
+        """Each row's group, in the order of the labels. A row without one is a group of its own."""
+        ranks = as_column(self.codes.levels, "groups").categorical().values.astype(np.int64)[self.codes.codes]
+        ranks[ranks < 0] = ranks.max() + 1 + np.arange(np.count_nonzero(ranks < 0))
+        return ranks
+
+    def take(self, rows: Array | slice) -> "Grouping":
+        return replace(self, codes=self.codes.take(rows))
+
+
+@dataclass(eq=False)
+class Units:
+    ids: list[int] = field(
+        default_factory=list
+    )  # columns that name rows or individuals, and so are no features
+    groups: Grouping | None = None  # rows of one group are related
+    crossing: list[Grouping] = field(default_factory=list)  # individuals whose rows lie in several groups
+    category: Grouping | None = None  # the one that matters most
+    time: int | None = None  # the column that puts the rows in time
+    times: Array | None = None  # one a row: dates, or numbers
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def declared_groups(groups: Any, frame: Frame, heights: set[int]) -> Grouping | None:
+    """`groups` is a column's name, one label a row, None to go by the columns, or False for no groups."""
+    if groups is None or groups is False:
+        return None
+    if names_a_column(groups):
+        position = position_of(groups, frame.names, "--group (groups=)")
+        return Grouping(frame.names[position], frame.filled(position, "group"), is_declared=True)
+    own = None if isinstance(groups, bool | float) else single_frame(groups, "groups")
+    if own is None or own.height not in heights:
+        raise InputError(
+            f"groups must be a column's name, one label for each of the {min(heights):,} rows, or False."
+        )
+    codes = own.codes(len(own.names) - 1)
+    if codes.blank is not None:
+        row = codes.first_rows[codes.blank]
+        raise InputError(f"groups has no label for row {row} (counting from 0). Give every row a group.")
+    return Grouping(None, codes, is_declared=True)
+
+
+def names_a_column(groups: Any) -> bool:
+    return isinstance(groups, str | int | np.integer) and not isinstance(groups, bool)
+
+
+def find_units(
+    frame: Frame,
+    positions: Sequence[int],
+    outcome: Callable[[], Floats],
+    *,
+    declared: Grouping | None,
+    independent: bool,
+    known_ids: Sequence[int] = (),
+    date_order: str | None = None,
+    are_features: bool = False,
+) -> Units:
+    """Account for the columns at `positions`. `outcome` gives a number for each row, should one be needed.
+
+    A feature is meant to go with the outcome, so it takes more to doubt one.
+    """
+    units, outcome = Units(groups=declared), cache(outcome)
+    if not (positions or known_ids):
+        return units
+    shapes = Shapes.of(frame, positions)
+    column_of = {position: k for k, position in enumerate(shapes.positions)}
+    whole = [p for p, k in column_of.items() if shapes.whole[k] and not shapes.binary[k]]
+    coded = [p for p in positions if p not in column_of or (p in frame.hints and shapes.whole[column_of[p]])]
+    counters = [
+        p for p in whole[:_COLUMNS_TESTED] if p not in known_ids and _counts_rows(frame, shapes, column_of[p])
+    ]
+    units.ids = [
+        p for p in positions if p in counters or (p in coded and _names_rows(frame, p, p in column_of))
+    ]
+    leading = [p for p in whole[:1] if p == 0 or p in frame.source.index]
+    units.time, units.times = _time(
+        frame, [*known_ids, *sorted({*coded, *leading})], [*known_ids, *counters], date_order
+    )
+    if independent:
+        return units
+    individuals, categories = [], []
+    for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
+        if frame.hint(position) & _NOT_UNITS or frame.hint(position) in (
+            Hint.MEASURE,
+            Hint.MEASURE | Hint.DATE,
+        ):
+            continue
+        if _are_individuals(frame, position):
+            individuals.append(Grouping(frame.names[position], frame.codes(position)))
+            units.ids.append(position)
+        elif (
+            declared is None
+            and position not in units.ids
+            and not frame.hint(position) & (Hint.REPEAT | Hint.DATE)
+        ):
+            categories.append(position)
+    if individuals:
+        coarsest = min(individuals, key=lambda each: (each.codes.count, str(each.name)))
+        groups = units.groups = declared or coarsest
+        units.crossing = [each for each in individuals if _spans(each.codes, groups.codes)]
+    if units.groups is None and units.time is None:
+        _sort_categories(frame, categories, outcome, units, are_features)
+        units.groups = next(filter(None, (_within_ids(frame, k, outcome) for k in known_ids[:1])), None)
+    return units
+
+
+def _counts_rows(frame: Frame, shapes: Shapes, k: int) -> bool:
+    """Whether whole numbers number the rows: two of these hold: they are consecutive, they rise, they lead the table."""
+    position = shapes.positions[k]
+    if len(shapes) < _FEWEST_COUNTED or not shapes.never_repeats(k):
+        return False
+    values = frame.codes(position)
+    if not values.are_unique or values.blank is not None:
+        return False
+    numbers = cells.numbers_or_nan(values.levels, frame.decimal)
+    is_leading = position == len(frame.source.index) and not frame.hint(position) & Hint.MEASURE
+    return int(np.ptp(numbers) == len(numbers) - 1) + is_leading + shapes.rises(k) > 1
+
+
+def _names_rows(frame: Frame, position: int, is_number: bool) -> bool:
+    suggests = frame.hint(position)
+    if suggests & Hint.UNNAMED or (suggests & Hint.ROW_NUMBER and suggests & Hint.CERTAIN):
+        return True  # it repeats where files were joined, which says nothing about the rows
+    may_be_id = suggests & (Hint.ID | Hint.ID_SUFFIX | Hint.INDIVIDUAL | Hint.ITEM) or not is_number
+    first = frame.sample.codes(position)
+    if not may_be_id or not first.are_unique or first.levels.dtype.kind in "Mm":
+        return False
+    return (frame.height > 2 or bool(suggests & Hint.ID)) and frame.codes(position).are_unique
+
+
+def _time(
+    frame: Frame, positions: list[int], ids: list[int], order: str | None
+) -> tuple[int | None, Array | None]:
+    for position in positions:
+        if (dates := dates_in(frame, position, order)) is not None:
+            return position, dates[frame.codes(position).codes]
+        first = frame.sample.codes(position).levels[0]
+        is_elapsed = isinstance(first, np.timedelta64 | timedelta) and position in (*frame.source.index, *ids)
+        if is_elapsed or (position in ids and frame.hint(position) & Hint.DATE):  # such as day = 1, 2, 3
+            times = frame.codes(position).values()
+            times = times if times.dtype.kind in "iufm" else cells.numbers_or_nan(times, frame.decimal)
+            return position, np.arange(len(times)) if np.isnan(times).any() else times
+    return None, None
+
+
+def _are_individuals(frame: Frame, position: int) -> bool:
+    suggests = frame.hint(position)
+    if not suggests & (Hint.INDIVIDUAL | Hint.ID | Hint.ID_SUFFIX | Hint.ITEM) or (
+        suggests & Hint.REPEAT and not suggests & Hint.ID
+    ):
+        return False
+    codes = frame.codes(position)
+    n_named = len(codes) - (0 if codes.blank is None else codes.sizes[codes.blank] - 1)
+    if codes.count in (1, n_named):
+        return False
+    if suggests & Hint.ID:
+        return not suggests & Hint.VARIANT or codes.count > _MOST_CATEGORIES
+    if suggests & Hint.ITEM and n_named - codes.count <= HARMLESS_COPIES * len(codes):
+        return False
+    if suggests & Hint.CATEGORY:  # a subject is a person if it has a number, and else a field of study
+        return bool(suggests & Hint.INDIVIDUAL) and _are_numbered(codes)
+    if suggests & Hint.INDIVIDUAL:  # two values such as yes and no say what kind of person a row is about
+        return (
+            codes.count > 2
+            or bool(suggests & Hint.ID_SUFFIX)
+            or (_are_numbered(codes) and 0 not in _as_numbers(codes))
+        )
+    return codes.count > _MOST_CATEGORIES and not suggests & Hint.GROUP
+
+
+def _as_numbers(codes: Codes) -> Floats:
+    return cells.numbers_or_nan(codes.levels[:1000], None)
+
+
+def _are_numbered(codes: Codes) -> bool:
+    """As 1, 2, 3 and P01, P02 are."""
+    levels = [str(level) for level in codes.levels[:1000].tolist() if not cells.is_blank(level)]
+    return len(set(map(pattern, levels))) <= max(1, len(levels) // 4) and all(
+        re.search(r"\d", v) for v in levels
+    )
+
+
+def _spans(individuals: Codes, groups: Codes) -> bool:
+    elsewhere = groups.differ_within(individuals)
+    return bool(
+        (
+            elsewhere if individuals.blank is None else elsewhere & (individuals.codes != individuals.blank)
+        ).any()
+    )
+
+
+def _sort_categories(
+    frame: Frame, positions: list[int], outcome: Callable[[], Floats], units: Units, are_features: bool
+) -> None:
+    """Values that repeat are a category, unless they look like individuals and the outcome clusters by them."""
+    head, strongest = (
+        frame.cut(0, _ROWS_TESTED) if are_features and frame.height > _ROWS_TESTED else frame,
+        -np.inf,
+    )
+    for position in positions:
+        suggests, codes = frame.hint(position), head.codes(position)
+        if not 1 < codes.count <= len(codes) / 1.5:
+            continue
+        if codes.levels.dtype == object and not np.isnan(_as_numbers(codes)).any():
+            codes = factorize(cells.numbers_or_nan(codes.levels, frame.decimal)[codes.codes])
+        is_named = suggests & Hint.CATEGORY and len(codes) >= _ROWS_A_CATEGORY * codes.count
+        is_few = codes.count <= _MOST_CATEGORIES
+        if are_features and (is_named or (suggests & Hint.CATEGORY and is_few)):
+            continue
+        clustering = Clustering.of(codes, outcome()[: len(codes)])
+        if not (is_named or (suggests & Hint.CATEGORY and is_few)) and _may_be_individuals(
+            codes, clustering, are_features
+        ):
+            units.doubts.append(_individuals_or_not(frame.names[position], codes))
+            continue
+        weight = clustering.excess if clustering.is_likely else -1 / codes.count
+        if (is_named or is_few) and not clustering.is_smooth and codes.blank is None and weight > strongest:
+            units.category, strongest = Grouping(frame.names[position], codes, clusters=weight > 0), weight
+
+
+def _within_ids(frame: Frame, position: int, outcome: Callable[[], Floats]) -> Grouping | None:
+    """Individuals that only the ids name, as the speaker p225 in p225_001.wav."""
+    if frame.height > _ROWS_TESTED or not _TWO_NUMBERS.fullmatch(str(frame.sample.values(position)[0])):
+        return None
+    matches = (_TWO_NUMBERS.fullmatch(str(own)) for own in frame.codes(position).values())
+    codes = factorize(objects([match and match[1] for match in matches]))
+    if codes.blank is not None or codes.count > len(codes) / 1.5 or not _are_numbered(codes):
+        return None
+    clustering = Clustering.of(codes, outcome())
+    is_found = clustering.is_sure and _may_be_individuals(codes, clustering, is_feature=False)
+    return Grouping(f"the start of {frame.title(position)}", codes) if is_found else None
+
+
+def _may_be_individuals(codes: Codes, clustering: Clustering, is_feature: bool) -> bool:
+    if not (clustering.is_sure and clustering.correlation > 0.1 if is_feature else clustering.is_likely):
+        return False
+    if codes.sizes.max() > len(codes) * max(0.25, 2 / codes.count):  # no individual has most of the rows
+        return False
+    if (
+        codes.come_in_runs
+        and clustering.correlation > 0.6
+        and codes.count >= (3 if _are_numbered(codes) else 5)
+    ):
+        return codes.count < _FEWEST_NUMBERED or not clustering.is_smooth or np.ptp(codes.sizes) == 0
+    if clustering.is_smooth or codes.count < _FEWEST_NUMBERED:
+        return False
+    are_sentences = np.median([len(words(level)) for level in codes.levels[:100].tolist()]) >= 6
+    is_regular = (
+        codes.come_in_runs or np.ptp(codes.sizes) == 0 or codes.levels.dtype == object or not is_feature
+    )
+    return bool(codes.count > _MOST_CATEGORIES or are_sentences or (is_regular and _are_numbered(codes)))
+
+
+def _individuals_or_not(name: Hashable, codes: Codes) -> Doubt:
+    return Doubt(
+        f"Rows that share a value of {name!r} have like outcomes. It has {codes.count:,} values, such as "
+        f"{quoted(codes.levels[:2].tolist())}. Will new rows have new values, or these?",
+        [
+            Reading("New values, as with patients, speakers or documents", {"groups": name}),
+            Reading("These values, as with countries or topics", {"groups": False}),
+        ],
+        grave=True,
+    )

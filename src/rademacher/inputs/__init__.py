@@ -1,1 +1,0 @@
-"""Checks that turn what users pass into arrays. They finish before any numerics start."""

@@ -1,1 +1,0 @@
-"""From named columns to a table of scores. Only NumPy is needed: a frame's library is never imported here."""

@@ -1,0 +1,1 @@
+"""Users' models: fitting, scoring and splitting for them, and proving bounds on fitted ones."""

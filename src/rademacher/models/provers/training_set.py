@@ -1,0 +1,167 @@
+"""The rows and columns that a certificate may rest on: no ids, no copy of the labels, no row counted twice."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.data.asking import Question, Reading
+from rademacher.data.column import column_at
+from rademacher.data.examples import Examples, not_features
+from rademacher.data.features import LEAVE_OUT, Features, Indicator, as_features, encoded
+from rademacher.data.labels import Labels, as_labels
+from rademacher.data.names import Hint, hint, words
+from rademacher.data.options import Names
+from rademacher.errors import InputError
+
+_LABELS_ALWAYS_ALLOWED = 50
+_ROWS_TO_JUDGE = 20  # with fewer, a pattern is too likely to be chance
+_HARMLESS_COPIES = 0.02  # of the rows
+_BEYOND_CHANCE = 10  # times the equal pairs that independent columns would give
+_MOST_INSPECTED = 64  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    values: Any  # float64, dense or in compressed sparse rows
+    names: tuple[Hashable, ...]
+    labels: Labels
+    as_given: Any  # `values` before any row was set aside
+    ids: tuple[Hashable, ...] = ()  # the columns that were left out as ids
+    notes: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> Features:
+        return Features(self.values, self.names)
+
+    def take(self, rows: Integers) -> "TrainingSet":
+        return replace(self, values=self.values[rows], labels=self.labels.take(rows))
+
+
+def training_set(
+    examples: Examples,
+    X: Any,
+    y: Any,
+    choice: tuple[Names, Names],
+    groups: Any,
+    time_series: bool | None,
+    seed: int,
+    *,
+    sparse: bool,
+) -> TrainingSet:
+    """Check the data, leave out the ids, and keep one row of each group.
+
+    `choice` is the features wanted and those excluded. `sparse` lets a sparse X stay so.
+    """
+    frame = examples.frame
+    left_out: dict[Hashable, str] = {}
+    if not frame.names:
+        if any(choice):
+            raise InputError(
+                "features and exclude name the columns of a data frame. For an array, pass X[:, columns]."
+            )
+        found = (
+            Features(X.tocsr().astype(np.float64, copy=False), tuple(range(X.shape[1])))
+            if sparse
+            else as_features(X)
+        )
+    is_named = isinstance(y, str) and frame.names
+    column = examples.column(y, "y") if is_named or examples.rows is not None else examples.aligned(y, "y")
+    labels = _class_labels(column, frame.height if frame.names else found.n)
+    examples.relate(labels.codes, groups, time_series, held_out=False)
+    if examples.dependence:
+        raise Question(
+            f"There is no proof: {examples.dependence}.",
+            Reading(
+                "If their order does not matter, as with the dates of different people",
+                {"time_series": False},
+            ),
+            Reading("If it does, fit to early rows, score later ones, and pass those scores to compare"),
+        )
+    if frame.names:
+        positions, left_out = examples.attributes(*choice, for_model=True)
+        found = encoded([column_at(frame, position) for position in positions])
+    draw = examples.draw(labels.codes, seed)
+    ids = tuple(name for name, why in left_out.items() if why == "an id")
+    rows = TrainingSet(found.values, found.names, labels, found.values, ids)
+    notes = not_features(left_out)
+    rows = replace(
+        rows,
+        notes=(*notes, *examples.caveats, *draw.notes, *_twin_notes(rows, getattr(column, "name", None))),
+    )
+    return rows if draw.rows is None else replace(rows.take(draw.rows), assumes=draw.assumes)
+
+
+def without_copies(rows: TrainingSet) -> TrainingSet | None:
+    """The distinct rows, if many more are equal than the ties within each column explain."""
+    values, n = rows.values, len(rows.labels.codes)
+    if any(
+        isinstance(name, Indicator) for name in rows.names
+    ):  # a text's indicators tie together, as one column
+        names = [name.column if isinstance(name, Indicator) else name for name in rows.names]
+        parts = [values[:, [name == own for name in names]] for own in dict.fromkeys(names)]
+        values = np.column_stack([part @ np.arange(1, part.shape[1] + 1) for part in parts])
+    if not isinstance(values, np.ndarray) or len(np.unique(values[:, 0])) > (1 - _HARMLESS_COPIES) * n:
+        return None
+    keys = np.einsum("ij,j->i", values, np.random.default_rng(0).random(values.shape[1]))
+    copies = n - len(np.unique(keys))
+    if n - copies < _ROWS_TO_JUDGE or copies < _HARMLESS_COPIES * n:
+        return None
+    firsts = np.sort(np.unique(keys, return_index=True)[1])
+    expected_pairs = n * n / 2
+    for column in values.T[:: 1 + values.shape[1] // (_MOST_INSPECTED + 1)]:
+        expected_pairs *= _chance_of_a_tie(column[firsts])
+        if copies > _BEYOND_CHANCE * max(expected_pairs, 0.5):
+            return rows.take(firsts)
+    return None
+
+
+def _chance_of_a_tie(column: Floats) -> float:
+    shares = np.unique(column, return_counts=True)[1] / len(column)
+    return float(np.square(shares).sum())
+
+
+def _class_labels(y: Any, n: int) -> Labels:
+    labels = as_labels(y, n)
+    if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, n // 2):
+        raise InputError(
+            f"y has {len(labels.classes):,} different labels in {n:,} rows, so it looks like a "
+            "measurement or an id. certify is for classifiers: give a column of classes."
+        )
+    return labels
+
+
+def _twin_notes(rows: TrainingSet, target: Hashable | None) -> list[str]:
+    """A column that spells out the labels is refused if its name gives it away. It may be a true feature."""
+    if len(rows.labels.codes) < _ROWS_TO_JUDGE or len(rows.names) == 1:
+        return []
+    twins = [name.column if isinstance(name := rows.names[k], Indicator) else name for k in _twins(rows)]
+    target_words = set(words(target)) if isinstance(target, str) else set()
+    for name in twins:
+        own = set(words(name))
+        if target_words & own or any(hint(word) & (Hint.LABEL | Hint.TRUTH) for word in own):
+            raise InputError(
+                f"Column {name!r} is a copy of the labels, so a rule that reads it proves nothing about new "
+                f"examples. {LEAVE_OUT}. If it is a true feature, rename it."
+            )
+    return [
+        f"Column {name!r} has one value for each label. If it is a copy of the labels, leave it out."
+        for name in twins[:1]
+    ]
+
+
+def _twins(rows: TrainingSet) -> list[int]:
+    """The columns whose values and the labels determine each other."""
+    values, codes, size = rows.values, rows.labels.codes, len(rows.labels.classes)
+    if not isinstance(values, np.ndarray) or size < 2:
+        return []
+    examples = np.empty(size, np.int64)
+    examples[codes] = np.arange(len(codes))
+    by_label = values[examples]
+    likely = (values[:_ROWS_TO_JUDGE] == by_label[codes[:_ROWS_TO_JUDGE]]).all(axis=0)
+    ordered = np.sort(by_label, axis=0)
+    likely &= (ordered[1:] != ordered[:-1]).all(axis=0)
+    return [at for at in np.flatnonzero(likely).tolist() if (values[:, at] == by_label[codes, at]).all()]

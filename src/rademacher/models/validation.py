@@ -1,0 +1,77 @@
+"""The splits of a search, and what they imply about its rows."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, StratifiedShuffleSplit, TimeSeriesSplit, check_cv
+
+from rademacher.arrays import Array, Integers
+from rademacher.data.options import switch, whole_number
+from rademacher.errors import InputError
+from rademacher.models.samples import row_count
+from rademacher.models.splits import Split, held_out, is_share, make_splits
+
+FOLD_WIDENING = 1.3  # docs/proofs/search.md gives the reason
+_DEFAULT_FOLDS = 5
+_FOLDS = "cross-validation folds share training rows (a single split, such as cv=0.25, does not)"
+_STRATIFIED = (
+    "a stratified split picks its rows by label, so they are not independent draws (cv=0.25 does not)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    splits: list[Split]
+    rows: Integers  # those that are validated on, each once, in order
+    repeats: Integers  # how often each of them is
+    time_series: bool
+    dependence: str | None
+    widening: float  # of the bounds
+    notes: tuple[str, ...]
+
+
+def plan_validation(
+    cv: Any, X: Any, y: Any, *, classifier: bool, groups: Array | None, time_series: bool | None, seed: int
+) -> Validation:
+    time_series = switch(time_series, "time_series")
+    if cv is None or isinstance(cv, Integral):
+        count = _DEFAULT_FOLDS if cv is None else whole_number(cv, "cv", 2)
+        if time_series:
+            cv = TimeSeriesSplit(count)
+        else:
+            cv = check_cv(count, y, classifier=classifier) if groups is None else GroupKFold(count)
+    elif time_series and is_share(cv):
+        cv = [held_out(cv, np.arange(row_count(X))[::-1])]
+    splits = make_splits(cv, X, y, np.zeros(row_count(X), np.int64), groups, seed)
+    if time_series is None:
+        forward = all(train.max() < test.min() for train, test in splits)
+        time_series = isinstance(cv, TimeSeriesSplit) or (forward and len(splits) > 1)
+    if groups is not None and not time_series:
+        _check_groups_stay_whole(splits, groups)
+    rows, repeats = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)
+    dependence = (
+        _FOLDS if len(splits) > 1 else _STRATIFIED if isinstance(cv, StratifiedShuffleSplit) else None
+    )
+    widening = FOLD_WIDENING if len(splits) > 1 and not time_series else 1.0
+    notes = []
+    if widening > 1:
+        notes.append(
+            f"Each fold trains the others, so bounds are {widening} times as wide as for independent rows."
+        )
+    if repeats.max() > 1:
+        notes.append("A row that was validated on several times counts once, with its mean score.")
+    return Validation(
+        splits, rows, repeats, time_series, None if time_series else dependence, widening, tuple(notes)
+    )
+
+
+def _check_groups_stay_whole(splits: list[Split], groups: Array) -> None:
+    for number, (train, test) in enumerate(splits, 1):
+        if (seen := np.isin(groups[test], groups[train])).any():
+            raise InputError(
+                f"Split {number} of cv validates on row {test[seen][0]} and trains on other rows of its group, "
+                "which flatters the score. Use GroupKFold or GroupShuffleSplit, or a number as cv. "
+                "If the rows are independent, pass groups=False."
+            )

@@ -1,0 +1,222 @@
+"""How many examples, how wide a margin, how many candidates: decided before the data is collected."""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
+
+from rademacher.bounds import checks
+from rademacher.bounds.search import first_reaching, rows_reaching
+from rademacher.data.options import declared_range, failure_probability, switch, whole_number
+from rademacher.errors import InputError
+from rademacher.questions.plan import promises
+from rademacher.questions.plan.promises import Promise
+from rademacher.results.base import Bound
+from rademacher.results.plan import MOST_CANDIDATES, PairedPlan, Plan, curve_sizes
+
+_STEPS_A_NAT = 2**32
+_USAGE = (
+    "Leave out what you want to learn. Give n or margin (--n, --margin), with at most one of n_candidates, "
+    "vc_dimension and function_class (--n-candidates, --vc-dimension, --class); or both n and margin alone, to "
+    "learn how many candidates they afford; or a pilot table and a gap (--gap)."
+)
+
+
+def plan(
+    *,
+    n: int | None = None,
+    margin: float | None = None,
+    n_candidates: int | None = None,
+    vc_dimension: int | None = None,
+    function_class: Any = None,
+    n_features: int | None = None,
+    error_rate: float | None = None,
+    score_range: Sequence[float] | None = None,
+    pilot: Any = None,
+    gap: float | None = None,
+    power: float | None = None,
+    baseline: Hashable | None = None,
+    lower_is_better: bool | None = None,
+    groups: Any = None,
+    confidence: float = 0.95,
+) -> Plan | PairedPlan:
+    """Solve for what is left out.
+
+    - `margin`, with `n_candidates`, `vc_dimension` or `function_class` and `n_features`: the examples needed.
+    - `n`, with the same: the margin between the winner's score and its proved bound.
+    - `n` and `margin`: how many candidates they afford.
+    - `pilot` and `gap`: the paired examples that detect that gap with probability `power` (0.8), and the
+      smallest gap that the pilot's own size detects.
+
+    Scores are 0 or 1 unless `score_range` is given. A margin holds whatever the score turns out to be, or
+    with `error_rate`, whenever the winner errs on at most that share of the examples.
+    """
+    delta = failure_probability(confidence)
+    n = None if n is None else checks.rows(n)
+    count = None if n_candidates is None else _candidate_count(n_candidates)
+    if pilot is not None:
+        _refuse(
+            "does not go with a pilot, which plans for a gap",
+            margin=margin,
+            vc_dimension=vc_dimension,
+            function_class=function_class,
+            n_features=n_features,
+            error_rate=error_rate,
+        )
+        reading = {
+            "score_range": declared_range(score_range),
+            "lower_is_better": switch(lower_is_better, "lower_is_better"),
+            "groups": groups,
+        }
+        return _from_pilot(pilot, reading, n, gap, count, baseline, power, float(confidence))
+    _refuse(
+        "needs a pilot: a table of scores that shows how much the candidates disagree",
+        gap=gap,
+        power=power,
+        baseline=baseline,
+        lower_is_better=lower_is_better,
+        groups=groups,
+    )
+    sizes = sum(size is not None for size in (count, vc_dimension, function_class))
+    if (n is None and margin is None) or sizes > (n is None or margin is None):
+        raise InputError(_USAGE)
+    if function_class is None:
+        _refuse("needs a function_class", n_features=n_features)
+    width = _width(
+        score_range, vc_dimension=vc_dimension, function_class=function_class, error_rate=error_rate
+    )
+    rate = None if error_rate is None else checks.number(error_rate, "error_rate", 0, 1)
+    margin = None if margin is None else _margin(margin, width)
+    if n is not None and margin is not None:
+        return _afforded(n, margin, rate, width, float(confidence))
+    if function_class is not None:
+        from rademacher.questions.plan.for_classes import for_class  # slow to import
+
+        promise = for_class(function_class, n_features, delta, rate)
+    elif vc_dimension is not None:
+        promise = promises.for_dimension(whole_number(vc_dimension, "vc_dimension", 0, 10**12), delta, rate)
+    else:
+        count = count or 1
+        promise = promises.for_candidates(count, delta, rate, width)
+    if margin is not None:
+        textbook = promise.textbook_n(margin)
+        n = rows_reaching(lambda rows: (margin / promise.margin(rows)) ** 2, 1.0, textbook)
+        return _plan(promise, "n", n, count, rate, textbook, float(confidence))
+    assert n is not None
+    return _plan(promise, "margin", n, count, rate, promise.textbook_margin(n), float(confidence))
+
+
+def _refuse(reason: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} {reason}.")
+
+
+def _candidate_count(n_candidates: int) -> int:
+    count = whole_number(n_candidates, "n_candidates")
+    if count > MOST_CANDIDATES:
+        raise InputError("n_candidates is limited to 1e100. For a larger class, give its vc_dimension.")
+    return count
+
+
+def _width(score_range: Sequence[float] | None, **for_errors_only: Any) -> float | None:
+    limits = declared_range(score_range)
+    if limits is None:
+        return None
+    _refuse("is for 0/1 scores, so it does not go with score_range", **for_errors_only)
+    return limits[1] - limits[0]
+
+
+def _margin(margin: float, width: float | None) -> float:
+    if not 1e-7 <= checks.positive(margin, "margin") / (width or 1) < 1:
+        raise InputError(
+            f"margin is in the units of the scores, and must be from {1e-7 * (width or 1):g} to below "
+            f"{width or 1:g}; got {margin!r}. For two points of accuracy, give 0.02."
+        )
+    return float(margin)
+
+
+def _afforded(n: int, margin: float, rate: float | None, width: float | None, confidence: float) -> Plan:
+    delta = 1 - confidence
+
+    def overshoot(step: int) -> float:
+        return (
+            promises.candidates_margin(n, math.exp(step / _STEPS_A_NAT), delta, rate, width) / margin
+        ) ** 2
+
+    last = math.ceil(math.log(MOST_CANDIDATES) * _STEPS_A_NAT) + 2
+    too_many = first_reaching(overshoot, math.nextafter(1, 2), 0, last)
+    count = _count_from((too_many - 1) / _STEPS_A_NAT)
+    textbook = _count_from(2 * n * (margin / (width or 1)) ** 2 + math.log(delta))
+    promise = promises.for_candidates(max(count, 1), delta, rate, width)
+    return _plan(promise, "n_candidates", n, count, rate, textbook, confidence)
+
+
+def _count_from(logarithm: float) -> int:
+    return MOST_CANDIDATES if logarithm >= math.log(MOST_CANDIDATES) else int(math.exp(logarithm))
+
+
+def _plan(
+    promise: Promise,
+    solved_for: str,
+    n: int,
+    count: int | None,
+    rate: float | None,
+    textbook: float,
+    confidence: float,
+) -> Plan:
+    sizes = curve_sizes(n)
+    margins = tuple(map(promise.margin, sizes))
+    margin = margins[sizes.index(n)]
+    assumes = ("The examples are independent draws from one distribution.", *promise.assumes)
+    if rate is not None:
+        assumes += (f"The winner errs on at most {rate:g} of the examples; otherwise the margin is wider.",)
+    return Plan(
+        solved_for=solved_for,
+        n=n,
+        margin=margin,
+        n_candidates=count,
+        subject=promise.subject,
+        error_rate=rate,
+        bound=Bound(
+            value=margin,
+            side="upper",
+            status="proved",
+            confidence=confidence,
+            method=promise.method,
+            assumes=assumes,
+        ),
+        textbook=textbook,
+        textbook_method=promise.textbook_method,
+        sizes=sizes,
+        margins=margins,
+        textbook_margins=tuple(map(promise.textbook_margin, sizes)),
+    )
+
+
+def _from_pilot(
+    pilot: Any,
+    reading: dict[str, Any],
+    n: int | None,
+    gap: float | None,
+    count: int | None,
+    baseline: Hashable | None,
+    power: float | None,
+    confidence: float,
+) -> PairedPlan:
+    from rademacher.questions.plan.pilot import paired_plan
+    from rademacher.tables.doubts import settled
+    from rademacher.tables.sources import as_score_table  # only a pilot needs the readers of data frames
+
+    if n is not None and gap is not None:
+        raise InputError("With a pilot, give gap to learn n, or n to learn the gap, but not both.")
+    planned = partial(
+        paired_plan,
+        n=n,
+        gap=None if gap is None else checks.positive(gap, "gap"),
+        n_candidates=None if count is None else whole_number(count, "n_candidates, with a pilot,", 2),
+        baseline=baseline,
+        power=0.8 if power is None else checks.number(power, "power", 0.5, 0.9999),
+        confidence=confidence,
+    )
+    return settled(as_score_table(pilot, **reading), planned, lambda each: each.pair)[0]

@@ -1,0 +1,1 @@
+"""From a `Frame`, or from `Records`, to a `ScoreTable`."""

@@ -1,0 +1,120 @@
+"""From a frame and the user's choices to a `ScoreTable`."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from rademacher.data.blocks import ArrayBlocks, Blocks
+from rademacher.data.codes import Codes, joined
+from rademacher.data.column import column_at
+from rademacher.data.frame import Frame, TakenFrame
+from rademacher.data.labels import refuse_foreign_predictions, shared_labels
+from rademacher.data.names import Hint, position_of, quoted
+from rademacher.data.score_table import ScoreTable, refuse_oversized
+from rademacher.data.splits import rows_where
+from rademacher.errors import InputError
+from rademacher.tables.assembly import Context, assembled
+from rademacher.tables.choices import Choices
+from rademacher.tables.guess.exports import as_examples
+from rademacher.tables.guess.layout import Layout, find_layout
+from rademacher.tables.percentages import score_blocks
+from rademacher.tables.records import Records
+from rademacher.tables.wide import wide_items, with_empty_rows
+
+
+def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+    frame, layout = laid_out(frame, choices)
+    rows, context = scores_of(frame, layout, choices)
+    choices = replace(choices, lower_is_better=layout.lower_is_better)
+    if layout.keys:
+        if (ids := context.ids) is None:
+            raise InputError(
+                f"Column {frame.quoted(layout.keys)} makes this a long table, but no column says which example "
+                "each row is about. Name it with --id (id_column=). If the rows are averages, export each "
+                "example's score instead."
+            )
+        note = f"Read as a long table: candidates from {frame.quoted(layout.keys)}, scores from {frame.quoted(layout.scores)}."
+        context = replace(context, notes=(note, *context.notes))
+        records = Records(ids, candidates_of(frame, layout), rows, context)
+        return records.table(replace(choices, exclude=layout.exclude), n_jobs)
+    names = tuple(frame.title(k) if frame.names[k] == "" else frame.names[k] for k in layout.scores)
+    if len(set(names)) < len(names):
+        twice = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f"Several columns are named {quoted(twice)}. Give each candidate its own name.")
+    items = wide_items(
+        rows, names, context.ids, choices, lambda row, k: frame.place(row, layout.scores[k]), n_jobs
+    )
+    return assembled(items, context, choices)
+
+
+def laid_out(frame: Frame, choices: Choices, *, is_one_of_several: bool = False) -> tuple[Frame, Layout]:
+    """The rows that count, and what their columns are for."""
+    frame.refuse_if_empty()
+    refuse_oversized(frame.height, len(frame.names))
+    frame, choices = as_examples(frame, choices)
+    frame, _, tested = rows_where(frame, choices.where)
+    layout = find_layout(frame, choices, tested, is_one_of_several=is_one_of_several)
+    if layout.metric is not None:
+        metrics = frame.codes(layout.metric)
+        if choices.metric is None and metrics.count > 1:
+            raise InputError(
+                f"Column {frame.quoted([layout.metric])} lists several metrics: {quoted(metrics.levels.tolist())}. "
+                f"Choose one, as in --metric {metrics.levels[0]} (metric= in read_scores)."
+            )
+        chosen = position_of(
+            choices.metric or metrics.levels[0], metrics.levels.tolist(), "--metric", "metric"
+        )
+        frame = TakenFrame(frame, np.flatnonzero(metrics.codes == chosen)) if metrics.count > 1 else frame
+    return frame if layout.ids else with_empty_rows(frame), layout
+
+
+def scores_of(frame: Frame, layout: Layout, choices: Choices) -> tuple[Blocks, Context]:
+    if layout.target is None:
+        rows, notes = score_blocks(frame, layout.scores, choices.score_range)
+    else:
+        rows, notes = _correctness(frame.whole(), layout), []
+    if len(layout.ids) > 1:
+        notes.append(f"An example is identified by {frame.quoted(layout.ids)} together.")
+    return rows, Context(
+        frame=frame,
+        ids=joined([frame.filled(k, "id") for k in layout.ids]) if layout.ids else None,
+        id_columns=layout.ids,
+        traits=layout.traits,
+        measure=layout.measure,
+        dependence=layout.dependence,
+        ignored=layout.ignored,
+        notes=notes,
+        doubts=layout.doubts,
+    )
+
+
+def _correctness(frame: Frame, layout: Layout) -> Blocks:
+    """1 where a prediction equals the label. Where there is none, the score is missing."""
+    assert layout.target is not None
+    truth, scores = (
+        column_at(frame, layout.target),
+        np.full((frame.height, len(layout.scores)), np.nan, order="F"),
+    )
+    for k, position in enumerate(layout.scores):
+        guess = column_at(frame, position)
+        rows = np.flatnonzero(~(guess.missing() | truth.missing()))
+        labels, (true, guessed) = shared_labels([truth.take(rows), guess.take(rows)])
+        refuse_foreign_predictions(
+            labels, true, guessed, "give each example's score in place of its prediction"
+        )
+        scores[rows, k] = true == guessed
+    return ArrayBlocks(scores)
+
+
+def candidates_of(frame: Frame, layout: Layout) -> Codes:
+    """Who each record of a long table is about. A bare number is shown with its column's name."""
+    is_alone = len(layout.keys) == 1
+    parts = [frame.filled(k, "candidate") if is_alone else frame.codes(k) for k in layout.keys]
+    is_bare = [str(part.levels[0]).lstrip("-")[:1].isdigit() for part in parts]
+    prefixes = [
+        f"{frame.names[k]}=" if bare and not (is_alone and frame.hint(k) & Hint.CANDIDATE) else ""
+        for k, bare in zip(layout.keys, is_bare, strict=True)
+    ]
+    names = joined(parts, prefixes)
+    return names if frame.source.file is None else names.named(list(map(str, names.levels.tolist())))

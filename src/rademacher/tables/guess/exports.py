@@ -1,0 +1,76 @@
+"""Exports of tools that have a row for each candidate, recognised whole."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from rademacher.data.codes import objects
+from rademacher.data.frame import ArrayFrame, Frame
+from rademacher.data.names import position_of, quoted
+from rademacher.errors import InputError
+from rademacher.tables.choices import Choices
+
+_MOST_COLUMNS = 2000
+_SPLIT = re.compile(r"split(\d+)_test_(.+)")
+_AVERAGES = (
+    "Each row seems to be a candidate, and luck cannot be told from averages. Export each example's score"
+)
+_ADAPTIVE = (
+    "Each row seems to be a candidate, chosen by the scores before it, so no bound on those scores holds. "
+    "Score the best few on fresh rows and compare those, or use rademacher.confirm"
+)
+# A tool's export has a column that matches each pattern.
+_REFUSED = {
+    "Optuna's trials": (("number", r"values?(_\w+)?", "params_.+|state"), _ADAPTIVE),
+    "Ray Tune's trials": (("trial_id", "training_iteration|time_total_s"), _ADAPTIVE),
+    "a search's averages": (
+        ("param_.+", "mean_test_.+"),
+        f"{_AVERAGES}, or keep the split0_test_score columns",
+    ),
+    "MLflow's runs": (("run_id|Run ID", "start_time|Start Time", "status|Status"), _AVERAGES),
+    "Weights & Biases' runs": (("Name", "State", "Runtime|Created|Sweep"), _AVERAGES),
+    "promptfoo's table": (("Status", "Grader Reason"), "Export JSON instead: promptfoo eval -o results.json"),
+}
+
+
+def as_examples(frame: Frame, choices: Choices) -> tuple[Frame, Choices]:
+    """The frame with a row for each example. Whoever names the id knows better."""
+    if choices.id_column or len(frame.names) > _MOST_COLUMNS:
+        return frame, choices
+    names = [str(name) for name in frame.names]
+    if "split0_test_" in "".join(names) and not choices.score_column:
+        return _folds(frame.whole(), names, choices.metric), replace(choices, metric=None)
+    lines = "\n".join(names)
+    for export, (patterns, advice) in _REFUSED.items():
+        if all(re.search(f"^({pattern})$", lines, re.MULTILINE) for pattern in patterns):
+            raise InputError(f"{frame.source.file or 'The table'} is an export of {export}. {advice}.")
+    return frame, choices
+
+
+def _folds(frame: Frame, names: list[str], metric: str | None) -> Frame:
+    """scikit-learn's cv_results_, with a row for each fold."""
+    splits = {k: match for k, name in enumerate(names) if (match := _SPLIT.fullmatch(name))}
+    metrics = list(dict.fromkeys(match[2] for match in splits.values()))
+    if metric is None and len(metrics) > 1:
+        raise InputError(
+            f"The search has several metrics: {quoted(metrics)}. Choose one with --metric (metric=)."
+        )
+    metric = metrics[position_of(metric or metrics[0], metrics, "--metric", "metric")]
+    columns = [k for k, match in splits.items() if match[2] == metric]
+    settings = {
+        name[6:]: frame.values(k).tolist() for k, name in enumerate(names) if name.startswith("param_")
+    }
+    titles = [
+        ", ".join(
+            f"{name}={own[row]}" for name, own in settings.items() if str(own[row]) not in ("", "None", "nan")
+        )
+        or f"candidate {row}"
+        for row in range(frame.height)
+    ]
+    titles = [title if titles.count(title) == 1 else f"{title} #{row}" for row, title in enumerate(titles)]
+    folds = objects([f"split{splits[k][1]}" for k in columns])
+    source = replace(
+        frame.source, unit="column", numbers=np.add(columns, 1), parts=(), empty_rows=(), index=()
+    )
+    return ArrayFrame(["fold", *titles], [folds, *frame.scores(columns)], source)

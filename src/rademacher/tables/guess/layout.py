@@ -1,0 +1,288 @@
+"""How a table is laid out: wide or long, and what each column is for."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from rademacher.data.asking import Doubt, Reading
+from rademacher.data.frame import Frame, TakenFrame
+from rademacher.data.names import Hint, position_of, positions_of
+from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubts
+from rademacher.errors import InputError
+from rademacher.tables.choices import Choices
+from rademacher.tables.guess import long_form, measure
+from rademacher.tables.guess.ids import id_columns, restart_doubts
+from rademacher.tables.guess.orientation import refuse_if_rows_are_candidates
+from rademacher.tables.guess.predictions import find_predictions
+from rademacher.tables.guess.roles import OTHER_SCALE, Roles, find_roles
+
+NOT_LISTED = "not among the candidates that you named"
+SURVEYED_ROWS = 200_000
+_MOST_DOUBTS = 8
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Layout:
+    """Positions of columns."""
+
+    scores: list[int]  # the candidates of a wide table, or the one score column of a long table
+    target: int | None  # the labels, if `scores` hold predictions
+    ids: list[int]
+    keys: list[int]  # the columns that name the candidate, if the table is long
+    group: list[int]  # the one that the user named
+    metric: int | None  # the column that names the metric, in a table that has one
+    traits: list[int]  # the other columns that describe the examples
+    measure: str | None
+    lower_is_better: bool | None
+    dependence: str | None
+    ignored: dict[str, str]
+    exclude: tuple[Hashable, ...]  # what the user excluded that is no column: candidates of a long table
+    doubts: list[Doubt]
+
+
+class _Stated:
+    """The columns that the user named."""
+
+    def __init__(self, frame: Frame, choices: Choices, tested: list[int], has_metric_column: bool) -> None:
+        names = frame.names
+        self.ids = positions_of(choices.id_column, names, "--id (id_column=)", "column")
+        self.keys = positions_of(choices.candidate_column, names, "--candidate-column", "column")
+        self.group = _named(choices.group_column, names, "--group (groups=)")
+        self.target = _named(choices.y, names, "--target (y=)")
+        self.score = _named(choices.score_column, names, "--score-column")
+        if self.score and not has_metric_column:
+            choices.refuse(
+                "metric", "a table without a column of metrics, once --score-column has named the score"
+            )
+        elif not has_metric_column:
+            self.score = _named(choices.metric, names, "--metric")
+        self.others = tuple(name for name in choices.exclude if not _matching((name,), names))
+        self.excluded = _matching([name for name in choices.exclude if name not in self.others], names)
+        self.included = positions_of(choices.include, names, "--include", "column")
+        taken = {*self.ids, *self.keys, *self.group, *self.target, *self.excluded, *tested}
+        wanted = [] if self.keys or self.score else _matching(choices.candidates, names)
+        if wanted and taken.issuperset(wanted):
+            raise InputError("No candidate is left to compare.")
+        self.candidates = [k for k in wanted if k not in taken]
+        self.chosen = self.score or self.candidates
+        decided = {*taken, *self.chosen, *self.included}
+        self.undecided = [k for k in range(len(names)) if k not in decided]
+
+
+def find_layout(
+    frame: Frame, choices: Choices, tested: list[int], *, is_one_of_several: bool = False
+) -> Layout:
+    """`tested` are the columns by which the user chose the rows."""
+    metric = next(iter(frame.hinted(range(len(frame.names)), Hint.METRIC)), None)
+    stated = _Stated(frame, choices, tested, metric is not None)
+    roles = find_roles(frame, stated.undecided, stated.chosen + stated.included, choices.score_range)
+    roles.scores = sorted(roles.scores + stated.included)
+    attributes = sorted([*roles.reasons, *stated.excluded])
+    training = training_doubts(frame, attributes)
+    doubts, folds = list(training.values()), fold_column(frame, sorted(attributes + stated.ids))
+    survey = _thinned(frame, roles, stated.ids)
+    keys, ids = _keys_and_ids(survey, roles, stated, choices, doubts, is_one_of_several)
+    predictions = find_predictions(
+        survey, roles, next(iter(stated.target), None), stated.chosen, keys + ids + stated.included
+    )
+    doubts += predictions.doubts
+    scores = [k for k in predictions.columns or stated.chosen or roles.scores if k not in keys]
+    is_single = keys or (
+        is_one_of_several and (len(scores) == 1 or frame.hinted(scores, Hint.SCORE | Hint.GAIN | Hint.LOSS))
+    )
+    title = None
+    if is_single:
+        score, rivals = long_form.score_column(survey, roles, scores, keys)
+        scores, doubts = [score], doubts + rivals
+    elif predictions.target is None:
+        if not stated.chosen and not stated.ids:
+            refuse_if_rows_are_candidates(survey, roles, ids)
+        title, mixed = measure.of_candidates(frame, roles, scores, bool(stated.chosen or stated.included))
+        scores = stated.chosen or [k for k in scores if k in roles.scores or k not in roles.reasons]
+        doubts += mixed + ([] if stated.chosen else _column_doubts(frame, roles, ids))
+    if not keys and not is_one_of_several:  # these report a name that matches nothing
+        positions_of(choices.candidates, frame.names, "--candidates", "column")
+        positions_of(stated.others, frame.names, "--exclude", "column")
+        if stated.score:
+            choices.refuse("candidates", "a table with one column of scores and none that names candidates")
+    if not scores:
+        raise InputError(_no_scores(frame, roles))
+    if metric not in roles.text or len(scores) > 1:
+        metric = None
+        if not stated.score or choices.score_column:
+            choices.refuse("metric", "a table with a column for each candidate; name those with --candidates")
+    names = (
+        [frame.names[k] for k in scores]
+        if metric is None
+        else [choices.metric or frame.codes(metric).levels[0]]
+    )
+    title = str(names[0]) if is_single or metric is not None or stated.score else title
+    lower_is_better = choices.lower_is_better
+    if predictions.target is not None:
+        title = f"accuracy against {frame.names[predictions.target]!r}"
+    elif lower_is_better is None:
+        lower_is_better, open_direction = measure.direction(frame, roles.shapes, scores, names)
+        doubts += open_direction
+    used = {*scores, *keys, metric}
+    traits = [
+        k
+        for k in sorted({*roles.reasons, *stated.excluded})
+        if k not in used and k not in (*ids, *training, folds)
+    ]
+    # With a data set for an example, its folds are only repeats.
+    has_folds = folds is not None and (folds in ids or not frame.hinted(ids, Hint.NAMESPACE))
+    return Layout(
+        scores=scores,
+        target=predictions.target,
+        ids=ids,
+        keys=keys,
+        group=stated.group,
+        metric=metric,
+        traits=_constant_within(survey, roles, traits, ids),
+        measure=title,
+        lower_is_better=lower_is_better,
+        dependence=FOLDS_SHARE_ROWS if has_folds else None,
+        ignored=_ignored(frame, roles, stated, ids, used),
+        exclude=stated.others,
+        doubts=doubts,
+    )
+
+
+def _thinned(frame: Frame, roles: Roles, ids: list[int]) -> Frame:
+    """Of a very long table, all the rows of its first examples, which show how its columns cross."""
+    if frame.height <= 2 * SURVEYED_ROWS:
+        return frame
+    named = ids or frame.hinted(roles.reasons, Hint.ID | Hint.ITEM, but=Hint.VARIANT | Hint.REPEAT)
+    others = [
+        k
+        for k in roles.reasons
+        if not frame.hint(k) & (Hint.MEASURE | Hint.REMARK) and roles.reasons[k] != OTHER_SCALE
+    ]
+    for pool in (named, others):
+        if repeated := [
+            codes for codes in map(frame.codes, pool) if codes.count <= frame.height / 2 and codes.are_fine
+        ]:
+            finest = max(repeated, key=lambda codes: codes.count)
+            size = frame.height // finest.count
+            return TakenFrame(
+                frame, np.flatnonzero(finest.codes < min(finest.count, max(size + 1, SURVEYED_ROWS // size)))
+            )
+        if len(roles.scores) > 1 and not frame.hinted(roles.reasons, Hint.CANDIDATE):
+            break
+    return frame
+
+
+def _keys_and_ids(
+    frame: Frame,
+    roles: Roles,
+    stated: _Stated,
+    choices: Choices,
+    doubts: list[Doubt],
+    is_one_of_several: bool,
+) -> tuple[list[int], list[int]]:
+    """The columns that name the candidate, if the table is long, and those that name the example."""
+    chosen, may_be_long = stated.chosen, not stated.keys and not stated.candidates
+    if not stated.ids and not chosen:
+        long_form.find_id_among_scores(frame, roles)
+    if not stated.ids and is_one_of_several and _starts_with_own_id(frame, roles, chosen):
+        roles.take_as_id(0)
+    scores = chosen or roles.scores
+    keys = long_form.candidate_columns(frame, roles, scores) if may_be_long else stated.keys
+    others = [k for k in sorted(roles.reasons) if k not in keys]
+    ids = stated.ids or id_columns(frame, roles, others, stated.group, bool(keys), choices.date_order)
+    if not stated.ids and not stated.candidates and (keys or len(scores) == 1):
+        keys, ids = long_form.by_crossing(frame, roles, keys, ids)
+    if may_be_long and ids:
+        settings = long_form.settings(frame, roles, scores, ids, keys)
+        doubts += long_form.setting_doubts(frame, roles, keys, settings)
+        keys = sorted(keys + settings)
+    if may_be_long and not keys and len(scores) == 1 and not is_one_of_several and not stated.target:
+        long_form.refuse_pooling(frame, roles, ids, scores[0], bool(stated.ids))
+    if not stated.ids:
+        doubts += restart_doubts(frame, roles, ids, keys)
+    return keys, ids
+
+
+def _starts_with_own_id(frame: Frame, roles: Roles, chosen: list[int]) -> bool:
+    """In one file of several, whole numbers that differ on each row, ahead of the score, are its id."""
+    scores, shapes = chosen or roles.scores[1:], roles.shapes
+    if (
+        roles.scores[:1] != [0]
+        or not scores
+        or frame.hinted(roles.reasons, Hint.ID)
+        or frame.hint(0) & Hint.SCORE
+    ):
+        return False
+    is_count = shapes.high[0] - shapes.low[0] == len(shapes) - 1 > 0
+    return (
+        shapes.never_repeats(0)
+        and shapes.high[0] > 1
+        and bool(chosen or frame.hinted(scores, Hint.SCORE) or is_count)
+    )
+
+
+def _column_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:
+    doubts = []
+    for position, why in list(roles.doubtful.items())[:_MOST_DOUBTS]:
+        name = frame.names[position]
+        readings = [
+            Reading("If it is no candidate", {"exclude": name}),
+            Reading("If it is one, in the same units", {"include": name}),
+        ]
+        if position not in ids and position not in frame.source.index:
+            text = f"Column {name!r} may or may not be a candidate, and the answer depends on it: {why}."
+            doubts.append(Doubt(text, readings[:: -1 if position in roles.scores else 1]))
+    return doubts
+
+
+def _constant_within(frame: Frame, roles: Roles, positions: list[int], ids: list[int]) -> list[int]:
+    """What differs between the rows of one example, such as the time of a run, does not describe it."""
+    if not ids or (key := frame.key(ids)).are_unique:
+        return positions
+    shapes = roles.shapes
+    measured = {p for p, whole in zip(shapes.positions, shapes.whole, strict=True) if not whole}
+    positions = [
+        k for k in positions if k not in measured and not frame.hint(k) & (Hint.REMARK | Hint.MEASURE)
+    ]
+    return [k for k in positions if not frame.codes(k).vary_within(key)]
+
+
+def _named(name: Hashable | None, names: Sequence[Hashable], option: str) -> list[int]:
+    return [] if name is None else [position_of(name, names, option)]
+
+
+def _matching(wanted: Sequence[Hashable], names: Sequence[Hashable]) -> list[int]:
+    """The columns named, or none: in a long table, candidates are not columns."""
+    with suppress(InputError):
+        return positions_of(wanted, names, "", "column")
+    return []
+
+
+def _ignored(
+    frame: Frame, roles: Roles, stated: _Stated, ids: list[int], used: set[int | None]
+) -> dict[str, str]:
+    reasons = dict.fromkeys(
+        roles.scores, NOT_LISTED if stated.candidates else "another column holds the scores"
+    )
+    reasons |= roles.reasons | dict.fromkeys(ids, "the id") | dict.fromkeys(stated.excluded, "excluded")
+    reasons |= dict.fromkeys(stated.group, "the groups") | dict.fromkeys(stated.target, "the labels")
+    expected = {*ids, *roles.text, *stated.excluded, *stated.group}  # the report shows only the first few
+    return {
+        frame.title(k): reasons[k] for k in sorted(reasons.keys() - used, key=lambda k: (k in expected, k))
+    }
+
+
+def _no_scores(frame: Frame, roles: Roles) -> str:
+    def described(k: int, why: str) -> str:
+        example = f" such as {str(frame.sample.values(k)[0])[:30]!r}" if k in roles.text else ""
+        return f"{frame.title(k)[:60]!r} ({why}{example})"
+
+    seen = ", ".join(described(k, why) for k, why in sorted(roles.reasons.items())[:6])
+    return (
+        f"No column of {frame.source.file or 'the table'} holds scores{f': {seen}' if seen else ''}. Give each "
+        "candidate a column of numbers, or name them with --candidates (candidates=). If one column holds every "
+        "candidate's scores, name it with --score-column (score_column=). If the columns are predicted labels, "
+        "name the true ones with --target (y=)."
+    )

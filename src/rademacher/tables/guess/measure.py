@@ -1,0 +1,126 @@
+"""What the scores measure, and which way is better."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from rademacher.data.asking import Doubt, Reading
+from rademacher.data.frame import Frame
+from rademacher.data.names import Hint, hint, quoted, word_in, words
+from rademacher.data.shapes import Shapes
+from rademacher.tables.guess.roles import Roles
+
+_MOST_NAMED = 200  # columns; a wider table has no mixed measures to find
+_DIRECTIONS = [
+    Reading("If higher is better", {"lower_is_better": False}),
+    Reading("If lower is better", {"lower_is_better": True}),
+]
+
+
+def names_a_loss(name: Hashable) -> bool:
+    """scikit-learn negates its losses, and says so."""
+    parts = words(name)
+    is_undone = (
+        not {"neg", "negative", "no", "free", "reduction", "saved"}.isdisjoint(parts)
+        and "likelihood" not in parts
+    )
+    return not is_undone and bool(word_in(name, Hint.LOSS) or (hint(name) & Hint.MEASURE and _is_time(parts)))
+
+
+def _is_time(parts: list[str]) -> bool:
+    return not {"time", "ms", "seconds", "sec", "dauer", "tiempo"}.isdisjoint(parts)
+
+
+def _measure_word(name: Hashable) -> str | None:
+    return (word_in(name, Hint.LOSS) or "time" if names_a_loss(name) else None) or word_in(name, Hint.GAIN)
+
+
+def of_candidates(
+    frame: Frame, roles: Roles, scores: list[int], are_listed: bool
+) -> tuple[str | None, list[Doubt]]:
+    """The measure that the names of a wide table's columns share. Columns that name unlike measures are no rivals."""
+    named = {k: _measure_word(frame.names[k]) for k in scores[:_MOST_NAMED]}
+    kinds = list(dict.fromkeys(named.values()))
+    unnamed = [k for k in named if not (named[k] or word_in(frame.names[k], Hint.SCORE))]
+    if are_listed or len(scores) > _MOST_NAMED:
+        return kinds[0] if len(kinds) == 1 else None, []
+    if unnamed and _is_family(frame, [k for k in named if k not in unnamed]):
+        for k in unnamed:
+            is_plausible = k not in roles.doubtful
+            roles.leave_out(k, "the other columns are named as scores, and it is not")
+            roles.doubtful |= {k: roles.reasons[k]} if is_plausible else {}
+        return of_candidates(frame, roles, [k for k in scores if k not in unnamed], are_listed)
+    if len(kinds) == 1:
+        return kinds[0], []
+    if unnamed:
+        # A loss may be how a candidate was trained, as in focal_loss. Its values then resemble the others'.
+        for k in (k for k in named if names_a_loss(frame.names[k])):
+            is_bare = frame.hint(k) == Hint.LOSS
+            if is_bare:
+                roles.leave_out(k, "it is a loss, unlike the other columns")
+            if is_bare or not roles.shapes.binary.all():
+                roles.doubtful[k] = "it is named as a loss, and the others are not"
+        return None, []
+    members = {kind: [frame.names[k] for k in named if named[k] == kind] for kind in kinds}
+    readings = [Reading(f"To compare by {kind or 'score'}", {"candidates": members[kind]}) for kind in kinds]
+    text = (
+        f"The columns {frame.quoted(named)} hold unlike measures, which cannot be ranked against each other."
+    )
+    return None, [Doubt(text, readings[:6], grave=True)]
+
+
+def _is_family(frame: Frame, columns: list[int]) -> bool:
+    """Whether several columns start or end with one word for a score, as dice_a and dice_b do."""
+    ends = [
+        {words(frame.names[k])[end] for end in (0, -1)} for k in columns if len(words(frame.names[k])) > 1
+    ]
+    shared = set.intersection(*ends) if len(ends) == len(columns) > 1 else set()
+    return any(
+        hint(word) & (Hint.SCORE | Hint.GAIN) or (hint(word) & Hint.LOSS and word != "loss")
+        for word in shared
+    )
+
+
+def _are_ranks(shapes: Shapes, scores: list[int]) -> bool:
+    """Whether each row puts the candidates in order, from 1."""
+    if not 2 < len(scores) <= _MOST_NAMED or not set(scores) <= set(shapes.positions):
+        return False
+    rows = np.sort(shapes.matrix[:, [shapes.positions.index(k) for k in scores]], axis=1)
+    return len(rows) > 2 and bool((rows == np.arange(1, len(scores) + 1)).all())
+
+
+def direction(
+    frame: Frame, shapes: Shapes, scores: list[int], names: Sequence[Hashable]
+) -> tuple[bool | None, list[Doubt]]:
+    """Whether lower is better, if something says so. `names` say what the columns at `scores` measure."""
+    binary = all(
+        shapes.binary[k]
+        for k, position in enumerate(shapes.positions[:_MOST_NAMED])
+        if position in scores[:8]
+    )
+    if all(map(names_a_loss, names[:_MOST_NAMED])):
+        if (
+            binary and len(names) > 1 and all("loss" in words(name) for name in names)
+        ):  # as models are trained?
+            return None, [
+                Doubt(
+                    f"The columns {quoted(names)} are named as losses, and hold only 0 and 1.",
+                    _DIRECTIONS,
+                    grave=True,
+                )
+            ]
+        return True, []
+    if _are_ranks(shapes, scores) or all("rank" in words(name) for name in names[:_MOST_NAMED]):
+        return None, [Doubt("The scores look like ranks, where 1 may be the best.", _DIRECTIONS, grave=True)]
+    title = PurePath(frame.source.file or "").name.partition(".")[0]
+    is_unnamed = not any(word_in(name, Hint.GAIN) or "correct" in words(name) for name in names[:_MOST_NAMED])
+    if (
+        is_unnamed
+        and words(title)
+        and (names_a_loss(words(title)[-1]) or (not binary and names_a_loss(title)))
+    ):
+        return None, [
+            Doubt(f"The name {title!r} suggests losses, and the columns do not say.", _DIRECTIONS, grave=True)
+        ]
+    return None, []

@@ -1,0 +1,256 @@
+"""Which columns hold scores.
+
+A column of numbers does, unless it counts the rows, or its name and its values both say otherwise. Where only
+one of them does, the column is doubtful, and both readings are tried.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rademacher.arrays import Array
+from rademacher.data.clustering import correlation
+from rademacher.data.frame import Frame
+from rademacher.data.names import Hint
+from rademacher.data.options import Range
+from rademacher.data.shapes import Shapes
+
+_FAR, _APART = 3, 1.5  # times the largest score of the other columns
+_BEYOND_POINTS = 100
+_MANY_ROWS = 8  # fewer whole numbers than this often differ by chance
+_LONG_COUNT = 12  # scores do not rise on this many rows in a row
+_MOST_ODD = 64  # columns examined one by one; a table has no more that are not candidates
+_FEW_GRADES = 5
+_ROWS_TO_TELL, _RELATED = 20, 0.3
+_SUGGESTIVE = ~(Hint.SCORE | Hint.GAIN | Hint.LOSS | Hint.REMARK | Hint.METRIC)
+_NUMBERING, OTHER_SCALE = "it numbers the rows", "it is on another scale than the scores"
+_REASONS = {
+    Hint.PREDICTION: "its name says that it is a prediction",
+    Hint.LABEL | Hint.TRUTH: "its name says that it is a label",
+    Hint.ID | Hint.ROW_NUMBER | Hint.UNNAMED: "an id",
+    Hint.REPEAT: "it says which run or fold a row is from",
+    Hint.DATE: "a date or time",
+    Hint.ITEM | Hint.ID_SUFFIX: "an id",
+}
+
+
+@dataclass
+class Roles:
+    """Positions of columns. Every column that was looked at is in `scores` or in `reasons`."""
+
+    shapes: Shapes
+    scores: list[int] = field(default_factory=list)
+    reasons: dict[int, str] = field(default_factory=dict)  # why each other column holds no scores
+    text: list[int] = field(default_factory=list)
+    counters: list[int] = field(default_factory=list)  # whole numbers that only their values mark as ids
+    doubtful: dict[int, str] = field(default_factory=dict)  # taken or left out, but it could go the other way
+
+    def leave_out(self, position: int, why: str) -> None:
+        if position in self.scores:
+            self.scores.remove(position)
+        self.reasons[position] = why
+        self.doubtful.pop(position, None)
+
+    def take_as_id(self, position: int) -> None:
+        self.leave_out(position, _NUMBERING)
+        self.counters.append(position)
+
+
+def find_roles(frame: Frame, positions: Sequence[int], chosen: list[int], declared: Range | None) -> Roles:
+    """Sort the columns at `positions`, by their names and their first rows. `chosen` are known scores."""
+    known = set(chosen[:_MOST_ODD])
+    shapes = Shapes.of(frame, sorted({*positions, *known}))
+    numeric, roles = shapes.positions, Roles(shapes)
+    roles.text = sorted(set(positions).difference(numeric))
+    hints = {k: frame.hints[p] for k, p in enumerate(numeric) if p in frame.hints and p not in known}
+    why = {k: "the index" for k in range(min(len(numeric), _MOST_ODD)) if numeric[k] in frame.source.index}
+    why |= {k: reason for k in hints if k not in why and (reason := _by_name(frame, shapes, k))}
+    left = [k for k in range(len(numeric)) if k not in why]
+    suspects = [
+        k for k in hints if k not in why and hints[k] & (_SUGGESTIVE if shapes.whole[k] else Hint.MEASURE)
+    ]
+    plain = sorted(set(left).difference(suspects))
+    counters = [k for k in _counters(shapes, plain, declared) if numeric[k] not in known]
+    peers = [k for k in plain if k not in counters]
+    odd = {
+        k: reason for k in suspects if (reason := _by_name_and_values(hints[k], shapes, k, peers, declared))
+    }
+    outcomes = [k for k in why if hints.get(k, 0) & (Hint.LABEL | Hint.FLAG) and why[k] != "empty"]
+    kept = [k for k in left if k not in odd] or outcomes  # a lone status or outcome is the score
+    kept = kept or [k for k in left if odd[k] == OTHER_SCALE]  # to be refused as out of range
+    why |= odd
+    roles.scores = [numeric[k] for k in kept if numeric[k] not in known]
+    roles.reasons = dict.fromkeys(roles.text, "text") | {numeric[k]: why[k] for k in why.keys() - kept}
+    for k in counters:
+        roles.take_as_id(numeric[k])
+    if peers:
+        for k in hints.keys() - counters:
+            if _is_doubtful(hints[k], shapes, k, peers, is_kept=k not in why):
+                roles.doubtful[numeric[k]] = "its name suggests that it is no score"
+        if not declared:
+            _set_apart_by_scale(roles, peers, known)
+    _derived_from_the_others(
+        roles, [k for k in kept if numeric[k] not in roles.reasons and numeric[k] not in known]
+    )
+    return roles
+
+
+def _by_name(frame: Frame, shapes: Shapes, k: int) -> str | None:
+    position = shapes.positions[k]
+    suggests = frame.hint(position)
+    if np.isnan(shapes.low[k]) and suggests & ~(Hint.SCORE | Hint.CANDIDATE | Hint.VARIANT | Hint.ID_SUFFIX):
+        return "empty"
+    if suggests & Hint.UNNAMED:
+        is_leading = all(frame.hint(earlier) & Hint.UNNAMED for earlier in range(position))
+        return "the index" if is_leading or (shapes.rises(k) and not shapes.binary[k]) else None
+    if suggests & (Hint.ID | Hint.TRUTH | Hint.PREDICTION):
+        return _described(suggests)
+    if not shapes.whole[k] or not suggests & (Hint.CERTAIN | Hint.FLAG):  # a stock index has returns
+        return None
+    is_odd_id = suggests & (Hint.ROW_NUMBER | Hint.ITEM) and shapes.binary[k] and not shapes.rises(k)
+    return None if is_odd_id else _described(suggests)
+
+
+def _described(suggests: Hint) -> str:
+    return next((why for flags, why in _REASONS.items() if suggests & flags), "it describes the examples")
+
+
+def _by_name_and_values(
+    suggests: Hint, shapes: Shapes, k: int, peers: list[int], declared: Range | None
+) -> str | None:
+    is_measure = bool(suggests & Hint.MEASURE)
+    is_numbering = shapes.counts(k) or (len(shapes) >= _MANY_ROWS and shapes.rises(k))
+    if is_numbering and suggests & ~(Hint.MEASURE | Hint.LABEL | Hint.LOSS):
+        return _described(suggests)
+    if not peers:
+        is_beyond = declared and not is_measure and shapes.often_exceeds(k, max(map(abs, declared)))
+        return OTHER_SCALE if is_beyond else None
+    if is_measure and shapes.low[k] == shapes.high[k] and len(shapes) > 1:
+        return "it is constant"
+    if shapes.binary[k]:
+        return None
+    limit = (
+        max(map(abs, declared))
+        if declared
+        else 1
+        if shapes.in_unit_range(peers).all()
+        else _FAR * shapes.reach(peers)
+    )
+    if shapes.often_exceeds(k, limit):
+        return OTHER_SCALE
+    is_finer = shapes.binary[peers].all() or (shapes.whole[peers].all() and not shapes.whole[k])
+    return OTHER_SCALE if is_measure and (is_finer or _lies_apart(shapes, k, peers)) else None
+
+
+def _lies_apart(shapes: Shapes, k: int, peers: list[int]) -> bool:
+    """Whether a column's usual size is one that its peers hardly reach."""
+    sizes = np.abs(shapes.matrix[:, peers[:_MOST_ODD]].astype(float))
+    sizes, own = sizes[sizes == sizes], shapes.size(k)
+    return len(shapes) >= _MANY_ROWS and min(np.mean(sizes <= own), np.mean(sizes >= own)) < 0.05
+
+
+def _is_doubtful(suggests: Hint, shapes: Shapes, k: int, peers: list[int], *, is_kept: bool) -> bool:
+    """Whether the name alone speaks against a column."""
+    if is_kept:
+        return bool(suggests & (Hint.MEASURE | Hint.CATEGORY))
+    values = shapes.column(k)
+    if (
+        suggests & (Hint.ID | Hint.UNNAMED | Hint.ROW_NUMBER)
+        or not shapes.low[k] < shapes.high[k]
+        or shapes.counts(k)
+    ):
+        return False
+    is_finer = shapes.whole[peers].all() and not shapes.whole[k] and len(np.unique(values)) > _FEW_GRADES
+    return (
+        not is_finer
+        and not shapes.often_exceeds(k, max(1, shapes.reach(peers)))
+        and shapes.high[k] <= _APART * max(1, shapes.reach(peers))
+    )
+
+
+def _counters(shapes: Shapes, plain: list[int], declared: Range | None) -> list[int]:
+    """Ids under ordinary names: they number the rows, and stand apart from the other columns."""
+    height = len(shapes)
+    whole = [k for k in plain if shapes.whole[k] and not shapes.binary[k]]
+    largest = sorted(whole, key=lambda k: -shapes.high[k])[:_MOST_ODD]
+    counting = {k for k in {*whole[:1], *largest} if shapes.counts(k) or (height > 2 and shapes.rises(k))}
+    leading = [
+        k for k in whole[:1] if not shapes.positions[k] and height >= _MANY_ROWS and shapes.never_repeats(k)
+    ]
+    peers = [k for k in plain if k not in counting and k not in leading]
+    if not peers:
+        return []
+    reach = max(map(abs, declared)) if declared else shapes.reach(peers)
+
+    def is_id(k: int) -> bool:
+        if not declared and height >= _LONG_COUNT and shapes.rises(k):
+            return True
+        if shapes.counts(k):
+            return shapes.often_exceeds(k, reach) or bool(declared and shapes.high[k] > reach + 1)
+        return shapes.often_exceeds(k, (_FAR if height >= _MANY_ROWS else _FAR**3) * reach)
+
+    return sorted(filter(is_id, {*counting, *leading}))
+
+
+def _set_apart_by_scale(roles: Roles, peers: list[int], known: set[int]) -> None:
+    """Where the columns fall into two scales, those of the smaller camp are doubtful."""
+    shapes = roles.shapes
+    reaches = np.fmax(np.abs(shapes.low[peers]), np.abs(shapes.high[peers]))
+    if len(peers) < 2 or not np.fmax.reduce(reaches) > 1:
+        return
+    order = np.array(peers)[np.argsort(reaches)]
+    below = np.maximum(np.sort(reaches), 1)
+    for cut in sorted(
+        {*range(1, min(len(order), _MOST_ODD)), *range(max(1, len(order) - _MOST_ODD), len(order))}
+    ):
+        limit = below[cut - 1] * (1 if below[cut - 1] == 1 else _APART)
+        if below[cut] > limit and all(shapes.size(k) > limit for k in order[cut:][:_MOST_ODD]):
+            for k in order[cut:] if 2 * cut >= len(order) else order[:cut]:
+                position = shapes.positions[k]
+                if (
+                    position not in known
+                    and limit == 1 < shapes.size(k)
+                    and _is_no_rival(shapes, k, order[:cut])
+                ):
+                    roles.leave_out(position, OTHER_SCALE)
+                elif position not in known:
+                    roles.doubtful[position] = (
+                        f"it holds values such as {shapes.size(k):g}, unlike the others"
+                    )
+            return
+
+
+def _is_no_rival(shapes: Shapes, k: int, fractions: Array) -> bool:
+    """Whether a column cannot be a score like the fractions, written in points."""
+    if shapes.size(k) > _BEYOND_POINTS:
+        return len(fractions) > 1 or len(shapes) >= _ROWS_TO_TELL
+    own, theirs = shapes.column(k), shapes.matrix[:, fractions[:_MOST_ODD]].astype(float)
+    grades, their_grades = len(np.unique(own)), len(np.unique(theirs))
+    is_graded_otherwise = (
+        grades > 2
+        if shapes.binary[fractions].all()
+        else shapes.whole[k] and grades <= _BEYOND_POINTS / 10 + 1 < their_grades / 2
+    )
+    return (
+        len(shapes) >= _ROWS_TO_TELL
+        and bool(is_graded_otherwise)
+        and correlation(own, theirs.mean(axis=1)) < _RELATED
+    )
+
+
+def _derived_from_the_others(roles: Roles, columns: list[int]) -> None:
+    """A total is no candidate, and the best of each row may be none."""
+    shapes = roles.shapes
+    if len(columns) < 3 or len(shapes) < 4:
+        return
+    top = columns[int(np.nan_to_num(shapes.matrix[:, columns].sum(axis=0, dtype=float)).argmax())]
+    own, others = shapes.column(top), shapes.matrix[:, [k for k in columns if k != top]]
+    if np.allclose(others.sum(axis=1, dtype=float), own) and (own > others.max(axis=1)).any():
+        roles.leave_out(shapes.positions[top], "it is the sum of the other columns")
+    elif (
+        (own == others.max(axis=1)).all()
+        and (own[:, None] > others).sum(axis=0).min() >= _MANY_ROWS
+        and own.min() < own.max()
+    ):
+        roles.doubtful[shapes.positions[top]] = "in every row it equals the best of the others"

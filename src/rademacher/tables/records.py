@@ -1,0 +1,159 @@
+"""Scores that come one at a time, as in long tables, logs and joined files, and the table that they make."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats
+from rademacher.data.asking import Doubt, Reading
+from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
+from rademacher.data.codes import STEP, Codes
+from rademacher.data.frame import refuse_if_too_large
+from rademacher.data.names import positions_of
+from rademacher.data.score_table import ScoreTable
+from rademacher.errors import InputError
+from rademacher.tables import missing
+from rademacher.tables.assembly import Context, Items, assembled
+from rademacher.tables.choices import Choices
+from rademacher.wording import counted
+
+_CELLS_A_SCORE, _ALWAYS_BUILT = 20, 10_000_000  # a larger table must not be nearly empty
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Record k is the score `values[k]` of `candidates[k]` on `examples[k]`. A repeated pair is averaged."""
+
+    examples: Codes
+    candidates: Codes
+    values: Blocks  # one column
+    context: Context
+
+    def table(self, choices: Choices, n_jobs: int = 1) -> ScoreTable:
+        """Here `choices.candidates` and `choices.exclude` name candidates, not columns."""
+        names: list[Hashable] = self.candidates.levels.tolist()
+        wanted = np.full(len(names), not choices.candidates)
+        wanted[positions_of(choices.candidates, names, "--candidates", "candidate")] = True
+        wanted[positions_of(choices.exclude, names, "--exclude", "candidate")] = False
+        if not wanted.any():
+            raise InputError("No candidate is left to compare.")
+        if wanted.all():
+            items = self._items(choices, None, n_jobs)
+        else:
+            used = np.flatnonzero(keep := wanted[self.candidates.codes])
+            kept = Records(
+                self.examples.take(used),
+                self.candidates.take(used),
+                KeptBlocks(self.values, keep),
+                self.context,
+            )
+            items = kept._items(choices, used, n_jobs)
+        doubts = [*self.context.doubts, *_unlike_scales(items, choices)]
+        return assembled(items, replace(self.context, ids=self.examples, doubts=doubts), choices)
+
+    def _items(self, choices: Choices, used: Array | None, n_jobs: int) -> Items:
+        shape, where = (self.examples.count, self.candidates.count), self.context.frame.source.where
+        if shape[0] * shape[1] > max(_ALWAYS_BUILT, _CELLS_A_SCORE * len(self.examples)):
+            raise InputError(
+                f"{len(self.examples):,} scores cannot fill a table of {shape[0]:,} examples by {shape[1]:,} "
+                "candidates. Each candidate needs a score on the same examples: check --id and --candidate-column."
+            )
+        refuse_if_too_large(
+            *shape, "Giving each example a row", "Save a column for each candidate; that is streamed."
+        )
+        census = missing.Census.of(
+            self.values,
+            choices.score_range,
+            lambda row, _: where(row if used is None else int(used[row])),
+            n_jobs,
+        )
+        notes: list[str] = []
+        caveats: list[str] = []
+        scores = self._placed(census)
+        if scores is None:
+            scores = self._averaged(census, choices, notes, caveats)
+        scores, first_rows = scores.reshape(shape), self.examples.first_rows
+        if choices.missing == "drop" and (gaps := np.isnan(scores).any(axis=1)).any():
+            caveats.append(missing.dropped_note(int(gaps.sum()), shape[0], "example"))
+            scores, first_rows = scores[~gaps], first_rows[~gaps]
+        first_rows = first_rows if used is None else used[first_rows]
+        return Items(
+            ArrayBlocks(scores),
+            tuple(self.candidates.levels.tolist()),
+            first_rows,
+            notes,
+            caveats,
+            census.binary,
+        )
+
+    def _runs(self) -> Iterator[tuple[Array, Array]]:
+        """Some records at a time: the cell of each in the flattened table, and its score."""
+        for start, block in self.values.each(STEP):
+            rows = slice(start, start + len(block))
+            yield (
+                self.examples.codes[rows] * np.int64(self.candidates.count) + self.candidates.codes[rows],
+                block[:, 0],
+            )
+
+    def _placed(self, census: missing.Census) -> Array | None:
+        """The usual case, a score for each cell, in as little memory as the scores allow. None for any other."""
+        size = self.examples.count * self.candidates.count
+        if census.n_missing or len(self.examples) != size:
+            return None
+        scores = np.full(size, -1, np.int8) if census.binary else np.full(size, np.nan)
+        for cells, own in self._runs():
+            scores[cells] = own
+        return scores if scores.min() >= census.limits[0] else None
+
+    def _averaged(
+        self, census: missing.Census, choices: Choices, notes: list[str], caveats: list[str]
+    ) -> Floats:
+        size = self.examples.count * self.candidates.count
+        sums, counts = np.zeros(size), np.zeros(size, np.int32)
+        failed = []
+        for cells, own in self._runs():
+            if census.n_missing:
+                failed.append(cells[own != own])
+                cells, own = cells[own == own], own[own == own]
+            np.add.at(sums, cells, own.astype(np.float64))
+            np.add.at(counts, cells, np.int32(1))
+        lost, worst = np.concatenate([np.empty(0, np.int64), *failed]), None
+        if choices.missing == "drop":
+            if n_repeats := np.count_nonzero(counts[lost]):
+                caveats.append(
+                    f"Dropped {counted(int(n_repeats), 'repeat')} without a score, and kept the others."
+                )
+        else:
+            np.add.at(counts, lost, np.int32(1))
+            n_missing = len(lost) + int(np.count_nonzero(counts == 0))
+            if n_missing and choices.missing == "worst":
+                worst = census.worst(choices)
+                caveats.append(missing.filled_note(n_missing, worst))
+            np.add.at(sums, lost, np.nan if worst is None else worst)
+        if counts.max() > 1:
+            notes.append(f"Averaged up to {counts.max():,} repeats of each example, so n counts examples.")
+        np.divide(sums, counts, out=sums, where=counts > 0)
+        sums[counts == 0] = np.nan if worst is None else worst
+        census.check_means(sums, choices, worst)
+        return sums
+
+
+def _unlike_scales(items: Items, choices: Choices) -> list[Doubt]:
+    """Some candidates scored in points, and others in fractions."""
+    if choices.score_range or choices.lower_is_better or items.were_binary:
+        return []
+    first = np.abs(np.nan_to_num(items.rows.opening()))
+    in_points, in_fractions = np.median(first, axis=0) > 1.5, first.max(axis=0) <= 1
+    if not (in_points.any() and (in_fractions & (first % 1 > 0).any(axis=0)).any()):
+        return []
+    large, small = items.names[in_points.argmax()], items.names[in_fractions.argmax()]
+    readings = [
+        Reading("If their units differ, write all the scores alike"),
+        Reading("If they do not, declare the possible scores with --range LOW HIGH (score_range=)"),
+    ]
+    return [
+        Doubt(
+            f"The scores of {large!r} pass 1, while those of {small!r} are fractions.", readings, grave=True
+        )
+    ]

@@ -1,0 +1,94 @@
+"""One row an example, from a table with a column for each candidate."""
+
+from collections.abc import Hashable
+from functools import partial
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats
+from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, KeptBlocks, block_rows
+from rademacher.data.codes import Codes
+from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
+from rademacher.tables import missing
+from rademacher.tables.assembly import Items
+from rademacher.tables.choices import Choices
+from rademacher.wording import counted
+
+_STREAMED = "Save the scores with one row an example and no empty row; those are streamed."
+_Sums = tuple[Array | slice, Floats]  # some examples, and their sums
+
+
+def wide_items(
+    rows: Blocks,
+    names: tuple[Hashable, ...],
+    ids: Codes | None,
+    choices: Choices,
+    place: missing.Place,
+    n_jobs: int,
+) -> Items:
+    """Reads no cell unless ids repeat or a policy for missing cells is given."""
+    if (ids is None or ids.are_unique) and choices.missing is None:
+        return Items(rows, names)
+    census = missing.Census.of(rows, choices.score_range, place, n_jobs)
+    kept, worst, caveats = None, None, []
+    if census.n_missing and choices.missing == "drop":
+        caveats.append(missing.dropped_note(len(census.gaps), rows.shape[0], "row"))
+        keep = np.ones(rows.shape[0], bool)
+        keep[census.gaps] = False
+        rows, kept = KeptBlocks(rows, keep), np.flatnonzero(keep)
+    elif census.n_missing and choices.missing == "worst":
+        worst = census.worst(choices)
+        caveats.append(missing.filled_note(census.n_missing, worst))
+        rows = ChangedBlocks(rows, partial(missing.filled, worst))
+    if ids is None or ids.are_unique:
+        return Items(rows, names, kept, caveats=caveats)
+    ids = ids if kept is None else ids.take(kept)
+    means = _averaged(rows, ids, n_jobs)
+    census.check_means(means, choices, worst)
+    note = f"Averaged the rows that share an id: {rows.shape[0]:,} rows are {counted(ids.count, 'example')}."
+    first_rows = ids.first_rows if kept is None else kept[ids.first_rows]
+    return Items(ArrayBlocks(means), names, first_rows, [note] * (not ids.are_unique), caveats, census.binary)
+
+
+def _averaged(rows: Blocks, ids: Codes, n_jobs: int) -> Floats:
+    """The mean of each example's rows. A missing cell makes its mean missing."""
+    codes, shape = ids.codes, (ids.count, rows.shape[1])
+    refuse_if_too_large(*shape, "Averaging the repeated ids", _STREAMED)
+
+    def sums(start: int, block: Array) -> _Sums:
+        own = codes[start : start + len(block)]
+        order = np.argsort(own, kind="stable")
+        starts = np.flatnonzero(np.diff(own[order], prepend=-1))
+        return own[order[starts]], np.add.reduceat(block[order], starts, axis=0, dtype=np.float64)
+
+    def add(left: _Sums, right: _Sums) -> _Sums:
+        totals = left[1]
+        if not isinstance(left[0], slice):
+            totals = np.zeros(shape)
+            totals[left[0]] = left[1]
+        totals[right[0]] += right[1]
+        return slice(None), totals
+
+    totals = rows.fold(sums, add, block_rows(shape[1]), n_jobs)[
+        1
+    ]  # a single block holds every example, in order
+    totals /= ids.sizes[:, None]
+    return totals
+
+
+def with_empty_rows(frame: Frame) -> Frame:
+    """Without ids, a row of empty cells is an example on which every candidate's score is missing."""
+    source = frame.source
+    if not (empty := [each for each in source.empty_rows if each[0] < frame.height]):
+        return frame
+    refuse_if_too_large(
+        frame.height, len(frame.names), "Keeping the rows whose cells are all empty", _STREAMED
+    )
+    (places, numbers), held = np.array(empty).T, frame.whole()
+    arrays = [
+        np.insert(held.values(k).astype(float if is_number else object), places, np.nan if is_number else "")
+        for k, is_number in enumerate(held.numeric)
+    ]
+    skipped = Source(file=source.file, unit=source.unit, numbers=numbers)
+    order = np.insert(np.arange(frame.height), places, frame.height + np.arange(len(places)))
+    return ArrayFrame(frame.names, arrays, source.made_of([source, skipped], [frame.height]).taken(order))
