@@ -6,10 +6,11 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from rademacher.readers.logs.archives import read_members
+import numpy as np
 
 from benchmarks.harness import Race, command, print_races
-from rademacher.readers.logs import read_logs
+from rademacher import read_scores
+from rademacher.readers.json_files import read_members
 
 FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "logs" / "fixtures"
 FIVE_SHOTS = "Question: which of these follows from the passage?\nAnswer: the second.\n\n" * 30
@@ -30,7 +31,8 @@ def write_lm_eval(folder, n):
 
 
 def write_inspect(folder, n):
-    members = read_members(next(FIXTURES.glob("inspect/errored/*")), "header.json", "summaries.json")
+    members = dict(read_members(next(FIXTURES.glob("inspect/errored/*")), lambda name: "/" not in name))
+    members["header.json"]["results"] = None
     transcript = json.dumps(
         json.loads(next(FIXTURES.glob("inspect/epochs/*.json")).read_text())["samples"][0]
     )
@@ -53,7 +55,7 @@ def write_promptfoo(folder, n):
     for i in range(4 * n):
         rows.append(copy.deepcopy(first) | {"promptIdx": i % 4, "testIdx": i // 4})
         rows[-1]["testCase"]["vars"] = {"word": f"word {i // 4}"}
-    document["results"]["results"] = rows
+    document["results"] = {"version": 3, "results": rows}
     (folder / "results.json").write_text(json.dumps(document, indent=2))
     return {"metric": "score"}
 
@@ -90,11 +92,14 @@ def _races_on(folder, write, n):
     choices = write(folder, n)
     name = f"{write.__name__.removeprefix('write_')} logs, {n:,} items"
     yield Race(
-        f"read {name}", lambda: read_logs([folder], **choices), floor={"json.loads": lambda: parse(folder)}
+        f"read {name}", lambda: read_scores(folder, **choices), floor={"json.loads": lambda: parse(folder)}
     )
     if write is write_lm_eval:
         table = folder.with_suffix(".csv")
-        read_logs([folder], **choices).frame.write_csv(table)
+        scores = read_scores(folder, **choices)
+        np.savetxt(
+            table, scores.rows.mapped(np.asarray), "%d", ",", header=",".join(scores.names), comments=""
+        )
         floor = {"the same scores as a CSV file": command("compare", table)}
         yield Race(f"rademacher compare, {name}", command("compare", folder, "--metric", "acc"), floor=floor)
         table.unlink()

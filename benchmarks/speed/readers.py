@@ -35,20 +35,23 @@ def races(size=1):
         "narrow.csv": lambda: frame(real(1_700_000 * size, 5).round(6)),
         "wide.csv": lambda: frame(outcomes(500, 10_000 * size).astype(np.int8)),
         "long.csv": lambda: long(50_000 * size, 100),
+        "long.jsonl": lambda: long(20_000 * size, 100),
         "real.parquet": lambda: frame(real(135_000 * size, 100)),
         "narrow.parquet": lambda: frame(real(2_500_000 * size, 5)),
     }
     with tempfile.TemporaryDirectory() as folder:
         for name, make in tables.items():
-            path, is_csv = Path(folder) / name, name.endswith(".csv")
+            path, kind = Path(folder) / name, name.partition(".")[2].replace("jsonl", "ndjson")
             table = make()
-            (table.write_csv if is_csv else table.write_parquet)(path)
+            getattr(table, f"write_{kind}")(path)
             label = f"{name}, {table.height:,} x {table.width:,}, {path.stat().st_size / 1e6:.0f} MB"
             del table
-            read = pl.read_csv if is_csv else pl.read_parquet
+            read = getattr(pl, f"read_{kind}")
             floor = {"polars": lambda read=read, path=path: read(path)}
-            pivot = {"polars with its pivot": lambda path=path: pl.read_csv(path).pivot("model", index="id")}
-            peers = pivot if name == "long.csv" else {}
+            pivot = {
+                "polars with its pivot": lambda read=read, path=path: read(path).pivot("model", index="id")
+            }
+            peers = pivot if name.startswith("long") else {}
             yield Race(f"read_scores {label}", lambda path=path: read_scores(path), peers=peers, floor=floor)
             if name.startswith("real"):
                 yield Race(f"read_frame {label}", lambda path=path: read_frame(path), floor=floor)

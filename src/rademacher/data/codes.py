@@ -89,11 +89,13 @@ def distinct(levels: Array | Callable[[], Array], count: int) -> Codes:
 
 def renumbered(numbers: Array, limit: int, overwrite: bool = False) -> tuple[Array, Array, Array]:
     """Whole numbers below `limit` as codes, with the first row and the number of each code."""
-    first = np.full(limit, len(numbers))
-    for start in range(0, len(numbers), STEP):
-        part = numbers[start : start + STEP]
+    first, start, n_seen = np.full(limit, len(numbers)), 0, 0
+    while start < len(numbers) and n_seen < limit:  # most columns show all their values early
+        part = numbers[start : start + min(STEP, 256 + 4 * start)]
         unseen = np.flatnonzero(first[part] == len(numbers))
         np.minimum.at(first, part[unseen], unseen + start)
+        n_seen += int(np.count_nonzero(first[part[unseen]] == unseen + start))
+        start += len(part)
     first_rows = np.sort(first[first < len(numbers)])
     used, new = numbers[first_rows], np.empty(limit, np.min_scalar_type(-len(first_rows) - 1))
     new[used] = np.arange(len(used))
@@ -103,7 +105,7 @@ def renumbered(numbers: Array, limit: int, overwrite: bool = False) -> tuple[Arr
         else np.empty_like(numbers, new.dtype)
     )
     for start in range(0, len(numbers), STEP):
-        codes[start : start + STEP] = new[numbers[start : start + STEP]]
+        codes[start : start + STEP] = new.take(numbers[start : start + STEP])
     return codes, first_rows, used
 
 

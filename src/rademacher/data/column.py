@@ -134,7 +134,7 @@ def as_column(values: Any, name: Hashable) -> Column:
 def column_at(frame: Frame, position: int) -> Column:
     """Text is read as numbers or truth values only in a file, which has no other way to hold them."""
     column = Column(frame.names[position], np.empty(0), source=frame.source)
-    first = frame.cut(0, 1).values(position) if frame.height else np.empty(0)
+    first = frame.first_cells(position)
     if first.dtype.kind == "c" or any(isinstance(cell, list | dict | np.ndarray) for cell in first):
         raise InputError(
             f"Column {column.name!r} holds lists, records or complex numbers. Give one plain value a cell."

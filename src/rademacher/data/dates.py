@@ -10,6 +10,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data import cells
+from rademacher.data.codes import factorize
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint
 from rademacher.errors import InputError
@@ -69,7 +70,11 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 
 def dates_in(frame: Frame, position: int, order: str | None) -> Array | None:
     """The levels of a column as datetime64, if they are dates and there are several."""
-    suggests, first = frame.hint(position), frame.sample.codes(position).levels[:20]
+    suggests, first = frame.hint(position), frame.first_cells(position)
+    if first.dtype == object:
+        if not any(re.search(r"\d.*\d", str(cell)[:40]) for cell in set(map(str, first))):
+            return None
+        first = factorize(first).levels
     is_leading = position == 0 or position in frame.source.index
     if first.dtype.kind == "m" or (suggests & _NOT_TIMES and not is_leading):
         return None

@@ -147,9 +147,10 @@ class Examples:
         groups = self.units.groups
         if groups is None or (groups.codes.are_unique and not self.units.crossing):
             return self._thinned(outcome.astype(np.float64))
-        numbers, name = groups.numbered(), "groups" if groups.name is None else groups.name
+        numbers, n = groups.numbered(), len(groups.codes)
+        name = "groups" if groups.name is None else groups.name
         _refuse_poor_groups(groups, np.bincount(numbers))
-        shuffled = np.random.default_rng(seed).permutation(len(numbers))
+        shuffled = np.random.default_rng(seed).permutation(n)
         rows = np.sort(shuffled[np.unique(numbers[shuffled], return_index=True)[1]])
         for other in self.units.crossing:
             if np.bincount(other.take(rows).numbered()).max() > 1:
@@ -161,7 +162,7 @@ class Examples:
         meaning = (
             f"A new example is a random row of a new value of {name!r}; large and small groups count equally."
         )
-        note = f"Rows that share a value of {name!r} are related, so one of each was drawn: {len(rows):,} of {len(numbers):,}."
+        note = f"Rows that share a value of {name!r} are related, so one of each was drawn: {len(rows):,} of {n:,}."
         independent = "The groups are independent, and new ones come from the same source."
         return Draw(rows, (f"{note} {meaning}",), (independent, meaning))
 
@@ -174,7 +175,7 @@ class Examples:
         if 1 - roughness(series)[0] / 2 < 2.5 / np.sqrt(len(order)):
             return draw
         step = int(np.ceil(2 * memory(series)))
-        note = f"The outcome persists in time, so one row in {step:,} was used: {len(order[::step]):,} of {len(order):,}."
+        note = f"The outcome persists in time, so only one row in {step:,} was used."
         return replace(draw, rows=np.sort(order[::step]), notes=(note,) * (step > 1))
 
     @property

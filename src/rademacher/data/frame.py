@@ -19,7 +19,7 @@ from rademacher.errors import InputError
 
 SAMPLE_ROWS = 1000
 MAX_HELD_CELLS = 500_000_000  # of a table that has to be built in memory
-_SAMPLE_CELLS = 1_000_000
+_SAMPLE_CELLS, FIRST_CELLS = 1_000_000, 20
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -127,6 +127,10 @@ class Frame(ABC):
         """The first rows, from which the shapes of the columns are judged."""
         return self._opening or self
 
+    def first_cells(self, position: int) -> Array:
+        """A few, for a quick look."""
+        return self.sample.values(position)[:FIRST_CELLS]
+
     @cached_property
     def hints(self) -> dict[int, Hint]:
         return {k: suggests for k, name in enumerate(self.names) if (suggests := hint(name)) is not Hint.NONE}
@@ -226,6 +230,9 @@ class ArrayFrame(Frame):
 
     def values(self, position: int) -> Array:
         return self._arrays[position]
+
+    def first_cells(self, position: int) -> Array:
+        return self._arrays[position][:FIRST_CELLS]
 
     def plain_numbers(self, position: int) -> Floats | None:
         return cells.plain_numbers(self._arrays[position].tolist(), self.decimal)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,8 @@ def as_labels(y: Any, n: int) -> Labels:
         return y
     column = as_column(y, "y")
     column.refuse_other_length(n)
-    labels = _coded(column)
+    column = _coded(column)
+    labels = Labels(column.levels or (), column.values.astype(np.int64))
     _refuse_respellings(labels.classes, repr(column.name))
     if isinstance(labels.classes[0], str) and not isinstance(
         y, Column
@@ -48,13 +48,13 @@ def as_labels(y: Any, n: int) -> Labels:
     return labels
 
 
-def _coded(column: Column) -> Labels:
-    column = column.categorical()
+def _coded(column: Column) -> Column:
+    """With the labels that occur as its levels."""
     column.refuse_missing()
-    levels, codes = column.levels or (), column.values.astype(np.int64)
-    if not (occurs := np.bincount(codes, minlength=len(levels)) > 0).all():
-        levels, codes = tuple(compress(levels, occurs)), (np.cumsum(occurs) - 1)[codes]
-    return Labels(levels, codes)
+    if column.levels is None:
+        return column.categorical()
+    used = Column(column.name, column.values).categorical()
+    return Column(column.name, used.values, tuple(column.levels[code] for code in used.levels or ()))
 
 
 def shared_labels(columns: Sequence[Column]) -> tuple[list[str], list[Array]]:
@@ -63,8 +63,8 @@ def shared_labels(columns: Sequence[Column]) -> tuple[list[str], list[Array]]:
     coded = []
     for column in columns:
         labels = _coded(column)
-        codes = [code_of.setdefault(spelling(level), len(code_of)) for level in labels.classes]
-        coded.append(np.array(codes, np.int32)[labels.codes])
+        codes = [code_of.setdefault(spelling(level), len(code_of)) for level in labels.levels or ()]
+        coded.append(np.array(codes, np.int32)[labels.values])
     _refuse_respellings(list(code_of), quoted([column.name for column in columns]))
     return list(code_of), coded
 

@@ -94,7 +94,7 @@ _WORDS = {
     Hint.GAIN: "acc accuracy em f1 precision recall auc bleu chrf rouge rouge1 rouge2 rougel meteor comet bertscore "
     "dice iou ndcg mrr psnr ssim faithfulness relevancy relevance",
     Hint.LOSS: "loss losses logloss error errors err wrong mistakes mse rmse mae mape smape mase rmsle sse wer cer "
-    "ter nll entropy perplexity ppl brier crps regret deviance hausdorff hd95 latency runtime duration cost "
+    "ter nll xent entropy perplexity ppl brier crps regret deviance hausdorff hd95 latency runtime duration cost "
     "failed failure incorrect hallucinated hallucination toxic toxicity violation crashed "
     "fehler fehlerrate verlust erreur perte perdida errore erro perda",
     Hint.METRIC: "metric measure scorer",
@@ -110,6 +110,7 @@ for _hint, _words in _WORDS.items():
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|[^\W_]+|#")
+_LOSS_STEM = re.compile("fehler|verlust|abweichung|ошибк|误差|损失|错误率")  # within a compound word
 _COMPOUND = re.compile(r"(.{3,}?)(?:en|n|s)?(id|nr|nummer)")
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "idx"}
 _ID_ENDINGS = _ID_WORDS | {
@@ -125,6 +126,7 @@ _ID_ENDINGS = _ID_WORDS | {
     "code",
     "ref",
 }
+_GENUINE = {"true", "actual", "real", "gold", "correct"}
 _UNITS = {"ms", "s", "sec", "secs", "usd", "eur", "words", "chars", "size", "steps", "bytes", "mb", "years"}
 _UNITS |= {"mm", "cm", "ml", "kg", "mg", "min", "days", "秒"}
 _KEPT_BY_ENDING = Hint.REPEAT | Hint.FOLD | Hint.GROUP | Hint.INDIVIDUAL | Hint.CATEGORY | Hint.NAMESPACE
@@ -146,7 +148,10 @@ def pattern(text: object) -> str:
 
 def word_in(name: Hashable, flags: Hint) -> str | None:
     """The last word of a name that suggests any of `flags`, as loss does in forest_log_loss."""
-    return next((word for word in reversed(words(name)) if _HINTS.get(word, Hint.NONE) & flags), None)
+    for word in reversed(words(name)):
+        if (word in _HINTS and _HINTS[word] & flags) or (_LOSS_STEM.search(word) and flags & Hint.LOSS):
+            return word
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -192,7 +197,10 @@ def _compound_hint(parts: list[str]) -> Hint:
         return Hint.MEASURE
     if Hint.PREDICTION & (first | last):
         return Hint.PREDICTION
-    if parts[0] in ("true", "actual", "gold", "expected", "correct") and last & (Hint.LABEL | Hint.TRUTH):
+    if any(
+        word in _GENUINE and other & (Hint.LABEL | Hint.TRUTH)
+        for word, other in ((parts[0], last), (parts[-1], first))
+    ):
         return Hint.TRUTH
     return last & (_KEPT_AS_ENDING & ~Hint.TRUTH) | (Hint.LABEL if last & Hint.TRUTH else Hint.NONE)
 

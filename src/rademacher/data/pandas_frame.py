@@ -8,7 +8,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data.codes import Codes, spelled_as
-from rademacher.data.frame import Frame, Source
+from rademacher.data.frame import FIRST_CELLS, Frame, Source
 
 
 class PandasFrame(Frame):
@@ -24,22 +24,28 @@ class PandasFrame(Frame):
         super().__init__(
             names, numeric, len(frame), replace(source or Source(), index=tuple(range(self._offset)))
         )
+        self._series: dict[int, Any] = {}
         self.categorical = {k for k, dtype in enumerate(self._types) if hasattr(dtype, "categories")}
 
     def series(self, position: int) -> Any:
         if position < self._offset:
             return self._frame.index.get_level_values(position).to_series()
-        return self._frame.iloc[:, position - self._offset]
+        if position not in self._series:
+            self._series[position] = self._frame.iloc[:, position - self._offset]
+        return self._series[position]
+
+    def first_cells(self, position: int) -> Array:
+        return _as_array(self.series(position).array[:FIRST_CELLS])
 
     def values(self, position: int) -> Array:
-        return _as_array(self.series(position))
+        return _as_array(self.series(position).array)
 
     def _coded(self, position: int) -> Codes:
         try:
             numbers, spellings = self.series(position).factorize(use_na_sentinel=False)
         except (TypeError, NotImplementedError):  # lists in the cells
             return super()._coded(position)
-        return spelled_as(numbers, _as_array(spellings.to_series()))
+        return spelled_as(numbers, _as_array(spellings.array))
 
     def numbers(self, positions: Sequence[int]) -> Array:
         if min(positions) < self._offset:
@@ -58,17 +64,17 @@ class PandasFrame(Frame):
         )
 
 
-def _as_array(series: Any) -> Array:
-    if str(series.dtype).startswith("period"):
-        series = series.dt.to_timestamp()
-    if str(series.dtype).startswith("datetime64") and series.dt.tz is not None:
-        series = series.dt.tz_convert(None)
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
-        return np.asarray(series.to_numpy())
-    if series.dtype.kind in "biuf":
-        return np.asarray(
-            series.to_numpy(np.float64, na_value=np.nan) if series.hasnans else series.to_numpy()
-        )
-    cells: Array = series.to_numpy(dtype=object, copy=True)
-    cells[series.isna().to_numpy()] = None
-    return cells
+def _as_array(cells: Any) -> Array:
+    """From one of pandas' own arrays."""
+    if hasattr(cells, "to_timestamp"):
+        cells = cells.to_timestamp()
+    if getattr(cells, "tz", None) is not None:
+        cells = cells.tz_convert(None)
+    if cells.dtype.kind in "biuf":
+        is_masked = type(cells).__name__ != "NumpyExtensionArray" and cells.isna().any()
+        return np.asarray(cells.to_numpy(np.float64, na_value=np.nan) if is_masked else cells)
+    if isinstance(cells.dtype, np.dtype):
+        return np.asarray(cells)
+    plain: Array = np.array(cells, dtype=object)
+    plain[cells.isna()] = None
+    return plain

@@ -9,7 +9,7 @@ import polars as pl
 from rademacher.arrays import Array, Floats
 from rademacher.data.blocks import Blocks, WindowedBlocks
 from rademacher.data.codes import Codes, distinct, spelled_as
-from rademacher.data.frame import Frame, Source
+from rademacher.data.frame import FIRST_CELLS, Frame, Source
 
 _PROBED_ROWS = 2**14
 _WINDOW_CELLS = 2**22
@@ -19,14 +19,27 @@ _UNKNOWN_TO_NUMPY = (pl.Decimal, pl.Int128, pl.UInt128)
 
 class PolarsFrame(Frame):
     def __init__(
-        self, frame: pl.DataFrame, source: Source | None = None, names: Sequence[Hashable] | None = None
+        self,
+        frame: pl.DataFrame,
+        source: Source | None = None,
+        names: Sequence[Hashable] | None = None,
+        like: "PolarsFrame | None" = None,
     ) -> None:
-        self.frame, self._types = frame, frame.dtypes
+        """`like` has the same types, which take a while to list in a wide frame."""
+        self.frame = frame
+        self._types: list[pl.DataType] = like._types if like else frame.dtypes
         names = frame.columns if names is None else names
-        super().__init__(names, numeric_types(self._types), frame.height, source or Source())
+        super().__init__(
+            names, like.numeric if like else numeric_types(self._types), frame.height, source or Source()
+        )
 
     def values(self, position: int) -> Array:
-        series = self.frame.to_series(position)
+        return self._as_array(position, self.frame.to_series(position))
+
+    def first_cells(self, position: int) -> Array:
+        return self._as_array(position, self.frame.to_series(position).head(FIRST_CELLS))
+
+    def _as_array(self, position: int, series: pl.Series) -> Array:
         if self.numeric[position]:
             is_exact = not isinstance(series.dtype, _UNKNOWN_TO_NUMPY) and not series.has_nulls()
             return (series if is_exact or series.dtype.is_float() else series.cast(pl.Float64)).to_numpy()
@@ -66,7 +79,9 @@ class PolarsFrame(Frame):
         return WindowedBlocks(edges, len(positions), partial(_window, self._uniform(positions), window))
 
     def cut(self, start: int, stop: int) -> "PolarsFrame":
-        return PolarsFrame(self.frame.slice(start, stop - start), self.source.cut(start, stop), self.names)
+        return PolarsFrame(
+            self.frame.slice(start, stop - start), self.source.cut(start, stop), self.names, self
+        )
 
     def _uniform(self, positions: Sequence[int]) -> pl.DataFrame:
         """The columns, in types that NumPy receives as numbers."""
@@ -98,9 +113,11 @@ def numeric_types(types: Sequence[pl.DataType]) -> list[bool]:
 def text_hashes(series: pl.Series) -> Array:
     """Equal for texts that `factorize` takes as one, apart from their accents. A blank is 0."""
     text = pl.first().str.strip_chars()
-    key = pl.when(text.str.starts_with("0")).then(text.str.replace(r"^0+(\d+)$", "${1}")).otherwise(text)
-    is_padded = series.str.starts_with("0").any()
-    hashed = pl.when(text != "").then((key if is_padded else text).hash()).otherwise(0)
+    hashed = pl.when(text != "").then(text.str.replace(r"^0+(\d+)$", "${1}").hash()).otherwise(0)
+    if (
+        not series.has_nulls() and str(series.min()) >= "1" and str(series.max()).isascii()
+    ):  # none starts with 0 or a space
+        hashed = text.hash()
     return (
         series.to_frame()
         .lazy()

@@ -54,6 +54,10 @@ class Shapes:
     def column(self, k: int) -> Array:
         return self.matrix[:, k].astype(float)
 
+    def columns(self, positions: Sequence[int]) -> Array:
+        """Those of the frame's columns at `positions` that hold numbers."""
+        return self.matrix[:, np.isin(self.positions, positions)].astype(float)
+
     def in_unit_range(self, ks: list[int]) -> Array:
         return np.asarray(~((self.low[ks] < 0) | (self.high[ks] > 1)))
 

@@ -1,7 +1,7 @@
 """Columns that say how the rows were split for training, and keeping only some rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from rademacher.errors import InputError
 FOLDS_SHARE_ROWS = "the scores come from cross-validation, whose folds share their training data"
 _FOLD = re.compile(r"(?i)(.*[-_ .])?(cv|k?fold|split|resample|falte|pliegue|pli)[-_ ]?\d+(\D.*)?")
 _TRAINING = re.compile(
-    r"(?i)(train|entrena|entra[iî]n|trein|addestra|apprent|in.sample|обуч|训练)\w*([-_ ]\w+)?"
+    r"(?i)(train|fit\b|entrena|entra[iî]n|trein|addestra|apprent|in.sample|обуч|训练)\w*([-_ ]\w+)?"
 )
 _HELD_OUT = re.compile(r"(?i).*(test|val|dev|hold|held|eval|prueba|out.of|oos|тест|测试).*")
 
@@ -26,8 +26,8 @@ def fold_column(frame: Frame, positions: Sequence[int]) -> int | None:
     for position in positions:
         if frame.numeric[position] and position not in frame.hints:
             continue
-        levels = frame.sample.codes(position).levels[:50].tolist()
         is_named = frame.hint(position) & Hint.FOLD or "split" in words(frame.names[position])
+        levels = frame.first_cells(position).tolist()
         are_folds = all(_FOLD.fullmatch(str(v)) or (is_named and re.search(r"\d", str(v))) for v in levels)
         if are_folds and frame.codes(position).count > 1:
             return position
@@ -42,7 +42,7 @@ def training_doubts(frame: Frame, positions: Sequence[int]) -> dict[int, Doubt]:
         is_flag = parts[:1] in (["is"], ["in"]) and len(parts) > 1 and _TRAINING.fullmatch(parts[1])
         if not is_flag and frame.numeric[position]:
             continue
-        first = [str(level) for level in frame.sample.codes(position).levels[:8].tolist()]
+        first = (str(cell).strip() for cell in frame.first_cells(position))
         if not is_flag and not all(
             _TRAINING.fullmatch(level) or _HELD_OUT.fullmatch(level) for level in first
         ):
@@ -50,15 +50,17 @@ def training_doubts(frame: Frame, positions: Sequence[int]) -> dict[int, Doubt]:
         levels = [str(level) for level in frame.codes(position).levels[:8].tolist()]
         held = [v for v in levels if (cells.score(v) == 0 if is_flag else not _TRAINING.fullmatch(v))]
         if 0 < len(held) < len(levels) < 8:
-            readings = [Reading(f"To use only the rows marked {v!r}", {"where": f"{name}={v}"}) for v in held]
-            everything = Reading(
-                "If nothing was fitted to any of them", {"where": f"{name}={','.join(levels)}"}
-            )
-            text = (
-                f"Column {name!r} marks some rows as training rows, on which a model's score is no evidence."
-            )
-            doubts[position] = Doubt(text, [*readings, everything], grave=True)
+            doubts[position] = training_doubt(name, levels, held)
     return doubts
+
+
+def training_doubt(name: Hashable, levels: list[str], held: list[str]) -> Doubt:
+    readings = [Reading(f"To use only the rows marked {v!r}", {"where": f"{name}={v}"}) for v in held]
+    everything = Reading("If nothing was fitted to any of them", {"where": f"{name}={','.join(levels)}"})
+    text = (
+        f"Column {name!r} seems to mark some rows as training rows, on which a model's score is no evidence."
+    )
+    return Doubt(text, [*readings, everything], grave=True)
 
 
 def rows_where(frame: Frame, where: str | Sequence[str] | None) -> tuple[Frame, Array | None, list[int]]:

@@ -1,12 +1,13 @@
 """Rows of totals or averages, which would count as examples and could move the scores out of their range."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.data import cells
-from rademacher.data.frame import Frame
+from rademacher.data.frame import SAMPLE_ROWS, Frame
 from rademacher.data.names import pattern, quoted, words
 from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
@@ -14,15 +15,15 @@ from rademacher.errors import InputError
 _TOTALS = {"total", "totals", "grand total", "overall", "gesamt", "summe"}
 _STATISTICS = {"mean", "average", "avg", "mittelwert", "sum", "median", "std", "stdev", "sd", "min", "max"}
 _STATISTICS |= {"count", "accuracy", "all", "score", "pass rate", "f1", "precision", "recall"}
-_MOST_ROWS, _MOST_COLUMNS = 8, 64
+_MOST_ROWS, _MOST_COLUMNS, _MOST_SUMMED = 8, 64, 16
 _MOST_SUMMED_ROWS = 1_048_576  # a spreadsheet's limit
 _CHANCE_IF_PLAIN, _CHANCE_IF_SET_APART = 1e-4, 0.3  # that an example matches the mean of the others so well
 
 
 def without_summaries(frame: Frame, *, is_tail: bool = False) -> Frame:
-    """A summary is known by its label, or by being the sum or the mean of the rows of the table."""
-    start, stop = 0, frame.height
-    while stop > max(0, frame.height - _MOST_ROWS) and _is_labelled_so(frame, stop - 1):
+    """A summary is known by its label, or by being the sum or the mean of the other rows, if these are all here."""
+    ends, start, stop = _Ends(frame), 0, frame.height
+    while stop > max(0, frame.height - _MOST_ROWS) and _is_labelled_so(frame, ends, stop - 1):
         stop -= 1
     if frame.height and not stop and not is_tail:
         raise InputError(
@@ -30,74 +31,91 @@ def without_summaries(frame: Frame, *, is_tail: bool = False) -> Frame:
             "export each example's score, one row an example."
         )
     if 2 < stop <= _MOST_SUMMED_ROWS and not is_tail:
-        start, stop = _without_sums(frame, stop)
+        start, stop = _without_sums(frame, ends, stop)
     if stop - start == frame.height:
         return frame
     body, rows = frame.cut(start, stop), [*range(start), *range(stop, frame.height)]
-    shown = quoted([_label(frame, row)[1] or frame.source.where(row) for row in rows])
+    shown = quoted([ends.label(row)[1] or frame.source.where(row) for row in rows])
     caveat = f"Left out the summary {'row' if len(rows) == 1 else 'rows'} {shown}."
     body.source = replace(body.source, caveats=(*body.source.caveats, caveat))
     return body
 
 
-def _label(frame: Frame, row: int) -> tuple[int, str]:
-    """The position and the text of a row's first cell that holds words."""
-    one = frame.cut(row, row + 1)
-    texts = (
-        (k, one.values(k)[0]) for k, is_number in enumerate(one.numeric[:_MOST_COLUMNS]) if not is_number
-    )
-    return next(
-        ((k, cell.strip()) for k, cell in texts if isinstance(cell, str) and cells.score(cell) is None),
-        (0, ""),
-    )
+class _Ends:
+    """The first row of a frame, and its last few."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._start = frame, max(0, frame.height - _MOST_ROWS - 3)
+        self._tail = frame.cut(self._start, frame.height)
+
+    def cell(self, row: int, position: int) -> Any:
+        return (
+            self._tail.first_cells(position)[row - self._start]
+            if row >= self._start
+            else self._frame.first_cells(position)[row]
+        )
+
+    def label(self, row: int) -> tuple[int, str]:
+        """The position and the text of a row's first cell that holds words."""
+        texts = (
+            (k, self.cell(row, k))
+            for k, is_number in enumerate(self._tail.numeric[:_MOST_COLUMNS])
+            if not is_number
+        )
+        return next(
+            ((k, cell.strip()) for k, cell in texts if isinstance(cell, str) and cells.score(cell) is None),
+            (0, ""),
+        )
+
+    def is_set_apart(self, row: int) -> bool:
+        """Whether a row begins unlike the early ones, which all begin alike."""
+        usual = set(map(pattern, self._frame.first_cells(0)[1 : (self._frame.height + 1) // 2].tolist()))
+        own = self.cell(row, 0)
+        return (
+            len(usual) == 1
+            and pattern(own) not in usual
+            and (cells.is_blank(own) or not cells.is_number_with_some_mark(own))
+        )
 
 
-def _is_labelled_so(frame: Frame, row: int) -> bool:
-    position, label = _label(frame, row)
+def _is_labelled_so(frame: Frame, ends: _Ends, row: int) -> bool:
+    position, label = ends.label(row)
     word = " ".join(words(label))
     if word not in _TOTALS | _STATISTICS or (frame.values(position) == label).sum() > 1:
         return False
-    one = frame.cut(row, row + 1)
-    scores = [cells.score(one.values(k)[0], frame.decimal) for k in range(len(one.names[:_MOST_COLUMNS]))]
+    scores = [cells.score(ends.cell(row, k), frame.decimal) for k in range(len(frame.names[:_MOST_COLUMNS]))]
     if scores.count(None) > 1:  # it has attributes, so it is an example
         return False
     return word in _TOTALS or not all(value in (None, 0, 1) or value != value for value in scores)
 
 
-def _without_sums(frame: Frame, stop: int) -> tuple[int, int]:
+def _without_sums(frame: Frame, ends: _Ends, stop: int) -> tuple[int, int]:
     """The first and last rows that are left without sums and means above or below."""
-    if frame.height > frame.sample.height and not any(_is_set_apart(frame, row) for row in (0, stop - 1)):
+    is_top_apart = bool(ends.label(0)[1]) and ends.is_set_apart(0)
+    if frame.height > SAMPLE_ROWS and not (is_top_apart or ends.is_set_apart(stop - 1)):
         return 0, stop
-    shapes = Shapes.of(frame, range(min(len(frame.names), _MOST_COLUMNS)))
-    columns = [frame.cut(0, stop).values(k) for k in shapes.positions if k and k not in frame.source.index]
-    if len(frame.names) == 1 or not columns:
-        return 0, stop
-    table = np.column_stack([cells.numbers_or_nan(column, frame.decimal) for column in columns])
-    for count in (3, 2, 1):  # such as a sum, a mean and a percentage
-        rows = range(stop - count, stop)
-        if stop - count > 1 and all(_sums_up(frame, table, row, slice(stop - count)) for row in rows):
-            return 0, stop - count
-    return int(
-        bool(_label(frame, 0)[1]) and _is_set_apart(frame, 0) and _sums_up(frame, table, 0, slice(1, None))
-    ), stop
-
-
-def _is_set_apart(frame: Frame, row: int) -> bool:
-    """Whether a row begins unlike those in the middle of the table, which all begin alike."""
-    middle = (frame.height - 1) // 2
-    usual = {pattern(cell) for cell in frame.cut(max(1, middle - 5), middle + 1).values(0).tolist()}
-    own = frame.cut(row, row + 1).values(0).tolist()[0]
-    return (
-        len(usual) == 1
-        and pattern(own) not in usual
-        and not (cells.is_number_with_some_mark(own) and not cells.is_blank(own))
+    shapes = Shapes.of(
+        frame, [k for k in range(1, min(len(frame.names), _MOST_SUMMED)) if k not in frame.source.index]
     )
+    if not shapes.positions:
+        return 0, stop
+    table = np.column_stack(
+        [cells.numbers_or_nan(frame.values(k)[:stop], frame.decimal) for k in shapes.positions]
+    )
+    for count in (3, 2, 1):  # such as a sum, a mean and a percentage
+        if stop - count > 1 and all(
+            _sums_up(ends, table, row, slice(stop - count)) for row in range(stop - count, stop)
+        ):
+            return 0, stop - count
+    return int(is_top_apart and _sums_up(ends, table, 0, slice(1, None))), stop
 
 
-def _sums_up(frame: Frame, table: Floats, row: int, others: slice) -> bool:
+def _sums_up(ends: _Ends, table: Floats, row: int, others: slice) -> bool:
     """Whether nearly all the numbers in a row are the sums or means of their columns, beyond coincidence."""
     present = np.isfinite(table[row]) & (np.isfinite(table[others]).sum(axis=0) > 1)
     own, body = table[row, present], table[others][:, present]
+    if (body == own).any(axis=0).all():  # every number occurs in its column, as an example's would
+        return False
     body = np.where(np.isfinite(body), body, np.nan)
     mean, spread = np.nanmean(body, axis=0), np.nanstd(body, axis=0)
     decimals = np.array([len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in own])
@@ -112,5 +130,5 @@ def _sums_up(frame: Frame, table: Floats, row: int, others: slice) -> bool:
         return False
     is_outside = matches & ~is_mean & (np.abs(own - mean) > 2.5 * spread)
     chances = np.where(is_outside, _CHANCE_IF_SET_APART / len(body), rounding / np.maximum(spread, rounding))
-    is_set_apart = _is_set_apart(frame, row) or (is_outside.any() and bool(_label(frame, row)[1]))
+    is_set_apart = ends.is_set_apart(row) or (is_outside.any() and bool(ends.label(row)[1]))
     return bool(chances[matches].prod() < (_CHANCE_IF_SET_APART if is_set_apart else _CHANCE_IF_PLAIN))

@@ -108,16 +108,15 @@ def find_units(
     units, outcome = Units(groups=declared), cache(outcome)
     if not (positions or known_ids):
         return units
-    shapes = Shapes.of(frame, positions)
+    may_be_numbers = frame.source.file is not None or not are_features  # text in memory is meant as text
+    shapes = Shapes.of(frame, [k for k in positions if frame.numeric[k] or may_be_numbers])
     column_of = {position: k for k, position in enumerate(shapes.positions)}
     whole = [p for p, k in column_of.items() if shapes.whole[k] and not shapes.binary[k]]
     coded = [p for p in positions if p not in column_of or (p in frame.hints and shapes.whole[column_of[p]])]
     counters = [
         p for p in whole[:_COLUMNS_TESTED] if p not in known_ids and _counts_rows(frame, shapes, column_of[p])
     ]
-    units.ids = [
-        p for p in positions if p in counters or (p in coded and _names_rows(frame, p, p in column_of))
-    ]
+    units.ids = sorted({*counters, *(p for p in coded if _names_rows(frame, p, p in column_of))})
     leading = [p for p in whole[:1] if p == 0 or p in frame.source.index]
     units.time, units.times = _time(
         frame, [*known_ids, *sorted({*coded, *leading})], [*known_ids, *counters], date_order
@@ -125,6 +124,8 @@ def find_units(
     if independent:
         return units
     individuals, categories = [], []
+    if are_features:  # a few numbers that keep changing are a category, and need no test
+        whole = [p for p in whole if not _are_few_and_mixed(shapes, column_of[p])]
     for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
         if frame.hint(position) & _NOT_UNITS or frame.hint(position) in (
             Hint.MEASURE,
@@ -150,10 +151,19 @@ def find_units(
     return units
 
 
+def _are_few_and_mixed(shapes: Shapes, k: int) -> bool:
+    span = shapes.high[k] - shapes.low[k] + 1
+    return bool(span < _FEWEST_NUMBERED and np.count_nonzero(np.diff(shapes.matrix[:, k])) >= span)
+
+
 def _counts_rows(frame: Frame, shapes: Shapes, k: int) -> bool:
-    """Whether whole numbers number the rows: two of these hold: they are consecutive, they rise, they lead the table."""
+    """Whole numbers count the rows if two of these hold: they are consecutive, rise, and lead the table."""
     position = shapes.positions[k]
-    if len(shapes) < _FEWEST_COUNTED or not shapes.never_repeats(k):
+    if (
+        len(shapes) < _FEWEST_COUNTED
+        or shapes.high[k] - shapes.low[k] < len(shapes) - 1
+        or not shapes.never_repeats(k)
+    ):
         return False
     values = frame.codes(position)
     if not values.are_unique or values.blank is not None:
@@ -168,8 +178,8 @@ def _names_rows(frame: Frame, position: int, is_number: bool) -> bool:
     if suggests & Hint.UNNAMED or (suggests & Hint.ROW_NUMBER and suggests & Hint.CERTAIN):
         return True  # it repeats where files were joined, which says nothing about the rows
     may_be_id = suggests & (Hint.ID | Hint.ID_SUFFIX | Hint.INDIVIDUAL | Hint.ITEM) or not is_number
-    first = frame.sample.codes(position)
-    if not may_be_id or not first.are_unique or first.levels.dtype.kind in "Mm":
+    first = frame.first_cells(position)
+    if not may_be_id or len(set(map(str, first))) < len(first) or first.dtype.kind in "Mm":
         return False
     return (frame.height > 2 or bool(suggests & Hint.ID)) and frame.codes(position).are_unique
 
@@ -180,7 +190,7 @@ def _time(
     for position in positions:
         if (dates := dates_in(frame, position, order)) is not None:
             return position, dates[frame.codes(position).codes]
-        first = frame.sample.codes(position).levels[0]
+        first = frame.first_cells(position)[0]
         is_elapsed = isinstance(first, np.timedelta64 | timedelta) and position in (*frame.source.index, *ids)
         if is_elapsed or (position in ids and frame.hint(position) & Hint.DATE):  # such as day = 1, 2, 3
             times = frame.codes(position).values()
@@ -244,8 +254,10 @@ def _sort_categories(
         -np.inf,
     )
     for position in positions:
-        suggests, codes = frame.hint(position), head.codes(position)
-        if not 1 < codes.count <= len(codes) / 1.5:
+        suggests, codes = frame.hint(position), (head if frame.numeric[position] else frame).codes(position)
+        if not 1 < codes.count <= len(codes) / 1.5 or frame.first_cells(position).dtype.kind in "Mm":
+            continue
+        if are_features and codes.count < _FEWEST_NUMBERED and not codes.come_in_runs:
             continue
         if codes.levels.dtype == object and not np.isnan(_as_numbers(codes)).any():
             codes = factorize(cells.numbers_or_nan(codes.levels, frame.decimal)[codes.codes])
@@ -266,7 +278,7 @@ def _sort_categories(
 
 def _within_ids(frame: Frame, position: int, outcome: Callable[[], Floats]) -> Grouping | None:
     """Individuals that only the ids name, as the speaker p225 in p225_001.wav."""
-    if frame.height > _ROWS_TESTED or not _TWO_NUMBERS.fullmatch(str(frame.sample.values(position)[0])):
+    if frame.height > _ROWS_TESTED or not _TWO_NUMBERS.fullmatch(str(frame.first_cells(position)[0])):
         return None
     matches = (_TWO_NUMBERS.fullmatch(str(own)) for own in frame.codes(position).values())
     codes = factorize(objects([match and match[1] for match in matches]))

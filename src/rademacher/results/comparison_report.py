@@ -47,14 +47,15 @@ def _measure(result: "Comparison") -> str:
 
 def _winner(result: "Comparison", decimals: int) -> str:
     names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
-    field = f"of {counted(result.n_tried, 'candidate')} on {counted(result.n, 'row')}"
+    rows = counted(result.n, "row")
+    field = f"of {counted(result.n_tried, 'candidate')} on {rows}"
     score = f"{result.score:z.{decimals}f}"
     measured = "Sharpe ratio" if result.periods_per_year else _measured(result.measure)
     if result.periods_per_year:
         score += f", annualised at {result.periods_per_year:.6g} rows a year"
     best = "lower" if result.lower_is_better else "higher"
     if result.n_tried == 1:
-        return f"{names[0]} is the only candidate. Its {measured} on {counted(result.n, 'row')} is {score}; {best} is better."
+        return f"{names[0]} is the only candidate. Its {measured} on {rows} is {score}; {best} is better."
     picked = f"{names[0]} has" if len(names) == 1 else f"{listed(names)} tie for"
     return f"{picked} the {best[:-1]}st {measured} {field}: {score}."
 
@@ -70,8 +71,8 @@ def _bounds(result: "Comparison", decimals: int) -> str:
             if result.n_units == 1
             else "Scores that never vary give no bound."
         )
-    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)} on {result.population} is"
-    return f"{claim} {_both(result.proved, result.calibrated, decimals)}."
+    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)}"
+    return f"{claim} on {result.population} is {_both(result.proved, result.calibrated, decimals)}."
 
 
 def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:

@@ -106,7 +106,8 @@ class Threshold(Result):
     def _success(self) -> list[str]:
         sentences = [
             f"Call an example positive when {self.closest.rule}. On new examples, "
-            f"{self._claims(self.targets or RATES)} ({self.closest.precision.status}, {percent(self.confidence)} confidence)."
+            f"{self._claims(self.targets or RATES)} "
+            f"({self.closest.precision.status}, {percent(self.confidence)} confidence)."
         ]
         if not self.targets:
             sentences.append(

@@ -69,7 +69,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     )
     dependence, ignored = context.dependence, dict(context.ignored)
     for other in units.crossing[:1]:
-        dependence = f"rows are related through {other.name!r} too, across the groups. If they are not, rename that column"
+        dependence = f"rows are related through {other.name!r} too, across the groups (if not, rename it)"
     for position, role in ((units.time, "the dates"), (named, "the groups")):
         if position is not None and position not in context.id_columns:
             ignored[frame.title(position)] = role

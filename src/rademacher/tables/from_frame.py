@@ -34,7 +34,8 @@ def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
                 "each row is about. Name it with --id (id_column=). If the rows are averages, export each "
                 "example's score instead."
             )
-        note = f"Read as a long table: candidates from {frame.quoted(layout.keys)}, scores from {frame.quoted(layout.scores)}."
+        keys, score = frame.quoted(layout.keys), frame.quoted(layout.scores)
+        note = f"Read as a long table: candidates from {keys}, scores from {score}."
         context = replace(context, notes=(note, *context.notes))
         records = Records(ids, candidates_of(frame, layout), rows, context)
         return records.table(replace(choices, exclude=layout.exclude), n_jobs)

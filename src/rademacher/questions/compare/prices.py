@@ -53,7 +53,7 @@ def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
         suspects = is_positive & (first.max() > 1 and not source.lower_is_better and wanders(first))
     if suspects.any():
         raise Question(
-            f"Column {source.names[suspects.argmax()]!r} looks like a level, such as a price: it drifts, or is never 0 or less.",
+            f"Column {source.names[suspects.argmax()]!r} looks like a price: it drifts, or is always above 0.",
             Reading("If the columns are prices or equity curves", {"prices": True}),
             Reading("If they are cumulative profits, give each row's change"),
             Reading("If they are returns or scores already", {"prices": False}),

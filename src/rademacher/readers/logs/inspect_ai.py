@@ -240,7 +240,7 @@ class _Scoring:
             samples, scores = self._scores(notes)
             if not log.finished:
                 notes.append(
-                    f"{log.path.name} did not finish; it scored {counted(len(scores) - scores.count(None), 'sample')}."
+                    f"{log.path.name} did not finish; it lacks {counted(scores.count(None), 'score')}."
                 )
             rows = TaskRows(
                 task=log.task,

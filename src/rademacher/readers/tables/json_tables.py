@@ -33,7 +33,7 @@ def read_json(file: File, reading: FileOptions) -> Frame:
         return frame
     if len(documents) == 1 and not (file.suffix in LINES_SUFFIXES or _is_flat(documents[0])):
         raise InputError(
-            f"{file.name} is neither one table nor a known evaluation log. Give a list of records, one for each example."
+            f"{file.name} is neither one table nor a known evaluation log. Give a record for each example."
         )
     return from_rows(documents, source)
 

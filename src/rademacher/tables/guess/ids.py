@@ -118,7 +118,7 @@ def _refuse_if_task_may_be_a_group(frame: Frame, best: int, pool: list[int]) -> 
 
 def restart_doubts(frame: Frame, roles: Roles, ids: list[int], keys: list[int]) -> list[Doubt]:
     """Ids that start again for each value of some column, with more for some values than for others."""
-    if len(ids) != 1 or not _is_numbered(frame, ids[0]) or frame.key(ids + keys).are_unique:
+    if len(ids) != 1 or frame.key(ids + keys).are_unique or not _is_numbered(frame, ids[0]):
         return []
     own = frame.codes(ids[0])
     for k in (k for k in roles.reasons if k not in ids + keys and not frame.hint(k) & (_NEVER | Hint.REPEAT)):

@@ -14,6 +14,7 @@ from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
 from rademacher.tables.guess import long_form, measure
 from rademacher.tables.guess.ids import id_columns, restart_doubts
+from rademacher.tables.guess.leakage import are_repeated_folds, memorised
 from rademacher.tables.guess.orientation import refuse_if_rows_are_candidates
 from rademacher.tables.guess.predictions import find_predictions
 from rademacher.tables.guess.roles import OTHER_SCALE, Roles, find_roles
@@ -100,7 +101,8 @@ def find_layout(
         if not stated.chosen and not stated.ids:
             refuse_if_rows_are_candidates(survey, roles, ids)
         title, mixed = measure.of_candidates(frame, roles, scores, bool(stated.chosen or stated.included))
-        scores = stated.chosen or [k for k in scores if k in roles.scores or k not in roles.reasons]
+        scores = stated.chosen or [k for k in scores if k not in roles.reasons]
+        doubts += memorised(frame, roles, scores, [k for k in attributes if k not in training])
         doubts += mixed + ([] if stated.chosen else _column_doubts(frame, roles, ids))
     if not keys and not is_one_of_several:  # these report a name that matches nothing
         positions_of(choices.candidates, frame.names, "--candidates", "column")
@@ -123,7 +125,9 @@ def find_layout(
     if predictions.target is not None:
         title = f"accuracy against {frame.names[predictions.target]!r}"
     elif lower_is_better is None:
-        lower_is_better, open_direction = measure.direction(frame, roles.shapes, scores, names)
+        lower_is_better, open_direction = measure.direction(
+            frame, roles.shapes.columns(scores[:200]), names, title
+        )
         doubts += open_direction
     used = {*scores, *keys, metric}
     traits = [
@@ -143,7 +147,7 @@ def find_layout(
         traits=_constant_within(survey, roles, traits, ids),
         measure=title,
         lower_is_better=lower_is_better,
-        dependence=FOLDS_SHARE_ROWS if has_folds else None,
+        dependence=FOLDS_SHARE_ROWS if has_folds or are_repeated_folds(frame, roles, scores, ids) else None,
         ignored=_ignored(frame, roles, stated, ids, used),
         exclude=stated.others,
         doubts=doubts,

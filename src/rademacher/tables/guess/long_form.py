@@ -196,6 +196,7 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
             f"Column {frame.quoted(keys)} names the candidates, but no column seems to hold scores. "
             "Name it with --score-column (score_column=)."
         )
+    scores = [k for k in scores if not frame.hint(k) & Hint.MEASURE] or scores
     gains = [k for k in scores if not names_a_loss(frame.names[k])]
     plain = [k for k in gains if str(frame.names[k]).lower() == "score"]
     named = frame.hinted(gains, Hint.SCORE) or [

@@ -5,13 +5,14 @@ from pathlib import PurePath
 
 import numpy as np
 
+from rademacher.arrays import Floats
 from rademacher.data.asking import Doubt, Reading
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, hint, quoted, word_in, words
-from rademacher.data.shapes import Shapes
 from rademacher.tables.guess.roles import Roles
 
 _MOST_NAMED = 200  # columns; a wider table has no mixed measures to find
+_ROWS_FOR_SKEW = 50
 _DIRECTIONS = [
     Reading("If higher is better", {"lower_is_better": False}),
     Reading("If lower is better", {"lower_is_better": True}),
@@ -82,45 +83,52 @@ def _is_family(frame: Frame, columns: list[int]) -> bool:
     )
 
 
-def _are_ranks(shapes: Shapes, scores: list[int]) -> bool:
-    """Whether each row puts the candidates in order, from 1."""
-    if not 2 < len(scores) <= _MOST_NAMED or not set(scores) <= set(shapes.positions):
-        return False
-    rows = np.sort(shapes.matrix[:, [shapes.positions.index(k) for k in scores]], axis=1)
-    return len(rows) > 2 and bool((rows == np.arange(1, len(scores) + 1)).all())
-
-
 def direction(
-    frame: Frame, shapes: Shapes, scores: list[int], names: Sequence[Hashable]
+    frame: Frame, first: Floats, names: Sequence[Hashable], title: str | None
 ) -> tuple[bool | None, list[Doubt]]:
-    """Whether lower is better, if something says so. `names` say what the columns at `scores` measure."""
-    binary = all(
-        shapes.binary[k]
-        for k, position in enumerate(shapes.positions[:_MOST_NAMED])
-        if position in scores[:8]
-    )
-    if all(map(names_a_loss, names[:_MOST_NAMED])):
-        if (
-            binary and len(names) > 1 and all("loss" in words(name) for name in names)
-        ):  # as models are trained?
-            return None, [
-                Doubt(
-                    f"The columns {quoted(names)} are named as losses, and hold only 0 and 1.",
-                    _DIRECTIONS,
-                    grave=True,
-                )
-            ]
-        return True, []
-    if _are_ranks(shapes, scores) or all("rank" in words(name) for name in names[:_MOST_NAMED]):
-        return None, [Doubt("The scores look like ranks, where 1 may be the best.", _DIRECTIONS, grave=True)]
-    title = PurePath(frame.source.file or "").name.partition(".")[0]
-    is_unnamed = not any(word_in(name, Hint.GAIN) or "correct" in words(name) for name in names[:_MOST_NAMED])
-    if (
-        is_unnamed
-        and words(title)
-        and (names_a_loss(words(title)[-1]) or (not binary and names_a_loss(title)))
+    """Whether lower is better, if something says so. `first` are the first rows of the scores, and `names` theirs."""
+    names, binary = names[:_MOST_NAMED], bool(np.isin(first[first == first], (0, 1)).all())
+    file = words(PurePath(frame.source.file or "").name.partition(".")[0])
+    if all(map(names_a_loss, names)):
+        if not (binary and len(names) > 1 and all("loss" in words(name) for name in names)):
+            return True, []
+        sign = f"The columns {quoted(names)} are named as losses, and hold only 0 and 1"  # as models are trained?
+    elif _are_ranks(first) or all("rank" in words(name) for name in names):
+        sign = "The scores look like ranks, where 1 may be the best"
+    elif any(
+        word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) not in (None, "value", "score")
+        for name in names
     ):
-        return None, [
-            Doubt(f"The name {title!r} suggests losses, and the columns do not say.", _DIRECTIONS, grave=True)
-        ]
-    return None, []
+        return None, []
+    elif file and names_a_loss(file[-1] if binary else "_".join(file)):
+        sign = f"The name of {frame.source.file} suggests losses, and the columns do not say"
+    elif (
+        not binary
+        and not any(word_in(name, Hint.SCORE) for name in names)
+        and _look_like_errors(first, title is not None)
+    ):
+        sign = "Nothing says which way is better, and the scores look like errors: mostly small, and sometimes large"
+    else:
+        return None, []
+    return None, [Doubt(f"{sign}.", _DIRECTIONS, grave=True)]
+
+
+def _are_ranks(first: Floats) -> bool:
+    return min(first.shape) > 2 and bool((np.sort(first, axis=1) == np.arange(1, first.shape[1] + 1)).all())
+
+
+def _look_like_errors(first: Floats, has_own_name: bool) -> bool:
+    """Scores from 0 to 1 under the names of candidates get the benefit of the doubt."""
+    values = first[np.isfinite(first).all(axis=1)]
+    if (
+        len(values) < _ROWS_FOR_SKEW
+        or not values.size
+        or values.min() < 0
+        or not (has_own_name or values.max() > 1)
+    ):
+        return False
+    centred = values - values.mean(axis=0)
+    skews = (centred**3).mean(axis=0) / np.maximum(centred.std(axis=0) ** 3, 1e-300)
+    return bool(
+        np.median(skews) > (0.5 if has_own_name else 1) and len(np.unique(values[:, 0])) > len(values) / 4
+    )

@@ -9,13 +9,15 @@ from rademacher.arrays import Array
 from rademacher.data.asking import Question, Reading
 from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
-from rademacher.data.names import Hint, pattern, words
+from rademacher.data.names import Hint, pattern, word_in, words
 from rademacher.data.shapes import Shapes
 from rademacher.tables.guess.roles import Roles
 
 _NUMBERED_EXAMPLE = re.compile(r"(?i)(q|question|item|ex|example|sample|task|problem|instance|doc)[-_ /]?\d+")
 _NUMBERED_CANDIDATE = re.compile(r"(?i)(m|cand|candidate|cfg|config|prompt|system|agent|method)[-_ ]?\d+")
-_MODEL_FAMILY = re.compile(r"(?i)model|gpt|claude|llama|gemini|mistral|qwen|deepseek|bert|resnet")
+_MODEL_FAMILY = re.compile(
+    r"(?i)model|gpt|claude|llama|gemini|gemma|mi[sx]tral|qwen|deepseek|bert|resnet|.*\d[bB]\b"
+)
 _AVERAGES = {"accuracy", "acc", "precision", "recall", "auc", "auroc", "rmse", "mae"}
 _STATISTICS = {"mean", "avg", "average", "std", "stderr"}
 _MAYBE_AVERAGES = {"score", "loss", "f1", "r2"}  # one example can have these too
@@ -76,7 +78,9 @@ def _column_of_candidates(frame: Frame, roles: Roles, ids: list[int]) -> int | N
     label = ids[0] if ids and (ids[0] in roles.text or ids[0] in roles.counters) else None
     if (column := _column_beside_averages(frame, roles, label)) is not None:
         return column
-    if len(roles.scores) <= _FEW_ROWS and _are_unlike(roles.shapes, roles.scores):
+    if len(roles.scores) <= _FEW_ROWS and (
+        _are_unlike(roles.shapes, roles.scores) or _are_trials(frame, roles, ids)
+    ):
         return roles.scores[0] if label is None else label
     if label is None or label not in roles.text or sample.height > _MANY_ROWS:
         return None
@@ -113,7 +117,9 @@ def _is_transposed(frame: Frame, roles: Roles, label: int) -> bool:
     sample = frame.sample
     headings = [str(frame.names[k]) for k in roles.scores[: 5 * _MANY_ROWS]]
     rows = [str(level) for level in sample.codes(label).levels]
-    if any(map(_MODEL_FAMILY.search, headings)) or all(map(_NUMBERED_CANDIDATE.fullmatch, headings)):
+    if any(map(_MODEL_FAMILY.search, (heading[:40] for heading in headings))) or all(
+        map(_NUMBERED_CANDIDATE.fullmatch, headings)
+    ):
         return False
     if 2 * sum(bool(_MODEL_FAMILY.match(row)) for row in rows) > len(rows):
         return True
@@ -146,6 +152,23 @@ def _are_unlike(shapes: Shapes, scores: list[int]) -> bool:
         return True
     nested = sorted(ks, key=shapes.size)
     return any(_bracket(*map(shapes.column, nested[k : k + 3])) for k in range(len(nested) - 2))
+
+
+def _are_trials(frame: Frame, roles: Roles, ids: list[int]) -> bool:
+    """Numbered runs with several settings, and one result that is named as a measure."""
+    named = [
+        k
+        for k in roles.scores
+        if word_in(frame.names[k], Hint.SCORE | Hint.GAIN | Hint.LOSS) or "rate" in words(frame.names[k])
+    ]
+    are_numbered = not ids or frame.hint(ids[0]) & (Hint.REPEAT | Hint.ROW_NUMBER)
+    if not (are_numbered and frame.height <= 5 * _MANY_ROWS and 0 < 2 * len(named) < len(roles.scores)):
+        return False
+    results, settings = (
+        roles.shapes.columns(each) for each in (named, [k for k in roles.scores if k not in named])
+    )
+    spreads = np.nanstd(results), np.median(np.nanstd(settings, axis=0))
+    return bool(frame.height >= _FEW_ROWS and (results % 1 > 0).any() and max(spreads) > 2 * min(spreads))
 
 
 def _bracket(low: Array, middle: Array, high: Array) -> bool:

@@ -1,5 +1,6 @@
 """Labels beside predictions. Read as scores, the model that most often says 1 would win."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +10,13 @@ from rademacher.data.asking import Doubt, Reading
 from rademacher.data.clustering import correlation
 from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
-from rademacher.data.names import Hint, word_in
+from rademacher.data.names import Hint, word_in, words
 from rademacher.errors import InputError
 from rademacher.tables.guess.roles import Roles
 
 _MOST_EXAMINED = 64  # columns
+_MOST_COPIES, _ROWS_FOR_HUB = 12, 60
+_CANDIDATE_LIKE = re.compile(r"(?i)\d|base|old|new|current|control|default|prod|orig|model|ours|^.$")
 _SURE = 2.5  # standard errors
 _TRACKING = 0.3  # a correlation
 
@@ -48,8 +51,10 @@ def find_predictions(
     if all(len(str(frame.names[k])) == 1 for k in roles.scores):  # x, y and z
         labels = [k for k in labels if k not in roles.scores or named]
     scores = [k for k in roles.scores[:_MOST_EXAMINED] if k not in used and not _says_correct(frame, k)]
-    for label in sorted(labels, key=lambda k: not frame.hint(k) & Hint.TRUTH) or _unnamed_labels(
-        roles, scores, named
+    for label in (
+        sorted(labels, key=lambda k: not frame.hint(k) & Hint.TRUTH)
+        or _unnamed_labels(roles, scores, named)
+        or _hub(frame, roles, scores)
     ):
         others = [k for k in scores if k != label]
         if set(roles.scores) <= {label, *used}:
@@ -60,7 +65,7 @@ def find_predictions(
             if label in roles.scores and named:
                 return _doubted(frame, label, named, False)
         elif others and label in roles.shapes.positions:
-            truth, guesses = _numbers(roles, [label])[:, 0], _numbers(roles, others)
+            truth, guesses = roles.shapes.columns([label])[:, 0], roles.shapes.columns(others)
             are_labels = all(_holds_labels_of(frame, k, label) for k in others)
             if _could_be_predictions(truth, guesses, are_labels):
                 return _doubted(frame, label, others, are_labels)
@@ -85,14 +90,54 @@ def _unnamed_labels(roles: Roles, scores: list[int], named: list[int]) -> list[i
     binary = [position for position, k in zip(scores, ks, strict=True) if shapes.binary[k]]
     if named and len(scores) == 1:
         return scores
+    binary = (
+        binary
+        or [k for k in roles.reasons if k in shapes.positions and shapes.binary[shapes.positions.index(k)]][
+            :1
+        ]
+    )
     are_fine = all(
         shapes.binary[k] or len(np.unique(shapes.column(k))) > min(20, len(shapes) / 2) for k in ks
     )
-    return binary if len(binary) == 1 < len(scores) and shapes.in_unit_range(ks).all() and are_fine else []
+    return (
+        binary
+        if len(binary) == 1 and len({*scores} - {*binary}) > 0 and shapes.in_unit_range(ks).all() and are_fine
+        else []
+    )
 
 
-def _numbers(roles: Roles, positions: list[int]) -> Floats:
-    return roles.shapes.matrix[:, [roles.shapes.positions.index(k) for k in positions]].astype(float)
+def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
+    """A first or last column of classes that the others copy, each with slips of its own."""
+    table = roles.shapes.columns(scores)
+    if not 2 < len(scores) <= _MOST_COPIES or len(table) < _ROWS_FOR_HUB or not (table % 1 == 0).all():
+        return []
+    agreement = (table[:, :, None] == table[:, None, :]).mean(axis=0) - np.eye(len(scores))
+    hub = int(agreement.sum(axis=0).argmax())
+    own, others = table[:, hub], np.delete(table, hub, axis=1)
+    if hub not in (0, len(scores) - 1) or not np.ptp(table, axis=0).all():
+        return []
+    if np.ptp(own) > 1:  # ratings that differ are near each other, and classes are not
+        slips, chance = np.abs(others - own[:, None]), np.abs(own - own[:, None])
+        are_classes = np.mean(slips == 0) > 0.5 > np.mean(chance == 0) and slips.any()
+        return (
+            [scores[hub]] if are_classes and slips[slips > 0].mean() > 0.9 * chance[chance > 0].mean() else []
+        )
+    # Variants of a baseline copy it too, and nested scores look the same, so its name must say nothing else.
+    name, rest = (
+        frame.names[scores[hub]],
+        {word for k in scores if k != scores[hub] for word in words(frame.names[k])},
+    )
+    if (
+        _CANDIDATE_LIKE.search(str(name))
+        or rest.intersection(words(name))
+        or ((others >= own[:, None]).all(axis=0) | (others <= own[:, None]).all(axis=0)).sum()
+        > len(scores) / 2 - 1
+    ):
+        return []
+    with_hub, among = np.array([correlation(own, other) for other in others.T]), np.corrcoef(others.T)
+    pairs = np.triu_indices(len(with_hub), 1)
+    explained = np.outer(with_hub, with_hub)[pairs].sum() / max(among[pairs].sum(), 1e-9)
+    return [scores[hub]] if np.median(with_hub) > 0.5 and explained > 0.85 else []
 
 
 def _holds_labels_of(frame: Frame, position: int, label: int) -> bool:

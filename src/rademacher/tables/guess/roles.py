@@ -22,6 +22,10 @@ _MANY_ROWS = 8  # fewer whole numbers than this often differ by chance
 _LONG_COUNT = 12  # scores do not rise on this many rows in a row
 _MOST_ODD = 64  # columns examined one by one; a table has no more that are not candidates
 _FEW_GRADES = 5
+_PERFECT_SHARE = (
+    0.05  # of the others' scores; where they reach the top this often, one candidate may always do so
+)
+_ANSWERS = {"yes", "no", "y", "n", "ja", "nein", "oui", "non", "sí"}
 _ROWS_TO_TELL, _RELATED = 20, 0.3
 _SUGGESTIVE = ~(Hint.SCORE | Hint.GAIN | Hint.LOSS | Hint.REMARK | Hint.METRIC)
 _NUMBERING, OTHER_SCALE = "it numbers the rows", "it is on another scale than the scores"
@@ -88,9 +92,10 @@ def find_roles(frame: Frame, positions: Sequence[int], chosen: list[int], declar
         for k in hints.keys() - counters:
             if _is_doubtful(hints[k], shapes, k, peers, is_kept=k not in why):
                 roles.doubtful[numeric[k]] = "its name suggests that it is no score"
+        _set_apart_by_spelling(frame, roles)
         if not declared:
-            _set_apart_by_scale(roles, peers, known)
-    _derived_from_the_others(
+            _set_apart_by_scale(roles, [k for k in peers if numeric[k] not in roles.reasons], known)
+    _examine_the_leader(
         roles, [k for k in kept if numeric[k] not in roles.reasons and numeric[k] not in known]
     )
     return roles
@@ -193,6 +198,16 @@ def _counters(shapes: Shapes, plain: list[int], declared: Range | None) -> list[
     return sorted(filter(is_id, {*counting, *leading}))
 
 
+def _set_apart_by_spelling(frame: Frame, roles: Roles) -> None:
+    """Candidates are written alike, so a yes or no beside several numbers is more likely about the example."""
+    if len(roles.scores) > _MOST_ODD:
+        return
+    answers = [k for k in roles.scores if str(frame.sample.values(k)[0]).strip().lower() in _ANSWERS]
+    for position in answers if 2 * len(answers) < len(roles.scores) else ():
+        roles.leave_out(position, "it holds yes or no, unlike the other columns")
+        roles.doubtful[position] = roles.reasons[position]
+
+
 def _set_apart_by_scale(roles: Roles, peers: list[int], known: set[int]) -> None:
     """Where the columns fall into two scales, those of the smaller camp are doubtful."""
     shapes = roles.shapes
@@ -215,6 +230,8 @@ def _set_apart_by_scale(roles: Roles, peers: list[int], known: set[int]) -> None
                 ):
                     roles.leave_out(position, OTHER_SCALE)
                 elif position not in known:
+                    if shapes.binary[k] and cut < len(order) - cut:
+                        roles.leave_out(position, OTHER_SCALE)
                     roles.doubtful[position] = (
                         f"it holds values such as {shapes.size(k):g}, unlike the others"
                     )
@@ -239,18 +256,29 @@ def _is_no_rival(shapes: Shapes, k: int, fractions: Array) -> bool:
     )
 
 
-def _derived_from_the_others(roles: Roles, columns: list[int]) -> None:
-    """A total is no candidate, and the best of each row may be none."""
+def _examine_the_leader(roles: Roles, columns: list[int]) -> None:
+    """The column with the highest total is no candidate if it is the others' sum, and may be none if it is unlike them."""
     shapes = roles.shapes
-    if len(columns) < 3 or len(shapes) < 4:
+    columns = columns[:_MOST_ODD] + columns[_MOST_ODD:][-_MOST_ODD:]
+    table = shapes.matrix[:, columns].astype(float)
+    table = table[np.isfinite(table).all(axis=1)]
+    if len(columns) < 2 or len(table) < 4:
         return
-    top = columns[int(np.nan_to_num(shapes.matrix[:, columns].sum(axis=0, dtype=float)).argmax())]
-    own, others = shapes.column(top), shapes.matrix[:, [k for k in columns if k != top]]
-    if np.allclose(others.sum(axis=1, dtype=float), own) and (own > others.max(axis=1)).any():
-        roles.leave_out(shapes.positions[top], "it is the sum of the other columns")
-    elif (
-        (own == others.max(axis=1)).all()
-        and (own[:, None] > others).sum(axis=0).min() >= _MANY_ROWS
-        and own.min() < own.max()
-    ):
-        roles.doubtful[shapes.positions[top]] = "in every row it equals the best of the others"
+    top = int(table.sum(axis=0).argmax())
+    position = shapes.positions[columns[top]]
+    own, others = table[:, top], np.delete(table, top, axis=1)
+    if not np.ptp(own):
+        if own[0] and np.ptp(others) and (others == own[0]).mean() < _PERFECT_SHARE and (others % 1).any():
+            roles.doubtful[position] = "it is constant, and the others are not"
+    elif others.shape[1] > 1 and np.allclose(others.sum(axis=1), own) and (own > others.max(axis=1)).any():
+        roles.leave_out(position, "it is the sum of the other columns")
+    elif (own == others.max(axis=1)).all() and (own[:, None] > others).sum(axis=0).min() >= _MANY_ROWS:
+        roles.doubtful[position] = "in every row it equals the best of the others"
+    elif others.shape[1] > 1 and table.min() >= 0 and _stands_alone(own, others):
+        roles.doubtful[position] = "the others find the same rows hard, and it does not"
+
+
+def _stands_alone(own: Array, others: Array) -> bool:
+    among = correlation(others[:, ::2].mean(axis=1), others[:, 1::2].mean(axis=1))
+    noise = 2 / np.sqrt(len(own))
+    return among > _RELATED + noise and correlation(own, others.mean(axis=1)) < min(noise, among / 4)
