@@ -54,7 +54,28 @@ def write_array(path, n_rows):
     array.flush()
 
 
+def write_long(path, n_rows, width, ids):
+    """A row for each example and candidate, one candidate after another."""
+    import polars as pl
+
+    examples = pl.select(id=ids(pl.int_range(n_rows)))
+    with open(path, "wb") as file:
+        for k, scores in enumerate(outcomes(n_rows, width).T):
+            rows = examples.with_columns(model=pl.lit(f"m{k}"), score=scores.astype(np.uint8))
+            if path.suffix == ".csv":
+                rows.write_csv(file, include_header=k == 0)
+            else:
+                rows.write_ndjson(file)
+
+
+def as_text(numbers):
+    return "example-" + numbers.cast(str)
+
+
 CASES = {
+    "long.csv": lambda path, n_rows: write_long(path, n_rows // 8, 96, as_text),
+    "long-numbered.csv": lambda path, n_rows: write_long(path, n_rows, 18, lambda numbers: numbers),
+    "long.jsonl": lambda path, n_rows: write_long(path, n_rows // 8, 42, as_text),
     "tall.parquet": write_parquet,
     "tall.csv": write_csv,
     "tall.npy": write_array,

@@ -114,18 +114,14 @@ def text_hashes(series: pl.Series) -> Array:
     """Equal for texts that `factorize` takes as one, apart from their accents. A blank is 0."""
     text = pl.first().str.strip_chars()
     hashed = pl.when(text != "").then(text.str.replace(r"^0+(\d+)$", "${1}").hash()).otherwise(0)
+    column = series.to_frame().lazy()
     if (
-        not series.has_nulls() and str(series.min()) >= "1" and str(series.max()).isascii()
-    ):  # none starts with 0 or a space
-        hashed = text.hash()
-    return (
-        series.to_frame()
-        .lazy()
-        .select(hashed)
-        .collect(engine="streaming")
-        .to_series()
-        .to_numpy(writable=True)
-    )
+        column.select(pl.first().is_between(pl.lit("1"), pl.lit("~")).all(ignore_nulls=False))
+        .collect()
+        .item()
+    ):
+        hashed = text.hash()  # none is blank, or starts with a zero or a space
+    return column.select(hashed).collect(engine="streaming").to_series().to_numpy(writable=True)
 
 
 def are_distinct(hashes: Array) -> bool:

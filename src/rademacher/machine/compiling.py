@@ -1,5 +1,6 @@
 """When compiled kernels are worth loading. Until then NumPy gives the same answers, more slowly."""
 
+import os
 from collections import defaultdict
 
 LOADING_SECONDS = 0.4  # to import numba and read a kernel from its cache
@@ -15,6 +16,8 @@ def worth_compiling(kernels: str, seconds: float, whole_job: float, *, eager: bo
     `seconds` is NumPy's time for the step at hand. `eager` kernels load for any noticeable job from Python,
     where more calls usually follow.
     """
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+        return False
     _spent[kernels] += seconds
     if whole_job > (_NOTICEABLE_SECONDS if eager and not single_job else LOADING_SECONDS):
         _spent[kernels] = float("inf")

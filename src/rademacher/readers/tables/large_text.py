@@ -11,7 +11,7 @@ import polars as pl
 
 from rademacher.arrays import Array
 from rademacher.data.blocks import READING
-from rademacher.data.codes import Codes, distinct, factorize, spelled_as
+from rademacher.data.codes import STEP, Codes, distinct, factorize, renumbered, spelled_as
 from rademacher.data.frame import Frame, Source
 from rademacher.data.names import Hint
 from rademacher.data.polars_frame import PolarsFrame, are_distinct, text_hashes
@@ -26,6 +26,7 @@ HELD_BYTES = 2**29  # of numbers; a quarter of this in a long table, whose codes
 NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
 _COLUMNS_A_PART = 2**15  # a part costs something for each column, so wider files get larger parts
 _MOST_KEPT = 32  # columns
+_MOST_WHOLE = 2**24
 _SPELLING_BYTES, _BYTES_A_SPELLING = 2**27, 40
 
 
@@ -40,32 +41,47 @@ class PartParser(Protocol):
 
 
 class _Kept:
-    """A column of names as a number a row: its place among the spellings while those are few, or else a hash."""
+    """A column of names as a number a row.
+
+    That is the name itself while all are small whole numbers, its place among the spellings while those are few, or
+    else a hash.
+    """
 
     def __init__(self, may_repeat: bool) -> None:
         self.numbers: Array = np.empty(0, np.uint8 if may_repeat else np.uint64)
         self._seen = [pl.Series(dtype=pl.Categorical(pl.Categories.random()))] if may_repeat else []
-        self._count = 0
+        self._count, self.is_whole = 0, may_repeat
 
     @property
     def spellings(self) -> pl.Series | None:
         return self._seen[0].dtype.categories.to_series() if self._seen else None  # type: ignore[attr-defined]
 
     def add(self, series: pl.Series) -> None:
+        if self.is_whole:
+            if series.dtype == pl.Int64 and series.is_between(0, _MOST_WHOLE).all(ignore_nulls=False):
+                self._extend(series.to_numpy().astype(np.min_scalar_type(series.max() or 0)))  # type: ignore[arg-type]
+                return
+            earlier, self.numbers, self.is_whole = self.numbers, np.empty(0, np.uint8), False
+            for start in range(0, len(earlier), STEP):
+                self.add(pl.Series(earlier[start : start + STEP]))
         texts = series.cast(pl.String).fill_null("")
         if self._seen:
             coded = texts.cast(self._seen[0].dtype)
             self._seen, numbers = [coded.head(1)], coded.to_physical().to_numpy()
             self._count = max(self._count, int(numbers.max(initial=0)) + 1)
-            self.numbers = self.numbers.astype(np.min_scalar_type(self._count), copy=False)
+            numbers = numbers.astype(np.min_scalar_type(self._count))
         else:
             numbers = text_hashes(texts)
-        start = len(self.numbers)
-        self.numbers.resize(start + len(numbers), refcheck=False)
-        self.numbers[start:] = numbers
+        self._extend(numbers)
         length = texts.head(100).str.len_bytes().mean() or 0
         if self._seen and self._count * (float(length) + _BYTES_A_SPELLING) > _SPELLING_BYTES:  # type: ignore[arg-type]
             self.numbers, self._seen = text_hashes(self.spellings)[self.numbers], []  # type: ignore[arg-type]
+
+    def _extend(self, numbers: Array) -> None:
+        start = len(self.numbers)
+        self.numbers = self.numbers.astype(np.result_type(self.numbers, numbers), copy=False)
+        self.numbers.resize(start + len(numbers), refcheck=False)
+        self.numbers[start:] = numbers
 
 
 class StreamedText(StreamedFrame):
@@ -124,6 +140,11 @@ class StreamedText(StreamedFrame):
     def _coded(self, position: int) -> Codes:
         if (kept := self._kept.pop(position, None)) is None:
             return super()._coded(position)
+        if kept.is_whole:
+            codes, first_rows, names = renumbered(
+                kept.numbers, int(kept.numbers.max(initial=0)) + 1, overwrite=True
+            )
+            return Codes(codes, first_rows, names.astype(np.int64))
         if (spellings := kept.spellings) is not None:
             return spelled_as(kept.numbers, spellings.to_numpy(), overwrite=True)
         if are_distinct(kept.numbers.copy()):

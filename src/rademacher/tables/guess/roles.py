@@ -257,7 +257,7 @@ def _is_no_rival(shapes: Shapes, k: int, fractions: Array) -> bool:
 
 
 def _examine_the_leader(roles: Roles, columns: list[int]) -> None:
-    """The column with the highest total is no candidate if it is the others' sum, and may be none if it is unlike them."""
+    """The column with the highest total is no candidate if it sums the others, and doubtful if unlike them."""
     shapes = roles.shapes
     columns = columns[:_MOST_ODD] + columns[_MOST_ODD:][-_MOST_ODD:]
     table = shapes.matrix[:, columns].astype(float)
