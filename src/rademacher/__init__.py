@@ -7,6 +7,7 @@ from rademacher.errors import InputError
 
 if TYPE_CHECKING:
     from rademacher import bounds, classes
+    from rademacher.data.asking import Question
     from rademacher.data.score_table import ScoreTable
     from rademacher.questions.audit import audit
     from rademacher.questions.certify import certify
@@ -28,6 +29,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {
     "Bound": "results.base",
+    "Question": "data.asking",
     "ScoreTable": "data.score_table",
     "audit": "questions.audit",
     "certify": "questions.certify",
@@ -49,6 +51,7 @@ _HOMES = {
 __all__ = [
     "Bound",
     "InputError",
+    "Question",
     "ScoreTable",
     "audit",
     "bounds",
