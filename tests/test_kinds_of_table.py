@@ -1,0 +1,388 @@
+"""Each kind of table that users bring gets the right answer, or a question whose advice leads to it."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+
+from rademacher import InputError, audit, compare, compare_search, read_scores
+from rademacher.data.asking import Question, flags
+
+N = 240
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(columns, name="table.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        pd.DataFrame(columns).to_csv(path, index=False)
+        return path
+
+    return write
+
+
+def ids(n=N, stem="case"):
+    return [f"{stem}-{k:03}" for k in range(n)]
+
+
+def hits(rng, rate, n=N):
+    """Exactly that share of ones, in a random order."""
+    return rng.permutation(np.arange(n) < round(rate * n)).astype(int)
+
+
+def rivals(rng, n=N):
+    return {"heron": hits(rng, 0.6, n), "osprey": hits(rng, 0.8, n), "wren": hits(rng, 0.5, n)}
+
+
+def long_form(wide, candidate="model", score="correct"):
+    frame = pd.DataFrame(wide)
+    return frame.melt(frame.columns[0], var_name=candidate, value_name=score)
+
+
+def by_individual(rng, count=12, rows=20):
+    """The name of each row's individual, and scores that are the same within each."""
+    scores = {name: values.repeat(rows) for name, values in rivals(rng, count).items()}
+    return np.repeat(ids(count, "p"), rows), scores
+
+
+def advice(call, *arguments, **options):
+    """The options of each reading in the question that the call asks."""
+    with pytest.raises(Question) as asked:
+        call(*arguments, **options)
+    return [reading.options for reading in asked.value.readings]
+
+
+def assert_osprey_wins(result, n=N):
+    assert (result.winner, result.n, result.n_tried) == ("osprey", n, 3)
+    assert result.score == pytest.approx(0.8)
+    assert 0.5 < result.proved.value < 0.8
+
+
+class TestPredictions:
+    @pytest.mark.parametrize("label", ["ground_truth", "actual", "Diagnose"])
+    @pytest.mark.parametrize("classes", [2, 4])
+    def test_the_advice_ranks_them_by_accuracy(self, label, classes, rng, save, run):
+        truth = rng.integers(classes, size=N)
+        guesses = {
+            name: np.where(hits(rng, rate), truth, (truth + rng.integers(1, classes, N)) % classes)
+            for name, rate in {"heron": 0.8, "osprey": 0.95, "wren": 0.85}.items()
+        }
+        path = save({"id": ids(), label: truth, **guesses})
+        assert {"y": label} in advice(compare, read_scores(path))
+        result = json.loads(run("compare", path, *flags(y=label), "--json").stdout)
+        assert (result["winner"], result["score"]) == ("osprey", pytest.approx(0.95))
+
+    def test_classes_in_words_need_no_question(self, rng):
+        truth = rng.choice(["oak", "elm", "ash"], N)
+        guesses = {
+            name: np.where(right, truth, np.where(truth == "oak", "elm", "oak"))
+            for name, right in rivals(rng).items()
+        }
+        assert_osprey_wins(compare({"id": ids(), "true_class": truth, **guesses}))
+
+    def test_probabilities_are_not_ranked_by_their_size(self, rng):
+        truth = hits(rng, 0.4)
+        table = {
+            "relapsed": truth,
+            "sharp": 0.7 * truth + 0.3 * rng.random(N),
+            "bold": rng.uniform(0.8, 1, N),
+        }
+        assert advice(compare, table)[0] is None
+
+    def test_forecasts_are_not_ranked_by_their_size(self, rng):
+        truth = rng.normal(50, 10, N)
+        table = {"observed": truth, "close": truth + rng.normal(0, 1, N), "biased": truth + 9}
+        assert advice(compare, table)[0] is None
+
+    def test_a_label_beside_correctness_is_left_out(self, rng):
+        assert_osprey_wins(compare({"label": hits(rng, 0.5), **rivals(rng)}))
+
+
+class TestLosses:
+    @pytest.mark.parametrize("name", ["val_loss", "abs_error", "mse", "cer", "perplexity"])
+    def test_a_long_table_of_losses_is_minimised(self, name, rng):
+        wide = {"id": ids(), "tight": rng.uniform(0, 0.4, N), "loose": rng.uniform(0.3, 0.9, N)}
+        result = compare(long_form(wide, score=name))
+        assert (result.winner, result.lower_is_better, result.proved) == ("tight", True, None)
+        assert result.score == pytest.approx(wide["tight"].mean())
+
+    def test_columns_named_as_losses_are_proved_only_within_a_declared_range(self, rng):
+        table = {"mae_spline": rng.uniform(0, 0.4, N), "mae_line": rng.uniform(0.3, 0.9, N)}
+        assert compare(table).proved is None
+        result = compare(table, score_range=(0, 1))
+        assert "spline" in result.winner
+        assert table["mae_spline"].mean() < result.proved.value < 0.3
+
+    def test_zero_one_losses_keep_their_proof(self, rng):
+        result = compare(long_form({"id": ids(), **rivals(rng)}, score="loss"))
+        assert (result.winner, result.score, result.proved.side) == ("wren", 0.5, "upper")
+
+    def test_a_higher_loss_fails_the_gate(self, rng, save, run):
+        wide = {"id": ids(), "live": rng.uniform(0, 1, N), "next": rng.uniform(1, 2, N)}
+        path = save(long_form(wide, score="log_loss"))
+        assert run("compare", path, "--baseline", "live", "--require-gain", 0).exit_code == 1
+
+
+class TestSeries:
+    @pytest.mark.parametrize("start", [1, 25_000])
+    def test_the_advice_turns_levels_into_returns(self, start, rng):
+        returns = rng.normal([0, 0.003], 0.01, (500, 2))
+        days = pd.bdate_range("2021-03-01", periods=500)
+        levels = pd.DataFrame(start * np.cumprod(1 + returns, axis=0), days, ["carry", "breakout"])
+        options = {"metric": "sharpe", "periods_per_year": 252}
+        assert {"prices": True} in advice(compare, levels, **options)
+        result, best = compare(levels, prices=True, **options), returns[1:, 1]
+        assert (result.winner, result.n) == ("breakout", 499)
+        assert result.score == pytest.approx(np.sqrt(252) * best.mean() / best.std(ddof=1), rel=0.01)
+
+    def test_returns_get_no_question(self, rng):
+        days = pd.bdate_range("2021-03-01", periods=500)
+        returns = pd.DataFrame(rng.normal([0, 0.003], 0.01, (500, 2)), days, ["carry", "breakout"])
+        assert compare(returns, metric="sharpe").winner == "breakout"
+
+    def test_dated_rows_are_proved_only_if_declared_independent(self, rng, save):
+        table = read_scores(save({"Stichtag": pd.date_range("2022-01-01", periods=N), **rivals(rng)}))
+        assert compare(table).proved is None
+        assert_osprey_wins(compare(table, time_series=False))
+
+    def test_a_bad_month_is_no_proved_slice(self, rng, save, run):
+        wrong = ((np.arange(N) // 30 == 3) | (rng.random(N) < 0.05)).astype(int)
+        days = pd.date_range("2022-01-01", periods=N)
+        path = save({"logged_on": days, "humidity": np.sin(np.arange(N) / 70), "wrong": wrong})
+        gate = ("audit", path, "--loss", "wrong", "--fail-if-worse")
+        assert run(*gate).exit_code == 0
+        assert run(*gate, "--no-time-series").exit_code == 1
+
+
+class TestRelatedRows:
+    @pytest.mark.parametrize("name", ["participant_id", "speaker", "PatientID", "user_id"])
+    def test_individuals_count_once(self, name, rng):
+        who, scores = by_individual(rng)
+        result = compare({"id": ids(), name: who, **scores})
+        assert (result.winner, result.n_units) == ("osprey", 12)
+        assert result.proved.value < 0.55
+
+    def test_an_unknown_column_by_which_scores_cluster_is_asked_about(self, rng):
+        who, scores = by_individual(rng, 60, 4)
+        table = {"id": ids(), "hive": who, **scores}
+        assert {"groups": "hive"} in advice(compare, table)
+        grouped, independent = compare(table, groups="hive"), compare(table, groups=False)
+        assert (grouped.n_units, independent.n_units) == (60, N)
+        assert grouped.proved.value < independent.proved.value
+
+    def test_a_few_categories_are_part_of_the_population(self, rng):
+        topic = np.repeat(["algebra", "botany", "civics", "drama", "ethics", "french"], 40)
+        ease = np.repeat(np.linspace(0.2, 0.8, 6), 40)
+        scores = {"heron": rng.random(N) < ease, "osprey": rng.random(N) < ease + 0.2}
+        result = compare({"id": ids(), "topic": topic, **scores})
+        assert (result.n_units, result.new_groups.column, result.new_groups.n) == (N, "topic", 6)
+        assert result.new_groups.proved.value < result.proved.value
+
+    def test_ids_that_start_again_in_each_benchmark_are_different_examples(self, rng):
+        table = {"benchmark": np.repeat(["arc", "boolq", "copa"], 80), "idx": np.tile(range(80), 3)}
+        assert_osprey_wins(compare(table | rivals(rng)))
+
+    def test_a_search_cannot_score_by_recognising_individuals(self, rng):
+        who = np.arange(40).repeat(6)
+        X = pd.DataFrame(rng.normal(size=(40, 3))[who], columns=["pulse", "height", "weight"])
+        search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3]})
+        order = rng.permutation(N)
+        X, y = X.assign(participant_id=who).iloc[order], hits(rng, 0.5, 40)[who][order]
+        result = compare_search(search, X, y, n_jobs=1)
+        assert result.score < 0.75
+
+    def test_one_individual_is_no_proved_slice(self, rng):
+        who = np.arange(12).repeat(20)
+        X = pd.DataFrame({"speaker_id": who, "pitch": rng.normal(size=12)[who]})
+        wrong = (who == 4).astype(int)
+        assert not audit(X, wrong).worse
+        assert audit(X[["pitch"]], wrong, groups=False).worse
+
+    def test_a_counter_in_a_sorted_file_is_no_feature(self, rng, save, run):
+        path = save({"lfd_nr": range(1, N + 1), "width": rng.random(N), "sick": np.arange(N) >= N // 2})
+        result = json.loads(run("certify", path, "--target", "sick", "--json").stdout)
+        assert result["proved"]["value"] > 0.45
+
+
+class TestSplits:
+    @pytest.mark.parametrize(
+        ("name", "seen", "unseen"),
+        [("partition", "training", "holdout"), ("Menge", "Train", "Test"), ("is_train", 1, 0)],
+    )
+    def test_the_advice_leaves_out_training_rows(self, name, seen, unseen, rng):
+        held = pd.DataFrame({name: unseen, **rivals(rng)})
+        fitted = pd.DataFrame({name: seen, **rivals(rng, 600)}).assign(wren=1)
+        table = pd.concat([fitted, held], ignore_index=True)
+        assert_osprey_wins(compare(table, **advice(compare, table)[0]))
+
+    @pytest.mark.parametrize("form", ["Fold{}.Rep1", "cv_{}", "Resample0{}"])
+    def test_folds_get_no_proof(self, form, rng):
+        scores = {"heron": rng.uniform(0.6, 0.7, 8), "osprey": rng.uniform(0.8, 0.9, 8)}
+        result = compare({"part": [form.format(k + 1) for k in range(8)], **scores})
+        assert (result.winner, result.n, result.proved) == ("osprey", 8, None)
+
+
+class TestRowsThatAreCandidates:
+    def test_a_grid_search_is_read_by_its_folds(self, rng, save):
+        X = rng.normal(size=(80, 2))
+        search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 7, 55]}, cv=4).fit(X, X[:, 0] > 0.3)
+        result = compare(read_scores(save(search.cv_results_)))
+        assert (result.n, result.n_tried, result.proved) == (4, 3, None)
+        assert result.winner == f"n_neighbors={search.best_params_['n_neighbors']}"
+        assert result.score == pytest.approx(search.best_score_)
+
+    @pytest.mark.parametrize(
+        ("counter", "score", "setting", "tool"),
+        [
+            ("number", "values_0", "params_dropout", "Optuna"),
+            ("trial_id", "mean_accuracy", "time_total_s", "Ray Tune"),
+            ("param_gamma", "mean_test_f1", "std_test_f1", "averages"),
+        ],
+    )
+    def test_the_trials_of_a_tuner_are_refused(self, counter, score, setting, tool, rng):
+        with pytest.raises(InputError, match=tool):
+            compare({counter: range(30), score: rng.random(30), setting: rng.random(30)})
+
+    def test_a_leaderboard_is_refused(self, rng):
+        score = rng.uniform(0.5, 0.9, 9)
+        with pytest.raises(InputError, match="averages"):
+            compare(
+                {"Team": ids(9, "team"), "Accuracy": score, "CI low": score - 0.03, "CI high": score + 0.03}
+            )
+
+    def test_the_advice_transposes_a_row_for_each_model(self, rng, save):
+        path = save(pd.DataFrame(rivals(rng), ids()).T.rename_axis("system").reset_index())
+        with pytest.raises(InputError, match="--transpose"):
+            compare(read_scores(path))
+        assert_osprey_wins(compare(read_scores(path, transpose=True)))
+
+    def test_a_dict_for_each_candidate_is_joined_by_key(self, rng):
+        series = {name: pd.Series(values, ids()) for name, values in rivals(rng).items()}
+        shuffled = {name: values.sample(frac=1, random_state=rng) for name, values in series.items()}
+        expected = compare(pd.DataFrame(series), baseline="heron").baseline.proved.value
+        for table in (shuffled, {name: values.to_dict() for name, values in shuffled.items()}):
+            result = compare(table, baseline="heron")
+            assert_osprey_wins(result)
+            assert result.baseline.proved.value == pytest.approx(expected)
+
+
+class TestSummaryRows:
+    @pytest.mark.parametrize("label", ["Yhteensä", "合計", None])
+    @pytest.mark.parametrize("statistic", ["sum", "mean"])
+    def test_a_last_row_is_known_by_its_numbers(self, label, statistic, rng, save):
+        body = pd.DataFrame(rivals(rng, 40), ids(40), dtype=float)
+        body.loc[label or ""] = body.agg(statistic)
+        result = compare(read_scores(save(body.rename_axis("task").reset_index())))
+        assert_osprey_wins(result, 40)
+        assert any("summary row" in caveat for caveat in result.caveats)
+
+    def test_a_first_row_too(self, rng):
+        scores = {name: [values.sum(), *values] for name, values in rivals(rng, 40).items()}
+        assert_osprey_wins(compare({"task": ["Razem", *ids(40)], **scores}), 40)
+
+    def test_an_example_named_like_a_statistic_is_kept(self, rng):
+        assert_osprey_wins(compare({"function": [*ids(39), "median"], **rivals(rng, 40)}), 40)
+
+
+class TestOtherColumns:
+    @pytest.mark.parametrize(
+        ("name", "values"),
+        [
+            ("sample_weight", np.ones(N)),
+            ("n_chars", np.arange(N) * 37 % 900 + 50),
+            ("elapsed_s", np.arange(N) * 37 % 900 / 7),
+            ("Zeile", np.arange(N) + 1),
+        ],
+    )
+    def test_metadata_never_wins(self, name, values, rng):
+        table = {"id": ids(), name: values, **rivals(rng)}
+        try:
+            result = compare(table)
+        except Question as question:
+            result = compare(
+                table, **next(r.options for r in question.readings if "exclude" in (r.options or {}))
+            )
+        assert_osprey_wins(result)
+
+    def test_points_beside_fractions_are_asked_about(self, rng):
+        table = {"heron": rng.uniform(20, 60, N), "osprey": rng.uniform(0.7, 1, N), "wren": rng.random(N)}
+        assert {"exclude": "heron"} in advice(compare, table)
+        assert compare(table, exclude="heron").winner == "osprey"
+
+    @pytest.mark.parametrize("name", ["top_p=0.9", "seed-ensemble", "long_context"])
+    def test_a_doubtful_name_does_not_drop_the_winner(self, name, rng):
+        table = pd.DataFrame(rivals(rng)).rename(columns={"osprey": name})
+        assert compare(table).winner == name
+
+    def test_the_advice_keeps_a_winner_named_like_a_flag(self, rng):
+        table = pd.DataFrame(rivals(rng)).rename(columns={"osprey": "IS-Net"})
+        assert {"include": "IS-Net"} in advice(compare, table)
+        assert compare(table, include="IS-Net").winner == "IS-Net"
+
+    def test_an_attribute_of_the_example_does_not_split_the_candidates(self, rng):
+        table = long_form({"id": ids(), **rivals(rng)}).assign(locale=["pt", "sv", "ko"] * N)
+        assert_osprey_wins(compare(table))
+
+    def test_a_flag_for_failed_calls_is_not_the_score(self, rng):
+        table = long_form({"id": ids(), **rivals(rng)}, score="exact_match").assign(
+            error=hits(rng, 0.05, 3 * N)
+        )
+        assert_osprey_wins(compare(table))
+
+    def test_settings_beside_the_tables_are_skipped(self, rng, save, tmp_path):
+        for name, values in rivals(rng).items():
+            save({"id": ids(), "passed": values}, f"{name}/scores.csv")
+            (tmp_path / name / "args.json").write_text(json.dumps({"lr": 0.9, "epochs": 3}))
+        assert_osprey_wins(compare(read_scores(tmp_path)))
+
+
+ORDINARY = {
+    "bare": lambda rng, wide: wide.drop(columns="id"),
+    "numbered": lambda rng, wide: wide.assign(id=range(1, N + 1)),
+    "booleans": lambda rng, wide: wide.astype(dict.fromkeys(wide.columns[1:], bool)),
+    "words": lambda rng, wide: wide.astype(str).replace({"0": "fail", "1": "pass"}),
+    "sorted by score": lambda rng, wide: wide.sort_values(["osprey", "heron"]),
+    "question text": lambda rng, wide: wide.assign(prompt=[f"What is {k}, doubled?" for k in range(N)]),
+    "reference text": lambda rng, wide: wide.assign(answer=rng.choice(list("ABCD"), N)),
+    "categories": lambda rng, wide: wide.assign(difficulty=rng.choice(["easy", "medium", "hard"], N)),
+    "many idle categories": lambda rng, wide: wide.assign(shelf=rng.choice(ids(40, "s"), N)),
+    "only test rows": lambda rng, wide: wide.assign(split="test"),
+    "an empty column": lambda rng, wide: wide.assign(notes=None),
+    "one row an individual": lambda rng, wide: wide.rename(columns={"id": "patient_id"}),
+    "long": lambda rng, wide: long_form(wide),
+    "long, shuffled": lambda rng, wide: long_form(wide).sample(frac=1, random_state=rng),
+    "long, in German": lambda rng, wide: long_form(wide.rename(columns={"id": "Frage"}), "Modell", "richtig"),
+    "long, with costs": lambda rng, wide: long_form(wide).assign(
+        latency_ms=rng.integers(80, 900, 3 * N), cost_usd=rng.random(3 * N) / 50
+    ),
+    "long, with repeats": lambda rng, wide: pd.concat([long_form(wide).assign(seed=k) for k in range(3)]),
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_an_ordinary_table_gets_no_question(kind, rng, save):
+    table = ORDINARY[kind](rng, pd.DataFrame({"id": ids(), **rivals(rng)}))
+    assert_osprey_wins(compare(read_scores(save(table))))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("kind", ["right or wrong", "partial credit", "ratings"])
+def test_candidates_that_find_the_same_examples_hard_get_no_question(kind, seed):
+    rng = np.random.default_rng(seed)
+    skill = rng.normal(size=(N, 1)) + rng.normal([0, 0.3, 0.6, 1], 0.5, (N, 4))
+    scores = {
+        "right or wrong": (skill > 0).astype(int),
+        "partial credit": 1 / (1 + np.exp(-skill)),
+        "ratings": np.clip(np.round(skill + 3), 1, 5),
+    }[kind]
+    result = compare(pd.DataFrame(scores, columns=["wren", "heron", "kite", "osprey"]))
+    assert (result.winner, result.n_tried, result.score) == ("osprey", 4, pytest.approx(scores[:, 3].mean()))
