@@ -37,7 +37,11 @@ def zstd_archive(path, name, frames, size, checksum):
     return path
 
 
-@pytest.mark.parametrize("path", sorted(set(INSPECT.glob("*/*"))), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    "path",
+    sorted(set(INSPECT.glob("*/*")) - set(INSPECT.glob("grouped/*"))),
+    ids=lambda path: path.parent.name,
+)
 def test_means_are_the_tools_own(path):
     model, metrics = reported(path)
     scores = read_logs([path], scorer="match")

@@ -5,15 +5,15 @@ import zlib
 from inspect_ai import Epochs, Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.scorer import SampleScore, Score, accuracy, includes, match, mean, metric, scorer
+from inspect_ai.scorer import SampleScore, Score, accuracy, grouped, includes, match, mean, metric, scorer
 
 
-def model(name, wrong_every, crashes_on=None):
+def model(name, wrong_every, crashes_on=None, crashes_after=0):
     calls = []
 
     def answer(messages, *_):
         question = messages[-1].text
-        if question == crashes_on:
+        if question == crashes_on and calls.count(question) >= crashes_after:
             raise RuntimeError("the model is down")
         calls.append(question)
         is_wrong = zlib.crc32(f"{question}{calls.count(question)}".encode()) % wrong_every == 0
@@ -63,3 +63,11 @@ run("epochs", model("weak", 2), "json", epochs=2)
 run("errored", model("flaky", 3, crashes_on="Double 4"), "eval")
 run("scorers", model("weak", 2), "eval", scorers=[match(), includes(), rubric(), length()])
 run("best_of_two", model("weak", 2), "eval", epochs=Epochs(2, "max"))
+run(
+    "grouped",
+    model("flaky", 3, crashes_on="Double 4", crashes_after=1),
+    "eval",
+    count=5,
+    epochs=2,
+    metrics=[grouped(accuracy(), "parity")],
+)

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,16 +95,26 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
             f"These logs cluster their samples differently: {listed(list(clusters))}. Use --task."
         )
     is_stopped = any((log.results.get("early_stopping") or {}).get("early_stops") for log in logs)
-    return join_runs(
-        runs,
-        notes,
-        ", ".join([key or scorer, *sorted(reducers)]),
+    join = partial(
+        join_runs,
+        notes=notes,
+        measure=", ".join([key or scorer, *sorted(reducers)]),
         clusters=next(iter(clusters), None),
         dependence="the run stopped early, so its scores decided how many rows there are"
         if is_stopped
         else None,
         score_range=(0.0, 1.0) if all(_is_grade(_part(value, key)) for value in values) else None,
     )
+    if not (failed := [each for each in scorings if each.n_excused]):
+        return join(runs)
+    where = [f"{each.n_excused:,} of {text_of(each.log.spec['model'])} on {each.log.task}" for each in failed]
+    caveat = (
+        f"As in Inspect, epochs without a score are left out ({listed(where)}), and their samples count by "
+        "their other epochs. That flatters a model that fails where it would be wrong; --missing worst "
+        "counts the worst score instead."
+    )
+    excused = [each.run(notes, is_partial, excusing=True) for each in scorings]
+    return replace(join(runs), excused=join(excused, caveats=[caveat]).records)
 
 
 def _load(path: Path) -> _Log:
@@ -202,8 +213,8 @@ def _number(value: Any, item: str, path: Path) -> float | None:
         return None if value is None else float(value)
     except (TypeError, ValueError):
         raise InputError(
-            f"The score of sample {item} in {path} is {value!r:.60}, which is no number and none of C, P, I, N, yes and no. "
-            "Choose another scorer with --scorer."
+            f"The score of sample {item} in {path} is {value!r:.60}, which is no number and none of "
+            "C, P, I, N, yes and no. Choose another scorer with --scorer."
         ) from None
 
 
@@ -212,6 +223,7 @@ class _Scoring:
 
     def __init__(self, log: _Log, scorer: str, key: str | None, metric: str | None) -> None:
         self.log, self.scorer, self.key = log, scorer, key
+        self.n_excused = 0  # known after `run`
         with understood(log.path):
             reducers = (log.spec.get("config") or {}).get("epochs_reducer") or ["mean"]
             first = (log.results.get("headline") or {}).get("reducer") or reducers[0]
@@ -234,10 +246,10 @@ class _Scoring:
         given = ((metric.get("params") or {}).get(name) for metric in self.metrics.values())
         return next((value for value in given if isinstance(value, str)), None)
 
-    def run(self, notes: list[str], is_partial: bool) -> Run:
+    def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> Run:
         log, spec = self.log, self.log.spec
         with understood(log.path):
-            samples, scores = self._scores(notes)
+            samples, scores = self._scores(notes, excusing)
             if not log.finished:
                 notes.append(
                     f"{log.path.name} did not finish; it lacks {counted(scores.count(None), 'score')}."
@@ -269,31 +281,58 @@ class _Scoring:
     def _number(self, item: str, value: Any) -> float | None:
         return _number(_part(value, self.key), item, self.log.path)
 
-    def _scores(self, notes: list[str]) -> tuple[list[_Sample], list[float | None]]:
-        """One for each epoch if they are averaged, and else one for each item."""
+    def _scores(self, notes: list[str], excusing: bool) -> tuple[list[_Sample], list[float | None]]:
+        """One for each epoch if they are averaged, and else one for each item.
+
+        Inspect reduces the epochs that have a score. `excusing` does so too, if the log's figure confirms it.
+        """
         samples, epochs = self.log.samples, defaultdict(list)
         scores = [self._number(sample.id, sample.values.get(self.scorer)) for sample in samples]
         for sample, score in zip(samples, scores, strict=True):
             epochs[sample.id].append(score)
+        means = {item: mean_of(own) for item, own in epochs.items()}
+        failed = {
+            k
+            for k, sample in enumerate(samples)
+            if math.isnan(mean_of([scores[k]])) and not (math.isnan(means[sample.id]) or sample.is_invalid)
+        }
         if self.reducer == "mean" and any(sample.content for sample in samples):
-            self._check({item: mean_of(own) for item, own in epochs.items()})
-            return samples, scores
+            self.n_excused = len(failed) if self._check(means, notes) else 0
+            kept = [k for k in range(len(samples)) if not (excusing and self.n_excused and k in failed)]
+            return [samples[k] for k in kept], [scores[k] for k in kept]
         reduced = {
             id_text(sample["sample_id"]): self._number(sample["sample_id"], sample["value"])
             for entry in self.log.reductions
             if (entry["scorer"], entry.get("reducer") or "mean") == (self.scorer, self.reducer)
             for sample in entry["samples"]
         }
-        self._check({item: mean_of([score]) for item, score in reduced.items()})
+        is_confirmed = self._check({item: mean_of([score]) for item, score in reduced.items()}, notes)
+        self.n_excused = len(failed) if is_confirmed else 0
+        lacking = () if excusing and is_confirmed else {samples[k].id for k in failed}
         notes.append(
             f"The epochs of {self.log.spec['model']} are combined by {self.reducer}, as its task asks."
         )
         items = list(
             {sample.id: sample for sample in sorted(samples, key=lambda sample: sample.is_invalid)}.values()
         )
-        return items, [None if None in epochs[item.id] else reduced.get(item.id) for item in items]
+        return items, [
+            None if item.id in lacking or math.isnan(means[item.id]) else reduced.get(item.id)
+            for item in items
+        ]
 
-    def _check(self, by_item: dict[str, float]) -> None:
+    def _overall(self, over: str) -> list[str]:
+        """The figures that grouped() gives for the whole task. Inspect numbers a name that recurs."""
+        return [
+            name
+            for name, metric in self.metrics.items()
+            if "group_key" in (given := metric.get("params") or {})
+            and given.get("all", "samples") == over
+            and re.fullmatch(rf"{re.escape(given.get('all_label', 'all'))}\d*", name)
+            and not _SPREAD.fullmatch(str((given.get("metric") or {}).get("name")))
+        ]
+
+    def _check(self, by_item: dict[str, float], notes: list[str]) -> bool:
+        """Whether the log has a figure, which the scores then give."""
         figures = {name: metric.get("value") for name, metric in self.metrics.items()}
         ours, means = mean_of(by_item.values()), [name for name in figures if not _SPREAD.fullmatch(name)]
         wanted = (
@@ -301,6 +340,7 @@ class _Scoring:
             if self.metric
             else [n for n in means if n in _MEANS] or means
         )
+        is_confirmed = False
         if (
             group_key := self._parameter("group_key")
         ) and not self.metric:  # grouped(): a figure for each group
@@ -311,7 +351,12 @@ class _Scoring:
                 any(agree(value, mean_of(own.values())) for value in figures.values())
                 for own in groups.values()
             ):
-                wanted = []
+                is_confirmed, wanted = True, self._overall("samples")
+                if not wanted and self._overall("groups"):
+                    notes.append(
+                        f"Inspect's overall figure averages the groups of {text_of(group_key)!r}; "
+                        "here every sample counts the same."
+                    )
         name = next((name for name in wanted if agree(figures[name], ours)), next(iter(wanted), self.scorer))
         check_headline(
             self.log.path,
@@ -321,6 +366,7 @@ class _Scoring:
             count=next((entry.get("scored_samples") for entry in self.entries), None),
             our_count=sum(score == score for score in by_item.values()),
         )
+        return is_confirmed or (bool(wanted) and agree(figures[name], ours))
 
 
 TOOL = Tool(name="Inspect", options=("scorer", "metric", "task"), recognises=_recognises, read=_read)

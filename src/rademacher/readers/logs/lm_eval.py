@@ -101,9 +101,9 @@ def _sample_files(paths: list[Path]) -> list[Path]:
     files = {}
     for path in paths:
         found = [path]
-        if path.suffix != ".jsonl" and _RESULTS_OPENING.match(opening_text(path)):
-            stamp = _RESULTS_NAME.fullmatch(path.name)
-            found = sorted(path.parent.glob(f"samples_*_{stamp[1] if stamp else '*'}.jsonl"))
+        if plain_name(path).suffix != ".jsonl" and _RESULTS_OPENING.match(opening_text(path)):
+            stamp = _RESULTS_NAME.fullmatch(plain_name(path).name)
+            found = _matching(path.parent, f"samples_*_{stamp[1] if stamp else '*'}.jsonl")
         if not found:
             raise InputError(
                 f"{path} holds only averages, and no samples of that run lie beside it. "
@@ -113,10 +113,15 @@ def _sample_files(paths: list[Path]) -> list[Path]:
     return list(files.values())
 
 
+def _matching(folder: Path, pattern: str) -> list[Path]:
+    """Compressed or not."""
+    return sorted(path for path in folder.glob(f"{pattern}*") if plain_name(path).match(pattern))
+
+
 def _load(paths: list[Path], wanted_tasks: str | None) -> list[_Samples]:
     @cache
     def results_of(folder: Path, stamp: str) -> dict[str, Any]:
-        for path in folder.glob(f"*_{stamp}.json") if stamp else ():
+        for path in _matching(folder, f"*_{stamp}.json") if stamp else ():
             with understood(path):
                 return {**read_json(path)}
         return {}

@@ -25,6 +25,7 @@ class LogScores:
     """A score is NaN if it errored or is unscored. The direction and range are None unless the tool says."""
 
     records: Records
+    excused: Records | None = None  # with failed repeats treated as by the tool, unless --missing says how
     lower_is_better: bool | None = None
     score_range: Range | None = None
 
@@ -37,15 +38,16 @@ class LogScores:
             if self.lower_is_better is None
             else self.lower_is_better
         )
-        return self.records.table(
+        records = self.excused if self.excused and choices.missing is None else self.records
+        return records.table(
             choices.over(Choices(score_range=self.score_range, lower_is_better=lower)), n_jobs
         )
 
     def noting(self, note: str) -> "LogScores":
-        context = self.records.context
-        return replace(
-            self, records=replace(self.records, context=replace(context, notes=(*context.notes, note)))
-        )
+        def noted(records: Records) -> Records:
+            return replace(records, context=replace(records.context, notes=(*records.context.notes, note)))
+
+        return replace(self, records=noted(self.records), excused=self.excused and noted(self.excused))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,12 +30,13 @@ def join_runs(
     notes: Iterable[str],
     measure: str,
     *,
+    caveats: Iterable[str] = (),
     clusters: str | None = None,
     dependence: str | None = None,
     **known: Any,
 ) -> LogScores:
     """`known` is what the tool says of the direction and the range."""
-    notes, caveats = list(notes), []
+    notes, caveats = list(notes), list(caveats)
     contents = _contents(runs)
     if len(contents) > 1 and _ask_the_same(contents):
         caveats.append(

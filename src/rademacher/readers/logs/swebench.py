@@ -11,13 +11,13 @@ import numpy as np
 
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
+from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
 from rademacher.readers.logs.records import (
     LogScores,
     Run,
     TaskRows,
     Tool,
-    check_headline,
     text_of,
 )
 from rademacher.readers.logs.runs import join_runs
@@ -42,9 +42,9 @@ class _Report:
 
 def _recognises(path: Path, opening: str) -> bool:
     is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
-    is_details = path.name == _DETAILS and '"resolved"' in opening
+    is_details = plain_name(path).name == _DETAILS and '"resolved"' in opening
     return (
-        path.suffix.lower() not in LINES_SUFFIXES
+        plain_name(path).suffix.lower() not in LINES_SUFFIXES
         and opening[:1] == "{"
         and bool(is_report or is_details or _ID_LIST.search(opening))
     )
@@ -52,8 +52,10 @@ def _recognises(path: Path, opening: str) -> bool:
 
 def _read(paths: list[Path], choices: Wanted) -> LogScores:
     choose("metric", ["resolved"], choices.metric)
-    summed_up = {path.parent.parent for path in paths if path.name != _DETAILS}
-    reports = [_load(path) for path in paths if path.name != _DETAILS or path.parent not in summed_up]
+    summed_up = {path.parent.parent for path in paths if plain_name(path).name != _DETAILS}
+    reports = [
+        _load(path) for path in paths if plain_name(path).name != _DETAILS or path.parent not in summed_up
+    ]
     named, total = _instances(reports, choices.instances)
     note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
     if ungraded := sum(report.n_ungraded for report in reports):
@@ -82,7 +84,7 @@ def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
 def _load(path: Path) -> _Report:
     report = read_json(path)
     with understood(path):
-        if path.name == _DETAILS:
+        if plain_name(path).name == _DETAILS:
             report = {
                 "resolved": [name for name, own in report.items() if own["resolved"]],
                 "unresolved_ids": [*report],
@@ -95,9 +97,11 @@ def _load(path: Path) -> _Report:
             if "total_instances" in report
             else None
         )
-        if total and "resolved_instances" in report:
-            figure, ours = report["resolved_instances"] / total, len(resolved) / total
-            check_headline(path, "resolved", figure=figure, ours=ours, count=None, our_count=total)
+        if (stated := report.get("resolved_instances", len(resolved))) != len(resolved):
+            raise InputError(
+                f"{path} reports {stated:,.0f} resolved, and lists {len(resolved):,}. "
+                "It may have been cut short or edited; use the original, or run it again."
+            )
         return _Report(path, resolved, mentioned, len(ungraded), total)
 
 
@@ -175,7 +179,7 @@ def _repository(instance: str) -> str:
 
 def _name(path: Path) -> str:
     """A submission keeps its file at NAME/results/results.json."""
-    names = [path.stem, *(folder.name for folder in path.absolute().parents)]
+    names = [plain_name(path).stem, *(folder.name for folder in path.absolute().parents)]
     return next(
         (name for name in names if name not in ("results", "report", "..", Path(_DETAILS).stem)), path.stem
     )
