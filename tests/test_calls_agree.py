@@ -473,3 +473,66 @@ def test_a_shuffled_dask_frame_gives_the_right_means():
         result = rademacher.compare(dd.from_pandas(table, npartitions=4).shuffle("id"), **QUICK)
         means = {candidate.name: candidate.score for candidate in result.candidates}
         assert means == pytest.approx(wide[["by_a", "by_b"]].mean().to_dict())
+
+
+@pytest.mark.parametrize("call", [compare, confirm, compare_search])
+def test_numbered_days_that_repeat_give_no_proof(call):
+    assert call(*examples(day=GROUP_OF_ROW + 1)).proved is None
+    assert call(*examples()).proved is not None
+
+
+def test_certify_asks_about_days_in_order_and_not_about_a_month_that_comes_and_goes():
+    with pytest.raises(Question, match="day"):
+        certify(*examples(day=GROUP_OF_ROW + 1))
+    assert certify(*examples(month=np.arange(N) % 12 + 1)).n == N
+
+
+def test_individuals_of_unequal_size_get_a_question_if_the_winner_depends_on_it():
+    table = {
+        "patient_id": np.r_[[0] * 100, 1:101],
+        "by_row": np.r_[[1] * 100, [1, 0, 0, 0] * 25],
+        "by_patient": np.r_[[0] * 100, [1, 1, 1, 0] * 25],
+    }
+    with pytest.raises(Question) as asked:
+        rademacher.compare(table, **QUICK)
+    answers = [rademacher.compare(table, **reading.options, **QUICK) for reading in asked.value.readings]
+    assert [(each.winner, each.n) for each in answers] == [("by_patient", 101), ("by_row", 200)]
+    assert rademacher.compare(table, groups=False, **QUICK).n_units == 200
+
+
+@pytest.mark.parametrize("extra", [{"patient_id": PATIENTS}, {"date": DATES}])
+def test_the_winner_of_a_search_is_confirmed_on_the_same_columns(extra):
+    X, y = examples(**extra)
+    best = compare_search(X, y).best_estimator
+    assert rademacher.confirm(best, X, y, **QUICK).score == pytest.approx(best.score(X[["a", "b"]], y))
+
+
+def test_an_index_that_mostly_overlaps_in_another_order_is_refused():
+    X, y = examples()
+    X.index = y.index = np.random.default_rng(0).permutation(N) + 10
+    with pytest.raises(InputError, match="another order"):
+        confirm(X, y.sort_index().rename({10: -5}))
+    assert confirm(X, y.reset_index(drop=True)).score == confirm(X, y).score
+
+
+def test_a_number_and_its_spellings_are_one_id():
+    table = {"id": [7, "8", 9, "7", 8.0, "009"], "model": list("aaabbb"), "score": [1, 0, 1, 1, 0, 0]}
+    assert rademacher.compare(table, **QUICK).n == 3
+
+
+def test_a_date_order_without_dates_is_refused():
+    with pytest.raises(InputError, match="without dates"):
+        compare(*examples(), date_order="dmy")
+
+
+def test_a_listed_feature_is_kept_though_it_counts_the_rows():
+    assert certify(*examples(k=np.arange(N)), features=["a", "k"]).n_features == 2
+
+
+def test_text_gives_no_proof_for_functions_that_read_features_by_position():
+    X, y = examples(colour=["red"] * N)
+    by_position = classes.FiniteClassifiers([lambda rows: rows[:, -1] > 0.5])
+    assert rademacher.distributional_complexity(by_position, X, **QUICK).proved is None
+    assert rademacher.distributional_complexity(by_position, X[["a", "b"]], **QUICK).proved is not None
+    with pytest.raises(InputError, match="text"):
+        rademacher.certify(by_position, X, y, **QUICK)

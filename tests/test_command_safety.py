@@ -259,3 +259,19 @@ class TestStreaming:
         stream(0)
         with pytest.raises(InputError, match=place):
             compare(read_scores(path))
+
+
+@pytest.mark.parametrize("spelled", [str, "{:03}".format, lambda k: k + 0.5 * (k >= 190)])
+def test_ids_are_the_same_in_every_part_and_at_any_size(spelled, stream, tmp_path):
+    path = tmp_path / "runs.jsonl"
+    records = [
+        {"id": spelled(k) if model == "b" or k >= 190 else k, "model": model, "score": int(k % step > 0)}
+        for model, step in (("a", 2), ("b", 4))
+        for k in range(200)
+    ]
+    path.write_text("\n".join(map(json.dumps, records)))
+    whole = compare(read_scores(path), n_draws=20)
+    opened = stream(0)
+    streamed = compare(read_scores(path), n_draws=20)
+    assert opened
+    assert (whole.n, whole.score) == (streamed.n, streamed.score) == (200, 0.75)

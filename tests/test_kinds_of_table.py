@@ -386,3 +386,26 @@ def test_candidates_that_find_the_same_examples_hard_get_no_question(kind, seed)
     }[kind]
     result = compare(pd.DataFrame(scores, columns=["wren", "heron", "kite", "osprey"]))
     assert (result.winner, result.n_tried, result.score) == ("osprey", 4, pytest.approx(scores[:, 3].mean()))
+
+
+@pytest.mark.parametrize(("share", "lazy"), [(0.15, {}), (0.5, {"always": np.ones(600, int)})])
+def test_weak_predictions_of_a_label_under_any_name_get_a_question(share, lazy):
+    rng = np.random.default_rng(1)
+    label = (rng.random(600) < share).astype(int)
+    guesses = {
+        f"m{k}": np.where(rng.random(600) < right, label, 1 - label)
+        for k, right in enumerate((0.85, 0.8, 0.75))
+    }
+    with pytest.raises(Question, match="true labels"):
+        compare({"fraud": label, **guesses, **lazy})
+
+
+def test_a_training_curve_gets_no_proof():
+    curves = {"epoch": range(1, 41), "small": np.linspace(0.5, 0.99, 40), "large": np.linspace(0.5, 0.8, 40)}
+    assert compare(curves).proved is None
+
+
+def test_undated_equity_curves_get_a_question():
+    curves = 100 * np.cumprod(1 + np.random.default_rng(0).normal(0, 0.01, (300, 3)), axis=0)
+    with pytest.raises(Question, match="price"):
+        compare(curves)

@@ -71,7 +71,8 @@ def test_labels_are_sorted_python_values(make, values):
 
 
 def test_mixed_labels_do_not_depend_on_row_order():
-    assert as_labels([1, "1"], 2).classes == as_labels(["1", 1], 2).classes == ("1", 1)
+    assert as_labels([1, "a"], 2).classes == as_labels(["a", 1], 2).classes
+    assert as_labels([1, "1", 2], 3).codes.tolist() == as_labels(["1", 1, 2], 3).codes.tolist() == [0, 0, 1]
 
 
 @pytest.mark.parametrize(

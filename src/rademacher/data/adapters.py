@@ -147,18 +147,17 @@ def aligned(values: Any, rows: Any, name: Hashable) -> Any:
     if not all(is_instance(each, "pandas", "DataFrame", "Series") for each in (values, rows)):
         return values
     own, theirs = values.index, rows.index
-    if (
-        len(own) != len(theirs)
-        or own.equals(theirs)
-        or not (own.isin(theirs).all() and theirs.isin(own).all())
-    ):
+    if len(own) != len(theirs) or own.equals(theirs):
         return values
+    shared, also = own[own.isin(theirs)], theirs[theirs.isin(own)]
     # An index that merely counts may have been reset, and then the position is what matches.
-    if own.is_unique and not any(
-        index.equals(sys.modules["pandas"].RangeIndex(len(own))) for index in (own, theirs)
-    ):
-        return values.loc[theirs]
+    counts = any(index.equals(sys.modules["pandas"].RangeIndex(len(own))) for index in (own, theirs))
+    if len(shared) == len(also) == len(own):
+        if own.is_unique and not counts:
+            return values.loc[theirs]
+    elif counts or 2 * len(shared) < len(own) or shared.equals(also):
+        return values
     raise InputError(
-        f"The index of {name} has the same labels as that of the rows, in another order. To match them by label, "
+        f"The index of {name} has labels of that of the rows, in another order. To match them by label, "
         f"pass {name}.loc[X.index], where X holds the rows. To match them by position, pass {name}.to_numpy()."
     )

@@ -10,6 +10,7 @@ import numpy as np
 from rademacher.arrays import Array, Booleans
 from rademacher.data.cells import is_blank
 
+_MOST_DIGITS = 640  # Python may refuse to read a longer number
 STEP = 2**20  # rows handled at once, so that a long column needs no temporary of its own size
 
 
@@ -110,7 +111,7 @@ def renumbered(numbers: Array, limit: int, overwrite: bool = False) -> tuple[Arr
 
 
 def factorize(values: Array) -> Codes:
-    """Texts that differ only in surrounding spaces, composed accents or leading zeros are one value."""
+    """Texts that differ only in surrounding spaces or composed accents are one value, as are 1, "1" and "001"."""
     if values.dtype.kind not in "biufMm":
         return _factorize_objects(values.tolist())
     if len(values) > 1 and (values[1:] > values[:-1]).all():
@@ -135,7 +136,11 @@ def _factorize_objects(cells: list[Any]) -> Codes:
     levels: list[Any] = []
     for cell in spellings:
         level = tidy(cell)
-        key = level.lstrip("0") or "0" if isinstance(level, str) and level.isdigit() else level
+        key = (
+            int(level)
+            if isinstance(level, str) and level.isdecimal() and len(level) < _MOST_DIGITS
+            else level
+        )
         spellings[cell] = code_of.setdefault(key, len(levels))
         if len(code_of) > len(levels):
             levels.append(level)

@@ -109,7 +109,8 @@ class Examples:
             for wanted, option in ((features, "--features (features=)"), (exclude, "--exclude (exclude=)"))
         )
         offered = [k for k in listed or own if k not in excluded and k not in self._taken]
-        reasons = {k: why for k in offered if (why := self._why_no_feature(k, for_model and not listed))}
+        unexplained = [k for k in offered if not (listed and frame.numeric[k] and k not in frame.hints)]
+        reasons = {k: why for k in unexplained if (why := self._why_no_feature(k, for_model and not listed))}
         # A lone column that counts may be the point, as in a lesson on thresholds.
         kept = [k for k in offered if k not in reasons] or [
             k for k in offered if k not in frame.hints and column_at(frame, k).levels is None

@@ -58,6 +58,11 @@ class Features:
         """Those of the user's table."""
         return list(dict.fromkeys(map(_column_name, self.names)))
 
+    @property
+    def has_text(self) -> bool:
+        """If so, the features and their positions depend on the values that the sample holds."""
+        return any(isinstance(name, Indicator) for name in self.names)
+
     def take(self, rows: Array | Sequence[int]) -> "Features":
         return Features(self.values[np.asarray(rows)], self.names)
 

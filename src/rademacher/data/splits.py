@@ -55,7 +55,9 @@ def training_doubts(frame: Frame, positions: Sequence[int]) -> dict[int, Doubt]:
 
 
 def training_doubt(name: Hashable, levels: list[str], held: list[str]) -> Doubt:
-    readings = [Reading(f"To use only the rows marked {v!r}", {"where": f"{name}={v}"}) for v in held]
+    readings = [
+        Reading(f"To use only the rows marked {v!r}", {"where": f"{name}={v}"}) for v in held if v != "None"
+    ]
     everything = Reading("If nothing was fitted to any of them", {"where": f"{name}={','.join(levels)}"})
     text = (
         f"Column {name!r} seems to mark some rows as training rows, on which a model's score is no evidence."

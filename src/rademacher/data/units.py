@@ -32,6 +32,7 @@ _MOST_CATEGORIES, _FEWEST_NUMBERED = (
 _ROWS_A_CATEGORY = 8  # a column named as a category stays one while its values have this many rows
 _ROWS_TESTED, _COLUMNS_TESTED = 20_000, 64  # of whole numbers that no name explains
 _FEWEST_COUNTED = 12  # rows
+_STEPS = {"epoch", "step", "iteration"}  # of a training run
 _TWO_NUMBERS = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/.# ]\D{0,20}\d+(\D{0,20}|\.\w{3})")
 _NOT_UNITS = Hint.REMARK | Hint.LABEL | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.SCORE | Hint.LOSS
 _NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.UNNAMED | Hint.ROW_NUMBER
@@ -192,11 +193,24 @@ def _time(
             return position, dates[frame.codes(position).codes]
         first = frame.first_cells(position)[0]
         is_elapsed = isinstance(first, np.timedelta64 | timedelta) and position in (*frame.source.index, *ids)
-        if is_elapsed or (position in ids and frame.hint(position) & Hint.DATE):  # such as day = 1, 2, 3
+        is_numbered = frame.hint(position) & Hint.DATE and (
+            position in ids or _numbers_periods(frame, position)
+        )
+        is_progress = position in ids and _STEPS.intersection(words(frame.names[position]))
+        if is_elapsed or is_numbered or is_progress:  # such as day = 1, 2, 3
             times = frame.codes(position).values()
             times = times if times.dtype.kind in "iufm" else cells.numbers_or_nan(times, frame.decimal)
             return position, np.arange(len(times)) if np.isnan(times).any() else times
     return None, None
+
+
+def _numbers_periods(frame: Frame, position: int) -> bool:
+    """Many periods, one after another. A month or year that comes and goes only describes its row."""
+    periods = frame.codes(position)
+    if frame.hint(position) & Hint.MEASURE or periods.count < _FEWEST_NUMBERED or not periods.come_in_runs:
+        return False
+    steps = np.diff(_as_numbers(periods))
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _are_individuals(frame: Frame, position: int) -> bool:

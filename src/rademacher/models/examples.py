@@ -37,7 +37,7 @@ class ModelData:
         held_out: bool,
         asks: bool = True,
     ) -> "ModelData":
-        """`fits` are the models to be fitted. They get no id, unless one is a pipeline, which picks its columns."""
+        """`fits` are the models to be fitted. They get no id or date, unless one picks its own columns."""
         X = indexable(X)
         n = row_count(X)
         examples = Examples(X if hasattr(X, "shape") and as_frame(X) is not None else None, beside=X)
@@ -55,7 +55,9 @@ class ModelData:
         ids = [
             k
             for k in own
-            if k in named or (k in units.ids and (frame.numeric[k] or frame.hint(k) & ~Hint.ITEM))
+            if k in named
+            or (k in units.ids and (frame.numeric[k] or frame.hint(k) & ~Hint.ITEM))
+            or (not frame.numeric[k] and frame.first_cells(k).dtype.kind == "M")
         ]
         if not fits or any(map(_picks_columns, fits)) or len(ids) == len(own):
             ids = []

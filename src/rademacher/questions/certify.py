@@ -71,7 +71,7 @@ def certify(
             f"Column {rows.ids[0]!r} is an id, and leaving it out would shift the columns that your functions "
             "read. Drop it from X, and if it repeats, pass its values as groups."
         )
-    if len(rows.features.columns) < len(rows.names) and not all(
+    if rows.features.has_text and not all(
         isinstance(each, Classifiers) and not isinstance(each, Finite) for each in subjects
     ):
         raise InputError(

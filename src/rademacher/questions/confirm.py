@@ -63,7 +63,7 @@ def confirm(
     with Progress("Finalists", len(models)) as progress:
         for position, (name, model) in enumerate(models.items()):
             with reporting_failure(f"Scoring the finalist {name!r}"):
-                scores[position] = scorer(model, samples.protected(X), y)
+                scores[position] = scorer(model, samples.protected(_known_columns(X, model)), y)
             progress.advance()
     comparison = compared(
         scores.T,
@@ -81,6 +81,12 @@ def confirm(
         best_estimator=models[comparison["winner"]],
         row_scores=dict(zip(models, scores, strict=True)),
     )
+
+
+def _known_columns(X: Any, model: Any) -> Any:
+    """Ids and groups may stand beside the columns that the model was fitted to."""
+    known = list(getattr(model, "feature_names_in_", ()))
+    return X[known] if known and set(known) < set(getattr(X, "columns", ())) else X
 
 
 def _by_name(finalists: Any) -> dict[Hashable, Any]:

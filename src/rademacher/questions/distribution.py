@@ -54,18 +54,22 @@ def distributional_complexity(
     n_draws = None if n_draws is None else draw_count(n_draws)
     if callable(X_or_sampler):
         n, n_samples, n_draws = _rows(n), _sample_count(n_samples), n_draws or _DRAWS_A_SAMPLE
-        means = []
-        for _, family, draws in _samples(kind, X_or_sampler, n, n_samples, Draws(n_draws, seed, threads)):
+        means, has_text = [], False
+        for features, family, draws in _samples(
+            kind, X_or_sampler, n, n_samples, Draws(n_draws, seed, threads)
+        ):
             means.append(_correlations(kind, family, draws, absolute).mean())
+            has_text |= features.has_text
         terms = np.array(means)
     else:
-        family = kind.on(kind.features(X_or_sampler))
+        features = kind.features(X_or_sampler)
+        family, has_text = kind.on(features), features.has_text
         if n not in (None, family.n) or n_samples not in (None, 1):
             raise InputError("n and n_samples are for a sampler. With a sample X, leave them out.")
         n, n_samples, n_draws = family.n, 1, n_draws or default_draws(family, timed=kind.timed)
         terms = _correlations(kind, family, Draws(n_draws, seed, threads), absolute)
     value, error = mean_and_error(terms)
-    why_unproved = _why_unproved(kind, family)
+    why_unproved = _why_unproved(kind, family, has_text)
     lower = upper = None
     if why_unproved is None:
         reach = _centre_and_reach(kind, absolute)[1]
@@ -181,9 +185,11 @@ def _correlations(kind: FunctionClass, family: Family, draws: Draws, absolute: b
     return draws.run(sums, family) / family.n
 
 
-def _why_unproved(kind: FunctionClass, family: Family) -> str | None:
+def _why_unproved(kind: FunctionClass, family: Family, has_text: bool) -> str | None:
     if not family.exact:
         return NOT_EXACT
+    if has_text:
+        return "The features of a text column depend on the sample. Encode it by a list of values fixed in advance."
     if not kind.fixed_in_advance:
         return "The class is built from the rows. An interval needs a class that is fixed in advance."
     if kind.value_range is None:

@@ -67,6 +67,8 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
         known_ids=context.id_columns,
         date_order=choices.date_order,
     )
+    if units.times is None:
+        choices.refuse("date_order", "a table without dates")
     dependence, ignored = context.dependence, dict(context.ignored)
     for other in units.crossing[:1]:
         dependence = f"rows are related through {other.name!r} too, across the groups (if not, rename it)"

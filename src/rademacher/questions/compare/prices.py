@@ -17,7 +17,7 @@ _SMOOTH = 0.5  # von Neumann's ratio: returns are near 2, and levels near 0
 
 def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> ScoreTable:
     """The table of a backtest, with each level turned into its change if `prices`."""
-    if prices is False or not (prices or sharpe or source.dates is not None):
+    if prices is False:
         return source
     if not prices:
         _ask_if_levels(source, sharpe)
@@ -44,14 +44,15 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
 
 def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
     first = source.rows.opening()
-    if len(first) < _FEWEST_ROWS:
+    if len(first) < _FEWEST_ROWS or not (sharpe or source.dates is not None or (first[-1] > 1).all()):
         return
     is_positive = (first.min(axis=0) > 0) & (first.max(axis=0) > first.min(axis=0))
     if sharpe:
         suspects = is_positive | (roughness(first) < _SMOOTH)
     else:
         suspects = is_positive & (first.max() > 1 and not source.lower_is_better and wanders(first))
-    if suspects.any():
+    # An undated table may be sorted by one of its columns.
+    if suspects.any() if sharpe or source.dates is not None else len(suspects) > 1 and suspects.all():
         raise Question(
             f"Column {source.names[suspects.argmax()]!r} looks like a price: it drifts, or is always above 0.",
             Reading("If the columns are prices or equity curves", {"prices": True}),

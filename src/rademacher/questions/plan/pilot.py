@@ -118,8 +118,8 @@ def _loaded(table: ScoreTable) -> Table:
     if is_grouped or table.in_time(may_wander=not scores.binary) or table.why_dependent:
         raise InputError(
             "The pilot's rows are grouped or dated, so they may depend on each other, and a plan counts independent "
-            "examples. Pass one row for each independent unit, such as each group's mean, or if the rows are "
-            f"independent, {spelled(groups=False)}."
+            "examples. Pass one row for each independent unit, such as each group's mean. If the rows are "
+            f"independent, pass {spelled(groups=False)}."
         )
     return scores
 

@@ -65,6 +65,8 @@ class _Kept:
             for start in range(0, len(earlier), STEP):
                 self.add(pl.Series(earlier[start : start + STEP]))
         texts = series.cast(pl.String).fill_null("")
+        if series.dtype.is_float():  # another part may have read the same names as whole numbers
+            texts = texts.str.strip_suffix(".0")
         if self._seen:
             coded = texts.cast(self._seen[0].dtype)
             self._seen, numbers = [coded.head(1)], coded.to_physical().to_numpy()

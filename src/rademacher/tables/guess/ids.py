@@ -146,6 +146,22 @@ def _repeats_or_not(frame: Frame, shared: int, other: int, both: list[int]) -> D
     )
 
 
+def are_individuals(frame: Frame, ids: list[int]) -> bool:
+    """Whether the id names people or the like, who each have several rows."""
+    return len(ids) == 1 and bool(frame.hint(ids[0]) & Hint.INDIVIDUAL) and not frame.codes(ids[0]).are_unique
+
+
+def weighting_doubts(frame: Frame, position: int) -> list[Doubt]:
+    """Averaging each individual's rows gives another score than pooling them, if their numbers differ."""
+    name, sizes = frame.names[position], frame.codes(position).sizes
+    readings = [
+        Reading("If each of its values counts equally", {"id_column": name}),
+        Reading("If each row does", {"groups": name}),
+    ]
+    text = f"The values of {name!r} have from {sizes.min():,} to {sizes.max():,} rows each."
+    return [Doubt(text, readings)] if sizes.min() < sizes.max() else []
+
+
 def _is_optional(frame: Frame, position: int) -> bool:
     """Free text with gaps, which no name marks as the id."""
     return position > 0 and not frame.hint(position) & Hint.ID and frame.codes(position).blank is not None

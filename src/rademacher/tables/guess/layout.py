@@ -13,7 +13,7 @@ from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubt
 from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
 from rademacher.tables.guess import long_form, measure
-from rademacher.tables.guess.ids import id_columns, restart_doubts
+from rademacher.tables.guess.ids import are_individuals, id_columns, restart_doubts, weighting_doubts
 from rademacher.tables.guess.leakage import are_repeated_folds, memorised
 from rademacher.tables.guess.orientation import refuse_if_rows_are_candidates
 from rademacher.tables.guess.predictions import find_predictions
@@ -206,6 +206,10 @@ def _keys_and_ids(
         long_form.refuse_pooling(frame, roles, ids, scores[0], bool(stated.ids))
     if not stated.ids:
         doubts += restart_doubts(frame, roles, ids, keys)
+        if not keys and not is_one_of_several and are_individuals(frame, ids):
+            if choices.groups is False:
+                return keys, []
+            doubts += weighting_doubts(frame, ids[0])
     return keys, ids
 
 

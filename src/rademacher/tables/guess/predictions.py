@@ -108,13 +108,18 @@ def _unnamed_labels(roles: Roles, scores: list[int], named: list[int]) -> list[i
 
 def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
     """A first or last column of classes that the others copy, each with slips of its own."""
+    if len(scores) > _MOST_COPIES:
+        return []
+    scores = [
+        k for k in scores if len(np.unique(roles.shapes.columns([k]))) > 1
+    ]  # one that always says 1 copies nothing
     table = roles.shapes.columns(scores)
-    if not 2 < len(scores) <= _MOST_COPIES or len(table) < _ROWS_FOR_HUB or not (table % 1 == 0).all():
+    if len(scores) < 3 or len(table) < _ROWS_FOR_HUB or not (table % 1 == 0).all():
         return []
     agreement = (table[:, :, None] == table[:, None, :]).mean(axis=0) - np.eye(len(scores))
     hub = int(agreement.sum(axis=0).argmax())
     own, others = table[:, hub], np.delete(table, hub, axis=1)
-    if hub not in (0, len(scores) - 1) or not np.ptp(table, axis=0).all():
+    if hub not in (0, len(scores) - 1):
         return []
     if np.ptp(own) > 1:  # ratings that differ are near each other, and classes are not
         slips, chance = np.abs(others - own[:, None]), np.abs(own - own[:, None])
@@ -137,7 +142,8 @@ def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
     with_hub, among = np.array([correlation(own, other) for other in others.T]), np.corrcoef(others.T)
     pairs = np.triu_indices(len(with_hub), 1)
     explained = np.outer(with_hub, with_hub)[pairs].sum() / max(among[pairs].sum(), 1e-9)
-    return [scores[hub]] if np.median(with_hub) > 0.5 and explained > 0.85 else []
+    least = np.clip(4.5 / np.sqrt(len(table)), 0.25, 0.5)  # more rows tell weaker copies from rivals
+    return [scores[hub]] if np.median(with_hub) > least and explained > 0.85 else []
 
 
 def _holds_labels_of(frame: Frame, position: int, label: int) -> bool:
