@@ -91,7 +91,7 @@ def tallies(effort=1.0):
         for run in range(runs):
             X, losses = setting.draw(rng)
             result = rademacher.audit(
-                X, losses, depth=setting.depth, n_draws=None if is_noise else 0, rng=run
+                X, losses, depth=setting.depth, n_draws=None if is_noise else 0, rng=run, loss_range=(0, 1)
             )
             worse, together = claims_hold(setting, result)
             outcomes = {("worse", "proved"): worse, ("all bounds together", "proved"): together}
