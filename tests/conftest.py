@@ -29,3 +29,7 @@ def run():
         return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
 
     return invoke
+
+
+def pytest_configure():
+    os.environ.pop("RADEMACHER_PROGRESS", None)  # the tests of progress expect the default

@@ -189,7 +189,6 @@ def test_drawing_stops_at_the_precision(data):
 
 def test_drawing_stops_at_the_time_budget_and_shows_progress(data, monkeypatch, capsys):
     monkeypatch.setattr("rademacher.machine.progress.QUIET_SECONDS", 0)
-    monkeypatch.delenv("RADEMACHER_PROGRESS", raising=False)
     found = probe(lambda X, y: time.sleep(0.02) or y, *data, n_draws=1000, time_budget=0.2)
     assert found.stopped == "time_budget"
     assert 2 <= found.n_draws <= 10

@@ -50,7 +50,6 @@ def test_hours_of_work_are_refused():
 
 
 def test_long_runs_show_progress(monkeypatch, capsys):
-    monkeypatch.delenv("RADEMACHER_PROGRESS", raising=False)
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     every_sign(Draws(256, 0), workload(5, 64))
     assert "Sign draws: 25%" in capsys.readouterr().err
