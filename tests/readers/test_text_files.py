@@ -121,7 +121,7 @@ def test_the_header_is_told_from_the_data(text, names, n, save, any_size):
         (b"%PDF-1.7", "a PDF"),
         (b"\x80\x04\x95\x05", "a pickle"),
         (bytes(range(256)), "not a table"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(text, message, save, cells, any_size):
