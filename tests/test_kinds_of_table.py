@@ -409,3 +409,14 @@ def test_undated_equity_curves_get_a_question():
     curves = 100 * np.cumprod(1 + np.random.default_rng(0).normal(0, 0.01, (300, 3)), axis=0)
     with pytest.raises(Question, match="price"):
         compare(curves)
+
+
+def test_prices_keep_their_categories_as_returns():
+    drift = np.repeat([0.02, -0.02, 0.01, -0.01], N // 4)[:, None]
+    levels = 100 * np.cumprod(1 + drift + np.random.default_rng(0).normal(0, 0.001, (N, 2)), axis=0)
+    table = {"region": np.repeat(list("nesw"), N // 4), "oak": levels[:, 0], "elm": levels[:, 1]}
+    result = compare(table, prices=True, time_series=False, lower_is_better=False)
+    assert (result.n, result.new_groups.n) == (N - 1, 4)
+    returns = pd.DataFrame(levels[1:] / levels[:-1] - 1)
+    grouped = compare(returns, groups=table["region"][1:], score_range="unbounded", lower_is_better=False)
+    assert result.new_groups.calibrated.value == pytest.approx(grouped.calibrated.value, rel=1e-9)

@@ -35,6 +35,7 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
         rows=ArrayBlocks(levels[1:] / levels[:-1] - 1),
         examples=source.examples and source.examples.take(order[1:]),
         grouping=source.grouping and source.grouping.take(order[1:]),
+        category=source.category and source.category.take(order[1:]),
         times=np.arange(len(order) - 1) if source.times is None else source.times[order[1:]],
         locate=None,
         notes=(*source.notes, caveat),
