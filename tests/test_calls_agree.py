@@ -536,3 +536,10 @@ def test_text_gives_no_proof_for_functions_that_read_features_by_position():
     assert rademacher.distributional_complexity(by_position, X[["a", "b"]], **QUICK).proved is not None
     with pytest.raises(InputError, match="text"):
         rademacher.certify(by_position, X, y, **QUICK)
+
+
+def test_no_column_is_left_out_from_under_functions_that_read_by_position():
+    X, y = examples()
+    X.insert(0, "comment", ["fine", "odd"] * (N // 2))
+    with pytest.raises(InputError, match=r"'comment'.*shift"):
+        rademacher.certify(classes.FiniteClassifiers([lambda rows: rows[:, 1] > 0]), X, y, **QUICK)

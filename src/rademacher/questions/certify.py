@@ -66,10 +66,11 @@ def certify(
     rows = training_set(
         Examples(X, where), X, y, (features, exclude), groups, time_series, options.seed, sparse=sparse
     )
-    if rows.ids and any(isinstance(subject, Finite | Custom) for subject in subjects):
+    if rows.left_out and any(isinstance(subject, Finite | Custom) for subject in subjects):
+        name, why = next(iter(rows.left_out.items()))
         raise InputError(
-            f"Column {rows.ids[0]!r} is an id, and leaving it out would shift the columns that your functions "
-            "read. Drop it from X, and if it repeats, pass its values as groups."
+            f"Column {name!r} is no feature ({why}), and leaving it out would shift the columns that your functions "
+            "read. Drop it from X, and if it is an id that repeats, pass its values as groups."
         )
     if rows.features.has_text and not all(
         isinstance(each, Classifiers) and not isinstance(each, Finite) for each in subjects

@@ -58,9 +58,10 @@ class Sample:
 def _predictions(model: Any, rows: TrainingSet) -> Any:
     """Columns must agree by name where the model and X both have names, and otherwise go by position."""
     fitted_to = tuple(getattr(model, "feature_names_in_", ()))
-    if rows.ids and model.n_features_in_ > len(rows.names):
+    ids = [name for name, why in rows.left_out.items() if why == "an id"]
+    if ids and model.n_features_in_ > len(rows.names):
         raise InputError(
-            f"The model was fitted with the id {rows.ids[0]!r} as a feature, which tells nothing about new "
+            f"The model was fitted with the id {ids[0]!r} as a feature, which tells nothing about new "
             "examples. Refit it without that column, or rename the column if it is no id."
         )
     if fitted_to and rows.features.named and fitted_to != rows.names:

@@ -1,6 +1,6 @@
 """The rows and columns that a certificate may rest on: no ids, no copy of the labels, no row counted twice."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +14,11 @@ from rademacher.data.features import LEAVE_OUT, Features, Indicator, as_features
 from rademacher.data.labels import Labels, as_labels
 from rademacher.data.names import Hint, hint, words
 from rademacher.data.options import Names
+from rademacher.data.units import HARMLESS_COPIES
 from rademacher.errors import InputError
 
 _LABELS_ALWAYS_ALLOWED = 50
 _ROWS_TO_JUDGE = 20  # with fewer, a pattern is too likely to be chance
-_HARMLESS_COPIES = 0.02  # of the rows
 _BEYOND_CHANCE = 10  # times the equal pairs that independent columns would give
 _MOST_INSPECTED = 64  # columns
 
@@ -29,7 +29,7 @@ class TrainingSet:
     names: tuple[Hashable, ...]
     labels: Labels
     as_given: Any  # `values` before any row was set aside
-    ids: tuple[Hashable, ...] = ()  # the columns that were left out as ids
+    left_out: Mapping[Hashable, str]  # the columns that were on offer and are no features, and why
     notes: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
 
@@ -85,8 +85,7 @@ def training_set(
         positions, left_out = examples.attributes(*choice, for_model=True)
         found = encoded([column_at(frame, position) for position in positions])
     draw = examples.draw(labels.codes, seed)
-    ids = tuple(name for name, why in left_out.items() if why == "an id")
-    rows = TrainingSet(found.values, found.names, labels, found.values, ids)
+    rows = TrainingSet(found.values, found.names, labels, found.values, left_out)
     notes = not_features(left_out)
     rows = replace(
         rows,
@@ -104,11 +103,11 @@ def without_copies(rows: TrainingSet) -> TrainingSet | None:
         names = [name.column if isinstance(name, Indicator) else name for name in rows.names]
         parts = [values[:, [name == own for name in names]] for own in dict.fromkeys(names)]
         values = np.column_stack([part @ np.arange(1, part.shape[1] + 1) for part in parts])
-    if not isinstance(values, np.ndarray) or len(np.unique(values[:, 0])) > (1 - _HARMLESS_COPIES) * n:
+    if not isinstance(values, np.ndarray) or len(np.unique(values[:, 0])) > (1 - HARMLESS_COPIES) * n:
         return None
     keys = np.einsum("ij,j->i", values, np.random.default_rng(0).random(values.shape[1]))
     copies = n - len(np.unique(keys))
-    if n - copies < _ROWS_TO_JUDGE or copies < _HARMLESS_COPIES * n:
+    if n - copies < _ROWS_TO_JUDGE or copies < HARMLESS_COPIES * n:
         return None
     firsts = np.sort(np.unique(keys, return_index=True)[1])
     expected_pairs = n * n / 2
