@@ -420,3 +420,36 @@ def test_prices_keep_their_categories_as_returns():
     returns = pd.DataFrame(levels[1:] / levels[:-1] - 1)
     grouped = compare(returns, groups=table["region"][1:], score_range="unbounded", lower_is_better=False)
     assert result.new_groups.calibrated.value == pytest.approx(grouped.calibrated.value, rel=1e-9)
+
+
+def test_a_constant_under_any_name_does_not_win_over_a_weak_field(rng, save):
+    path = save({"case": ids(), "paino": 1, "heron": hits(rng, 0.5), "osprey": hits(rng, 0.6)})
+    assert {"exclude": "paino"} in advice(lambda: compare(read_scores(path)))
+    assert compare(read_scores(path, exclude="paino")).winner == "osprey"
+
+
+def test_a_perfect_candidate_in_a_strong_field_or_with_a_like_name_gets_no_question(rng):
+    strong = {"kite": [1] * N, "heron": hits(rng, 0.5), "osprey": hits(rng, 0.9)}
+    alike = {"tree_deep": [1] * N, "tree_flat": hits(rng, 0.5), "osprey": hits(rng, 0.6)}
+    assert [compare(table).winner for table in (strong, alike)] == ["kite", "tree_deep"]
+
+
+def test_two_unnamed_columns_that_cross_the_examples_are_asked_about(rng):
+    parts = [long_form({"nr": ids(), **rivals(rng)}, "malli", "tulos").assign(kieli=k) for k in ("fi", "sv")]
+    table = pd.concat(parts, ignore_index=True)
+    assert {"candidate_column": ["malli"]} in advice(compare, table)
+    result = compare(table, candidate_column="malli")
+    assert (result.winner, result.n, result.score) == ("osprey", N, pytest.approx(0.8))
+
+
+def test_a_long_table_without_telling_names_is_scored_by_its_hits_and_not_by_its_timings(rng):
+    table = long_form({"nr": range(N), **rivals(rng)}, "malli", "tulos")
+    result = compare(table.assign(viive=rng.integers(200, 3000, len(table))))
+    assert (result.winner, result.score) == ("osprey", pytest.approx(0.8))
+
+
+def test_dated_trials_with_settings_of_several_scales_are_no_examples(rng):
+    trials = {"nro": range(30), "arvo": rng.uniform(0.8, 0.9, 30), "alku": pd.date_range("2026", periods=30)}
+    trials |= {"vauhti": rng.uniform(0.01, 0.3, 30), "puita": rng.integers(150, 900, 30)}
+    with pytest.raises(Question, match="Each row seems to be a candidate"):
+        compare(pd.DataFrame(trials))

@@ -108,7 +108,7 @@ def _subjects(given: Any) -> Iterator[Any]:
 
 def _proof(subject: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
     if is_function_class(subject):
-        return class_proof(subject, rows.features, rows.labels, delta, options, rule)
+        return class_proof(subject, rows.features, rows.labels, delta, options, rule, rows.n_set_aside)
     return _model_proof(subject, Sample.of(subject, rows), delta)
 
 

@@ -71,14 +71,15 @@ def class_proof(
     delta: float,
     options: DrawOptions,
     rule: Rule | None,
+    n_set_aside: int,
 ) -> Proof:
-    """For `rule`, or without one, for the best member."""
+    """For `rule`, or without one, for the best member. Columns set aside for their values are paid for too."""
     if isinstance(kind, Custom):
         return _by_optimiser(kind, features, labels, delta, options)
     rule = rule or kind.best(features, labels)
     errors = int(np.count_nonzero(rule.predict(features) != label_array(labels.classes)[labels.codes]))
     value, method = class_bound(
-        kind, errors, features.n, len(features.columns), len(labels.classes), rule.splits, delta
+        kind, errors, features.n, len(features.columns) + n_set_aside, len(labels.classes), rule.splits, delta
     )
 
     def rademacher() -> RademacherProof | None:

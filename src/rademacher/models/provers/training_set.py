@@ -37,6 +37,11 @@ class TrainingSet:
     def features(self) -> Features:
         return Features(self.values, self.names)
 
+    @property
+    def n_set_aside(self) -> int:
+        """The columns that only their values kept from being features."""
+        return sum(not hint(name) for name in self.left_out)
+
     def take(self, rows: Integers) -> "TrainingSet":
         return replace(self, values=self.values[rows], labels=self.labels.take(rows))
 

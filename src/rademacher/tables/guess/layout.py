@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -78,12 +79,10 @@ def find_layout(
     """`tested` are the columns by which the user chose the rows."""
     metric = next(iter(frame.hinted(range(len(frame.names)), Hint.METRIC)), None)
     stated = _Stated(frame, choices, tested, metric is not None)
-    roles = find_roles(frame, stated.undecided, stated.chosen + stated.included, choices.score_range)
-    roles.scores = sorted(roles.scores + stated.included)
+    roles, survey = _roles(frame, stated, choices)
     attributes = sorted([*roles.reasons, *stated.excluded])
     training = training_doubts(frame, attributes)
     doubts, folds = list(training.values()), fold_column(frame, sorted(attributes + stated.ids))
-    survey = _thinned(frame, roles, stated.ids)
     keys, ids = _keys_and_ids(survey, roles, stated, choices, doubts, is_one_of_several)
     predictions = find_predictions(
         survey, roles, next(iter(stated.target), None), stated.chosen, keys + ids + stated.included
@@ -154,6 +153,17 @@ def find_layout(
     )
 
 
+def _roles(frame: Frame, stated: _Stated, choices: Choices) -> tuple[Roles, Frame]:
+    """The columns' roles, and the rows from which to tell how they cross."""
+    find = partial(find_roles, frame, stated.undecided, stated.chosen + stated.included, choices.score_range)
+    roles = find()
+    survey = _thinned(frame, roles, stated.ids)
+    if not stated.ids and not stated.chosen and (k := long_form.id_among_scores(survey, roles)) is not None:
+        roles = find(known_id=k)  # its values are no measure of the others' scale
+    roles.scores = sorted(roles.scores + stated.included)
+    return roles, survey
+
+
 def _thinned(frame: Frame, roles: Roles, ids: list[int]) -> Frame:
     """Of a very long table, all the rows of its first examples, which show how its columns cross."""
     if frame.height <= 2 * SURVEYED_ROWS:
@@ -188,8 +198,6 @@ def _keys_and_ids(
 ) -> tuple[list[int], list[int]]:
     """The columns that name the candidate, if the table is long, and those that name the example."""
     chosen, may_be_long = stated.chosen, not stated.keys and not stated.candidates
-    if not stated.ids and not chosen:
-        long_form.find_id_among_scores(frame, roles)
     if not stated.ids and is_one_of_several and _starts_with_own_id(frame, roles, chosen):
         roles.take_as_id(0)
     scores = chosen or roles.scores

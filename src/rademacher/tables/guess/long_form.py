@@ -65,17 +65,17 @@ def by_crossing(frame: Frame, roles: Roles, keys: list[int], ids: list[int]) -> 
     return keys, ids
 
 
-def find_id_among_scores(frame: Frame, roles: Roles) -> None:
-    """Of two columns of numbers, one that meets each value of a text column exactly once is the id."""
-    if len(roles.scores) != 2 or frame.hinted(roles.reasons, Hint.ID):
-        return
+def id_among_scores(frame: Frame, roles: Roles) -> int | None:
+    """A column of numbers that meets each value of a text column exactly once."""
+    if not 1 < len(roles.scores) <= _MOST_SETTINGS or frame.hinted(roles.reasons, Hint.ID):
+        return None
     for key in frame.hinted(roles.text, Hint.CANDIDATE) + naming_columns(frame, roles):
         for k in roles.scores:
             n_pairs = frame.codes(k).count * frame.codes(key).count
             is_full = frame.codes(key).count > 1 and n_pairs == len(frame.codes(k).codes)
             if is_full and frame.codes(k).count >= _LEAST_CROSSED and frame.key([k, key]).are_unique:
-                roles.take_as_id(k)
-                return
+                return k
+    return None
 
 
 def refuse_pooling(frame: Frame, roles: Roles, ids: list[int], score: int, are_stated: bool) -> None:
@@ -157,29 +157,27 @@ def _is_crossed(frame: Frame, position: int, ids: list[int], is_named: bool) -> 
 
 def setting_doubts(frame: Frame, roles: Roles, keys: list[int], found: list[int]) -> list[Doubt]:
     """Words, or a count, that every example meets may be a setting, or may as well be a repeat or a translation."""
-    for k in found:
-        levels = frame.codes(k).levels.tolist()
-        is_count = sorted(map(str, levels)) in (sorted(map(str, range(s, s + len(levels)))) for s in (0, 1))
-        is_open = (
-            not frame.hint(k) and (k in roles.text or is_count) if keys else frame.hint(k) & Hint.CATEGORY
-        )
-        if is_open:
-            name, others = frame.names[k], [frame.names[j] for j in keys + found if j != k]
-            readings = [
-                Reading("If its values are settings to pick among", {"candidate_column": [*others, name]}),
-                Reading(
-                    "If a score should be averaged over them",
-                    {"candidate_column": others} if others else {"exclude": name},
-                ),
-            ]
-            return [
-                Doubt(
-                    f"Each example has a row for each value of {name!r} ({quoted(levels)}).",
-                    readings,
-                    grave=True,
-                )
-            ]
-    return []
+    doubted = [k for k in found if _may_describe_the_example(frame, roles, k, len(keys + found) > 1, keys)]
+    if not doubted:
+        return []
+    names = [frame.names[k] for k in keys + found]
+    readings = [Reading("If each combination is a candidate", {"candidate_column": names})]
+    for name in (frame.names[k] for k in doubted):
+        others = [other for other in names if other != name]
+        options = {"candidate_column": others} if others else {"exclude": name}
+        readings.append(Reading(f"If a score should be averaged over the values of {name!r}", options))
+    crossed = " and of ".join(
+        f"{frame.names[k]!r} ({quoted(frame.codes(k).levels.tolist())})" for k in doubted
+    )
+    return [Doubt(f"Each example has a row for each value of {crossed}.", readings, grave=True)]
+
+
+def _may_describe_the_example(frame: Frame, roles: Roles, k: int, has_company: bool, keys: list[int]) -> bool:
+    if frame.hint(k):
+        return not keys and bool(frame.hint(k) & Hint.CATEGORY)
+    levels = sorted(map(str, frame.codes(k).levels.tolist()))
+    is_count = levels in (sorted(map(str, range(start, start + len(levels)))) for start in (0, 1))
+    return has_company and (k in roles.text or is_count)
 
 
 def _is_readable(frame: Frame, position: int) -> bool:
@@ -205,10 +203,12 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
     shortlist = plain or named or scores
     if len(shortlist) > 1:  # a column that has words of its own only explains the score
         shortlist = [k for k in shortlist if _is_readable(frame.sample, k)] or shortlist
+    set_apart = [k for k in roles.doubtful if k not in scores + keys and not frame.hint(k)]
     readings = {
-        k: Reading(f"To rank by {frame.names[k]!r}", {"score_column": frame.names[k]}) for k in scores
+        k: Reading(f"To rank by {frame.names[k]!r}", {"score_column": frame.names[k]})
+        for k in scores + set_apart
     }
-    text = f"Several columns could hold the score: {frame.quoted(scores)}."
+    text = f"Several columns could hold the score: {frame.quoted(list(readings))}."
     if len(shortlist) > 1:
         wide = [
             Reading(f"If they are candidates and {frame.quoted([k])} names none", {"exclude": frame.names[k]})
@@ -217,4 +217,5 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
         raise Question(text, *(readings[k] for k in shortlist[:_MOST_SETTINGS]), *wide)
     is_sure = plain or "correct" in str(frame.names[shortlist[0]]).lower()
     rivals = [] if is_sure else [k for k in gains if k not in shortlist and k not in roles.doubtful][:3]
+    rivals += [] if named else set_apart[:3]
     return shortlist[0], [Doubt(text, [readings[k] for k in shortlist + rivals])] * bool(rivals)

@@ -11,7 +11,7 @@ from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, pattern, word_in, words
 from rademacher.data.shapes import Shapes
-from rademacher.tables.guess.roles import Roles
+from rademacher.tables.guess.roles import OTHER_SCALE, Roles
 
 _NUMBERED_EXAMPLE = re.compile(r"(?i)(q|question|item|ex|example|sample|task|problem|instance|doc)[-_ /]?\d+")
 _NUMBERED_CANDIDATE = re.compile(r"(?i)(m|cand|candidate|cfg|config|prompt|system|agent|method)[-_ ]?\d+")
@@ -73,6 +73,8 @@ def _column_of_candidates(frame: Frame, roles: Roles, ids: list[int]) -> int | N
             or [k for k in names if sample.codes(k).are_unique]
             or ids
         )
+    if not frame.hinted(ids, Hint.ID | Hint.ITEM | Hint.GROUP) and _are_settings(frame, roles):
+        return (roles.counters + roles.scores)[0]
     if not roles.scores or (ids and _says_examples(frame, ids[0])):
         return None
     label = ids[0] if ids and (ids[0] in roles.text or ids[0] in roles.counters) else None
@@ -152,6 +154,16 @@ def _are_unlike(shapes: Shapes, scores: list[int]) -> bool:
         return True
     nested = sorted(ks, key=shapes.size)
     return any(_bracket(*map(shapes.column, nested[k : k + 3])) for k in range(len(nested) - 2))
+
+
+def _are_settings(frame: Frame, roles: Roles) -> bool:
+    """Columns of several scales, where even those of one scale share no values: no two are rivals."""
+    shapes = roles.shapes
+    set_apart = [k for k, why in roles.reasons.items() if why == OTHER_SCALE and not frame.hint(k)]
+    if not set_apart or len(roles.scores) < 2 or len(shapes) < _FEW_ROWS:
+        return False
+    ks = sorted((shapes.positions.index(k) for k in roles.scores), key=lambda k: shapes.low[k])
+    return all(shapes.low[k] < shapes.high[k] < shapes.low[above] for k, above in pairwise(ks))
 
 
 def _are_trials(frame: Frame, roles: Roles, ids: list[int]) -> bool:

@@ -1,6 +1,5 @@
 """Labels beside predictions. Read as scores, the model that most often says 1 would win."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,13 +9,12 @@ from rademacher.data.asking import Doubt, Reading
 from rademacher.data.clustering import correlation
 from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
-from rademacher.data.names import Hint, word_in, words
+from rademacher.data.names import Hint, word_in
 from rademacher.errors import InputError
-from rademacher.tables.guess.roles import Roles
+from rademacher.tables.guess.roles import Roles, is_named_as_candidate
 
 _MOST_EXAMINED = 64  # columns
 _MOST_COPIES, _ROWS_FOR_HUB = 12, 60
-_CANDIDATE_LIKE = re.compile(r"(?i)\d|base|old|new|current|control|default|prod|orig|model|ours|^.$")
 _SURE = 2.5  # standard errors
 _TRACKING = 0.3  # a correlation
 
@@ -128,16 +126,8 @@ def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
             [scores[hub]] if are_classes and slips[slips > 0].mean() > 0.9 * chance[chance > 0].mean() else []
         )
     # Variants of a baseline copy it too, and nested scores look the same, so its name must say nothing else.
-    name, rest = (
-        frame.names[scores[hub]],
-        {word for k in scores if k != scores[hub] for word in words(frame.names[k])},
-    )
-    if (
-        _CANDIDATE_LIKE.search(str(name))
-        or rest.intersection(words(name))
-        or ((others >= own[:, None]).all(axis=0) | (others <= own[:, None]).all(axis=0)).sum()
-        > len(scores) / 2 - 1
-    ):
+    n_nested = ((others >= own[:, None]).all(axis=0) | (others <= own[:, None]).all(axis=0)).sum()
+    if is_named_as_candidate(frame, scores[hub], scores) or n_nested > len(scores) / 2 - 1:
         return []
     with_hub, among = np.array([correlation(own, other) for other in others.T]), np.corrcoef(others.T)
     pairs = np.triu_indices(len(with_hub), 1)

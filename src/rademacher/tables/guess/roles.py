@@ -4,6 +4,7 @@ A column of numbers does, unless it counts the rows, or its name and its values 
 one of them does, the column is doubtful, and both readings are tried.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ import numpy as np
 from rademacher.arrays import Array
 from rademacher.data.clustering import correlation
 from rademacher.data.frame import Frame
-from rademacher.data.names import Hint
+from rademacher.data.names import Hint, words
 from rademacher.data.options import Range
 from rademacher.data.shapes import Shapes
 
@@ -25,6 +26,8 @@ _FEW_GRADES = 5
 _PERFECT_SHARE = (
     0.05  # of the others' scores; where they reach the top this often, one candidate may always do so
 )
+_WEAK_FIELD = 0.75  # beside several candidates that do no better, a perfect one is a surprise
+_CANDIDATE_LIKE = re.compile(r"(?i)\d|base|old|new|current|control|default|prod|orig|model|ours|^.$")
 _ANSWERS = {"yes", "no", "y", "n", "ja", "nein", "oui", "non", "sí"}
 _ROWS_TO_TELL, _RELATED = 20, 0.3
 _SUGGESTIVE = ~(Hint.SCORE | Hint.GAIN | Hint.LOSS | Hint.REMARK | Hint.METRIC)
@@ -61,7 +64,13 @@ class Roles:
         self.counters.append(position)
 
 
-def find_roles(frame: Frame, positions: Sequence[int], chosen: list[int], declared: Range | None) -> Roles:
+def find_roles(
+    frame: Frame,
+    positions: Sequence[int],
+    chosen: list[int],
+    declared: Range | None,
+    known_id: int | None = None,
+) -> Roles:
     """Sort the columns at `positions`, by their names and their first rows. `chosen` are known scores."""
     known = set(chosen[:_MOST_ODD])
     shapes = Shapes.of(frame, sorted({*positions, *known}))
@@ -76,6 +85,7 @@ def find_roles(frame: Frame, positions: Sequence[int], chosen: list[int], declar
     ]
     plain = sorted(set(left).difference(suspects))
     counters = [k for k in _counters(shapes, plain, declared) if numeric[k] not in known]
+    counters += [k for k in left if numeric[k] == known_id and k not in counters]
     peers = [k for k in plain if k not in counters]
     odd = {
         k: reason for k in suspects if (reason := _by_name_and_values(hints[k], shapes, k, peers, declared))
@@ -96,7 +106,7 @@ def find_roles(frame: Frame, positions: Sequence[int], chosen: list[int], declar
         if not declared:
             _set_apart_by_scale(roles, [k for k in peers if numeric[k] not in roles.reasons], known)
     _examine_the_leader(
-        roles, [k for k in kept if numeric[k] not in roles.reasons and numeric[k] not in known]
+        frame, roles, [k for k in kept if numeric[k] not in roles.reasons and numeric[k] not in known]
     )
     return roles
 
@@ -256,7 +266,7 @@ def _is_no_rival(shapes: Shapes, k: int, fractions: Array) -> bool:
     )
 
 
-def _examine_the_leader(roles: Roles, columns: list[int]) -> None:
+def _examine_the_leader(frame: Frame, roles: Roles, columns: list[int]) -> None:
     """The column with the highest total is no candidate if it sums the others, and doubtful if unlike them."""
     shapes = roles.shapes
     columns = columns[:_MOST_ODD] + columns[_MOST_ODD:][-_MOST_ODD:]
@@ -268,7 +278,11 @@ def _examine_the_leader(roles: Roles, columns: list[int]) -> None:
     position = shapes.positions[columns[top]]
     own, others = table[:, top], np.delete(table, top, axis=1)
     if not np.ptp(own):
-        if own[0] and np.ptp(others) and (others == own[0]).mean() < _PERFECT_SHARE and (others % 1).any():
+        reaching = (others == own[0]).mean(axis=0)
+        is_far = reaching.mean() < _PERFECT_SHARE and (others % 1).any()
+        if len(reaching) > 1 and reaching.max() <= _WEAK_FIELD:
+            is_far |= not is_named_as_candidate(frame, position, roles.scores)
+        if own[0] and np.ptp(others) and is_far:
             roles.doubtful[position] = "it is constant, and the others are not"
     elif others.shape[1] > 1 and np.allclose(others.sum(axis=1), own) and (own > others.max(axis=1)).any():
         roles.leave_out(position, "it is the sum of the other columns")
@@ -276,6 +290,13 @@ def _examine_the_leader(roles: Roles, columns: list[int]) -> None:
         roles.doubtful[position] = "in every row it equals the best of the others"
     elif others.shape[1] > 1 and table.min() >= 0 and _stands_alone(own, others):
         roles.doubtful[position] = "the others find the same rows hard, and it does not"
+
+
+def is_named_as_candidate(frame: Frame, position: int, scores: list[int]) -> bool:
+    """Whether the name is like a candidate's, or shares a word with that of another column of scores."""
+    rest = {word for k in scores[:_MOST_ODD] if k != position for word in words(frame.names[k])}
+    name = frame.names[position]
+    return bool(_CANDIDATE_LIKE.search(str(name)) or rest.intersection(words(name)))
 
 
 def _stands_alone(own: Array, others: Array) -> bool:
