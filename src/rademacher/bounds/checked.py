@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rademacher.arrays import Floats
-from rademacher.bounds import betting, binomial, clear_winner, paired, sign_draws
+from rademacher.bounds import betting, binomial, clear_winner, gaffke, paired, sign_draws
 from rademacher.bounds.checks import MAX_ROWS, failure, number, numbers, rows
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
@@ -29,6 +29,23 @@ def clear_winner_upper(errors: ArrayLike, n: int, delta: float = 0.05) -> float:
 def betting_lower(scores: ArrayLike, delta: float = 0.05) -> float:
     """A lower bound on the common mean of independent scores in [0, 1], with probability 1 − δ."""
     return betting.betting_lower(numbers(scores, "scores", 0, 1), failure(delta))
+
+
+def gaffke_lower(scores: ArrayLike, delta: float = 0.05, *, worst: float = 0.0) -> float:
+    """A lower bound on the common mean of independent scores, with probability 1 − δ.
+
+    `worst` is the least score that a row could have had, known before the scores are seen. There need be no
+    best score. On 0/1 scores the bound is Clopper-Pearson's.
+
+    >>> round(gaffke_lower([1] * 30 + [-1] * 17 + [0] * 453, worst=-1), 5)
+    0.00153
+    """
+    worst = number(worst, "worst", -np.inf)
+    gains = np.minimum(numbers(scores, "scores", worst), 1e308) - worst  # the cap prevents overflow
+    lower = gaffke.gaffke_lower(gains, failure(delta))
+    if worst == 0:
+        return lower
+    return max(worst, float(np.nextafter(worst + lower * (1 - 1e-15), -np.inf)))  # round both shifts down
 
 
 def mcnemar_tail(wins: int, losses: int) -> float:
