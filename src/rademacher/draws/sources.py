@@ -53,6 +53,19 @@ class RandomSigns(DrawnSigns):
 
 
 @dataclass(frozen=True)
+class Quarters(RandomSigns):
+    """A word of draws holds 16 random splits of the rows into four. A draw is +1 on one of the four parts."""
+
+    def words(self, start: int = 0, stop: int | None = None) -> Words:
+        bits = super().words(start, stop).view("<u2").reshape(-1, 4)
+        first, second = bits[:, 0], bits[:, 1]
+        parts = [first & second, first & ~second, ~first & second, ~first & ~second]
+        return (
+            np.stack(parts, axis=1).astype("<u2", copy=False).view("<u8").reshape(-1, words_for(self.count))
+        )
+
+
+@dataclass(frozen=True)
 class EnumeratedSigns(DrawnSigns):
     """All 2ⁿ sign vectors in turn: draw b spells the number b in binary."""
 

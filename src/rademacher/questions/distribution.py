@@ -7,6 +7,7 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
+from rademacher.bounds.method import Side
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.data.features import Features
@@ -22,7 +23,7 @@ from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
-from rademacher.results.base import Bound, Side
+from rademacher.results.base import Bound
 from rademacher.results.complexity import NOT_EXACT
 from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
 from rademacher.signs import Signs

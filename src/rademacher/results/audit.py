@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Booleans
+from rademacher.bounds.method import Status
 from rademacher.classes.slices.conditions import Condition
 from rademacher.data.column import as_columns
 from rademacher.data.names import quoted
 from rademacher.errors import InputError
 from rademacher.reports.document import Chart, Curve, CurveChart, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_up
-from rademacher.results.base import Bound, Result, Status, result
+from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, percent
 
 _AMONG = {"false positive rate": "negative example", "false negative rate": "positive example"}

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, Self, TypeVar, dataclass_transform
 
+from rademacher.bounds.method import Method, Side, Status
 from rademacher.reports.as_json import to_json
 from rademacher.reports.document import Report
 from rademacher.reports.numbers import rounded_down, rounded_up
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     import polars
     from matplotlib.figure import Figure
 
-Status = Literal["proved", "calibrated", "approximate", "diagnostic"]
-Side = Literal["lower", "upper"]
 Kind = TypeVar("Kind")
 
 
@@ -29,6 +28,31 @@ class Bound:
     confidence: float
     method: str
     assumes: tuple[str, ...]
+    proof: str | None = None  # the page and section that prove the method
+
+    @classmethod
+    def by(
+        cls,
+        method: Method,
+        value: float,
+        side: Side,
+        *,
+        confidence: float,
+        assumes: tuple[str, ...],
+        premises_hold: bool = True,
+        **more: Any,
+    ) -> Self:
+        """The status follows from the method, and from whether its premises are known to hold."""
+        return cls(
+            value=float(value),
+            side=side,
+            status=method.status(premises_hold),
+            confidence=confidence,
+            method=method.name,
+            assumes=assumes,
+            proof=method.proof and f"docs/proofs/{method.proof}",
+            **more,
+        )
 
     def __float__(self) -> float:
         return float(self.value)

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from rademacher.bounds.method import Status
 from rademacher.data.asking import Doubt
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
-from rademacher.results.base import Bound, RademacherBound, Result, Status, result
+from rademacher.results.base import Bound, RademacherBound, Result, result
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Comparison(Result):
     co_winners: tuple[Hashable, ...]
     score: float
     luck: float
+    luck_status: Status
     proved: Bound | None
     why_no_proof: str | None
     calibrated: Bound | None

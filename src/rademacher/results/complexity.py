@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field
 from typing import Any
 
+from rademacher.bounds.method import Status
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Histogram, Marker, Report
 from rademacher.reports.numbers import decimals_for
-from rademacher.results.base import Result, Status, result
+from rademacher.results.base import Result, result
 from rademacher.wording import counted
 
 NOT_EXACT = "The optimiser is not declared exact, so the figure may be too low and certifies nothing."

@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rademacher.bounds.method import Status
 from rademacher.reports.document import Histogram, IntervalChart, Marker, Report
 from rademacher.reports.numbers import decimals_for
-from rademacher.results.base import Bound, Result, Status, result
+from rademacher.results.base import Bound, Result, result
 from rademacher.results.complexity import definition, estimate
 from rademacher.wording import counted, percent
 

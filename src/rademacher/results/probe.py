@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
+from rademacher.bounds.method import Status
 from rademacher.reports.document import Histogram, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for
-from rademacher.results.base import Result, Status, result
+from rademacher.results.base import Result, result
 from rademacher.wording import counted
 
 Stop = Literal["precision", "n_draws", "time_budget", "interrupted"]

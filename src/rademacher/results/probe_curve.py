@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
+from rademacher.bounds.method import Status
 from rademacher.reports.document import Curve, CurveChart, Report, Table
-from rademacher.results.base import Result, Status, result
+from rademacher.results.base import Result, result
 from rademacher.results.probe import FIGURES, NOT_A_BOUND, SCALE, Probe
 from rademacher.wording import listed
 

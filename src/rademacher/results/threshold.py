@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Booleans
+from rademacher.bounds.method import Side
 from rademacher.errors import InputError
 from rademacher.reports.document import Chart, Curve, CurveChart, Report, Table
 from rademacher.reports.numbers import decimals_for
-from rademacher.results.base import Bound, Result, Side, result
+from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, listed, percent
 
 RATES: dict[str, Side] = {"precision": "lower", "recall": "lower", "false_positive_rate": "upper"}

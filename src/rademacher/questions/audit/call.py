@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.bounds.method import Side, Status
 from rademacher.classes.slices.conditions import MOST_LEVELS, column_text
 from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
@@ -28,7 +29,7 @@ from rademacher.questions.audit.data import AuditData, Measure, audit_data
 from rademacher.questions.audit.findings import Explainer, Finding
 from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBounds
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
-from rademacher.results.base import Bound, Side, Status
+from rademacher.results.base import Bound
 from rademacher.wording import listed
 
 _BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out

@@ -10,13 +10,14 @@ from rademacher.data import options
 from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
+from rademacher.evidence.base import Budget
+from rademacher.evidence.means import of_means
+from rademacher.evidence.scale import Scale
+from rademacher.evidence.sharpe import of_sharpe_ratios, sharpe_contributions, yearly_periods
 from rademacher.questions.compare import assumptions
-from rademacher.questions.compare.contest import Contest, pool_rows
-from rademacher.questions.compare.figures import Figures
 from rademacher.questions.compare.prices import as_returns
-from rademacher.questions.compare.scale import Scale
-from rademacher.questions.compare.sharpe import sharpe_contributions, yearly_periods
 from rademacher.results.comparison import Comparison, NewGroups
+from rademacher.selection.figures import Figures
 from rademacher.tables.doubts import settled
 from rademacher.tables.sources import as_score_table
 
@@ -150,33 +151,34 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
     periods = yearly_periods(settings.periods_per_year, source.dates) if sharpe else None
     if periods is not None:
         rows = load(sharpe_contributions(source, rows, periods), draws.n_jobs)
-    scale, independent = (
-        Scale(bool(source.lower_is_better), limits),
-        not (time_series or source.why_dependent),
-    )
+    budget = Budget(settings.delta, tried)
 
-    def judged(table: ScoreTable) -> tuple[Contest, Figures]:
-        pooled = pool_rows(rows, table, scale, time_series)
-        contest = Contest(rows, *pooled, scale, independent, position, tried, settings.delta)
-        premises = assumptions.premises(contest, table, table.score_range is not None)
-        return contest, Figures(contest, draws, table.names, settings.confidence, premises)
+    def judged(table: ScoreTable) -> Figures:
+        if sharpe:
+            evidence = of_sharpe_ratios(table, rows, time_series)
+        else:
+            evidence = of_means(table, rows, Scale(bool(source.lower_is_better), limits), time_series)
+        premises = *evidence.premises, assumptions.selection(evidence, tried)
+        return Figures(evidence, table.names, position, budget, draws, settings.confidence, premises)
 
-    (contest, figures), category, new_groups = judged(source), source.category, None
-    if category and category.clusters and contest.unit == "row":
-        wider = judged(replace(source, grouping=category))[1]
+    figures, category, new_groups = judged(source), source.category, None
+    evidence, scale = figures.evidence, figures.evidence.scale
+    if category and category.clusters and evidence.unit == "row":
+        wider = judged(replace(source, grouping=category))
         new_groups = NewGroups(
             column=category.name, n=category.codes.count, proved=wider.proved, calibrated=wider.calibrated
         )
     return Comparison(
-        n=rows.n,
-        winner=source.names[contest.winner],
-        co_winners=figures.named(contest.co_winners),
-        score=float(rows.means[contest.winner]),
+        n=evidence.n,
+        winner=source.names[evidence.winner],
+        co_winners=figures.named(evidence.co_winners),
+        score=float(evidence.values[evidence.winner]),
         luck=figures.luck(),
+        luck_status=figures.luck_status(),
         proved=figures.proved,
-        why_no_proof=assumptions.why_no_proof(contest, source, time_series, sharpe),
+        why_no_proof=evidence.why_no_proof,
         calibrated=figures.calibrated,
-        population=assumptions.population(contest, source),
+        population=assumptions.population(evidence, source),
         new_groups=new_groups,
         could_be_best=figures.could_be_best(),
         could_be_best_status=figures.set_status(),
@@ -188,15 +190,15 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         periods_per_year=periods,
         lower_is_better=scale.lower_is_better,
         score_range=scale.limits,
-        unit=contest.unit,
-        n_units=contest.units.n,
+        unit=evidence.unit,
+        n_units=evidence.n_units,
         n_tried=tried,
         confidence=settings.confidence,
         n_draws=draws.count,
         seed=draws.seed,
         ignored=dict(source.ignored),
         caveats=source.caveats,
-        assumptions=(*assumptions.handling(contest, source), *figures.premises),
+        assumptions=(*assumptions.handling(evidence, source), *figures.premises),
         candidates=figures.candidates(),
         leads_by_chance=figures.leads_by_chance(),
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.bounds.method import Status
 from rademacher.data.adapters import is_instance
 from rademacher.data.examples import Examples
 from rademacher.data.labels import is_positive
@@ -21,7 +22,7 @@ from rademacher.questions.threshold.targets import (
     Target,
     examples_needed,
 )
-from rademacher.results.base import Bound, Status
+from rademacher.results.base import Bound
 from rademacher.results.threshold import RATES, Curves, OperatingPoint, Threshold
 
 _ASSUMES = (

@@ -11,10 +11,10 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.bounds.binomial import binomial_at_least, clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.method import Side
 from rademacher.bounds.precision_walk import proved_spans, starts
 from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Ranking
-from rademacher.results.base import Side
 
 _USUAL_SHARE = 0.3  # of its failure probability, that a walk holds where the precision is best
 

@@ -35,6 +35,7 @@ class Spreads:
     def __init__(self, rows: Table, units: Table, width: float, leak: float) -> None:
         self._rows, self._units, self._width, self._leak = rows, units, width, leak
         self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
+        self._against: dict[int, Spread] = {}
         self._by_size: Table | None = None
         if isinstance(units, RealTable) and units.weights is not None and self.freedom < ENOUGH_FREEDOM:
             self._by_size = units.reweighted(np.sqrt(units.weights))
@@ -42,10 +43,17 @@ class Spreads:
         self.own = self._measure(lambda table: table.spreads)
 
     def between(self, firsts: Integers, seconds: Integers) -> Spread:
+        if len(firsts) == 1:
+            return self.against(int(firsts[0]))[seconds][None]
         return self._measure(lambda table: table.difference_spreads(firsts, seconds))
 
     def against(self, reference: int) -> Spread:
-        return self.between(np.array([reference]), np.arange(len(self._rows.means)))[0]
+        if reference not in self._against:
+            first, everyone = np.array([reference]), np.arange(len(self._rows.means))
+            self._against[reference] = self._measure(lambda table: table.difference_spreads(first, everyone))[
+                0
+            ]
+        return self._against[reference]
 
     def _measure(self, spreads_in: Callable[[Table], Floats]) -> Spread:
         n, count, weights = self._rows.n, self._units.n, self._units.weights

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rademacher.arrays import Floats
+from rademacher.bounds.method import Side
 from rademacher.data.options import Range
-from rademacher.results.base import Side
 
 Values = TypeVar("Values", float, Floats)
 

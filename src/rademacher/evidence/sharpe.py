@@ -11,9 +11,19 @@ from rademacher.classes.tables.base import Table
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.evidence.base import Evidence
+from rademacher.evidence.means import of_means
+from rademacher.evidence.scale import Scale
+from rademacher.evidence.units import why_dependent
 
 MAX_CELLS = 500_000_000
 _USUAL_PERIODS = (1, 2, 4, 12, 26, 52, 252, 365)
+
+
+def of_sharpe_ratios(source: ScoreTable, contributions: Table, time_series: bool) -> Evidence:
+    evidence = of_means(source, contributions, Scale(False, None), time_series)
+    why = "a Sharpe ratio has no range, and one rare loss could move it any distance."
+    return replace(evidence, why_no_proof=why_dependent(source, False) or why)
 
 
 def yearly_periods(declared: float | None, dates: Array | None) -> float:

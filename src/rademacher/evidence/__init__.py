@@ -1,0 +1,1 @@
+"""What the rows show about each candidate: one kind of observation a file."""

@@ -1,0 +1,57 @@
+"""Scores of 0 or 1."""
+
+import numpy as np
+from scipy import special
+
+from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.bounds.binomial import clopper_pearson_lower
+from rademacher.bounds.clear_winner import clear_winner_upper
+from rademacher.bounds.method import Method
+from rademacher.bounds.paired import mcnemar_tail, tango_lower
+from rademacher.evidence.base import Budget, Floor
+from rademacher.evidence.bounded import BoundedNoise, BoundedProofs
+
+_TANGO_SHARE = 0.8  # at the full level, Tango's bound misses a little too often on few rows
+_CLEAR_WINNER = Method(
+    "Clopper-Pearson with the clear-winner correction", "tables.md#the-winner-of-01-scores"
+)
+
+
+class BinaryProofs(BoundedProofs):
+    def limits(self, level: float) -> tuple[Floats, Floats]:
+        merits = self.residuals.merits
+        distinct, place = np.unique(np.rint(self.n * np.r_[merits, 1 - merits]), return_inverse=True)
+        floors = clopper_pearson_lower(distinct, self.n, level)[place]
+        return floors[: len(merits)], 1 - floors[len(merits) :]
+
+    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
+        errors = np.rint(self.n * (1 - self.residuals.merits))
+        return Floor(
+            1 - clear_winner_upper(errors, self.n, budget.delta, budget.n_tried - len(errors)), _CLEAR_WINNER
+        )
+
+    def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:
+        n, leads = self.n, self.residuals.leads(challengers, targets)
+        spreads = self.residuals.spreads.between(challengers, targets).units
+        # The exact tail is at least the normal tail at √(2 ln 2) times the z score, so most pairs need no more.
+        beats = (leads > 0) & ((n * leads) ** 2 >= 0.7 * special.ndtri(level) ** 2 * (spreads + n * leads**2))
+        beats[beats] = mcnemar_tail(*_wins_and_losses(leads[beats], spreads[beats], n)) <= level
+        return beats
+
+
+class BinaryNoise(BoundedNoise):
+    @property
+    def gain_method(self) -> Method:
+        return Method("Tango's score bound", is_calibrated=True)
+
+    def gain_floor(self, chosen: Integers, baseline: int, level: float) -> float:
+        n, gaps = self.residuals.units.n, self.residuals.gaps
+        spread = self.spreads.against(baseline).units[chosen].max()
+        wins, losses = _wins_and_losses(gaps[baseline] - gaps[chosen[0]], spread, n)
+        return tango_lower(float(wins), float(losses), n, _TANGO_SHARE * level)
+
+
+def _wins_and_losses(leads: Floats, spreads: Floats, n: int) -> tuple[Floats, Floats]:
+    """For pairs of columns: the rows that only the first gets right, and only the second."""
+    differing = spreads + n * leads**2
+    return np.rint((differing + n * leads) / 2), np.rint((differing - n * leads) / 2)

@@ -1,0 +1,76 @@
+"""The evidence of a table whose column means are the scores."""
+
+from rademacher.classes.tables.base import Table
+from rademacher.data.score_table import ScoreTable
+from rademacher.evidence.base import Evidence, Proofs
+from rademacher.evidence.binary import BinaryNoise, BinaryProofs
+from rademacher.evidence.bounded import BoundedNoise, BoundedProofs
+from rademacher.evidence.noise import Noise
+from rademacher.evidence.pooled import PooledNoise
+from rademacher.evidence.residuals import Residuals
+from rademacher.evidence.scale import Scale
+from rademacher.evidence.unbounded import UnboundedNoise
+from rademacher.evidence.units import pooled, units_premise, why_dependent
+
+_DECLARE = "declare it with --range LOW HIGH (score_range=)."
+
+
+def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -> Evidence:
+    residuals = pooled(rows, source, scale, time_series)
+    dependence = why_dependent(source, time_series, "" if scale.bounded else " and declare a --range")
+    is_binary = residuals.units.binary and scale.limits == (0, 1)
+    why_no_proof = dependence or _why_no_range(scale)
+    proofs: Proofs | None = (
+        None if why_no_proof else (BinaryProofs if is_binary else BoundedProofs)(residuals)
+    )
+    return Evidence(
+        scale=scale,
+        values=rows.means,
+        gaps=residuals.gaps,
+        n=rows.n,
+        unit=residuals.unit,
+        n_units=residuals.units.n,
+        are_independent=not dependence,
+        premises=(
+            _range_premise(scale, is_binary, source.score_range is not None),
+            units_premise(residuals, not dependence),
+        ),
+        proofs=proofs,
+        why_no_proof=why_no_proof,
+        noise=_noise(residuals, is_binary),
+    )
+
+
+def _noise(residuals: Residuals, is_binary: bool) -> Noise:
+    if not residuals.scale.bounded:
+        return UnboundedNoise(residuals)
+    if residuals.unit != "row":
+        return PooledNoise(residuals)
+    return BinaryNoise(residuals) if is_binary else BoundedNoise(residuals)
+
+
+def _why_no_range(scale: Scale) -> str | None:
+    if scale.bounded:
+        return None
+    if scale.lower_is_better:
+        return (
+            "a loss has no known ceiling, and one rare loss could move the mean any distance. "
+            f"If it cannot leave some range, {_DECLARE}"
+        )
+    return (
+        "the scores have no known range, and one rare score could move their mean any distance. "
+        f"If they cannot leave some range, {_DECLARE}"
+    )
+
+
+def _range_premise(scale: Scale, is_binary: bool, is_declared: bool) -> str:
+    direction = "Lower" if scale.lower_is_better else "Higher"
+    if scale.limits is None:
+        return f"{direction} is better. Scores are unbounded, and rare extremes are no worse than those seen."
+    low, high = scale.limits
+    claim = "can only be 0 or 1" if is_binary else f"lie in [{low:g}, {high:g}]"
+    if not is_declared:
+        claim += ", judging by the data. For a wider range, pass --range (score_range=)"
+    else:
+        claim += ", judging by the data" if is_binary else ", the declared range"
+    return f"{direction} is better. Scores {claim}."

@@ -1,0 +1,58 @@
+"""A table whose column means are the scores, with its rows pooled into independent units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.classes.tables.base import Table
+from rademacher.evidence.scale import Scale
+from rademacher.evidence.spreads import Spreads
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """Gaps, merits and spreads are all on the scale of merits."""
+
+    scale: Scale
+    rows: Table
+    units: Table  # `rows` itself if they are independent
+    unit: Literal["row", "group", "block"] = "row"
+    leak: float = 0.0  # the share of the variance that lies in correlations between units
+
+    @property
+    def width(self) -> int:
+        return len(self.rows.means)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """How far each candidate is behind the best; exactly 0 for a tie."""
+        oriented = -self.rows.means if self.scale.lower_is_better else self.rows.means
+        best = int(oriented.argmax())
+        gaps = oriented[best] - oriented
+        rounding = 1e-14 * abs(oriented[best]) + 1e-12 * np.sqrt(self.rows.spreads[best] / self.rows.n)
+        return np.where(gaps > rounding, gaps / self.scale.width, 0)
+
+    @cached_property
+    def merits(self) -> Floats:
+        merits = self.scale.merit(self.rows.means)
+        return np.clip(merits, 0, 1) if self.scale.bounded else merits
+
+    @cached_property
+    def spreads(self) -> Spreads:
+        return Spreads(self.rows, self.units, self.scale.width, self.leak)
+
+    @property
+    def effective_units(self) -> float:
+        """How many equal units would give a mean as steady as these do."""
+        weights = self.units.weights
+        return self.units.n if weights is None else float(self.units.n**2 / (weights @ weights))
+
+    def leads(self, firsts: Integers, seconds: Integers) -> Floats:
+        return self.gaps[seconds] - self.gaps[firsts, None]
+
+    def unit_merits(self, chosen: Integers) -> Floats:
+        merits = self.scale.merit(self.units.columns(chosen))
+        return np.clip(merits, 0, 1, out=merits)

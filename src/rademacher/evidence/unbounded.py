@@ -1,0 +1,69 @@
+"""Scores without a known range. They have no proof."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from rademacher.arrays import Array, Floats
+from rademacher.bounds.levels import student_quantile
+from rademacher.bounds.method import Method
+from rademacher.draws.sources import DrawnSigns
+from rademacher.evidence.noise import LEAST_DIVISOR, Noise, reciprocal_roots
+from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
+
+_ROUNDING = 1e-12
+_WILDEST_RIVAL = 5  # times the usual standard error
+_SKEW_ALLOWANCE = 3  # at most this many times Bonferroni's margin
+
+
+class UnboundedNoise(Noise):
+    @property
+    def _uses_halves(self) -> bool:
+        """Whether errors are t statistics of half the units, which show their skew."""
+        return self.freedom >= ENOUGH_FREEDOM
+
+    @property
+    def method(self) -> Method:
+        return Method(
+            f"{'half-sample bootstrap-t' if self._uses_halves else 'Student t'} by {self.residuals.unit}"
+        )
+
+    def can_estimate(self, spread: Spread) -> bool:
+        """Scores that never vary say nothing about how far they can."""
+        return bool(self.freedom > 0 and (spread.errors > _ROUNDING * abs(self.residuals.merits.max())).all())
+
+    @cached_property
+    def smoothing(self) -> Floats:
+        return np.zeros(self.residuals.width) if self._uses_halves else super().smoothing
+
+    def rival_errors(self, winner: int) -> Floats:
+        own = self.spreads.own.errors  # a run that diverged is far behind, however uncertain its mean
+        return np.minimum(super().rival_errors(winner), _WILDEST_RIVAL * max(own[winner], np.median(own)))
+
+    def standardised(self, sums: Array, spreads: Floats, signs: DrawnSigns, reference: int | None) -> Array:
+        """Half samples take their standard errors from the units whose sign is +1."""
+        sums = super().standardised(sums, spreads, signs, reference)
+        if not self._uses_halves:
+            return sums
+        n = self.residuals.units.n
+        # Twice the half's share of the spread. The 1/n keeps a half in which a column is constant finite.
+        shares = self.residuals.units.square_sums(signs, reciprocal_roots(spreads), reference)
+        shares += 1 - sums * sums / n
+        np.maximum(shares, 0, out=shares)
+        shares += 1 / n
+        shares *= n**2 / ((n - 2) * (n + 1))
+        return np.divide(sums, np.sqrt(shares, out=shares), out=sums)
+
+    def level(self, quantile: float, least: float, spread: Spread, roughness: float, sides: int) -> float:
+        tail = special.ndtr(-quantile)
+        if self._uses_halves and quantile < np.inf:
+            tail = special.stdtr((self.freedom - 1) / 2, -quantile)
+            widest = _SKEW_ALLOWANCE * student_quantile(least, self.freedom)
+            least = max(special.stdtr(self.freedom, -widest), 1e-300)
+        elif sides == 2:  # the signs of so few units cannot reach this far into the tail
+            return least
+        return max(tail / (LEAST_DIVISOR + 3 / self.freedom), least)  # sums of few signs are far from normal
+
+    def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats:
+        return merits - student_quantile(min(level, 0.49), self.freedom) * spread.errors
