@@ -6,7 +6,7 @@ candidates are equally good, which is where picking gains most and where folds a
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, TimeSeriesSplit
 
 from benchmarks.harness import Tally, print_tallies
 from rademacher import compare_search, confirm
@@ -50,6 +50,21 @@ class Neighbour(ClassifierMixin, BaseEstimator):
         return self.labels_[np.abs(X[:, [self.feature]] - self.values_).argmin(axis=1)]
 
 
+class Selector(ClassifierMixin, BaseEstimator):
+    """Keeps the few features that correlate best with y, and weights them by that."""
+
+    def __init__(self, kept=1):
+        self.kept = kept
+
+    def fit(self, X, y):
+        self.weights_ = y @ X
+        self.weights_[np.argsort(np.abs(self.weights_))[: -self.kept]] = 0
+        return self
+
+    def predict(self, X):
+        return np.sign(X @ self.weights_)
+
+
 def draw(generator, n, signal, structure=None, signs=True):
     normal = generator.normal(size=(n, FEATURES + 1))
     if structure == "groups":
@@ -88,6 +103,13 @@ def neighbour_run(generator, n, cv):
     return compare_search(models, *draw(generator, n, 0.0), cv=cv, refit=False, n_draws=400, n_jobs=1), 0.5
 
 
+def selector_run(generator, n, features, cv, width):
+    """Folds that share most of their rows all select the features that fit the whole sample by chance."""
+    X, y = generator.normal(size=(n, features)), generator.choice([-1.0, 1.0], n)
+    models = {kept: Selector(kept) for kept in range(1, width + 1)}
+    return compare_search(models, X, y, cv=cv, refit=False, n_draws=400, n_jobs=1), 0.5
+
+
 def confirm_run(generator, n, signal):
     """Hill climbing on the search rows, whose last three leaders are confirmed on as many fresh ones."""
     X, y = draw(generator, n, signal)
@@ -114,6 +136,12 @@ SETTINGS = [
     ("5 forward folds, 600 rows in time", 500, search_run, (600, 0.8, TimeSeriesSplit(5), 5, "time")),
     ("confirm, 3 finalists of 200, 60 rows", 1000, confirm_run, (60, 0.8)),
     ("10 folds, 200 rows, no signal, nearest neighbours", 1000, neighbour_run, (200, KFold(10))),
+    ("5 folds, 50 rows, selecting among 100 features", 1000, selector_run, (50, 100, KFold(5), 10)),
+    ("10 folds, 50 rows, selecting among 100 features", 1000, selector_run, (50, 100, KFold(10), 10)),
+    ("10 folds, selecting among 100, one candidate", 1000, selector_run, (50, 100, KFold(10), 1)),
+    ("leave-one-out, 50 rows, selecting among 100", 500, selector_run, (50, 100, LeaveOneOut(), 10)),
+    ("leave-one-out, selecting among 100, one candidate", 1000, selector_run, (50, 100, LeaveOneOut(), 1)),
+    ("10 folds, 50 rows, selecting among 12 features", 1000, selector_run, (50, 12, KFold(10), 10)),
 ]
 
 

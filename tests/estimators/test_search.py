@@ -58,6 +58,27 @@ def test_folds_widen_the_bounds_and_nothing_else(data):
     assert (found.score, found.luck) == (plain.score, plain.luck)
 
 
+@pytest.mark.parametrize(
+    ("cv", "features", "factor"),
+    [
+        (10, 12, 1.3),
+        (10, 100, 1.53),
+        (10, 1000, 1.53),
+        (model_selection.RepeatedKFold(n_splits=10, n_repeats=3, random_state=0), 100, 1.53),
+        (model_selection.LeaveOneOut(), 100, 1.9),
+    ],
+)
+def test_more_folds_and_more_features_widen_the_bounds_more(cv, features, factor):
+    X, y = np.random.default_rng(0).normal(size=(50, features)), np.arange(50) % 2
+    found = compare_search({"bayes": GaussianNB()}, X, y, cv=cv)
+    scores = ArrayBlocks(found.row_scores["bayes"][:, None])
+    plain = compare(ScoreTable(rows=scores, names=(0,), dependence="folds"))
+    assert found.score - found.calibrated.value == pytest.approx(
+        factor * (plain.score - plain.calibrated.value)
+    )
+    assert any(f"{factor} times as wide" in sentence for sentence in found.assumptions)
+
+
 def test_each_candidate_is_fitted_once_a_split(data):
     sizes = []
 

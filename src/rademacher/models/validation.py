@@ -1,6 +1,7 @@
 """The splits of a search, and what they imply about its rows."""
 
 from dataclasses import dataclass
+from math import prod
 from numbers import Integral
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedShuffleSplit, TimeSeriesSplit, check_cv
 
 from rademacher.arrays import Array, Integers
+from rademacher.bounds.folds import fold_widening, widening_note
 from rademacher.data.options import switch, whole_number
 from rademacher.errors import InputError
 from rademacher.models.samples import row_count
 from rademacher.models.splits import Split, held_out, is_share, make_splits
 
-FOLD_WIDENING = 1.3  # docs/proofs/search.md gives the reason
 _DEFAULT_FOLDS = 5
 _FOLDS = "cross-validation folds share training rows (a single split, such as cv=0.25, does not)"
 _STRATIFIED = (
@@ -54,17 +55,22 @@ def plan_validation(
     dependence = (
         _FOLDS if len(splits) > 1 else _STRATIFIED if isinstance(cv, StratifiedShuffleSplit) else None
     )
-    widening = FOLD_WIDENING if len(splits) > 1 and not time_series else 1.0
+    widening = _widening(splits, X) if len(splits) > 1 and not time_series else 1.0
     notes = []
     if widening > 1:
-        notes.append(
-            f"Each fold trains the others, so bounds are {widening} times as wide as for independent rows."
-        )
+        notes.append(widening_note(widening))
     if repeats.max() > 1:
         notes.append("A row that was validated on several times counts once, with its mean score.")
     return Validation(
         splits, rows, repeats, time_series, None if time_series else dependence, widening, tuple(notes)
     )
+
+
+def _widening(splits: list[Split], X: Any) -> float:
+    """Splits that each leave a kth of the rows out of training count as k folds, however many there are."""
+    n, shape = row_count(X), getattr(X, "shape", ())
+    left_out = n - np.mean([len(train) for train, _ in splits])
+    return fold_widening(n / max(float(left_out), 1.0), prod(shape[1:]) if len(shape) > 1 else None)
 
 
 def _check_groups_stay_whole(splits: list[Split], groups: Array) -> None:
