@@ -230,6 +230,13 @@ class TestSplits:
         result = compare({"part": [form.format(k + 1) for k in range(8)], **scores})
         assert (result.winner, result.n, result.proved) == ("osprey", 8, None)
 
+    @pytest.mark.parametrize(("folds", "factor"), [(10, 1.53), (50, 1.9)])
+    def test_out_of_fold_scores_get_wider_bounds(self, folds, factor, rng):
+        scores = {"heron": rng.random(50) < 0.6, "osprey": rng.random(50) < 0.9}
+        plain, result = compare(scores), compare({"fold": np.arange(50) % folds, **scores})
+        margins = [each.score - each.calibrated.value for each in (plain, result)]
+        assert margins[1] == pytest.approx(factor * margins[0], rel=0.02)
+
 
 class TestRowsThatAreCandidates:
     def test_a_grid_search_is_read_by_its_folds(self, rng, save):

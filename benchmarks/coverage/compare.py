@@ -2,17 +2,23 @@
 
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from scipy import stats
 
 import rademacher
+from benchmarks import tables
+from benchmarks.hard_series import hard_series_populations
+from benchmarks.hard_tails import hard_tail_populations
 from benchmarks.harness import Tally, print_tallies
-from benchmarks.tables import KINDS
 
 DRAWS = 512  # fewer than the default, which only makes the measured levels noisier
 TOLERANCE = 1e-9
+HARD = {"hard series": hard_series_populations, "hard tails": hard_tail_populations}
+KINDS = tables.KINDS | HARD
+HARD_COVERAGE = 0.92  # what approximate figures owe on those
 
 
 def verdicts(result, truth):
@@ -41,31 +47,39 @@ def verdicts(result, truth):
             yield "intervals", bound.status, held, np.mean(highs - lows) / 2
 
 
-def compare(scores, seed=0, **options):
-    return rademacher.compare(
-        scores, baseline=scores.shape[1] - 1, n_draws=DRAWS, rng=seed, n_jobs=1, **options
-    )
+def compare(scores, width, seed=0, **options):
+    return rademacher.compare(scores, baseline=width - 1, n_draws=DRAWS, rng=seed, n_jobs=1, **options)
 
 
-def simulated(population, runs):
+def simulated(population, runs, is_hard=False):
+    """A bound that is withheld is not false, so on hard populations it counts as held."""
     rng, totals = np.random.default_rng(list(population.name.encode())), defaultdict(lambda: np.zeros(3))
     for run in range(runs):
-        result = compare(population.sample(rng), run, **population.options)
+        result = compare(population.sample(rng), len(population.truth), run, **population.options)
         for figure, status, held, width in verdicts(result, population.truth):
             totals[figure, status] += held, width, 1
     for (figure, status), (held, width, count) in totals.items():
-        yield Tally(f"compare: {figure}", status, population.name, held, int(count), width / count)
+        tally = Tally(f"compare: {figure}", status, population.name, held, int(count), width / count)
+        if is_hard and status == "approximate":
+            tally = replace(
+                tally,
+                figure=f"{tally.figure}, hard",
+                held=held + runs - count,
+                runs=runs,
+                nominal=HARD_COVERAGE,
+            )
+        yield tally
 
 
 def enumerated(n):
     """Every table of two 0/1 candidates, at the least favourable of many joint distributions."""
     patterns = np.array([[1, 1], [1, 0], [0, 1], [0, 0]])
-    tables = [counts for counts in product(range(n + 1), repeat=4) if sum(counts) == n]
-    results = [compare(np.repeat(patterns, counts, axis=0)) for counts in tables]
+    samples = [counts for counts in product(range(n + 1), repeat=4) if sum(counts) == n]
+    results = [compare(np.repeat(patterns, counts, axis=0), 2) for counts in samples]
     worst = defaultdict(lambda: 1.0)
     for chances in np.random.default_rng(0).dirichlet([0.6] * 4, 150):
         totals = defaultdict(float)
-        for chance, result in zip(stats.multinomial.pmf(tables, n, chances), results, strict=True):
+        for chance, result in zip(stats.multinomial.pmf(samples, n, chances), results, strict=True):
             for figure, status, held, _ in verdicts(result, chances @ patterns):
                 totals[figure, status] += chance * held
         worst.update({key: min(worst[key], total) for key, total in totals.items()})
@@ -78,7 +92,7 @@ def enumerated(n):
 def tallies(effort=1.0, kinds=tuple(KINDS)):
     for kind in kinds:
         for population in KINDS[kind]():
-            yield from simulated(population, max(10, int(effort * population.runs)))
+            yield from simulated(population, max(10, int(effort * population.runs)), kind in HARD)
     if "0/1" in kinds:
         yield from enumerated(10)
         yield from enumerated(20)

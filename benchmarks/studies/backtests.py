@@ -16,7 +16,7 @@ def discoveries(returns, seed):
     cash = np.zeros(len(returns))
     table, options = np.column_stack([cash, returns]), {"baseline": 0, "n_draws": DRAWS, "rng": seed}
     mean = rademacher.compare(table, time_series=True, **options)
-    sharpe = rademacher.compare(table, metric="sharpe", periods_per_year=252, **options)
+    sharpe = rademacher.compare(table, metric="sharpe", periods_per_year=252, prices=False, **options)
     spa, step = SPA(cash, -returns, reps=DRAWS, seed=seed), StepM(cash, -returns, reps=DRAWS, seed=seed)
     spa.compute()
     try:

@@ -22,13 +22,42 @@ if TYPE_CHECKING:
     from rademacher.questions.shattering import find_shattered, shattering
     from rademacher.questions.threshold import threshold
     from rademacher.readers.scores import read_scores
-    from rademacher.results.base import Bound
+    from rademacher.results.audit import Audit
+    from rademacher.results.base import Bound, Result
+    from rademacher.results.certificate import Certificate
+    from rademacher.results.comparison import Candidate, Comparison, Gain
+    from rademacher.results.complexity import Complexity
+    from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
+    from rademacher.results.plan import PairedPlan, Plan
+    from rademacher.results.probe import Probe
+    from rademacher.results.probe_curve import ProbeCurve
+    from rademacher.results.search import Confirmation, SearchComparison
+    from rademacher.results.shattering import ShatteredSet, Shattering
+    from rademacher.results.threshold import Threshold
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {
+    "Audit": "results.audit",
     "Bound": "results.base",
+    "Result": "results.base",
+    "Certificate": "results.certificate",
+    "Candidate": "results.comparison",
+    "Comparison": "results.comparison",
+    "Gain": "results.comparison",
+    "Complexity": "results.complexity",
+    "DistributionalComplexity": "results.distribution",
+    "UniformDeviation": "results.distribution",
+    "PairedPlan": "results.plan",
+    "Plan": "results.plan",
+    "Probe": "results.probe",
+    "ProbeCurve": "results.probe_curve",
+    "Confirmation": "results.search",
+    "SearchComparison": "results.search",
+    "ShatteredSet": "results.shattering",
+    "Shattering": "results.shattering",
+    "Threshold": "results.threshold",
     "Question": "data.asking",
     "ScoreTable": "data.score_table",
     "audit": "questions.audit",
@@ -49,10 +78,28 @@ _HOMES = {
 }
 
 __all__ = [
+    "Audit",
     "Bound",
+    "Candidate",
+    "Certificate",
+    "Comparison",
+    "Complexity",
+    "Confirmation",
+    "DistributionalComplexity",
+    "Gain",
     "InputError",
+    "PairedPlan",
+    "Plan",
+    "Probe",
+    "ProbeCurve",
     "Question",
+    "Result",
     "ScoreTable",
+    "SearchComparison",
+    "ShatteredSet",
+    "Shattering",
+    "Threshold",
+    "UniformDeviation",
     "audit",
     "bounds",
     "certify",

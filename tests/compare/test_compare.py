@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import FrozenInstanceError
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rademacher import InputError, compare, read_scores
-from rademacher.bounds.betting import Stakes, betting_lower
+from rademacher.bounds.gaffke import gaffke_lower, gaffke_tail
 
 
 def coins(n, rates, seed=0):
@@ -28,7 +29,7 @@ def test_swe_bench(real_data):
     assert 0.724 <= result.proved.value < 0.74 < result.calibrated.value < 0.752
     assert (result.proved.status, result.calibrated.status) == ("proved", "calibrated")
     assert len(result.could_be_best) == 17
-    assert result.luck == pytest.approx(0.012, abs=0.002)
+    assert result.luck == pytest.approx(0.015, abs=0.004)
     assert result.rademacher.complexity == pytest.approx(0.042, abs=0.001)
     assert result.rademacher.value == pytest.approx(0.598, abs=0.003)
     assert len(str(result).splitlines()) <= 32
@@ -128,32 +129,48 @@ def test_the_set_is_every_pair_tested_by_mcnemar():
     assert set(compare(scores).could_be_best) == expected
 
 
-def test_the_set_is_every_pair_tested_by_betting():
+def test_the_set_is_every_pair_tested_by_gaffke():
     scores = graded(300, 30)
-    wealth = [Stakes(300).log_wealth(scores - scores[:, [j]]).max() for j in range(30)]
-    assert set(compare(scores).could_be_best) == {j for j in range(30) if wealth[j] < np.log(29 / 0.05)}
+    tails = [min(gaffke_tail(rival - scores[:, j], -1) for rival in scores.T) for j in range(30)]
+    assert set(compare(scores).could_be_best) == {j for j in range(30) if tails[j] > 0.05 / 29}
 
 
-def test_bounded_scores_are_bet_on_at_the_shared_level():
+def test_bounded_scores_get_gaffkes_bound_at_the_shared_level():
     scores = graded(200, 5)
     result = compare(scores, baseline=0, n_tried=50)
     best = scores[:, result.winner]
-    assert result.proved.value == pytest.approx(betting_lower(best, 0.05 / 50))
+    assert result.proved.value == pytest.approx(gaffke_lower(best, 0.05 / 50))
     assert result.baseline.proved.value == pytest.approx(
-        2 * betting_lower((1 + best - scores[:, 0]) / 2, 0.05 / 49) - 1
+        2 * gaffke_lower((1 + best - scores[:, 0]) / 2, 0.05 / 49) - 1
     )
     assert result.rademacher is None
 
 
 @pytest.mark.parametrize("binary", [True, False])
-def test_luck_is_the_loss_on_the_other_half(binary):
+def test_luck_is_the_fall_from_three_quarters_to_the_fourth(binary):
     scores = coins(8, [0.6] * 4, seed=3) if binary else graded(8, 4)
-    losses = []
-    for split in range(1, 255):
-        half = split >> np.arange(8) & 1 == 1
-        picks = np.isclose(scores[half].mean(axis=0), scores[half].mean(axis=0).max())
-        losses.append(scores.mean(axis=0).max() - scores[~half][:, picks].mean())
-    assert compare(scores, n_draws=40_000).luck == pytest.approx(np.mean(losses), abs=0.003)
+    falls, chances = [], []
+    for held_out in map(np.array, list(product([False, True], repeat=8))[1:-1]):
+        picking, scoring = scores[~held_out].mean(axis=0), scores[held_out].mean(axis=0)
+        fall = (picking - scoring)[np.isclose(picking, picking.max())].mean()
+        falls.append(fall * np.sqrt(1 - held_out.mean()))
+        chances.append(3.0 ** -held_out.sum())
+    assert compare(scores, n_draws=200_000).luck == pytest.approx(
+        np.average(falls, weights=chances), abs=0.004
+    )
+
+
+def test_a_real_winner_is_not_charged_for_the_field():
+    scores = np.random.default_rng(0).normal(size=(400, 300))
+    scores[:, 7] += 6 / 20 - scores[:, 7].mean()
+    result = compare(scores)
+    assert (result.winner, result.luck_status) == (7, "approximate")
+    assert result.luck < 0.3 / 20
+
+
+def test_thirty_wins_and_seventeen_losses_prove_a_gain():
+    scores = np.repeat([[1, 0], [0, 1], [1, 1]], [30, 17, 453], axis=0)
+    assert compare(scores, baseline=1).baseline.proved.value == pytest.approx(0.001534, abs=2e-6)
 
 
 def test_direction_and_range_only_change_the_units():
@@ -207,14 +224,29 @@ def test_threads_change_nothing_and_the_seed_is_recorded(scores):
     assert drawn == compare(scores, rng=drawn.seed) != compare(scores)
 
 
-def test_contrary_verdicts_are_explained():
-    scores = np.zeros((200, 2), int)
-    scores[:5, 0] = 1
-    result = compare(scores, baseline=1)
-    assert result.could_be_best == (0,)
-    assert result.baseline.proved.value < result.baseline.gain
-    scores[5:12, 0], scores[12:15, 1] = 1, 1
-    assert "no contradiction" in " ".join(compare(scores, baseline=1).report().verdict)
+@pytest.mark.parametrize("wins", range(3, 14))
+def test_a_gain_is_proved_just_when_the_baseline_is_ruled_out(wins):
+    result = compare(np.repeat([[1, 0], [0, 1], [0, 0]], [wins, 2, 190], axis=0), baseline=1)
+    assert (result.baseline.proved > 0) == (result.could_be_best == (0,))
+
+
+def test_the_verdict_leads_with_one_bound_and_explains_its_words():
+    result = compare(coins(400, [0.9, 0.7, 0.7]), baseline=1)
+    first, *rest = result.report().verdict
+    assert first.count("at least") == 1
+    assert first.endswith(f"{result.proved.phrase()} (proved).")
+    assert rest[1].startswith("No other candidate in the table is better (proved)")
+    assert rest[-2].startswith("Calibrated means")
+    assert "coin flip" in rest[-1]
+    assert any("baseline was named before" in premise for premise in result.baseline.proved.assumes)
+
+
+def test_a_verdict_says_when_nothing_is_shown():
+    noise = np.random.default_rng(0).normal(size=(500, 20))
+    assert str(compare(noise, metric="sharpe", periods_per_year=252)).startswith("No edge is shown")
+    assert not str(compare(noise + 0.5, metric="sharpe", periods_per_year=252)).startswith("No edge")
+    assert str(compare(coins(8, [0.7] * 4))).startswith("Too few rows to tell")
+    assert not str(compare(coins(800, [0.7] * 4))).startswith("Too few")
 
 
 def test_results_are_frozen():

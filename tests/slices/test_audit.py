@@ -10,7 +10,8 @@ import pytest
 from scipy import stats
 
 from rademacher import InputError, audit
-from rademacher.bounds.slice_rates import beats_every_mean, chernoff_upper, log_fisher_p_value
+from rademacher.bounds.binomial import chernoff_upper
+from rademacher.bounds.slice_rates import beats_every_mean, log_fisher_p_value
 
 
 def customers(n=20_000, seed=0, inside=0.3):

@@ -6,6 +6,8 @@ from scipy import special
 
 from rademacher.arrays import Floats
 
+_LEAST_LEVEL = 1e-110  # far below it SciPy's inverse gives NaN or a false bound, so Chernoff's stands in
+
 
 def _floats(*values: ArrayLike) -> list[Floats]:
     return [np.asarray(value, np.float64) for value in values]
@@ -21,10 +23,31 @@ def binomial_at_least(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
 def clopper_pearson_upper(k: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Floats:
     """An upper bound on a rate seen k times in n trials, wrong with probability at most `delta`."""
     k, n, delta = _floats(k, n, delta)
-    return np.where(k >= n, 1.0, special.betainccinv(k + 1, np.where(k >= n, 1.0, n - k), delta))[()]
+    exact = np.where(k >= n, 1.0, special.betainccinv(k + 1, np.where(k >= n, 1.0, n - k), delta))
+    if (is_extreme := delta < _LEAST_LEVEL).any():
+        exact = np.where(is_extreme, chernoff_upper(k / n, n, delta), exact)
+    return exact[()]
 
 
 def clopper_pearson_lower(k: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Floats:
     """A lower bound on a rate seen k times in n trials, wrong with probability at most `delta`."""
     k, n, delta = _floats(k, n, delta)
-    return np.where(k <= 0, 0.0, special.betaincinv(np.where(k <= 0, 1.0, k), n - k + 1, delta))[()]
+    exact = np.where(k <= 0, 0.0, special.betaincinv(np.where(k <= 0, 1.0, k), n - k + 1, delta))
+    if (is_extreme := delta < _LEAST_LEVEL).any():
+        exact = np.where(is_extreme, 1 - chernoff_upper(1 - k / n, n, delta), exact)
+    return exact[()]
+
+
+def chernoff_upper(means: Floats, sizes: Floats, deltas: Floats) -> Floats:
+    """Upper bounds on the means of losses in [0, 1], from their sample means alone."""
+    allowance = -np.log(deltas) / sizes
+    low, high = means, np.ones_like(means)
+    for _ in range(40):
+        middle = (low + high) / 2
+        ruled_out = divergence(means, middle) >= allowance
+        low, high = np.where(ruled_out, low, middle), np.where(ruled_out, middle, high)
+    return high
+
+
+def divergence(seen: Floats | float, true: Floats) -> Floats:
+    return special.rel_entr(seen, true) + special.rel_entr(1 - seen, 1 - true)

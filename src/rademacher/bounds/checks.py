@@ -9,12 +9,14 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
+from rademacher.numberlike import NumberLike
 
 MAX_ROWS = 10**14  # with a ghost sample 16 times the size, every count is still exact in float64
 
 
 def number(value: Any, name: str, least: float = 0.0, most: float = math.inf) -> float:
     """A finite number from `least` to `most`."""
+    value = value.value if isinstance(value, NumberLike) else value
     is_real = isinstance(value, Real) and not isinstance(value, bool)
     if not (is_real and least <= value <= most and abs(value) < 1e300):
         raise InputError(f"{name} must be a finite number{_span(least, most)}; got {value!r}.")
@@ -28,7 +30,7 @@ def positive(value: Any, name: str) -> float:
 
 
 def fraction(value: Any, name: str) -> float:
-    if not (isinstance(value, Real) and 0 < float(value) < 1):
+    if not (isinstance(value, Real | NumberLike) and 0 < float(value) < 1):
         raise InputError(f"{name} must be above 0 and below 1, such as 0.05; got {value!r}.")
     return float(value)
 
@@ -47,8 +49,13 @@ def surprise(delta: Any) -> float:
 
 
 def log_count(count: Any, name: str) -> float:
-    """The logarithm of a count, which may be an integer of any size."""
-    return math.log(whole_number(count, name))
+    """The logarithm of a count, which may be an integer of any size or a `Growth`."""
+    return log_size(count, name) if hasattr(count, "log") else math.log(whole_number(count, name))
+
+
+def log_size(value: Any, name: str = "log_growth") -> float:
+    """The logarithm of a number of labellings, given as such or as a `Growth`."""
+    return number(getattr(value, "log", value), name)
 
 
 def numbers(values: Any, name: str, least: float = -math.inf, most: float = math.inf) -> Floats:

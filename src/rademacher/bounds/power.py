@@ -12,7 +12,6 @@ from rademacher.bounds.paired import mcnemar_tail
 
 _MOST_COUNTS = 256
 _DEVIATIONS = 6
-_STAKES = 0.95 * 0.85 ** np.arange(110)
 
 
 def mcnemar_power(n: int, gap: float, disagreement: float, level: float = 0.05) -> float:
@@ -67,12 +66,12 @@ def normal_power(n: int, gap: float, deviation: float, level: float) -> float:
     return float(special.ndtr(gap * math.sqrt(n) / deviation - critical))
 
 
-def betting_power(n: int, differences: Floats, chances: Floats, level: float) -> float:
-    """The same for the betting test, on `differences` in [−1, 1] that have these `chances`, in the normal limit.
+def gaffke_power(n: int, gap: float, deviation: float, skew: float, level: float) -> float:
+    """The same for Gaffke's test, on differences of at least −1, in the normal limit.
 
-    It is the power at the best fixed stake; the test picks its stake in hindsight, and so has more.
+    The total must pass a normal quantile, joined by that of the added worst row and by an allowance for a long
+    lower tail.
     """
-    gains = np.log1p(_STAKES[:, None] * differences)
-    means = gains @ chances
-    spreads = np.maximum(np.sqrt(n * (gains - means[:, None]) ** 2 @ chances), 1e-100)
-    return float(special.ndtr(((n * means + math.log(level)) / spreads).max()))
+    z, noise = -special.ndtri(level), deviation * math.sqrt(n)
+    needed = 1 + math.hypot(z * noise, -math.log(level) - 1) + max(0.0, -skew) * deviation * z * z / 3
+    return float(special.ndtr((n * gap - needed * (1 + gap)) / noise))

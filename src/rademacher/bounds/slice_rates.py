@@ -5,10 +5,10 @@ from math import ceil, log2, sqrt
 from typing import Self
 
 import numpy as np
-from scipy.special import gammaln, rel_entr
+from scipy.special import gammaln
 
-from rademacher.arrays import Array, Floats
-from rademacher.bounds.binomial import binomial_at_least
+from rademacher.arrays import Floats
+from rademacher.bounds.binomial import binomial_at_least, divergence
 
 _MEANS_A_STEP = 33
 _REFINEMENTS = 3
@@ -79,21 +79,6 @@ def _log_wealth(gains: Moments, means: Floats, stakes: Floats, weights: Floats) 
 def _log_p_values(losses: Moments, means: Floats, binary: bool) -> Floats:
     """Against the mean loss being at most each of `means`."""
     if not binary:
-        return -losses.n * _divergence(losses.share, np.minimum(means / losses.high, losses.share))
+        return -losses.n * divergence(losses.share, np.minimum(means / losses.high, losses.share))
     with np.errstate(divide="ignore"):
         return np.log(binomial_at_least(round(losses.share * losses.n), losses.n, means))
-
-
-def chernoff_upper(means: Floats, sizes: Array, deltas: Floats) -> Floats:
-    """Upper bounds on the means of losses in [0, 1], from their sample means alone."""
-    allowance = -np.log(deltas) / sizes
-    low, high = means, np.ones_like(means)
-    for _ in range(24):
-        middle = (low + high) / 2
-        ruled_out = _divergence(means, middle) >= allowance
-        low, high = np.where(ruled_out, low, middle), np.where(ruled_out, middle, high)
-    return high
-
-
-def _divergence(seen: Floats | float, true: Floats) -> Floats:
-    return rel_entr(seen, true) + rel_entr(1 - seen, 1 - true)

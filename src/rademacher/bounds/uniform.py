@@ -6,7 +6,7 @@ largest absolute value that a member takes.
 
 import math
 
-from rademacher.bounds.checks import log_count, number, positive, rows, surprise
+from rademacher.bounds.checks import log_count, log_size, number, positive, rows, surprise
 from rademacher.bounds.concentration import hoeffding_margin, hoeffding_tail
 
 
@@ -33,19 +33,18 @@ def finite_class_complexity(
 
     `as_printed` gives the looser 2b√(ln(2N)/n), which holds in either convention.
     """
-    log_size = log_count(n_functions, "n_functions")
-    ceiling = growth_complexity(log_size, n, absolute=absolute or as_printed)
+    ceiling = growth_complexity(log_count(n_functions, "n_functions"), n, absolute=absolute or as_printed)
     return positive(bound, "bound") * ceiling * (math.sqrt(2) if as_printed else 1)
 
 
 def growth_complexity(log_growth: float, n: int, *, absolute: bool = False) -> float:
     """A ceiling on the complexity of a class with values in [−1, 1] and exp(log_growth) patterns on n rows."""
-    return math.sqrt(2 * (number(log_growth, "log_growth") + absolute * math.log(2)) / rows(n))
+    return math.sqrt(2 * (log_size(log_growth) + absolute * math.log(2)) / rows(n))
 
 
 def correlation_ceiling(log_growth: float, n: int, delta: float = 0.05) -> float:
     """With probability 1 − δ, no member of a ±1 class correlates with n coin flips by more than this."""
-    return growth_complexity(number(log_growth, "log_growth") + surprise(delta), n)
+    return growth_complexity(log_size(log_growth) + surprise(delta), n)
 
 
 def distributional_margin(complexity: float, n: int, delta: float = 0.05) -> float:

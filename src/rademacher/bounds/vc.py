@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import TypedDict, Unpack
 
-from rademacher.bounds.checks import fraction, log_count, number, rows, surprise
+from rademacher.bounds.checks import fraction, log_count, log_size, rows, surprise
 from rademacher.bounds.concentration import hoeffding_margin
 from rademacher.bounds.growth import log_sauer
 from rademacher.bounds.search import rows_reaching
@@ -34,7 +34,7 @@ def log_growth_at(points: int, size: ClassSize) -> float:
         return log_count(size["n_functions"], "n_functions")
     if not callable(size["log_growth"]):
         raise InputError("log_growth must be a function from a number of points to ln(most labellings).")
-    return number(size["log_growth"](points), "The value of log_growth")
+    return log_size(size["log_growth"](points), "The value of log_growth")
 
 
 def vc_margin(n: int, delta: float = 0.05, **size: Unpack[ClassSize]) -> float:

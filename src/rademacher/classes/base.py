@@ -9,6 +9,7 @@ from rademacher.data.features import Features, as_features
 from rademacher.data.labels import Labels
 from rademacher.data.options import Range
 from rademacher.errors import InputError
+from rademacher.numberlike import NumberLike
 from rademacher.signs import Signs
 
 
@@ -38,8 +39,8 @@ class Growth:
     exact: bool  # False: an upper bound
 
 
-@dataclass(frozen=True)
-class Dimension:
+@dataclass(frozen=True, eq=False)
+class Dimension(NumberLike):
     """The VC dimension: the size of the largest set that a class shatters."""
 
     value: float  # a whole number, or infinity

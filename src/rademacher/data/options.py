@@ -9,6 +9,7 @@ import numpy as np
 
 from rademacher.errors import InputError
 from rademacher.machine.threads import available_cores
+from rademacher.numberlike import NumberLike
 
 DEFAULT_SEED = 0
 MAX_DRAWS = 10_000_000
@@ -28,6 +29,7 @@ def failure_probability(confidence: float) -> float:
 
 
 def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
+    value = value.value if isinstance(value, NumberLike) else value
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not is_whole or not least <= int(value) <= most:
         span = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"

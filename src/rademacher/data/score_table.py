@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from rademacher.arrays import Array
 from rademacher.data.asking import Doubt, spelled
 from rademacher.data.blocks import Blocks
@@ -31,6 +33,7 @@ class ScoreTable:
     category: Grouping | None = None  # the population is made of its values
     times: Array | None = None  # one a row, if the rows are in time: datetime64, or numbers
     dependence: str | None = None  # why the rows are not independent, if groups and times do not say
+    folds: int | None = None  # how many, if the scores come from cross-validation and the source says
     measure: str | None = None  # what the scores are, where the source says
     lower_is_better: bool | None = None
     score_range: Range | None = None  # where the user or the source says
@@ -47,6 +50,12 @@ class ScoreTable:
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows.shape
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        """The scores, as (examples, candidates) floats."""
+        if copy is False:
+            raise ValueError("The scores are read into a new array, so copy=False is not possible.")
+        return self.rows.mapped(np.asarray).astype(dtype or np.float64, copy=False)
 
     @property
     def ids(self) -> Array | None:

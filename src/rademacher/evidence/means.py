@@ -11,6 +11,7 @@ from rademacher.evidence.residuals import Residuals
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.unbounded import UnboundedNoise
 from rademacher.evidence.units import pooled, units_premise, why_dependent
+from rademacher.evidence.weighted import WeightedProofs
 
 _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 
@@ -18,11 +19,7 @@ _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -> Evidence:
     residuals = pooled(rows, source, scale, time_series)
     dependence = why_dependent(source, time_series, "" if scale.bounded else " and declare a --range")
-    is_binary = residuals.units.binary and scale.limits == (0, 1)
     why_no_proof = dependence or _why_no_range(scale)
-    proofs: Proofs | None = (
-        None if why_no_proof else (BinaryProofs if is_binary else BoundedProofs)(residuals)
-    )
     return Evidence(
         scale=scale,
         values=rows.means,
@@ -32,21 +29,27 @@ def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -
         n_units=residuals.units.n,
         are_independent=not dependence,
         premises=(
-            _range_premise(scale, is_binary, source.score_range is not None),
+            _range_premise(scale, residuals.are_binary, source.score_range is not None),
             units_premise(residuals, not dependence),
         ),
-        proofs=proofs,
+        proofs=None if why_no_proof else proofs_for(residuals),
         why_no_proof=why_no_proof,
-        noise=_noise(residuals, is_binary),
+        noise=noise_for(residuals),
     )
 
 
-def _noise(residuals: Residuals, is_binary: bool) -> Noise:
+def proofs_for(residuals: Residuals) -> Proofs:
+    if residuals.units.weights is not None:
+        return WeightedProofs(residuals)
+    return BinaryProofs(residuals) if residuals.are_binary else BoundedProofs(residuals)
+
+
+def noise_for(residuals: Residuals) -> Noise:
     if not residuals.scale.bounded:
         return UnboundedNoise(residuals)
     if residuals.unit != "row":
         return PooledNoise(residuals)
-    return BinaryNoise(residuals) if is_binary else BoundedNoise(residuals)
+    return BinaryNoise(residuals) if residuals.are_binary else BoundedNoise(residuals)
 
 
 def _why_no_range(scale: Scale) -> str | None:

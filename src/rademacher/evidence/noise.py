@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 from scipy import special
@@ -63,6 +64,8 @@ class Noise(ABC):
         """
         (sums, balances), n = self.sums(signs), self.residuals.units.n
         sums -= sums[reference].copy()
+        if self.residuals.leak:
+            sums /= sqrt(1 - self.residuals.leak)
         is_split = np.abs(balances) < n * (1 - 1e-6)
         kept, held_out = (np.where(is_split, n + sign * balances, n).astype(sums.dtype) for sign in (-1, 1))
         leads = (self.residuals.gaps[reference] - self.residuals.gaps)[:, None].astype(sums.dtype)
@@ -89,6 +92,14 @@ class Noise(ABC):
 
     @abstractmethod
     def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats: ...
+
+    def unseen_floors(self, delta: float) -> Floats:
+        """What each merit would be with the bad units that a sample misses with chance δ. No floor is higher."""
+        return self.residuals.merits
+
+    def unseen_loss(self, baseline: int, delta: float) -> float:
+        """What they would take from the winner's gain."""
+        return 0.0
 
     def floors(self, chosen: Integers, level: float) -> Floats:
         return self._floors(self.residuals.merits[chosen], self.spreads.own[chosen], level)

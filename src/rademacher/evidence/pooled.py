@@ -10,6 +10,7 @@ from rademacher.bounds.levels import student_quantile, two_point_lower
 from rademacher.bounds.method import Method
 from rademacher.evidence.noise import Noise
 from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
+from rademacher.evidence.unseen import unseen_share
 
 _UNSEEN_SHORTFALL = 0.25  # of its merit, which a group that did not show might have lost
 
@@ -31,6 +32,9 @@ class PooledNoise(Noise):
         if sides == 2 and self.freedom < ENOUGH_FREEDOM:  # the signs of so few units cannot reach this far
             return least
         return super().level(quantile, least, spread, roughness, sides)
+
+    def unseen_floors(self, delta: float) -> Floats:
+        return self.residuals.merits * (1 - unseen_share(self.residuals, delta))
 
     def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats:
         level = min(level, 0.49)

@@ -26,6 +26,10 @@ class Residuals:
     def width(self) -> int:
         return len(self.rows.means)
 
+    @property
+    def are_binary(self) -> bool:
+        return self.units.binary and self.scale.limits == (0, 1)
+
     @cached_property
     def gaps(self) -> Floats:
         """How far each candidate is behind the best; exactly 0 for a tie."""
@@ -34,6 +38,14 @@ class Residuals:
         gaps = oriented[best] - oriented
         rounding = 1e-14 * abs(oriented[best]) + 1e-12 * np.sqrt(self.rows.spreads[best] / self.rows.n)
         return np.where(gaps > rounding, gaps / self.scale.width, 0)
+
+    @cached_property
+    def ranking(self) -> Integers:
+        return np.argsort(self.gaps, kind="stable")
+
+    @property
+    def winner(self) -> int:
+        return int(self.ranking[0])
 
     @cached_property
     def merits(self) -> Floats:

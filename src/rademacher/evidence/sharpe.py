@@ -6,7 +6,7 @@ from numbers import Real
 
 import numpy as np
 
-from rademacher.arrays import Array
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes.tables.base import Table
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
@@ -61,7 +61,24 @@ def sharpe_contributions(source: ScoreTable, returns: Table, periods_per_year: f
     cells = returns.columns(np.arange(width))
     cells -= returns.means
     cells /= deviations
+    worst_rows, shortfalls = _unseen_crashes(cells, ratios)
     cells -= ratios / 2 * (cells**2 - (n - 1) / n)
-    cells += ratios
+    cells[worst_rows, np.arange(width)] -= n * shortfalls  # with the next line, the mean stays as it is
+    cells += ratios + shortfalls
     cells *= sqrt(periods_per_year)
     return replace(source, rows=ArrayBlocks(cells))
+
+
+def _unseen_crashes(standardised: Floats, ratios: Floats) -> tuple[Integers, Floats]:
+    """Each column's worst row, and how far its ratio would fall were that row as bad as the table's usual worst.
+
+    Where most strategies crash now and then, the winner is one whose crashes happened not to come, and nothing in
+    its own returns shows the risk. A crash is measured against the nearer of a column's two extremes.
+    """
+    n, worst_rows = len(standardised), standardised.argmin(axis=0)
+    losses, gains = -standardised[worst_rows, np.arange(len(ratios))], standardised.max(axis=0)
+    varies = gains > 0
+    depth = np.median(losses[varies] / gains[varies]) if varies.any() else 0.0
+    extra = np.maximum(depth * np.minimum(losses, gains) - losses, 0)
+    variances = 1 + extra * (2 * losses + extra * (n - 1) / n) / (n - 1)
+    return worst_rows, np.maximum(ratios - (ratios - extra / n) / np.sqrt(variances), 0)

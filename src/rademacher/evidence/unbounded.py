@@ -11,6 +11,7 @@ from rademacher.bounds.method import Method
 from rademacher.draws.sources import DrawnSigns
 from rademacher.evidence.noise import LEAST_DIVISOR, Noise, reciprocal_roots
 from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
+from rademacher.evidence.unseen import unseen_margin
 
 _ROUNDING = 1e-12
 _WILDEST_RIVAL = 5  # times the usual standard error
@@ -64,6 +65,12 @@ class UnboundedNoise(Noise):
         elif sides == 2:  # the signs of so few units cannot reach this far into the tail
             return least
         return max(tail / (LEAST_DIVISOR + 3 / self.freedom), least)  # sums of few signs are far from normal
+
+    def unseen_floors(self, delta: float) -> Floats:
+        return self.residuals.merits - unseen_margin(self.residuals, delta)
+
+    def unseen_loss(self, baseline: int, delta: float) -> float:
+        return unseen_margin(self.residuals, delta, baseline)
 
     def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats:
         return merits - student_quantile(min(level, 0.49), self.freedom) * spread.errors

@@ -1,10 +1,10 @@
 """Rows that are not independent are pooled into units that are: groups, or blocks of time."""
 
-from math import isqrt
+from math import isqrt, sqrt
 
 import numpy as np
 
-from rademacher.arrays import Array, Integers
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes.tables.base import Table
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.clustering import memory
@@ -12,12 +12,15 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.residuals import Residuals
 from rademacher.evidence.scale import Scale
+from rademacher.evidence.slow_drift import hidden_share, varying_run_means
 from rademacher.wording import counted
 
 MAX_UNIT_CELLS = 500_000_000
 _FEWEST_BLOCKS = 6
 _BLOCK_IN_MEMORIES = 10  # a block this many times the series' memory misses a tenth of the variance
 _COLUMNS_CONSULTED = 8
+_COLUMNS_POOLED = 16  # for the spectrum and the skew
+_BURST_ALLOWANCE = 4.5  # set by simulation, on squared GARCH errors
 
 
 def pooled(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> Residuals:
@@ -25,7 +28,7 @@ def pooled(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> 
     if source.grouping is not None:
         labels, leak = source.grouping.numbered(), 0.0
     elif time_series:
-        labels, leak = block_units(rows, source.times, np.argsort(single.gaps, kind="stable"))
+        labels, leak = block_units(rows, source.times, single.ranking)
     else:
         return single
     sizes = np.bincount(labels)
@@ -74,13 +77,15 @@ def units_premise(residuals: Residuals, are_independent: bool) -> str:
 
 
 def block_units(table: Table, dates: Array | None, ranking: Integers) -> tuple[Integers, float]:
-    """Each row's block of consecutive rows, and the share of the variance that the blocks' borders cut off.
+    """Each row's block of consecutive rows, and the share of the variance that the blocks do not show.
 
     A block has about √n rows, and more where the leaders' scores persist.
     """
     order = np.arange(table.n) if dates is None else np.argsort(dates, kind="stable")
-    leaders = table.columns(ranking[:_COLUMNS_CONSULTED])[order]
-    reach = memory(leaders)
+    leaders = table.columns(ranking[:_COLUMNS_POOLED])
+    if dates is not None:
+        leaders = leaders[order]
+    reach = memory(leaders[:, :_COLUMNS_CONSULTED])
     length = max(isqrt(table.n), _BLOCK_IN_MEMORIES * reach)
     count = min(table.n, max(_FEWEST_BLOCKS, int(table.n / length)))
     units = np.empty(table.n, np.int64)
@@ -88,4 +93,19 @@ def block_units(table: Table, dates: Array | None, ranking: Integers) -> tuple[I
     if dates is not None:  # rows of one date stay together, in the block of the first of them
         _, first, same_date = np.unique(dates[order], return_index=True, return_inverse=True)
         units[order] = units[order[first]][same_date]
-    return np.unique(units, return_inverse=True)[1], min(0.75, reach * count / table.n)
+    leak = max(min(0.75, reach * count / table.n), hidden_share(leaders, count))
+    # Bursts that outlast a block skew the mean more than the sign draws show, and the winner is one that had none.
+    widening = 1 + _BURST_ALLOWANCE * _block_skew(leaders, count) * leak / sqrt(count)
+    return np.unique(units, return_inverse=True)[1], 1 - (1 - leak) / widening**2
+
+
+def _block_skew(series: Floats, count: int) -> float:
+    """The size of the skewness of `count` block means, pooled over the columns, less its standard error."""
+    means = varying_run_means(series, len(series) // count)
+    if len(means) < _FEWEST_BLOCKS or not means.size:
+        return 0.0
+    means -= means.mean(axis=0)
+    means /= means.std(axis=0)
+    count, correlations = len(means), means.T @ means / len(means)
+    skew = abs((means * means * means).mean()) * sqrt(count * (count - 1)) / (count - 2)
+    return max(0.0, float(skew) - sqrt(6 / count * abs((correlations**2 * correlations).mean())))

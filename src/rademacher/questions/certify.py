@@ -143,14 +143,7 @@ def _certificate(found: list[Proof], rows: TrainingSet, confidence: float, seed:
         n_features=len(rows.features.columns),
         errors=best.errors,
         training_error=best.errors / n,
-        proved=Bound(
-            value=best.value,
-            side="upper",
-            status="proved",
-            confidence=confidence,
-            method=best.method,
-            assumes=assumes,
-        ),
+        proved=Bound.by(best.method, best.value, "upper", confidence=confidence, assumes=assumes),
         rademacher=_rademacher_bound(side, assumes, confidence) if side else None,
         theorem_3=side.theorem_3 if side else None,
         guessing_error=guessing_error,
@@ -166,12 +159,11 @@ def _certificate(found: list[Proof], rows: TrainingSet, confidence: float, seed:
 
 
 def _rademacher_bound(found: RademacherProof, assumes: tuple[str, ...], confidence: float) -> RademacherBound:
-    return RademacherBound(
-        value=found.value,
-        side="upper",
-        status="proved",
+    return RademacherBound.by(
+        found.method,
+        found.value,
+        "upper",
         confidence=confidence,
-        method=found.method,
         assumes=tuple(dict.fromkeys(assumes + found.assumes)),
         complexity=found.complexity,
         standard_error=found.standard_error,

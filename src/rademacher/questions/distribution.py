@@ -7,7 +7,7 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
-from rademacher.bounds.method import Side
+from rademacher.bounds.method import Method, Side
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.data.features import Features
@@ -202,12 +202,14 @@ def _why_unproved(kind: FunctionClass, family: Family, has_text: bool) -> str | 
 
 
 def _end(value: float, side: Side, confidence: float, kind: FunctionClass) -> Bound:
-    return Bound(
-        value=value,
-        side=side,
-        status="proved",
+    return Bound.by(
+        Method(
+            "self-bounding concentration of the complexity; both ends hold together",
+            "classes.md#an-interval-for-the-distributional-complexity",
+        ),
+        value,
+        side,
         confidence=confidence,
-        method="self-bounding concentration of the complexity; both ends hold together",
         assumes=(
             "The rows are independent draws from one distribution.",
             f"The class was chosen before the rows were seen, and its values lie in {kind.value_range}.",

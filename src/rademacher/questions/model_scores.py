@@ -1,7 +1,7 @@
 """From models' scores on rows to the result of `compare`."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from rademacher.data.units import Grouping
 from rademacher.models.scorers import RowScorer
 from rademacher.models.workers import one_native_thread
 from rademacher.questions.compare import compare
-from rademacher.results.base import Bound
+from rademacher.questions.compare.folds import widened
 from rademacher.results.comparison import Comparison
 
 
@@ -47,34 +47,8 @@ def compared(
     with one_native_thread():  # on a few columns, waking BLAS's threads takes longer than the products
         comparison = compare(table, score_range=limits, **options)
     if widening > 1:
-        comparison = _widened(comparison, widening)
+        comparison = widened(comparison, widening)
     return {field.name: getattr(comparison, field.name) for field in fields(Comparison)}
-
-
-def _widened(comparison: Comparison, factor: float) -> Comparison:
-    """Move each approximate bound `factor` times as far from its estimate, within what is possible."""
-    low, high = comparison.score_range or (-np.inf, np.inf)
-
-    def end(value: float | None, estimate: float, least: float = low, most: float = high) -> Any:
-        return None if value is None else min(max(estimate + factor * (value - estimate), least), most)
-
-    def bound(old: Bound | None, *scale: float) -> Bound | None:
-        return old and replace(old, value=end(old.value, *scale), method=f"{old.method}, widened for folds")
-
-    gain = comparison.baseline
-    return replace(
-        comparison,
-        calibrated=bound(comparison.calibrated, comparison.score),
-        baseline=gain and replace(gain, calibrated=bound(gain.calibrated, gain.gain, low - high, high - low)),
-        candidates=tuple(
-            replace(
-                each,
-                calibrated_low=end(each.calibrated_low, each.score),
-                calibrated_high=end(each.calibrated_high, each.score),
-            )
-            for each in comparison.candidates
-        ),
-    )
 
 
 def check_options(names: Sequence[Hashable], scorer: RowScorer, **options: Any) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self, TypeVar, dataclass_transform
 
 from rademacher.bounds.method import Method, Side, Status
+from rademacher.numberlike import NumberLike
 from rademacher.reports.as_json import to_json
 from rademacher.reports.document import Report
 from rademacher.reports.numbers import rounded_down, rounded_up
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Bound:
-    """A one-sided bound on the pessimistic side, in the user's units."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Bound(NumberLike):
+    """A one-sided bound on the pessimistic side, in the user's units. It compares and formats as its value."""
 
     value: float
     side: Side  # "lower": the truth is at least `value`
@@ -54,9 +55,6 @@ class Bound:
             **more,
         )
 
-    def __float__(self) -> float:
-        return float(self.value)
-
     def figure(self, decimals: int = 3) -> str:
         """The value as text, rounded so that it still holds."""
         return (rounded_down if self.side == "lower" else rounded_up)(self.value, decimals)
@@ -69,7 +67,7 @@ class Bound:
         return f"{self.phrase(4)} ({self.status}, {percent(self.confidence)} confidence; {self.method})"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class RademacherBound(Bound):
     """A bound that follows from a Rademacher complexity, with that complexity."""
 
@@ -80,7 +78,7 @@ class RademacherBound(Bound):
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
 def result(cls: type[Kind]) -> type[Kind]:
     """Make a `Result` subclass a frozen dataclass that prints as its report."""
-    return dataclass(frozen=True, kw_only=True, repr=False)(cls)
+    return dataclass(frozen=True, kw_only=True, repr=False, eq=not issubclass(cls, NumberLike))(cls)
 
 
 class Result(ABC):

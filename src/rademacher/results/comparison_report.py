@@ -14,24 +14,25 @@ if TYPE_CHECKING:
     from rademacher.results.comparison import Candidate, Comparison, Gain
 
 _SCREEN_ROWS = 8
+_TOO_WIDE = 0.25  # a margin, as a share of the range
+_FEW_UNITS = 10
 
 
 def comparison_report(result: "Comparison") -> Report:
     leading = result.proved or result.calibrated
     decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
-    verdict = [f"{_winner(result, decimals)} {_bounds(result, decimals)}"]
+    verdict = [_answer(result, decimals)]
     if (wider := result.new_groups) and (wider.proved or wider.calibrated):
         verdict.append(
             f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
             f"If that is your question, pass {spelled(groups=wider.column)}."
         )
     verdict += [*result.caveats, _luck(result, decimals)]
-    if result.why_no_proof:
-        verdict.append(f"There is no proved bound: {result.why_no_proof}")
     if len(result.candidates) > 1:
         verdict.append(_best_set(result))
     if result.baseline:
         verdict += _gain(result, result.baseline, decimals)
+    verdict += _statuses(result, decimals)
     return Report(
         title="How much of the best score is luck?",
         verdict=[*verdict, _complexity(result, decimals)],
@@ -45,34 +46,69 @@ def _measure(result: "Comparison") -> str:
     return "Sharpe ratio" if result.metric == "sharpe" else "score"
 
 
+def _answer(result: "Comparison", decimals: int) -> str:
+    """One sentence: who won, with what score, and what holds on new data."""
+    opening, bound = f"{_finding(result)}{_winner(result, decimals)}", result.proved or result.calibrated
+    if bound is None:
+        few = f"one {result.unit} is too little for a bound"
+        return f"{opening}, but {few if result.n_units == 1 else 'scores that never vary give no bound'}."
+    whose = "its" if len(result.co_winners) == 1 else "each one's"
+    claim = f"{whose} true {_measure(result)} on {result.population} is {bound.phrase(decimals)}"
+    return f"{opening}, and with {percent(result.confidence)} confidence {claim} ({bound.status})."
+
+
+def _finding(result: "Comparison") -> str:
+    """What to say first, where the bound shows next to nothing."""
+    bound, limits = result.proved or result.calibrated, result.score_range
+    if bound is None:
+        return f"Too few {result.unit}s to tell: " if result.n_units == 1 else ""
+    are_returns = result.metric == "sharpe" or (
+        result.unit == "block" and not limits and not result.lower_is_better
+    )
+    if are_returns and bound.value <= 0 and result.score > -abs(result.score - bound.value):
+        return "No edge is shown: "
+    tightest = result.calibrated or bound
+    is_wide = (
+        abs(result.score - tightest.value) >= _TOO_WIDE * (limits[1] - limits[0])
+        if limits
+        else result.n_units < _FEW_UNITS
+    )
+    is_open = len(result.could_be_best) == len(result.candidates)
+    return f"Too few {'group' if result.unit == 'group' else 'row'}s to tell: " if is_wide and is_open else ""
+
+
 def _winner(result: "Comparison", decimals: int) -> str:
     names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
-    rows = counted(result.n, "row")
-    field = f"of {counted(result.n_tried, 'candidate')} on {rows}"
-    score = f"{result.score:z.{decimals}f}"
+    rows, score = counted(result.n, "row"), f"{result.score:z.{decimals}f}"
     measured = "Sharpe ratio" if result.periods_per_year else _measured(result.measure)
     if result.periods_per_year:
-        score += f", annualised at {result.periods_per_year:.6g} rows a year"
+        score += f" (annualised at {result.periods_per_year:.6g} rows a year)"
     best = "lower" if result.lower_is_better else "higher"
     if result.n_tried == 1:
-        return f"{names[0]} is the only candidate. Its {measured} on {rows} is {score}; {best} is better."
+        return f"{names[0]}, the only candidate, has a {measured} of {score} on {rows} ({best} is better)"
     picked = f"{names[0]} has" if len(names) == 1 else f"{listed(names)} tie for"
-    return f"{picked} the {best[:-1]}st {measured} {field}: {score}."
+    return (
+        f"{picked} the {best[:-1]}st {measured} of {counted(result.n_tried, 'candidate')} on {rows}, {score}"
+    )
 
 
 def _measured(measure: str | None) -> str:
     return "score" if measure is None or measure.lower() == "score" else f"score ({measure})"
 
 
-def _bounds(result: "Comparison", decimals: int) -> str:
-    if not (result.proved or result.calibrated):
-        return (
-            f"One {result.unit} is too little for a bound."
-            if result.n_units == 1
-            else "Scores that never vary give no bound."
-        )
-    claim = f"With {percent(result.confidence)} confidence the winner's true {_measure(result)}"
-    return f"{claim} on {result.population} is {_both(result.proved, result.calibrated, decimals)}."
+def _statuses(result: "Comparison", decimals: int) -> list[str]:
+    """What the labels mean, beside the figure that each one is about."""
+    proved, calibrated = result.proved, result.calibrated
+    if proved is None:
+        meaning = " Approximate figures rest on large-sample reasoning." * bool(calibrated)
+        return [f"There is no proved bound: {result.why_no_proof}{meaning}"]
+    if calibrated and calibrated.figure(decimals) != proved.figure(decimals):
+        tighter = f"That way, the true {_measure(result)} is {calibrated.phrase(decimals)}."
+    else:
+        tighter = ""
+    if calibrated and calibrated.status == "calibrated":
+        return [f"Calibrated means checked by simulation, with no proof. {tighter}".strip()]
+    return [f"Approximate means by large-sample reasoning, with no proof. {tighter}".strip()]
 
 
 def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
@@ -90,14 +126,14 @@ def _luck(result: "Comparison", decimals: int) -> str:
         return "Picking the best added no luck to speak of."
     return (
         f"About {luck} of the {_measure(result)} is the luck of being picked: "
-        f"expect {result.adjusted_score:z.{decimals}f} on new data."
+        f"expect {result.adjusted_score:z.{decimals}f} on new data ({result.luck_status})."
     )
 
 
 def _best_set(result: "Comparison") -> str:
     kept, total = len(result.could_be_best), len(result.candidates)
     if kept == 1:
-        return f"No other candidate in the table could be the best ({result.could_be_best_status})."
+        return f"No other candidate in the table is better ({result.could_be_best_status}), though one may be as good."
     share = f"Any of the {total:,}" if kept == total else f"{kept:,} of the {total:,}"
     share = "Either" if kept == total == 2 else share
     return f"{share} could really be the best ({result.could_be_best_status})."
@@ -116,8 +152,9 @@ def _gain(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
     elif gain.calibrated and gain.calibrated.value > 0:
         verdict = "it is probably better, but that is not proved"
     else:
-        verdict = "it is not shown to be better"
-    bounds = _both(gain.proved, gain.calibrated, decimals)
+        verdict = "no edge is shown"
+    shown = (gain.proved, gain.calibrated) if "probably" in verdict else (leading, None)
+    bounds = _both(*shown, decimals)
     sentences = [f"{observed}. Allowing for the picking, the true gain is {bounds}: {verdict}."]
     if is_better and gain.name in result.could_be_best:
         sentences.append(
@@ -133,14 +170,10 @@ def _gain(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
 
 
 def _complexity(result: "Comparison", decimals: int) -> str:
-    sentence = f"The table's Rademacher complexity is {result.complexity:.{decimals}f}"
-    if result.rademacher and result.rademacher.value in (result.score_range or ()):
-        return f"{sentence}, too much to prove anything by itself."
-    if result.rademacher:
-        return f"{sentence}; by itself it proves a score of {result.rademacher.phrase(decimals)}."
-    if result.proved:
-        return f"{sentence}; it gives no bound, since it leaves out the unlisted candidates."
-    return f"{sentence}."
+    return (
+        f"The table's Rademacher complexity is {result.complexity:.{decimals}f}: "
+        "the best average score that any candidate reaches when a coin flip signs each row."
+    )
 
 
 def _bounds_table(result: "Comparison", decimals: int) -> Table:

@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import Any
 
 from rademacher.bounds.method import Status
+from rademacher.numberlike import NumberLike
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Histogram, Marker, Report
 from rademacher.reports.numbers import decimals_for
@@ -33,7 +34,7 @@ def definition(*, absolute: bool) -> str:
 
 
 @result
-class Complexity(Result):
+class Complexity(Result, NumberLike):
     value: float
     standard_error: float  # from the sign draws; 0 if all were used
     exact: bool  # every sign vector was used, and each maximum is exact
@@ -47,9 +48,6 @@ class Complexity(Result):
     seed: int | None  # None if every sign vector was used
     notes: tuple[str, ...]
     terms: tuple[float, ...] = field(metadata=NOT_IN_JSON)  # up to 2,000 of what was averaged
-
-    def __float__(self) -> float:
-        return self.value
 
     def report(self) -> Report:
         source = (

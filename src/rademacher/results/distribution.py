@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rademacher.bounds.method import Status
+from rademacher.numberlike import NumberLike
 from rademacher.reports.document import Histogram, IntervalChart, Marker, Report
 from rademacher.reports.numbers import decimals_for
 from rademacher.results.base import Bound, Result, result
@@ -15,7 +16,7 @@ _SURPRISING = 4  # standard errors
 
 
 @result
-class DistributionalComplexity(Result):
+class DistributionalComplexity(Result, NumberLike):
     value: float
     standard_error: float  # from one sample, that of the sign draws alone
     proved: Bound | None  # the upper end of the interval

@@ -59,10 +59,16 @@ class Figures:
         winners = self.evidence.co_winners
         if not self._noise.can_estimate(spread := self._noise.spreads.own[winners]):
             return None
-        floor = self._noise.floors(winners, self._flips.winner_level(spread)).min()
+        floor = np.minimum(
+            self._noise.floors(winners, self._flips.winner_level(spread)), self._unseen[winners]
+        ).min()
         return self._on_score(
             Floor(max(floor, self._floor.merit) if self._floor else floor, self._noise.method)
         )
+
+    @cached_property
+    def _unseen(self) -> Floats:
+        return self._noise.unseen_floors(self._budget.delta)
 
     @cached_property
     def _kept(self) -> Booleans:
@@ -98,7 +104,10 @@ class Figures:
             floor, method = self._proofs.gain_floor(chosen, baseline, self._budget.per_rival)
             proof = self._on_gain(Floor(floor := min(floor, ceiling), method))
         if noise.can_estimate(spread := noise.spreads.against(baseline)[chosen]):
-            own = noise.gain_floor(chosen, baseline, self._flips.gain_level(spread)) if chosen.size else 0.0
+            own = 0.0
+            if chosen.size:
+                unseen = evidence.gaps[baseline] - noise.unseen_loss(baseline, self._budget.delta)
+                own = min(noise.gain_floor(chosen, baseline, self._flips.gain_level(spread)), unseen)
             estimate = self._on_gain(Floor(max(min(own, ceiling), floor), noise.gain_method))
         return Gain(
             name=self._names[baseline],
@@ -112,6 +121,7 @@ class Figures:
         evidence, order = self.evidence, self.evidence.ranking
         proof = self._proofs.limits(self._budget.split(2).per_candidate) if self._proofs else None
         estimate = self._noise.limits(self._flips.interval_level()) if self.calibrated is not None else None
+        estimate = estimate and (np.minimum(estimate[0], self._unseen), estimate[1])
         if proof and estimate:
             estimate = np.maximum(estimate[0], proof[0]), np.minimum(estimate[1], proof[1])
         ranks = 1 + np.searchsorted(evidence.gaps[order], evidence.gaps[order])

@@ -56,16 +56,17 @@ def flip_coins(evidence: Evidence, budget: Budget, baseline: int | None, draws: 
     noise, level = evidence.noise, min(_RIVAL_LEVEL, budget.per_candidate)
     # The candidates near enough to have won on other rows.
     rivals = np.flatnonzero(evidence.gaps <= -special.ndtri(level) * noise.rival_errors(evidence.winner))
-    handicaps = _believed_share(noise, rivals, draws) * evidence.n_units * evidence.gaps[rivals]
+    # The signs miss the noise that leaks between units, so the gaps shrink to match.
+    gaps = evidence.n_units * evidence.gaps[rivals] * np.sqrt(1 - noise.residuals.leak)
+    handicaps = _believed_share(noise, rivals, gaps, draws) * gaps
     gains = None if baseline is None else (baseline, noise.spreads.against(baseline))
     statistics = draws.run(partial(_statistics, noise, rivals, handicaps, gains), noise.residuals.units)
     return Flips(noise, budget, *statistics.T)
 
 
-def _believed_share(noise: Noise, rivals: Integers, draws: Draws) -> float:
+def _believed_share(noise: Noise, rivals: Integers, gaps: Floats, draws: Draws) -> float:
     """How much of the rivals' gaps is real: the share of their spread that noise alone would rarely reach."""
-    units = noise.residuals.units
-    observed = float(np.var(units.n * noise.residuals.gaps[rivals]))
+    observed = float(np.var(gaps))
     if observed == 0 or len(rivals) < _FEWEST_RIVALS_TO_RANK:
         return 0.0
 
@@ -73,7 +74,7 @@ def _believed_share(noise: Noise, rivals: Integers, draws: Draws) -> float:
         sums = noise.sums(signs)[0][rivals]
         return _smoothed(sums, noise.smoothing[rivals], signs).var(axis=0, dtype=np.float64)
 
-    pilot = replace(draws, count=_PILOT_DRAWS).run(spread_by_chance, units)
+    pilot = replace(draws, count=_PILOT_DRAWS).run(spread_by_chance, noise.residuals.units)
     return float(np.sqrt(max(0.0, 1 - upper_quantile(pilot, _SPREAD_LEVEL) / observed)))
 
 

@@ -34,7 +34,7 @@ def _drops(evidence: Evidence, signs: DrawnSigns) -> Array:
     The overall winner's fall has a mean of 0, so taking it off leaves less noise. Ties are averaged.
     """
     kept, held_out, share = evidence.noise.leads_in_parts(Quarters(**vars(signs)), evidence.winner)
-    top = kept.max(axis=0)
-    tied = kept >= top - evidence.noise.rounding(evidence.winner)
-    drops = top - np.where(tied, held_out, 0).sum(axis=0, dtype=np.float64) / np.maximum(tied.sum(axis=0), 1)
-    return drops * np.sqrt(share)
+    top, rounding = kept.max(axis=0), evidence.noise.rounding(evidence.winner)
+    tied = kept >= top - rounding
+    drops = top - np.einsum("jb,jb->b", tied.astype(kept.dtype), held_out) / tied.sum(axis=0)
+    return np.where(drops > rounding, drops, 0) * np.sqrt(share)

@@ -45,6 +45,7 @@ class Context:
     clusters: Hashable | None = None  # the column of related rows, where the source names one
     measure: str | None = None
     dependence: str | None = None
+    folds: int | None = None
     ignored: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
     doubts: Sequence[Doubt] = ()
@@ -86,6 +87,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
         category=units.category,
         times=units.times,
         dependence=dependence,
+        folds=context.folds,
         measure=context.measure,
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,

@@ -84,6 +84,7 @@ def scores_of(frame: Frame, layout: Layout, choices: Choices) -> tuple[Blocks, C
         traits=layout.traits,
         measure=layout.measure,
         dependence=layout.dependence,
+        folds=layout.folds,
         ignored=layout.ignored,
         notes=notes,
         doubts=layout.doubts,

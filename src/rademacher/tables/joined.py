@@ -83,6 +83,7 @@ def joined_table(titles: Sequence[str], frames: Sequence[Frame], choices: Choice
         traits=[k for k in range(1, len(frame.names)) if not frame.codes(k).vary_within(examples)],
         measure=first.layout.measure if len({part.layout.measure for part in parts}) == 1 else None,
         dependence=next(filter(None, (part.layout.dependence for part in parts)), None),
+        folds=max((part.layout.folds for part in parts if part.layout.folds), default=None),
         ignored={name: why for part in parts for name, why in part.layout.ignored.items()},
         notes=tuple(dict.fromkeys(notes)),
         doubts=list({doubt.text: doubt for part in parts for doubt in part.layout.doubts}.values()),

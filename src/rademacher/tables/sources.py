@@ -94,7 +94,9 @@ def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
         table = _narrowed(table, choices)
     items = wide_items(table.rows, table.names, None, choices, table.place, n_jobs)
     frame = ArrayFrame([""], [np.broadcast_to(0, table.shape[0])])
-    context = Context(frame=frame, ids=table.examples, dependence=table.dependence, measure=table.measure)
+    context = Context(
+        frame=frame, ids=table.examples, dependence=table.dependence, folds=table.folds, measure=table.measure
+    )
     new, kept = (
         assembled(items, context, choices),
         slice(None) if items.first_rows is None else items.first_rows,

@@ -7,6 +7,7 @@ import numpy as np
 
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.hypergeometric import hypergeometric_bound
+from rademacher.bounds.method import Method
 from rademacher.classes import Custom, Finite, FiniteClassifiers
 from rademacher.classes.base import Classifiers, Family, FunctionClass, Rule
 from rademacher.classes.rules import label_array
@@ -17,6 +18,7 @@ from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.models.provers.proof import (
     ALL_LABELS_SEEN,
+    BY_COMPLEXITY,
     BY_COUNTING,
     FEWEST_DRAWS,
     Proof,
@@ -105,17 +107,20 @@ def class_proof(
 
 def class_bound(
     kind: Classifiers, errors: int, n: int, n_features: int, n_labels: int, splits: int | None, delta: float
-) -> tuple[float, str]:
-    """The bound and its name. The class alone settles the method: compression, where it has one."""
+) -> tuple[float, Method]:
+    """The bound and its method. The class alone settles the method: compression, where it has one."""
     price = kind.compression(n, n_features, n_labels, splits)
     if price is not None:
         value = compression_bound(errors, n, delta, kept_rows=price.rows, log_choices=price.log_choices)
-        return value, "compression bound" if price.rows else "exact binomial bound over the class"
+        name = "compression bound" if price.rows else "exact binomial bound over the class"
+        return value, Method(name, "certificates.md#compression")
 
     def log_growth(points: int) -> float:
         return kind.growth(points, n_features).log if n_labels <= 2 else points * math.log(2)
 
-    return hypergeometric_bound(errors, n, delta, log_growth=log_growth), BY_COUNTING
+    return hypergeometric_bound(errors, n, delta, log_growth=log_growth), Method(
+        BY_COUNTING, "certificates.md#hypergeometric-tail-inversion"
+    )
 
 
 def _by_optimiser(
@@ -153,7 +158,7 @@ def _by_draws(
         family.n,
         delta,
         options.n_draws or FEWEST_DRAWS,
-        method="Rademacher bound from sign draws",
+        method=Method("Rademacher bound from sign draws", BY_COMPLEXITY),
         standard_error=standard_error,
         n_draws=count,
     )

@@ -10,6 +10,7 @@ from rademacher.bounds.growth import log_halfspace_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.log_tails import log_choose
 from rademacher.bounds.margins import l1_ball_complexity, l2_ball_complexity, margin_bound
+from rademacher.bounds.method import Method
 from rademacher.errors import InputError
 from rademacher.models.provers import contests
 from rademacher.models.provers.admission import HOLD_OUT
@@ -41,7 +42,8 @@ def linear_proof(model: Any, sample: Sample, delta: float) -> Proof:
         else _by_linear_margins(margins, sample, len(model.classes_), delta / 3)
     )
     rademacher = min(by_margins, key=lambda found: found.value, default=ceiling)
-    method, assumes = f"{BY_COUNTING} over all linear classifiers", (FIXED_FEATURES,)
+    method = Method(f"{BY_COUNTING} over all linear classifiers", "certificates.md#fitted-linear-classifiers")
+    assumes = (FIXED_FEATURES,)
     if by_margins and rademacher.value < value:
         value, method, assumes = rademacher.value, rademacher.method, (_FIXED_SCALE,)
     return Proof(
@@ -113,7 +115,7 @@ def _by_margins(margins: Floats, unit_complexity: float, delta: float, norm: str
     found = margin_bound(margins, unit_complexity, delta)
     return RademacherProof(
         value=found.value,
-        method=f"Rademacher bound from {norm} margins",
+        method=Method(f"Rademacher bound from {norm} margins", "certificates.md#margins"),
         complexity=2 * found.complexity,
         assumes=(_FIXED_SCALE,),
     )

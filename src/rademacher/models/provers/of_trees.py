@@ -10,6 +10,7 @@ import numpy as np
 
 from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
+from rademacher.bounds.method import Method
 from rademacher.models.provers.proof import (
     ALL_LABELS_SEEN,
     BY_COUNTING,
@@ -39,7 +40,7 @@ def tree_proof(model: Any, sample: Sample, delta: float) -> Proof:
         model=model,
         errors=sample.errors,
         value=hypergeometric_bound(sample.errors, sample.n, share, log_growth=log_growth),
-        method=f"{BY_COUNTING} over all trees",
+        method=Method(f"{BY_COUNTING} over all trees", "certificates.md#fitted-trees"),
         assumes=(FIXED_KIND, FIXED_FEATURES, ALL_LABELS_SEEN),
         rademacher=lambda: from_growth(log_growth(sample.n), sample.errors, sample.n, share),
     )

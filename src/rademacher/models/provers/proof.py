@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rademacher.bounds.method import Method
 from rademacher.bounds.sign_draws import sign_draw_margin
 from rademacher.bounds.uniform import empirical_margin, growth_complexity
 
 # Unless the user sets the number of draws, a bound pays for this few. The number made may then depend on X.
 FEWEST_DRAWS = 64
 BY_COUNTING = "hypergeometric tail inversion"
+BY_COMPLEXITY = "certificates.md#the-rademacher-bound-beside-the-certificate"
 FIXED_KIND = "The kind of model was chosen without these rows. To choose among kinds, pass them in one list."
 ALL_LABELS_SEEN = "The labels seen are all the labels there are."
 
@@ -17,7 +19,7 @@ ALL_LABELS_SEEN = "The labels seen are all the labels there are."
 @dataclass(frozen=True, kw_only=True)
 class RademacherProof:
     value: float
-    method: str
+    method: Method
     complexity: float  # of ±1 predictions, which is twice that of their losses
     standard_error: float = 0.0
     n_draws: int = 0  # 0 if `complexity` is a proved ceiling
@@ -31,7 +33,7 @@ class Proof:
     model: Any
     errors: int
     value: float
-    method: str
+    method: Method
     assumes: tuple[str, ...]
     rademacher: Callable[[], RademacherProof | None]  # may be slow, so only the winner's is asked for
 
@@ -61,4 +63,6 @@ def from_complexity(
 
 def from_growth(log_growth: float, errors: int, n: int, delta: float) -> RademacherProof:
     ceiling = min(1.0, growth_complexity(log_growth, n))
-    return from_complexity(ceiling, errors, n, delta, method="Rademacher bound from Massart's lemma")
+    return from_complexity(
+        ceiling, errors, n, delta, method=Method("Rademacher bound from Massart's lemma", BY_COMPLEXITY)
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.bounds.method import Side, Status
+from rademacher.bounds.method import Side
 from rademacher.classes.slices.conditions import MOST_LEVELS, column_text
 from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
@@ -141,10 +141,10 @@ class _Auditor:
             self.attributes = [attribute.take(measure.among) for attribute in data.attributes]
             measure = measure.take(measure.among)
         self.measure = measure
-        self.status: Status = "proved" if data.is_provable else "approximate"
         self.space = SliceSpace(self.attributes, settings.grid, data.offered)
         self.scanner = Scanner(self.space, measure.losses, settings.n_jobs)
         self.bounds = SliceBounds.of(self.space, measure.losses, settings.delta)
+        self.is_provable = data.is_provable
         low, high = measure.limits
         values = f"is {low:g} or {high:g}" if self.bounds.binary else f"lies between {low:g} and {high:g}"
         self.assumes = (*data.draw.assumes, _HELD_OUT, f"Every loss {values}.")
@@ -225,7 +225,7 @@ class _Auditor:
             rest=self._unscaled(losses[~rows].mean()),
             at_least=self._bound(self.bounds.lower(chosen, rows), "lower"),
             at_most=self._bound(self.bounds.upper(chosen, rows), "upper"),
-            status=self.status,
+            status=self.bounds.method.status(self.is_provable),
             conditions=self.space.conditions(chosen),
             folded=tuple(map(self.space.description, found.folded)),
         )
@@ -235,13 +235,13 @@ class _Auditor:
         return float(low + (high - low) * loss)
 
     def _bound(self, loss: float, side: Side) -> Bound:
-        return Bound(
-            value=self._unscaled(loss),
-            side=side,
-            status=self.status,
+        return Bound.by(
+            self.bounds.method,
+            self._unscaled(loss),
+            side,
             confidence=self.settings.confidence,
-            method=self.bounds.method,
             assumes=self.assumes,
+            premises_hold=self.is_provable,
         )
 
     def _notes(self, full: bool) -> tuple[str, ...]:

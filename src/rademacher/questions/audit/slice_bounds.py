@@ -6,9 +6,10 @@ from math import exp, log
 import numpy as np
 
 from rademacher.arrays import Booleans, Floats, Integers
-from rademacher.bounds.betting import betting_lower
-from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
-from rademacher.bounds.slice_rates import beats_every_mean, chernoff_upper, log_fisher_p_value
+from rademacher.bounds.binomial import chernoff_upper, clopper_pearson_upper
+from rademacher.bounds.gaffke import gaffke_lower
+from rademacher.bounds.method import Method
+from rademacher.bounds.slice_rates import beats_every_mean, log_fisher_p_value
 from rademacher.classes.slices.scan import Scan
 from rademacher.classes.slices.space import Slice, SliceSpace
 from rademacher.questions.audit.data import is_binary
@@ -28,17 +29,18 @@ class SliceBounds:
     @classmethod
     def of(cls, space: SliceSpace, losses: Floats, delta: float) -> "SliceBounds":
         binary = is_binary(losses)
-        return cls(space, losses, delta, binary, 1 - _lower(1 - losses, _OVERALL * delta, binary))
+        return cls(space, losses, delta, binary, 1 - gaffke_lower(1 - losses, _OVERALL * delta))
 
     @property
-    def method(self) -> str:
-        return f"{'Clopper-Pearson' if self.binary else 'betting bound'} over all slices"
+    def method(self) -> Method:
+        name = "Clopper-Pearson" if self.binary else "Gaffke's bound"
+        return Method(f"{name} over all slices", "audit.md#bounds-on-a-slices-rate")
 
     def lower(self, chosen: Slice, rows: Booleans) -> float:
-        return _lower(self.losses[rows], _LOWER * self._delta(chosen), self.binary)
+        return gaffke_lower(self.losses[rows], _LOWER * self._delta(chosen))
 
     def upper(self, chosen: Slice, rows: Booleans) -> float:
-        return 1 - _lower(1 - self.losses[rows], _UPPER * self._delta(chosen), self.binary)
+        return 1 - gaffke_lower(1 - self.losses[rows], _UPPER * self._delta(chosen))
 
     def proves_worse(self, chosen: Slice, rows: Booleans) -> bool:
         inside, log_level = self.losses[rows], log(_TESTS * self.delta)
@@ -57,14 +59,8 @@ class SliceBounds:
         if self.binary:
             bounds = clopper_pearson_upper(losses, least, deltas)
         else:
-            bounds = chernoff_upper(losses / least, least, deltas)
+            bounds = chernoff_upper(losses / least, least.astype(float), deltas)
         return {size: float(bounds[least >= size].max()) for size in sizes if (least >= size).any()}
 
     def _delta(self, chosen: Slice) -> float:
         return self.delta * exp(-self.space.price(chosen))
-
-
-def _lower(losses: Floats, delta: float, binary: bool) -> float:
-    if binary:
-        return float(clopper_pearson_lower(losses.sum(), len(losses), delta))
-    return betting_lower(losses, delta)

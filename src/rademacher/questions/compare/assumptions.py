@@ -5,6 +5,7 @@ from rademacher.evidence.base import Evidence
 from rademacher.wording import counted, listed
 
 _MOST_REASONS = 4
+NAMED_BEFOREHAND = "The baseline was named before the scores were seen."
 
 
 def population(evidence: Evidence, source: ScoreTable) -> str:

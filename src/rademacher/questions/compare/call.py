@@ -15,6 +15,7 @@ from rademacher.evidence.means import of_means
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.sharpe import of_sharpe_ratios, sharpe_contributions, yearly_periods
 from rademacher.questions.compare import assumptions
+from rademacher.questions.compare.folds import allowing_for_folds
 from rademacher.questions.compare.prices import as_returns
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
@@ -159,6 +160,7 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         else:
             evidence = of_means(table, rows, Scale(bool(source.lower_is_better), limits), time_series)
         premises = *evidence.premises, assumptions.selection(evidence, tried)
+        premises += () if position is None else (assumptions.NAMED_BEFOREHAND,)
         return Figures(evidence, table.names, position, budget, draws, settings.confidence, premises)
 
     figures, category, new_groups = judged(source), source.category, None
@@ -168,7 +170,7 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         new_groups = NewGroups(
             column=category.name, n=category.codes.count, proved=wider.proved, calibrated=wider.calibrated
         )
-    return Comparison(
+    result = Comparison(
         n=evidence.n,
         winner=source.names[evidence.winner],
         co_winners=figures.named(evidence.co_winners),
@@ -202,6 +204,7 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         candidates=figures.candidates(),
         leads_by_chance=figures.leads_by_chance(),
     )
+    return allowing_for_folds(result, source)
 
 
 def _check_metric(metric: str, periods_per_year: float | None, lower_is_better: bool | None) -> None:

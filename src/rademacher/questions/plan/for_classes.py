@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.bounds.method import Method
 from rademacher.classes import Finite, Union
 from rademacher.classes.base import Classifiers
 from rademacher.data.options import whole_number
@@ -12,6 +13,7 @@ from rademacher.errors import InputError
 from rademacher.models.provers.of_classes import certifiable, class_bound
 from rademacher.questions.plan.promises import (
     FIXED_CLASS,
+    PROOF,
     Promise,
     ghost_steps,
     textbook_figures,
@@ -34,7 +36,7 @@ def for_class(function_class: Any, n_features: int | None, delta: float, error_r
     if any(kind.vc_dimension(d).value == math.inf for kind in kinds):
         raise InputError(f"No number of examples is enough for {union.name}: the VC dimension is infinite.")
 
-    def bound(kind: Classifiers, n: int, errors: int) -> tuple[float, str]:
+    def bound(kind: Classifiers, n: int, errors: int) -> tuple[float, Method]:
         return class_bound(kind, errors, n, d, 2, None, delta / len(kinds))
 
     def margin_of(kind: Classifiers, n: int) -> float:
@@ -47,7 +49,7 @@ def for_class(function_class: Any, n_features: int | None, delta: float, error_r
     return Promise(
         subject=f"the best of {union.name}" + ("" if n_features is None else f" on {counted(d, 'feature')}"),
         margin=lambda n: max(margin_of(kind, n) for kind in kinds),
-        method=" and ".join(dict.fromkeys(bound(kind, 1, 0)[1] for kind in kinds)),
+        method=Method(" and ".join(dict.fromkeys(bound(kind, 1, 0)[1].name for kind in kinds)), PROOF),
         assumes=(FIXED_CLASS,),
         **textbook_figures({"log_growth": log_growth}, delta, error_rate),
     )

@@ -10,7 +10,8 @@ from scipy import special
 
 from rademacher.arrays import Floats
 from rademacher.bounds.binomial import clopper_pearson_upper
-from rademacher.bounds.power import betting_power, mcnemar_power, normal_power
+from rademacher.bounds.method import Method
+from rademacher.bounds.power import gaffke_power, mcnemar_power, normal_power
 from rademacher.bounds.search import first_reaching, rows_reaching
 from rademacher.classes.tables import load
 from rademacher.classes.tables.base import Table
@@ -22,9 +23,7 @@ from rademacher.results.plan import PairedPlan, curve_sizes
 
 # A pilot can understate the noise, so the plan uses its upper limit at 80% confidence.
 _NOISE_LEVEL = 0.2
-_BETTING = "paired betting test"
 _GAP_STEPS = 2**20
-_MOST_DIFFERENCES = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +51,7 @@ def paired_plan(
     level = (1 - confidence) / max(count - 1, 1)
     limits = table.limits(scores.lowest, scores.highest, scores.binary)
     if scores.binary and limits == (0, 1):
-        test = _on_binary_scores(differences, level, against_baseline=baseline is not None)
+        test = _on_binary_scores(differences, level)
     else:
         test = _on_real_scores(differences, limits and limits[1] - limits[0], level)
     if gap is not None and gap >= test.widest_gap:
@@ -88,14 +87,7 @@ def paired_plan(
         gap=gap,
         bound=None
         if gap is None
-        else Bound(
-            value=gap,
-            side="upper",
-            status="approximate",
-            confidence=confidence,
-            method=test.method,
-            assumes=assumes,
-        ),
+        else Bound.by(Method(test.method), gap, "upper", confidence=confidence, assumes=assumes),
         detectable_gap=now,
         pilot_n=len(differences),
         pair=pair,
@@ -135,24 +127,20 @@ def _closest_pair(
     return (table.names[first], table.names[second]), columns[:, 0] - columns[:, 1]
 
 
-def _on_binary_scores(differences: Floats, level: float, *, against_baseline: bool) -> _Test:
-    """`compare` rules a candidate out by McNemar's test, and proves a gain over a baseline by betting."""
+def _on_binary_scores(differences: Floats, level: float) -> _Test:
+    """`compare` rules a candidate out by McNemar's test, which also decides whether it proves a gain above 0."""
     differing = np.count_nonzero(differences)
     rate = float(clopper_pearson_upper(differing, len(differences), _NOISE_LEVEL))
 
     @cache  # the searches and the curve meet at the same points
     def power(n: int, gap: float) -> float:
-        share = max(rate, gap)
-        if not against_baseline:
-            return mcnemar_power(n, gap, share, level)
-        chances = np.array([(share - gap) / 2, 1 - share, (share + gap) / 2])
-        return betting_power(n, np.array([-1.0, 0.0, 1.0]), chances, level)
+        return mcnemar_power(n, gap, max(rate, gap), level)
 
     return _Test(
         power=power,
         widest_gap=1.0,
         width=1.0,
-        method=_BETTING if against_baseline else "exact McNemar test",
+        method="exact McNemar test",
         disagreement=differing / len(differences),
     )
 
@@ -175,14 +163,12 @@ def _on_real_scores(differences: Floats, width: float | None, level: float) -> _
             width=None,
             method="paired t test",
         )
-    few = np.sort(noise)[np.linspace(0, freedom, min(freedom + 1, _MOST_DIFFERENCES)).astype(int)]
-    few = (few - few.mean()) * (deviation / few.std())
-    chances = np.full(len(few), 1 / len(few))
+    skew = float((noise**3).mean()) / deviation**3
     return _Test(
-        power=lambda n, gap: betting_power(n, np.clip((few + gap) / width, -1, None), chances, level),
+        power=lambda n, gap: gaffke_power(n, gap / width, deviation / width, skew, level),
         widest_gap=width,
         width=width,
-        method=_BETTING,
+        method="Gaffke's paired test",
     )
 
 

@@ -10,11 +10,13 @@ from rademacher.bounds import concentration, vc
 from rademacher.bounds.clear_winner import widest_level
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.hypergeometric import GHOST_RATIO, hypergeometric_bound
+from rademacher.bounds.method import Method
 from rademacher.bounds.search import peak
 
 _PEAK_TOLERANCE = 100_000  # the search may stop within n over this many errors of the peak,
 _PEAK_ALLOWANCE = 1 + 1e-9  # where the margin is lower by less than this factor
 _FIXED_CANDIDATES = "The candidates are fixed before the examples are seen."
+PROOF = "plans.md#the-margin"
 FIXED_CLASS = "The class is fixed before the examples are seen, and there are two labels."
 
 
@@ -22,7 +24,7 @@ FIXED_CLASS = "The class is fixed before the examples are seen, and there are tw
 class Promise:
     subject: str  # such as "the best of 100 candidates"
     margin: Callable[[int], float]  # from n; it falls as n grows
-    method: str
+    method: Method
     assumes: tuple[str, ...]
     textbook_margin: Callable[[int], float]
     textbook_n: Callable[[float], int]
@@ -35,7 +37,7 @@ def for_candidates(count: int, delta: float, error_rate: float | None, width: fl
     return Promise(
         subject=_candidates(count),
         margin=partial(candidates_margin, count=count, delta=delta, error_rate=error_rate, width=width),
-        method="Hoeffding's inequality" if width else "exact binomial bound",
+        method=Method("Hoeffding's inequality" if width else "exact binomial bound", PROOF),
         assumes=(
             _FIXED_CANDIDATES,
             "Every score is in the declared range." if width else "Every score is 0 or 1.",
@@ -63,7 +65,7 @@ def for_dimension(dimension: int, delta: float, error_rate: float | None) -> Pro
     return Promise(
         subject=f"any member of a class of VC dimension {dimension:,}",
         margin=margin,
-        method="hypergeometric tail inversion with Sauer's lemma",
+        method=Method("hypergeometric tail inversion with Sauer's lemma", PROOF),
         assumes=(FIXED_CLASS,),
         **textbook_figures({"vc_dimension": dimension}, delta, error_rate),
     )

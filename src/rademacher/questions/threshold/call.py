@@ -1,13 +1,13 @@
 """Which decision threshold is proved to meet a target on new data?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from rademacher.bounds.method import Status
+from rademacher.bounds.method import Method
 from rademacher.data.adapters import is_instance
 from rademacher.data.examples import Examples
 from rademacher.data.labels import is_positive
@@ -101,7 +101,7 @@ def threshold(
         proved,
         float(confidence),
         (*draw.assumes, *_ASSUMES),
-        "approximate" if examples.dependence else "proved",
+        not examples.dependence,
     )
     needed = None if choice else examples_needed(ranking, targets)
     return Threshold(
@@ -169,22 +169,16 @@ def _operating_point(
     proved: list[tuple[Target, Proof]],
     confidence: float,
     assumes: tuple[str, ...],
-    status: Status,
+    premises_hold: bool,
 ) -> OperatingPoint:
     curves = bands.at(np.array([value]))
+    bound = partial(Bound.by, confidence=confidence, assumes=assumes, premises_hold=premises_hold)
+    by_band = Method("band over all thresholds", "threshold.md#the-bands")
     bounds = {
-        rate: Bound(
-            value=getattr(curves, rate).pessimistic(side)[0],
-            side=side,
-            status=status,
-            confidence=confidence,
-            method="band over all thresholds",
-            assumes=assumes,
-        )
-        for rate, side in RATES.items()
+        rate: bound(by_band, getattr(curves, rate).pessimistic(side)[0], side) for rate, side in RATES.items()
     }
     for target, proof in proved:
-        bounds[target.rate] = replace(bounds[target.rate], value=float(proof.bound), method=proof.method)
+        bounds[target.rate] = bound(proof.method, proof.bound, RATES[target.rate])
     observed = {rate: getattr(curves, rate).observed[0] for rate in RATES}
     return OperatingPoint(
         value=value,

@@ -11,12 +11,15 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.bounds.binomial import binomial_at_least, clopper_pearson_lower, clopper_pearson_upper
-from rademacher.bounds.method import Side
+from rademacher.bounds.method import Method, Side
 from rademacher.bounds.precision_walk import proved_spans, starts
 from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Ranking
 
 _USUAL_SHARE = 0.3  # of its failure probability, that a walk holds where the precision is best
+
+_ORDER_STATISTIC = Method("exact order statistic", "threshold.md#recall-and-the-false-positive-rate")
+_PRECISION = "threshold.md#precision"
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Proof:
     low: float
     high: float
     bound: float
-    method: str = "exact order statistic"
+    method: Method = _ORDER_STATISTIC
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,9 @@ class MinPrecision(Target):
 
     def proofs(self, ranking: Ranking) -> list[Proof]:
         spans = proved_spans(ranking, self.level, self.delta)
-        return [Proof(*span, self.level, "binomial tests in fixed sequence") for span in spans]
+        return [
+            Proof(*span, self.level, Method("binomial tests in fixed sequence", _PRECISION)) for span in spans
+        ]
 
     def best_proof(self, ranking: Ranking) -> Proof:
         ranks, shares = starts(len(ranking.descending), 0.5, self.delta)
@@ -72,7 +77,7 @@ class MinPrecision(Target):
         hits, misses = ranking.counts(thresholds)
         bounds = clopper_pearson_lower(hits, hits + misses, shares.sum() / len(shares))
         best = float(thresholds[bounds.argmax()])
-        return Proof(best, best, float(bounds.max()), "Clopper-Pearson over fixed ranks")
+        return Proof(best, best, float(bounds.max()), Method("Clopper-Pearson over fixed ranks", _PRECISION))
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
         hits, misses = ranking.counts(thresholds)

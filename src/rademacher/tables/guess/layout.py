@@ -39,6 +39,7 @@ class Layout:
     measure: str | None
     lower_is_better: bool | None
     dependence: str | None
+    folds: int | None  # how many the column of folds names
     ignored: dict[str, str]
     exclude: tuple[Hashable, ...]  # what the user excluded that is no column: candidates of a long table
     doubts: list[Doubt]
@@ -147,6 +148,7 @@ def find_layout(
         measure=title,
         lower_is_better=lower_is_better,
         dependence=FOLDS_SHARE_ROWS if has_folds or are_repeated_folds(frame, roles, scores, ids) else None,
+        folds=frame.codes(folds).count if has_folds and folds is not None else None,
         ignored=_ignored(frame, roles, stated, ids, used),
         exclude=stated.others,
         doubts=doubts,
