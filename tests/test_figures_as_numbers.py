@@ -36,9 +36,9 @@ def test_result_types_are_exported():
 
 
 def test_a_table_that_was_read_is_an_array_of_its_scores(tmp_path):
-    (path := tmp_path / "scores.csv").write_text("id,a,b\nx,1,0.5\ny,0,0.25\n")
+    (path := tmp_path / "scores.csv").write_text("id,a,b\nx,0.75,0.5\ny,0.5,0.25\n")
     table = rademacher.read_scores(path)
-    assert np.asarray(table).tolist() == [[1, 0.5], [0, 0.25]]
+    assert np.asarray(table).tolist() == [[0.75, 0.5], [0.5, 0.25]]
     assert rademacher.compare(table).winner == "a"
 
 

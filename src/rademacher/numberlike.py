@@ -24,6 +24,9 @@ class NumberLike:
     def __float__(self) -> float:
         return float(self.value)
 
+    def __int__(self) -> int:
+        return int(self.value)
+
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Real):
             return float(self) == float(other)

@@ -152,7 +152,7 @@ class Threshold(Result):
         return [
             f"The ROC and precision-recall bands{bounds} hold at all thresholds at once, with a separate "
             f"{percent(self.confidence)} confidence. All the figures hold together with "
-            f"{percent(2 * self.confidence - 1)} confidence."
+            f"{percent(max(0, 1 - (2 if self.met else 3) * (1 - self.confidence)))} confidence."
         ]
 
     def _table(self) -> Table:
