@@ -96,12 +96,12 @@ class TestPredictions:
             "sharp": 0.7 * truth + 0.3 * rng.random(N),
             "bold": rng.uniform(0.8, 1, N),
         }
-        assert advice(compare, table)[0] is None
+        assert compare(table, **advice(compare, table)[0]).winner == "sharp"
 
     def test_forecasts_are_not_ranked_by_their_size(self, rng):
         truth = rng.normal(50, 10, N)
         table = {"observed": truth, "close": truth + rng.normal(0, 1, N), "biased": truth + 9}
-        assert advice(compare, table)[0] is None
+        assert compare(table, **advice(compare, table)[0]).winner == "close"
 
     def test_a_label_beside_correctness_is_left_out(self, rng):
         assert_osprey_wins(compare({"label": hits(rng, 0.5), **rivals(rng)}))

@@ -21,6 +21,12 @@ def in_groups(rng, groups):
     return rng.random((len(groups), 4)) < rng.beta(7, 3, (groups[-1] + 1, 4))[groups], {"groups": groups}
 
 
+def predicted(rng, metric, separation):
+    labels = rng.random(120) < 0.5
+    scores = rng.normal(size=(120, 4)) + separation * (labels[:, None] - 0.5)
+    return scores if metric == "auc" else scores > 0, {"y": labels, "metric": metric}
+
+
 # Each gives a table whose four candidates all truly score 0.7, and the options for it.
 KINDS = {
     "0/1": lambda rng: (rng.random((80, 4)) < 0.7, {}),
@@ -28,6 +34,12 @@ KINDS = {
     "equal groups": lambda rng: in_groups(rng, np.arange(120) // 3),
     "all groups but one equal": lambda rng: in_groups(rng, np.arange(119) // 3),
     "unequal groups": lambda rng: in_groups(rng, UNEVEN),
+    "gaps": lambda rng: (
+        np.where(rng.random((120, 4)) < 0.2, np.nan, rng.random((120, 4)) < 0.7),
+        {"missing": "keep"},
+    ),
+    "AUC": lambda rng: predicted(rng, "auc", 2**0.5 * stats.norm.ppf(0.7)),
+    "F1": lambda rng: predicted(rng, "f1", 2 * stats.norm.ppf(0.7)),
     "unbounded": lambda rng: (rng.normal(0.7, 2, (80, 4)), {}),
     "Sharpe": lambda rng: (rng.normal(0.7, 1, (200, 4)), {"metric": "sharpe", "periods_per_year": 1}),
 }

@@ -59,7 +59,9 @@ def test_moments_never_claim_more_than_the_scores(scores, unequal):
     weights = 1.0 + unequal * (np.arange(len(scores)) % 3)
     shares, mean = weights / weights.max(), np.average(scores, weights=weights)
     moments = np.array([mean]), np.array([shares**2 @ (scores - mean) ** 2]), shares**2 @ (scores - mean)
-    floor = moment_lower(Stakes.for_weights(len(scores), weights), *moments, 0.05)[0]
+    floor = moment_lower(
+        Stakes(len(scores)) if weights is None else Stakes.for_unlike_rows(weights), *moments, 0.05
+    )[0]
     assert 0 <= floor <= betting_lower(scores, 0.05, weights) + 1e-6 <= mean + 2e-6
 
 

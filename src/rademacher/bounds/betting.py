@@ -27,12 +27,11 @@ class Stakes:
     grid: Floats | None = None
 
     @classmethod
-    def for_weights(cls, n: int, weights: ArrayLike | None) -> "Stakes":
-        if weights is None or np.ptp(weights) == 0:
-            return cls(n)
+    def for_unlike_rows(cls, weights: ArrayLike) -> "Stakes":
+        """For rows whose means differ, whatever their weights."""
         shares = np.asarray(weights, np.float64) / np.max(weights)
         halvings = 1 + int(np.log2(sqrt(shares @ shares)))
-        return cls(n, shares, 0.9 * 0.5 ** np.arange(halvings))
+        return cls(len(shares), shares, 0.9 * 0.5 ** np.arange(halvings))
 
     def log_wealth(self, payoffs: Floats) -> Floats:
         """For each column of (n, columns) payoffs, not yet scaled by the shares."""
@@ -64,10 +63,10 @@ class Stakes:
 def betting_lower(scores: ArrayLike, delta: float, weights: ArrayLike | None = None) -> float:
     """A lower bound on the mean of independent scores in [0, 1], wrong with probability at most `delta`.
 
-    The scores share one mean. With unequal `weights`, fixed in advance, they need not: it bounds the weighted mean.
+    The scores share one mean. With `weights`, fixed in advance, they need not: it bounds the weighted mean.
     """
     values = np.asarray(scores, np.float64)
-    stakes, target = Stakes.for_weights(len(values), weights), -log(delta)
+    stakes, target = Stakes(len(values)) if weights is None else Stakes.for_unlike_rows(weights), -log(delta)
     if stakes.shares is None:
         return _equal_weights_lower(np.sort(values), target)
     order = np.lexsort((stakes.shares, values))  # so that not even rounding depends on the order of the rows

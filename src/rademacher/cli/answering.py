@@ -24,6 +24,7 @@ SCORE_OPTIONS = (
         "include",
         "exclude",
         "y",
+        "positive",
         "where",
         "groups",
         "candidate_column",

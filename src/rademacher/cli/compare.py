@@ -35,7 +35,9 @@ if TYPE_CHECKING:
 )
 @click.option("--unbounded", is_flag=True, help="The scores have no range, though these lie within [0, 1].")
 @click.option(
-    "--metric", metavar="NAME", help="sharpe, for returns; or which metric of a log.  [default: mean]"
+    "--metric",
+    metavar="NAME",
+    help="With --target: auc, f1, rmse and more. sharpe, for returns. Or a log's metric.  [default: mean]",
 )
 @click.option(
     "--periods-per-year", type=float, metavar="P", help="For --metric sharpe.  [default: from dates]"

@@ -88,8 +88,9 @@ score_options = combined(
         "y",
         multiple=True,
         metavar="COLUMN",
-        help="The true labels, if the others are predictions.",
+        help="The true labels or values, if the others are predictions.",
     ),
+    click.option("--positive", metavar="LABEL", help="With --target: the positive label.  [default: 1, yes]"),
     row_options(),
     click.option(
         "--candidate-column", multiple=True, metavar="COLUMN", help="Long table: column naming the candidate."
@@ -97,8 +98,8 @@ score_options = combined(
     click.option("--score-column", metavar="COLUMN", help="Long table or file per candidate: the scores."),
     click.option(
         "--missing",
-        type=click.Choice(["refuse", "drop", "worst"]),
-        help="Refuse missing scores, drop their rows, or count the worst score.  [default: refuse]",
+        type=click.Choice(["refuse", "drop", "worst", "keep"]),
+        help="Refuse missing scores, drop their rows, count the worst score, or keep the rest.  [default: refuse]",
     ),
     click.option("--transpose", is_flag=True, default=None, help="Rows are candidates, columns examples."),
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),

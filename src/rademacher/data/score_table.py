@@ -22,6 +22,15 @@ MAX_COLUMNS = 1_000_000
 MAX_CELLS = 40_000_000_000
 
 
+@dataclass(frozen=True, eq=False)
+class Target:
+    """How predictions are judged."""
+
+    metric: Any  # a `metrics.base.Metric`
+    trivial: float | None  # the score of a constant prediction
+    truth: Array | None = None  # if the metric is no mean; the table's cells are then the predictions
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ScoreTable:
     """Rows are examples and columns are candidates. `read_scores` returns one and `compare` takes it."""
@@ -35,6 +44,8 @@ class ScoreTable:
     dependence: str | None = None  # why the rows are not independent, if groups and times do not say
     folds: int | None = None  # how many, if the scores come from cross-validation and the source says
     measure: str | None = None  # what the scores are, where the source says
+    target: Target | None = None
+    keeps_gaps: bool = False  # missing cells stay, and each candidate is scored on the rows that it has
     lower_is_better: bool | None = None
     score_range: Range | None = None  # where the user or the source says
     were_binary: bool = False  # every score was 0 or 1, before any were averaged
@@ -71,6 +82,8 @@ class ScoreTable:
 
     def limits(self, lowest: float, highest: float, binary: bool) -> Range | None:
         """The range on which a proof may rest."""
+        if self.target:
+            return self.score_range or self.target.metric.limits
         return self.score_range or implied_range(
             lowest, highest, binary or self.were_binary, self.lower_is_better
         )

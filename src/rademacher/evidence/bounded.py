@@ -11,7 +11,7 @@ from rademacher.bounds.betting import Stakes
 from rademacher.bounds.gaffke import gaffke_lower, gaffke_moment_lower, gaffke_rejects
 from rademacher.bounds.levels import two_point_lower
 from rademacher.bounds.method import Method
-from rademacher.evidence.noise import Noise
+from rademacher.evidence.noise import MeanNoise
 from rademacher.evidence.spreads import Spread
 from rademacher.evidence.table_proofs import TableProofs
 
@@ -42,7 +42,7 @@ class BoundedProofs(TableProofs):
         )
 
 
-class BoundedNoise(Noise):
+class BoundedNoise(MeanNoise):
     """On single rows, where no estimate of a variance has to be trusted."""
 
     @property

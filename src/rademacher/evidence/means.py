@@ -19,7 +19,7 @@ _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -> Evidence:
     residuals = pooled(rows, source, scale, time_series)
     dependence = why_dependent(source, time_series, "" if scale.bounded else " and declare a --range")
-    why_no_proof = dependence or _why_no_range(scale)
+    why_no_proof = dependence or (None if scale.bounded else why_no_range(scale))
     return Evidence(
         scale=scale,
         values=rows.means,
@@ -52,9 +52,7 @@ def noise_for(residuals: Residuals) -> Noise:
     return BinaryNoise(residuals) if residuals.are_binary else BoundedNoise(residuals)
 
 
-def _why_no_range(scale: Scale) -> str | None:
-    if scale.bounded:
-        return None
+def why_no_range(scale: Scale) -> str:
     if scale.lower_is_better:
         return (
             "a loss has no known ceiling, and one rare loss could move the mean any distance. "

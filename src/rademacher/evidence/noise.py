@@ -90,9 +90,6 @@ class Noise(ABC):
         divisor = max(LEAST_DIVISOR, 1 + roughness / np.sqrt(1 + np.median(spread.rows)))
         return max(special.ndtr(-quantile) / divisor, least)
 
-    @abstractmethod
-    def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats: ...
-
     def unseen_floors(self, delta: float) -> Floats:
         """What each merit would be with the bad units that a sample misses with chance δ. No floor is higher."""
         return self.residuals.merits
@@ -100,6 +97,25 @@ class Noise(ABC):
     def unseen_loss(self, baseline: int, delta: float) -> float:
         """What they would take from the winner's gain."""
         return 0.0
+
+    @abstractmethod
+    def floors(self, chosen: Integers, level: float) -> Floats: ...
+
+    @abstractmethod
+    def limits(self, level: float) -> tuple[Floats, Floats]: ...
+
+    @abstractmethod
+    def gain_floor(self, chosen: Integers, baseline: int, level: float) -> float: ...
+
+    @abstractmethod
+    def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans: ...
+
+
+class MeanNoise(Noise):
+    """For means, whose bounds, and those of their differences, follow from a merit and its spread."""
+
+    @abstractmethod
+    def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats: ...
 
     def floors(self, chosen: Integers, level: float) -> Floats:
         return self._floors(self.residuals.merits[chosen], self.spreads.own[chosen], level)

@@ -8,14 +8,14 @@ from scipy import special
 from rademacher.arrays import Floats
 from rademacher.bounds.levels import student_quantile, two_point_lower
 from rademacher.bounds.method import Method
-from rademacher.evidence.noise import Noise
+from rademacher.evidence.noise import MeanNoise
 from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
 from rademacher.evidence.unseen import unseen_share
 
 _UNSEEN_SHORTFALL = 0.25  # of its merit, which a group that did not show might have lost
 
 
-class PooledNoise(Noise):
+class PooledNoise(MeanNoise):
     @property
     def method(self) -> Method:
         return Method(f"Clopper-Pearson at the effective sample size, with signs by {self.residuals.unit}")

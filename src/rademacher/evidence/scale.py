@@ -41,3 +41,6 @@ class Scale:
     @property
     def _worst(self) -> float:
         return 0.0 if self.limits is None else self.limits[self.lower_is_better]
+
+
+UNIT = Scale(False, (0.0, 1.0))  # on which scores are merits

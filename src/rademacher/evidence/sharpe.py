@@ -1,29 +1,16 @@
 """The Sharpe ratio as a mean over rows, so that everything built for means applies to it."""
 
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from math import isfinite, sqrt
 from numbers import Real
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import Table
-from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.evidence.base import Evidence
-from rademacher.evidence.means import of_means
-from rademacher.evidence.scale import Scale
-from rademacher.evidence.units import why_dependent
 
-MAX_CELLS = 500_000_000
+NO_RANGE = "a Sharpe ratio has no range, and one rare loss could move it any distance."
 _USUAL_PERIODS = (1, 2, 4, 12, 26, 52, 252, 365)
-
-
-def of_sharpe_ratios(source: ScoreTable, contributions: Table, time_series: bool) -> Evidence:
-    evidence = of_means(source, contributions, Scale(False, None), time_series)
-    why = "a Sharpe ratio has no range, and one rare loss could move it any distance."
-    return replace(evidence, why_no_proof=why_dependent(source, False) or why)
 
 
 def yearly_periods(declared: float | None, dates: Array | None) -> float:
@@ -42,40 +29,45 @@ def yearly_periods(declared: float | None, dates: Array | None) -> float:
     return float(next((usual for usual in _USUAL_PERIODS if abs(rate / usual - 1) < 0.06), rate))
 
 
-def sharpe_contributions(source: ScoreTable, returns: Table, periods_per_year: float) -> ScoreTable:
-    """Each cell is the column's ratio plus that row's first-order effect on it, so the column's mean is the ratio."""
-    n, width = source.shape
-    if n < 2 or n * width > MAX_CELLS:
+def sharpe_contributions(cells: Floats, names: Sequence[Hashable], periods_per_year: float) -> Floats:
+    """Each return becomes its column's ratio plus its first-order effect on that, so the column's mean is the ratio.
+
+    `cells` is used up. A missing one stays missing.
+    """
+    absent = np.isnan(cells)
+    n, width = len(cells) - absent.sum(axis=0), cells.shape[1]
+    if n.min() < 2:
+        raise InputError(f"A Sharpe ratio needs at least 2 rows, and {names[n.argmin()]!r} has {n.min()}.")
+    cells[absent] = 0
+    means = cells.sum(axis=0) / n
+    cells -= means
+    cells[absent] = 0
+    deviations = np.sqrt(np.einsum("ij,ij->j", cells, cells) / (n - 1))
+    steady = deviations <= 1e-12 * np.abs(means)
+    if (riskless := np.flatnonzero(steady & (means != 0))).size:
         raise InputError(
-            f"Sharpe ratios need at least 2 rows and at most {MAX_CELLS:,} cells; the table is {n:,} by {width:,}."
-        )
-    deviations = np.sqrt(returns.spreads / (n - 1))
-    steady = deviations <= 1e-12 * np.abs(returns.means)
-    if (riskless := np.flatnonzero(steady & (returns.means != 0))).size:
-        raise InputError(
-            f"Column {source.names[riskless[0]]!r} earns the same in every row, so its Sharpe ratio is infinite. "
+            f"Column {names[riskless[0]]!r} earns the same in every row, so its Sharpe ratio is infinite. "
             "Subtract the risk-free return from every column, or leave this one out with --exclude."
         )
     deviations[steady] = 1  # a column of zeros, such as cash, gets the ratio 0
-    ratios = returns.means / deviations
-    cells = returns.columns(np.arange(width))
-    cells -= returns.means
+    ratios = means / deviations
     cells /= deviations
-    worst_rows, shortfalls = _unseen_crashes(cells, ratios)
+    worst_rows, shortfalls = _unseen_crashes(cells, ratios, n)
     cells -= ratios / 2 * (cells**2 - (n - 1) / n)
     cells[worst_rows, np.arange(width)] -= n * shortfalls  # with the next line, the mean stays as it is
     cells += ratios + shortfalls
     cells *= sqrt(periods_per_year)
-    return replace(source, rows=ArrayBlocks(cells))
+    cells[absent] = np.nan
+    return cells
 
 
-def _unseen_crashes(standardised: Floats, ratios: Floats) -> tuple[Integers, Floats]:
+def _unseen_crashes(standardised: Floats, ratios: Floats, n: Integers) -> tuple[Integers, Floats]:
     """Each column's worst row, and how far its ratio would fall were that row as bad as the table's usual worst.
 
     Where most strategies crash now and then, the winner is one whose crashes happened not to come, and nothing in
     its own returns shows the risk. A crash is measured against the nearer of a column's two extremes.
     """
-    n, worst_rows = len(standardised), standardised.argmin(axis=0)
+    worst_rows = standardised.argmin(axis=0)
     losses, gains = -standardised[worst_rows, np.arange(len(ratios))], standardised.max(axis=0)
     varies = gains > 0
     depth = np.median(losses[varies] / gains[varies]) if varies.any() else 0.0

@@ -9,7 +9,7 @@ from rademacher.arrays import Array, Floats
 from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.method import Method
 from rademacher.draws.sources import DrawnSigns
-from rademacher.evidence.noise import LEAST_DIVISOR, Noise, reciprocal_roots
+from rademacher.evidence.noise import LEAST_DIVISOR, MeanNoise, reciprocal_roots
 from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
 from rademacher.evidence.unseen import unseen_margin
 
@@ -18,7 +18,7 @@ _WILDEST_RIVAL = 5  # times the usual standard error
 _SKEW_ALLOWANCE = 3  # at most this many times Bonferroni's margin
 
 
-class UnboundedNoise(Noise):
+class UnboundedNoise(MeanNoise):
     @property
     def _uses_halves(self) -> bool:
         """Whether errors are t statistics of half the units, which show their skew."""

@@ -19,11 +19,8 @@ class WeightedProofs(TableProofs):
 
     def __init__(self, residuals: Residuals) -> None:
         super().__init__(residuals)
-        self._weights, self._stakes = (
-            residuals.units.weights,
-            Stakes.for_weights(self.n, residuals.units.weights),
-        )
-        assert self._weights is not None
+        assert residuals.units.weights is not None
+        self._weights, self._stakes = residuals.units.weights, Stakes.for_unlike_rows(residuals.units.weights)
         self._shares = self._weights / self._weights.max()
         self._shrink = self._shares.mean() ** 2  # from spreads to Σ s²(x − mean)²
         self._tilts = self._shares**2 @ (residuals.unit_merits(np.arange(residuals.width)) - residuals.merits)
@@ -31,6 +28,7 @@ class WeightedProofs(TableProofs):
         self._usual = self._weights == np.sort(self._weights)[self.n // 2]
         self._usual_share = float(self._weights[self._usual].sum() / self.n)
         self._writes_off = self.n * (1 - self._usual_share) <= min(1 + sqrt(self.n) / 8, self.n / 10)
+        self._writes_off &= residuals.unit == "group"  # only groups of one size are known to share a mean
         if self._writes_off:
             self.method = Method("Gaffke's bound on the groups of the usual size", "tables.md#unequal-groups")
 

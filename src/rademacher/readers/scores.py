@@ -39,6 +39,7 @@ def read_scores(
     include: Names = None,
     exclude: Names = None,
     y: str | None = None,
+    positive: Any = None,
     where: str | Sequence[str] | None = None,
     groups: Any = None,
     candidate_column: Names = None,
@@ -65,11 +66,12 @@ def read_scores(
         id_column: The column, or columns, that name the example. Rows that share an id are averaged.
         candidates, exclude: The candidates to keep or to leave out, as names or patterns.
         include: Columns that are candidates too, whatever they look like.
-        y: The column of true labels. The candidates are then predictions, and score 1 where they equal it.
+        y, positive: The column of true values, and the positive label. The candidates are then predictions, and
+            `metric` judges them; accuracy by default.
         where: The rows to use, such as "split=test".
         groups: The column whose rows are related, one label a row, or False if all rows are independent.
         candidate_column, score_column: In a long table, who was scored and the score.
-        missing: "refuse" leaves missing cells for `compare` to refuse; "drop" or "worst" settles them.
+        missing: "refuse" leaves missing cells for `compare` to refuse; "drop", "worst" or "keep" settles them.
         score_range, lower_is_better: What the scores mean; "worst" needs both.
         transpose: The rows are candidates and the columns are examples.
         date_order: "dmy" or "mdy", where dates such as 01/02/2024 leave it open.
@@ -82,6 +84,7 @@ def read_scores(
         include=include,
         exclude=exclude,
         y=y,
+        positive=positive,
         where=where,
         groups=groups,
         candidate_column=candidate_column,

@@ -67,6 +67,8 @@ class Comparison(Result):
     complexity: float
     rademacher: RademacherBound | None
     metric: str
+    metric_title: str = field(metadata=NOT_IN_JSON)
+    trivial_score: float | None
     measure: str | None
     periods_per_year: float | None
     lower_is_better: bool

@@ -16,6 +16,17 @@ if TYPE_CHECKING:
 _SCREEN_ROWS = 8
 _TOO_WIDE = 0.25  # a margin, as a share of the range
 _FEW_UNITS = 10
+_OF_LABELS = (
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "specificity",
+    "f1",
+    "f1_macro",
+    "f1_micro",
+    "mcc",
+)
 
 
 def comparison_report(result: "Comparison") -> Report:
@@ -27,7 +38,7 @@ def comparison_report(result: "Comparison") -> Report:
             f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
             f"If that is your question, pass {spelled(groups=wider.column)}."
         )
-    verdict += [*result.caveats, _luck(result, decimals)]
+    verdict += [*result.caveats, *_against_trivial(result, decimals), _luck(result, decimals)]
     if len(result.candidates) > 1:
         verdict.append(_best_set(result))
     if result.baseline:
@@ -43,7 +54,7 @@ def comparison_report(result: "Comparison") -> Report:
 
 
 def _measure(result: "Comparison") -> str:
-    return "Sharpe ratio" if result.metric == "sharpe" else "score"
+    return result.metric_title
 
 
 def _answer(result: "Comparison", decimals: int) -> str:
@@ -63,7 +74,7 @@ def _finding(result: "Comparison") -> str:
     if bound is None:
         return f"Too few {result.unit}s to tell: " if result.n_units == 1 else ""
     are_returns = result.metric == "sharpe" or (
-        result.unit == "block" and not limits and not result.lower_is_better
+        result.metric == "mean" and result.unit == "block" and not limits and not result.lower_is_better
     )
     if are_returns and bound.value <= 0 and result.score > -abs(result.score - bound.value):
         return "No edge is shown: "
@@ -80,19 +91,22 @@ def _finding(result: "Comparison") -> str:
 def _winner(result: "Comparison", decimals: int) -> str:
     names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
     rows, score = counted(result.n, "row"), f"{result.score:z.{decimals}f}"
-    measured = "Sharpe ratio" if result.periods_per_year else _measured(result.measure)
+    measured = _measured(result)
     if result.periods_per_year:
         score += f" (annualised at {result.periods_per_year:.6g} rows a year)"
     best = "lower" if result.lower_is_better else "higher"
     if result.n_tried == 1:
-        return f"{names[0]}, the only candidate, has a {measured} of {score} on {rows} ({best} is better)"
+        return f"{names[0]}, the only candidate, scores {score} on {rows} ({measured}; {best} is better)"
     picked = f"{names[0]} has" if len(names) == 1 else f"{listed(names)} tie for"
     return (
         f"{picked} the {best[:-1]}st {measured} of {counted(result.n_tried, 'candidate')} on {rows}, {score}"
     )
 
 
-def _measured(measure: str | None) -> str:
+def _measured(result: "Comparison") -> str:
+    measure = result.measure
+    if result.metric_title != "score":
+        return result.metric_title
     return "score" if measure is None or measure.lower() == "score" else f"score ({measure})"
 
 
@@ -118,6 +132,19 @@ def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
     return ", or ".join(
         f"{bound.phrase(decimals)} ({bound.status})" for bound in (proved, calibrated) if bound
     )
+
+
+def _against_trivial(result: "Comparison", decimals: int) -> list[str]:
+    bound, trivial, sign = (
+        result.proved or result.calibrated,
+        result.trivial_score,
+        -1 if result.lower_is_better else 1,
+    )
+    if trivial is None or (bound and sign * (bound - trivial) > 0):
+        return []
+    verdict = "is no better" if sign * (result.score - trivial) <= 1e-12 else "is not shown to be better"
+    constant = "the commonest label" if result.metric in _OF_LABELS else "one value"
+    return [f"The winner {verdict} than always predicting {constant}, which scores {trivial:z.{decimals}f}."]
 
 
 def _luck(result: "Comparison", decimals: int) -> str:
@@ -219,7 +246,7 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
         header=[
             "Rank",
             "Candidate",
-            "Sharpe" if result.metric == "sharpe" else "Score",
+            "Sharpe" if result.metric == "sharpe" else _measure(result)[0].upper() + _measure(result)[1:],
             "Low",
             "High",
             "Could be best",

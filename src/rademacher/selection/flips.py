@@ -57,7 +57,7 @@ def flip_coins(evidence: Evidence, budget: Budget, baseline: int | None, draws: 
     # The candidates near enough to have won on other rows.
     rivals = np.flatnonzero(evidence.gaps <= -special.ndtri(level) * noise.rival_errors(evidence.winner))
     # The signs miss the noise that leaks between units, so the gaps shrink to match.
-    gaps = evidence.n_units * evidence.gaps[rivals] * np.sqrt(1 - noise.residuals.leak)
+    gaps = noise.residuals.units.n * evidence.gaps[rivals] * np.sqrt(1 - noise.residuals.leak)
     handicaps = _believed_share(noise, rivals, gaps, draws) * gaps
     gains = None if baseline is None else (baseline, noise.spreads.against(baseline))
     statistics = draws.run(partial(_statistics, noise, rivals, handicaps, gains), noise.residuals.units)

@@ -1,6 +1,6 @@
 """The last step for every source: scores with one row an example meet what is known about those rows."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -32,6 +32,7 @@ class Items:
     notes: Sequence[str] = ()
     caveats: Sequence[str] = ()
     were_binary: bool = False  # before they were averaged
+    outcome: Callable[[], Floats] | None = None  # how each row went, if the cells are no scores
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -62,7 +63,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     units = find_units(
         examples,
         [k for k in context.traits if k != named],
-        partial(items.rows.mapped, _mean_score),
+        items.outcome or partial(items.rows.mapped, _mean_score),
         declared=declared,
         independent=groups is False,
         known_ids=context.id_columns,
@@ -92,6 +93,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
         were_binary=items.were_binary,
+        keeps_gaps=choices.missing == "keep",
         are_independent=groups is False,
         ignored=ignored,
         notes=(*frame.source.notes, *context.notes, *items.notes, *caveats),
@@ -102,7 +104,8 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
 
 
 def _mean_score(block: Array) -> Floats:
-    return block[:, :: 1 + block.shape[1] // _COLUMNS_AVERAGED].mean(axis=1, dtype=np.float64)
+    some = block[:, :: 1 + block.shape[1] // _COLUMNS_AVERAGED]
+    return np.nansum(some, axis=1, dtype=np.float64) / np.maximum((some == some).sum(axis=1), 1)
 
 
 def _by_example(groups: Grouping | None, items: Items, context: Context) -> Grouping | None:

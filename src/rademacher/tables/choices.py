@@ -22,8 +22,9 @@ class Choices:
     exclude: tuple[Hashable, ...] = ()
     candidate_column: tuple[Hashable, ...] = ()
     score_column: Hashable | None = None
-    y: Hashable | None = None
-    metric: str | None = None
+    y: Any = None  # a column's name, or one label a row
+    metric: Any = None  # with `y`, that of the predictions; else which of the table's to take
+    positive: Any = None
     where: tuple[str, ...] = ()
     groups: Any = None  # a column's name, one label a row, or False
     missing: str | None = None
@@ -35,14 +36,12 @@ class Choices:
     def checked(cls, **given: Any) -> "Choices":
         if unknown := given.keys() - {field.name for field in fields(cls)}:
             raise InputError(f"There is no option {min(unknown)!r} for a table of scores.")
-        if given.get("missing") not in (None, "refuse", "drop", "worst"):
-            raise InputError(f'missing must be "refuse", "drop" or "worst"; got {given["missing"]!r}.')
+        if given.get("missing") not in (None, "refuse", "drop", "worst", "keep"):
+            raise InputError(
+                f'missing must be "refuse", "drop", "worst" or "keep"; got {given["missing"]!r}.'
+            )
         if given.get("date_order") not in (None, "dmy", "mdy"):
             raise InputError(f'date_order must be "dmy" or "mdy"; got {given["date_order"]!r}.')
-        if not isinstance(given.get("y"), str | int | None):
-            raise InputError(
-                "y must name the column of labels. Put them in the table, beside the predictions."
-            )
         given |= {name: several(given.get(name)) for name in _LISTS}
         given["missing"] = None if given.get("missing") == "refuse" else given.get("missing")
         given["score_range"] = declared_range(given.get("score_range"))

@@ -1,18 +1,17 @@
 """From a frame and the user's choices to a `ScoreTable`."""
 
-from collections import Counter
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rademacher.data.blocks import ArrayBlocks, Blocks
+from rademacher.data.blocks import Blocks
 from rademacher.data.codes import Codes, joined
-from rademacher.data.column import column_at
 from rademacher.data.frame import Frame, TakenFrame
-from rademacher.data.labels import refuse_foreign_predictions, shared_labels
 from rademacher.data.names import Hint, position_of, quoted
 from rademacher.data.score_table import ScoreTable, refuse_oversized
 from rademacher.data.splits import rows_where
+from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import Choices
@@ -22,11 +21,29 @@ from rademacher.tables.percentages import score_blocks
 from rademacher.tables.records import Records
 from rademacher.tables.wide import wide_items, with_empty_rows
 
+if TYPE_CHECKING:
+    from rademacher.tables.predicted import Predicted
+
 
 def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+    if choices.y is not None and not names_a_column(choices.y):
+        from rademacher.tables.predicted import with_labels
+
+        frame, name = with_labels(frame, choices.y)
+        choices = replace(choices, y=name)
     frame, layout = laid_out(frame, choices)
-    rows, context = scores_of(frame, layout, choices)
     choices = replace(choices, lower_is_better=layout.lower_is_better)
+    predicted = _predicted(frame, layout, choices)
+    if predicted and not predicted.metric.by_row:
+        return predicted.table(_context(frame, layout, []), choices)
+    table = _table_of_scores(frame, layout, choices, n_jobs, predicted)
+    return replace(table, target=predicted.target()) if predicted else table
+
+
+def _table_of_scores(
+    frame: Frame, layout: Layout, choices: Choices, n_jobs: int, predicted: "Predicted | None"
+) -> ScoreTable:
+    rows, context = scores_of(frame, layout, choices, predicted)
     if layout.keys:
         if (ids := context.ids) is None:
             raise InputError(
@@ -39,12 +56,13 @@ def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
         context = replace(context, notes=(note, *context.notes))
         records = Records(ids, candidates_of(frame, layout), rows, context)
         return records.table(replace(choices, exclude=layout.exclude), n_jobs)
-    names = tuple(frame.title(k) if frame.names[k] == "" else frame.names[k] for k in layout.scores)
-    if len(set(names)) < len(names):
-        twice = [name for name, count in Counter(names).items() if count > 1]
-        raise InputError(f"Several columns are named {quoted(twice)}. Give each candidate its own name.")
     items = wide_items(
-        rows, names, context.ids, choices, lambda row, k: frame.place(row, layout.scores[k]), n_jobs
+        rows,
+        layout.names(frame),
+        context.ids,
+        choices,
+        lambda row, k: frame.place(row, layout.scores[k]),
+        n_jobs,
     )
     return assembled(items, context, choices)
 
@@ -70,14 +88,28 @@ def laid_out(frame: Frame, choices: Choices, *, is_one_of_several: bool = False)
     return frame if layout.ids else with_empty_rows(frame), layout
 
 
-def scores_of(frame: Frame, layout: Layout, choices: Choices) -> tuple[Blocks, Context]:
+def _predicted(frame: Frame, layout: Layout, choices: Choices) -> "Predicted | None":
     if layout.target is None:
-        rows, notes = score_blocks(frame, layout.scores, choices.score_range)
-    else:
-        rows, notes = _correctness(frame.whole(), layout), []
+        choices.refuse("positive", "a table without --target (y=)")
+        return None
+    from rademacher.tables.predicted import Predicted  # the metrics take a while to import
+
+    return Predicted(frame, layout, choices)
+
+
+def scores_of(
+    frame: Frame, layout: Layout, choices: Choices, predicted: "Predicted | None" = None
+) -> tuple[Blocks, Context]:
+    if predicted := predicted or _predicted(frame, layout, choices):
+        return predicted.row_scores(), _context(frame, layout, [])
+    rows, notes = score_blocks(frame, layout.scores, choices.score_range)
+    return rows, _context(frame, layout, notes)
+
+
+def _context(frame: Frame, layout: Layout, notes: list[str]) -> Context:
     if len(layout.ids) > 1:
         notes.append(f"An example is identified by {frame.quoted(layout.ids)} together.")
-    return rows, Context(
+    return Context(
         frame=frame,
         ids=joined([frame.filled(k, "id") for k in layout.ids]) if layout.ids else None,
         id_columns=layout.ids,
@@ -89,24 +121,6 @@ def scores_of(frame: Frame, layout: Layout, choices: Choices) -> tuple[Blocks, C
         notes=notes,
         doubts=layout.doubts,
     )
-
-
-def _correctness(frame: Frame, layout: Layout) -> Blocks:
-    """1 where a prediction equals the label. Where there is none, the score is missing."""
-    assert layout.target is not None
-    truth, scores = (
-        column_at(frame, layout.target),
-        np.full((frame.height, len(layout.scores)), np.nan, order="F"),
-    )
-    for k, position in enumerate(layout.scores):
-        guess = column_at(frame, position)
-        rows = np.flatnonzero(~(guess.missing() | truth.missing()))
-        labels, (true, guessed) = shared_labels([truth.take(rows), guess.take(rows)])
-        refuse_foreign_predictions(
-            labels, true, guessed, "give each example's score in place of its prediction"
-        )
-        scores[rows, k] = true == guessed
-    return ArrayBlocks(scores)
 
 
 def candidates_of(frame: Frame, layout: Layout) -> Codes:

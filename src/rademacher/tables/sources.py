@@ -18,6 +18,7 @@ from rademacher.data.names import positions_of
 from rademacher.data.options import thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.data.summaries import without_summaries
+from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import Choices
@@ -31,6 +32,8 @@ _FEWEST_EXAMPLES = 10
 def as_score_table(scores: Any, *, n_jobs: int | None = None, **options: Any) -> ScoreTable:
     """`options` are the fields of `Choices`. Cells are read only where needed, so the table may hold NaN."""
     options["groups"] = aligned(options.get("groups"), scores, "groups")
+    if options.get("y") is not None and not names_a_column(options["y"]):
+        options["y"] = aligned(options["y"], scores, "y")
     return table_of(scores, Choices.checked(**options), thread_count(n_jobs))
 
 
@@ -57,6 +60,10 @@ def table_of(scores: Any, choices: Choices, n_jobs: int) -> ScoreTable:
         or choices.y is not None
     ):
         frame = by_position(np.asarray(as_matrix(scores, "scores")))
+        if choices.y is not None and not (
+            names_a_column(choices.y) or choices.candidates or choices.id_column
+        ):
+            choices = replace(choices, candidates=tuple(frame.names))
     else:
         rows = _bare_blocks(scores)
         return _rechosen(ScoreTable(rows=rows, names=tuple(range(rows.shape[1]))), choices, n_jobs)
@@ -86,7 +93,9 @@ def _refuse_list_of_candidates(scores: Any) -> None:
 
 def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
     """Apply the choices to a table whose columns are all candidates."""
-    choices.refuse("id_column candidate_column score_column y metric where include", "a table of bare scores")
+    choices.refuse(
+        "id_column candidate_column score_column y metric positive where include", "a table of bare scores"
+    )
     choices = choices.over(Choices(score_range=table.score_range, lower_is_better=table.lower_is_better))
     if choices.group_column is not None:
         raise InputError("This table has only candidates for columns. Give groups as one label a row.")
@@ -106,6 +115,7 @@ def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
         grouping=table.grouping.take(kept) if table.grouping and choices.groups is None else new.grouping,
         times=None if table.times is None else table.times[kept],
         were_binary=table.were_binary,
+        target=table.target,
         ignored=table.ignored,
         notes=(*table.notes, *new.notes),
         caveats=(*table.caveats, *new.caveats),

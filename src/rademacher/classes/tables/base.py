@@ -39,9 +39,11 @@ class Table(Family):
     def unit_totals(self, units: Integers, count: int) -> Floats:
         """The column totals of each of `count` units, given each row's unit."""
 
-    @abstractmethod
     def _plain_sums(self, signs: Signs) -> tuple[Array, Floats | float]:
         """Σᵢ σᵢ uᵢ xᵢⱼ, as a (columns, draws) array plus a term that the columns share."""
+        sums, balances = self.sign_sums(signs)
+        centre = np.median(self.means)
+        return recentred(sums, balances, self.means - centre), balances * centre
 
     def best_sums(self, signs: Signs) -> Floats:
         sums, shared = self._plain_sums(signs)

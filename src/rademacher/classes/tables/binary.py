@@ -4,7 +4,14 @@ import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers
 from rademacher.classes.tables.base import Table
-from rademacher.classes.tables.bits import BLAS_SECONDS, as_lanes, column_counts, overlaps, unpack_rows
+from rademacher.classes.tables.bits import (
+    BLAS_SECONDS,
+    as_lanes,
+    column_counts,
+    overlaps,
+    pack_rows,
+    unpack_rows,
+)
 from rademacher.classes.tables.real import RealTable, totals_by_unit
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.machine.compiling import worth_compiling
@@ -31,6 +38,10 @@ class BinaryTable(Table):
         self.uses_blas = not self._compiled
         self.batch_draws = min(1024, max(128, 2**19 // width // 128 * 128))
         self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50) if self._compiled else by_blas
+
+    @classmethod
+    def of(cls, cells: Array) -> "BinaryTable":
+        return cls(pack_rows(cells != 0), len(cells))
 
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
         sums, balances = self._integer_sums(signs)

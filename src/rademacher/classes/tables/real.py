@@ -7,7 +7,7 @@ from operator import iadd
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import Table, recentred
+from rademacher.classes.tables.base import Table
 from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.signs import Signs
 
@@ -82,11 +82,6 @@ class RealTable(Table):
 
         every_unit = np.arange(count)
         return self._rows.fold(block_totals, merge, _ROWS_A_BLOCK)[1]
-
-    def _plain_sums(self, signs: Signs) -> tuple[Array, Floats]:
-        sums, balances = self.sign_sums(signs)
-        centre = np.median(self.means)
-        return recentred(sums, balances, self.means - centre), balances * centre
 
     def _sum_over_blocks(self, function: Callable[[int, Array], Array]) -> Array:
         return self._rows.fold(function, _add_in_float64, _ROWS_A_BLOCK)

@@ -35,6 +35,10 @@ def load(table: ScoreTable, n_jobs: int = 1) -> Table:
     """Refuse empty and oversized tables and missing, infinite and out-of-range scores."""
     n, width = table.shape
     _check_size(n, width)
+    if table.target and table.target.truth is not None:
+        raise InputError(
+            f"This needs a score for each row, and {table.target.metric.title} has none. Use compare."
+        )
     step = block_rows(width)
     found = table.rows.fold(_summarise, _merge, step, n_jobs)
     loaded: Table
@@ -131,7 +135,8 @@ def _first_fault(table: ScoreTable, step: int, low: float, high: float) -> str:
     if np.isnan(value):
         return (
             f"The score at {place} is missing ({missing:,} missing in all). Fill it in, or pass "
-            '--missing drop (missing="drop") to leave out such rows, or --missing worst to count the worst score.'
+            '--missing drop (missing="drop") to leave out such rows, --missing worst to count the worst score, '
+            "or --missing keep to score each candidate on its own rows."
         )
     where = (
         f"The score at {place} is {value:.12g} ({sum(fault[3] for fault in found) - missing:,} such in all)"

@@ -1,22 +1,19 @@
 """The public call: check the options, run each part, and put the figures into the user's units."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from rademacher.classes.tables import load
 from rademacher.data import options
 from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.evidence.base import Budget
-from rademacher.evidence.means import of_means
-from rademacher.evidence.scale import Scale
-from rademacher.evidence.sharpe import of_sharpe_ratios, sharpe_contributions, yearly_periods
 from rademacher.questions.compare import assumptions
 from rademacher.questions.compare.folds import allowing_for_folds
 from rademacher.questions.compare.prices import as_returns
+from rademacher.questions.compare.scoring import Settings, scored
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
 from rademacher.tables.doubts import settled
@@ -35,14 +32,15 @@ def compare(
     groups: Any = None,
     n_tried: int | None = None,
     time_series: bool | None = None,
-    metric: Literal["mean", "sharpe"] = "mean",
+    metric: str | Callable[[Any, Any], Any] = "mean",
     periods_per_year: float | None = None,
     prices: bool | None = None,
     id_column: Any = None,
     candidates: Any = None,
     include: Any = None,
     exclude: Any = None,
-    y: Hashable | None = None,
+    y: Any = None,
+    positive: Any = None,
     where: str | Sequence[str] | None = None,
     candidate_column: Any = None,
     score_column: Any = None,
@@ -66,15 +64,18 @@ def compare(
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         n_tried: How many candidates were tried in all, those in the table included.
         time_series: Whether the rows are in time order. By default they are if indexed by dates.
-        metric: "sharpe" ranks columns of returns by their annualised Sharpe ratio.
+        metric: "sharpe" ranks columns of returns by their annualised Sharpe ratio. With `y`, a name such as "auc",
+            "f1" or "rmse", or a function of (y, predictions); accuracy by default.
         periods_per_year: Rows a year, for the Sharpe ratio of rows without dates.
         prices: Whether the columns are prices or equity curves, to be turned into returns.
         id_column, candidates, include, exclude: Which columns of a data frame are what.
-        y: The column of true labels. The candidates are then predictions, and score 1 where they equal it.
+        y: The true labels or values, or their column's name. The candidates are then predictions.
+        positive: The positive label, where that is not 1, True or "yes".
         where: The rows to use, such as "split=test".
         candidate_column, score_column: The same for a long table, which has a row for each score.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
-        missing: "refuse" missing scores, "drop" their rows, or count them as the "worst" score.
+        missing: "refuse" missing scores, "drop" their rows, count them as the "worst" score, or "keep" the
+            rest and score each candidate on its own rows.
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
     """
@@ -85,7 +86,11 @@ def compare(
     delta = options.failure_probability(confidence)
     draws = Draws(options.draw_count(n_draws), options.seed_from(rng), options.thread_count(n_jobs))
     unbounded = isinstance(score_range, str) and score_range == "unbounded"
-    _check_metric(metric, periods_per_year, lower_is_better)
+    judges_predictions = metric not in ("mean", "sharpe")
+    has_labels = y is not None or bool(
+        getattr(scores, "target", None) if isinstance(scores, ScoreTable) else None
+    )
+    _check_metric(metric, has_labels, periods_per_year, lower_is_better)
     sharpe = metric == "sharpe"
     source = as_score_table(
         scores,
@@ -94,6 +99,8 @@ def compare(
         include=include,
         exclude=exclude,
         y=y,
+        metric=metric if judges_predictions else None,
+        positive=positive,
         where=where,
         groups=groups,
         candidate_column=candidate_column,
@@ -104,11 +111,11 @@ def compare(
         lower_is_better=False if sharpe else lower_is_better,
         n_jobs=draws.n_jobs,
     )
-    settings = _Settings(
+    settings = Settings(
         baseline=baseline,
         n_tried=n_tried,
         time_series=options.switch(time_series, "time_series"),
-        metric=metric,
+        metric="mean" if judges_predictions else str(metric),
         periods_per_year=periods_per_year,
         prices=options.switch(prices, "prices"),
         unbounded=unbounded or sharpe,
@@ -122,43 +129,16 @@ def compare(
     return replace(result, other_readings=tuple(others)) if others else result
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Settings:
-    baseline: Hashable | None
-    n_tried: int | None
-    time_series: bool | None
-    metric: str
-    periods_per_year: float | None
-    prices: bool | None
-    unbounded: bool
-    confidence: float
-    delta: float
-    draws: Draws
-
-
-def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
+def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     draws, sharpe = settings.draws, settings.metric == "sharpe"
     position, tried = source.baseline_position(settings.baseline), _tried_count(settings.n_tried, source)
     source = as_returns(source, settings.prices, sharpe=sharpe)
-    rows = load(source, draws.n_jobs)
-    limits = (
-        None
-        if settings.unbounded or settings.prices
-        else source.limits(rows.lowest, rows.highest, rows.binary)
-    )
-    time_series = settings.time_series
-    if time_series is None:
-        time_series = sharpe or source.in_time(may_wander=not rows.binary)
-    periods = yearly_periods(settings.periods_per_year, source.dates) if sharpe else None
-    if periods is not None:
-        rows = load(sharpe_contributions(source, rows, periods), draws.n_jobs)
+    scoring = scored(source, settings)
+    source = scoring.source
     budget = Budget(settings.delta, tried)
 
     def judged(table: ScoreTable) -> Figures:
-        if sharpe:
-            evidence = of_sharpe_ratios(table, rows, time_series)
-        else:
-            evidence = of_means(table, rows, Scale(bool(source.lower_is_better), limits), time_series)
+        evidence = scoring.evidence(table)
         premises = *evidence.premises, assumptions.selection(evidence, tried)
         premises += () if position is None else (assumptions.NAMED_BEFOREHAND,)
         return Figures(evidence, table.names, position, budget, draws, settings.confidence, premises)
@@ -187,9 +167,11 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         baseline=figures.gain(),
         complexity=figures.complexity,
         rademacher=figures.rademacher(),
-        metric=settings.metric,
+        metric=source.target.metric.name if source.target else settings.metric,
+        metric_title=source.target.metric.title if source.target else "Sharpe ratio" if sharpe else "score",
+        trivial_score=source.target.trivial if source.target else None,
         measure=source.measure,
-        periods_per_year=periods,
+        periods_per_year=scoring.periods_per_year,
         lower_is_better=scale.lower_is_better,
         score_range=scale.limits,
         unit=evidence.unit,
@@ -207,16 +189,21 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
     return allowing_for_folds(result, source)
 
 
-def _check_metric(metric: str, periods_per_year: float | None, lower_is_better: bool | None) -> None:
-    if metric not in ("mean", "sharpe"):
+def _check_metric(
+    metric: Any, has_labels: bool, periods_per_year: float | None, lower_is_better: bool | None
+) -> None:
+    if metric not in ("mean", "sharpe") and not has_labels:
         raise InputError(
-            f"metric must be 'mean' or 'sharpe'; got {metric!r}. A log's metric goes to read_scores."
+            f"metric must be 'mean' or 'sharpe' for a table of scores; got {metric!r}. To judge predictions, give "
+            "the true values as y. A log's metric goes to read_scores."
         )
+    if metric == "sharpe" and has_labels:
+        raise InputError("A Sharpe ratio is of returns, which have no labels. Leave out --target (y=).")
     if metric == "sharpe" and lower_is_better:
         raise InputError(
             "A higher Sharpe ratio is better. Give returns, not losses, and drop --lower-is-better."
         )
-    if metric == "mean" and periods_per_year is not None:
+    if metric != "sharpe" and periods_per_year is not None:
         raise InputError(
             '--periods-per-year annualises a Sharpe ratio: add --metric sharpe (metric="sharpe").'
         )

@@ -17,7 +17,7 @@ _SMOOTH = 0.5  # von Neumann's ratio: returns are near 2, and levels near 0
 
 def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> ScoreTable:
     """The table of a backtest, with each level turned into its change if `prices`."""
-    if prices is False:
+    if prices is False or (source.target and not prices):
         return source
     if not prices:
         _ask_if_levels(source, sharpe)
@@ -25,7 +25,7 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
     refuse_if_too_large(*source.shape, "Turning prices into returns", "Give the returns.")
     order = np.arange(source.shape[0]) if source.times is None else np.argsort(source.times, kind="stable")
     levels = source.rows.mapped(np.asarray)[order].astype(np.float64)
-    if len(order) < 2 or (levels <= 0).any():
+    if source.target or len(order) < 2 or (levels <= 0).any():
         raise InputError(
             "Prices need two rows or more, all above 0. For cumulative profits, give each row's change."
         )
@@ -47,6 +47,9 @@ def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
     first = source.rows.opening()
     if len(first) < _FEWEST_ROWS or not (sharpe or source.dates is not None or (first[-1] > 1).all()):
         return
+    first = np.where(
+        np.isnan(first), np.nansum(first, axis=0) / np.maximum((first == first).sum(axis=0), 1), first
+    )
     is_positive = (first.min(axis=0) > 0) & (first.max(axis=0) > first.min(axis=0))
     if sharpe:
         suspects = is_positive | (roughness(first) < _SMOOTH)

@@ -1,15 +1,17 @@
 """How a table is laid out: wide or long, and what each column is for."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rademacher.data.asking import Doubt, Reading
 from rademacher.data.frame import Frame, TakenFrame
-from rademacher.data.names import Hint, position_of, positions_of
+from rademacher.data.names import Hint, position_of, positions_of, quoted
 from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubts
 from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
@@ -31,6 +33,7 @@ class Layout:
 
     scores: list[int]  # the candidates of a wide table, or the one score column of a long table
     target: int | None  # the labels, if `scores` hold predictions
+    judged_by: Any  # the `Metric` of those
     ids: list[int]
     keys: list[int]  # the columns that name the candidate, if the table is long
     group: list[int]  # the one that the user named
@@ -43,6 +46,14 @@ class Layout:
     ignored: dict[str, str]
     exclude: tuple[Hashable, ...]  # what the user excluded that is no column: candidates of a long table
     doubts: list[Doubt]
+
+    def names(self, frame: Frame) -> tuple[Hashable, ...]:
+        """Those of the candidates of a wide table."""
+        names = tuple(frame.title(k) if frame.names[k] == "" else frame.names[k] for k in self.scores)
+        if len(set(names)) < len(names):
+            twice = [name for name, count in Counter(names).items() if count > 1]
+            raise InputError(f"Several columns are named {quoted(twice)}. Give each candidate its own name.")
+        return names
 
 
 class _Stated:
@@ -78,6 +89,8 @@ def find_layout(
     frame: Frame, choices: Choices, tested: list[int], *, is_one_of_several: bool = False
 ) -> Layout:
     """`tested` are the columns by which the user chose the rows."""
+    judged_by = None if choices.y is None else _metric_of_predictions(choices.metric)
+    choices = replace(choices, metric=None) if judged_by else choices
     metric = next(iter(frame.hinted(range(len(frame.names)), Hint.METRIC)), None)
     stated = _Stated(frame, choices, tested, metric is not None)
     roles, survey = _roles(frame, stated, choices)
@@ -86,7 +99,12 @@ def find_layout(
     doubts, folds = list(training.values()), fold_column(frame, sorted(attributes + stated.ids))
     keys, ids = _keys_and_ids(survey, roles, stated, choices, doubts, is_one_of_several)
     predictions = find_predictions(
-        survey, roles, next(iter(stated.target), None), stated.chosen, keys + ids + stated.included
+        survey,
+        roles,
+        next(iter(stated.target), None),
+        stated.chosen,
+        keys + ids + stated.included,
+        judged_by.takes if judged_by else "labels",
     )
     doubts += predictions.doubts
     scores = [k for k in predictions.columns or stated.chosen or roles.scores if k not in keys]
@@ -123,7 +141,9 @@ def find_layout(
     title = str(names[0]) if is_single or metric is not None or stated.score else title
     lower_is_better = choices.lower_is_better
     if predictions.target is not None:
-        title = f"accuracy against {frame.names[predictions.target]!r}"
+        judged_by = judged_by or _metric_of_predictions(None)
+        title = f"{judged_by.title} against {frame.names[predictions.target]!r}"
+        lower_is_better = _direction(judged_by, lower_is_better)
     elif lower_is_better is None:
         lower_is_better, open_direction = measure.direction(
             frame, roles.shapes.columns(scores[:200]), names, title
@@ -140,6 +160,7 @@ def find_layout(
     return Layout(
         scores=scores,
         target=predictions.target,
+        judged_by=judged_by,
         ids=ids,
         keys=keys,
         group=stated.group,
@@ -153,6 +174,23 @@ def find_layout(
         exclude=stated.others,
         doubts=doubts,
     )
+
+
+def _metric_of_predictions(given: Any) -> Any:
+    from rademacher.metrics import as_metric  # slow to import
+
+    return as_metric("accuracy" if given is None else given)
+
+
+def _direction(metric: Any, declared: bool | None) -> bool:
+    if metric.lower_is_better is None:
+        return measure.names_a_loss(metric.name) if declared is None else declared
+    if declared not in (None, metric.lower_is_better):
+        better = "Lower" if metric.lower_is_better else "Higher"
+        raise InputError(
+            f"{better} is better for {metric.title}. Leave out the direction (lower_is_better=)."
+        )
+    return bool(metric.lower_is_better)
 
 
 def _roles(frame: Frame, stated: _Stated, choices: Choices) -> tuple[Roles, Frame]:

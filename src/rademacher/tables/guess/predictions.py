@@ -11,7 +11,7 @@ from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
 from rademacher.data.names import Hint, word_in
 from rademacher.errors import InputError
-from rademacher.tables.guess.roles import Roles, is_named_as_candidate
+from rademacher.tables.guess.roles import OTHER_SCALE, Roles, is_named_as_candidate
 
 _MOST_EXAMINED = 64  # columns
 _MOST_COPIES, _ROWS_FOR_HUB = 12, 60
@@ -27,13 +27,13 @@ class Predictions:
 
 
 def find_predictions(
-    frame: Frame, roles: Roles, target: int | None, chosen: list[int], used: list[int]
+    frame: Frame, roles: Roles, target: int | None, chosen: list[int], used: list[int], takes: str
 ) -> Predictions:
     """`target` and `chosen` are the user's. `used` are the ids and the columns that name candidates."""
     named = frame.hinted(roles.reasons, Hint.PREDICTION)
     pool = [k for k in sorted({*roles.scores, *roles.text, *named}) if k not in used]
     if target is not None:
-        columns = chosen or [k for k in pool if _holds_labels_of(frame, k, target)] or roles.scores or named
+        columns = chosen or _predicting(frame, roles, pool, target, takes) or roles.scores or named
         if not columns:
             raise InputError(
                 f"No column holds the labels of {frame.quoted([target])}. Name the predictions with --candidates."
@@ -68,6 +68,15 @@ def find_predictions(
             if _could_be_predictions(truth, guesses, are_labels):
                 return _doubted(frame, label, others, are_labels)
     return Predictions()
+
+
+def _predicting(frame: Frame, roles: Roles, pool: list[int], target: int, takes: str) -> list[int]:
+    numbers = [k for k in pool if k in roles.shapes.positions]
+    if takes in ("labels", "yes or no") or (takes == "anything" and not numbers):
+        return [k for k in pool if _holds_labels_of(frame, k, target)]
+    # Margins rank as well as probabilities do, and a forecast may be far off.
+    set_apart = [k for k, why in roles.reasons.items() if why == OTHER_SCALE and not frame.hint(k)]
+    return sorted(numbers + ([] if takes == "probabilities" else set_apart))
 
 
 def _says_correct(frame: Frame, position: int) -> bool:
@@ -179,11 +188,14 @@ def _say_who_was_right(is_positive: Booleans, columns: Floats) -> bool:
 
 
 def _doubted(frame: Frame, label: int, columns: list[int], are_labels: bool) -> Predictions:
-    name = frame.names[label]
+    name, metric = frame.names[label], "auc" if frame.sample.codes(label).count == 2 else "rmse"
     readings = [
         Reading("If they are predictions, to be ranked by accuracy", {"y": name})
         if are_labels
-        else Reading("If they are predictions, give each example's loss or score in their place"),
+        else Reading(
+            f"If they are predictions, to be ranked by {metric.upper()} or another metric",
+            {"y": name, "metric": metric},
+        ),
         Reading("If they are scores already", {"exclude": name}),
     ]
     if not frame.hint(label) & Hint.TRUTH:

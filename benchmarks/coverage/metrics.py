@@ -1,0 +1,123 @@
+"""Coverage of `compare` on predictions. All candidates of a population are equally good."""
+
+import sys
+from functools import partial
+
+import numpy as np
+from scipy import special, stats
+from sklearn import metrics as sk
+
+from benchmarks.coverage.compare import simulated
+from benchmarks.harness import print_tallies
+from benchmarks.tables import Population, _latent
+
+_TRUTH_ROWS = 2_000_000
+REFERENCES = {
+    "auc": sk.roc_auc_score,
+    "average_precision": sk.average_precision_score,
+    "precision": sk.precision_score,
+    "recall": sk.recall_score,
+    "f1": sk.f1_score,
+    "balanced_accuracy": sk.balanced_accuracy_score,
+    "mcc": sk.matthews_corrcoef,
+    "f1_macro": partial(sk.f1_score, average="macro"),
+    "spearman": lambda y, guess: stats.spearmanr(y, guess).statistic,
+    "rmse": sk.root_mean_squared_error,
+    "r2": sk.r2_score,
+    "wer": lambda y, errors: errors.sum() / y.sum(),
+}
+
+
+def classified(share, auc, correlation=0.5, form="scores"):
+    """Normal scores with this AUC. They may be cut into five "grades" or two "labels", or have "blunders"."""
+    shift = 2**0.5 * special.ndtri(auc)
+
+    def draw(rng, n, width):
+        y = rng.random(n) < share
+        y[:2] |= not y.any()
+        scores = _latent(rng, n, width, correlation) + shift * (y[:, None] - 0.5)
+        if form == "blunders":  # all the errors come from a few positives at the very bottom
+            scores += np.where(y[:, None] & (rng.random((n, width)) < 1 - auc), -50, 50 * y[:, None])
+        if form == "grades":
+            scores = np.clip(np.round(scores), -2, 2)
+        return y, scores > 0 if form == "labels" else scores
+
+    return draw
+
+
+def several_labels(size, accuracy):
+    def draw(rng, n, width):
+        y = rng.choice(size, n, p=(weights := 1 / np.arange(1, size + 1)) / weights.sum())
+        is_right = _latent(rng, n, width, 0.5) < special.ndtri(accuracy)
+        return y, np.where(is_right, y[:, None], (y[:, None] + rng.integers(1, size, (n, width))) % size)
+
+    return draw
+
+
+def forecasts(noise):
+    def draw(rng, n, width):
+        y = rng.standard_normal(n)
+        return y, y[:, None] + noise * _latent(rng, n, width, 0.5)
+
+    return draw
+
+
+def word_errors(rng, n, width):
+    words = rng.integers(1, 30, n)
+    return words, rng.binomial(words[:, None], rng.beta(0.5, 4, (n, 1)), (n, width))
+
+
+def population(metric, label, draw, n, width, **options):
+    """Each sample is a dict of columns, with the truth in "y"."""
+
+    def sample(rng):
+        y, guesses = draw(rng, n, width)
+        return {"y": y, **dict(enumerate(guesses.T))}
+
+    y, guesses = draw(np.random.default_rng(0), _TRUTH_ROWS, 1)
+    truth = np.full(width, REFERENCES[metric](y, guesses[:, 0]))
+    options = {"y": "y", "metric": metric, "candidates": list(range(width))} | options
+    return Population(f"{metric}, n={n} N={width} {label}", truth, sample, options, 1000)
+
+
+def populations():
+    for n, share, auc, width, correlation, form in (
+        (100, 0.1, 0.6, 1, 0, "scores"),
+        (100, 0.1, 0.96, 1, 0, "scores"),
+        (100, 0.1, 0.9, 10, 0.5, "grades"),
+        (100, 0.5, 0.99, 10, 0.5, "scores"),
+        (200, 0.5, 0.96, 10, 0, "blunders"),
+        (1000, 0.1, 0.75, 30, 0.5, "scores"),
+        (300, 0.3, 0.8, 100, 0.9, "scores"),
+        (3000, 0.5, 0.7, 2, 0.5, "grades"),
+    ):
+        label = f"{share:.0%} positive, AUC {auc}, {form}, correlation {correlation}"
+        for metric in ("auc", "average_precision"):
+            yield population(metric, label, classified(share, auc, correlation, form), n, width)
+    for n, share, auc, width in (
+        (100, 0.1, 0.9, 1),
+        (100, 0.1, 0.99, 10),
+        (400, 0.5, 0.7, 30),
+        (2000, 0.05, 0.99, 5),
+    ):
+        label, draw = f"{share:.0%} positive, AUC {auc}", classified(share, auc, form="labels")
+        for metric in ("precision", "recall", "f1", "balanced_accuracy", "mcc"):
+            yield population(metric, label, draw, n, width)
+    for n, size, accuracy, width in ((100, 3, 0.9, 1), (300, 10, 0.8, 10), (1000, 30, 0.95, 10)):
+        for metric in ("f1_macro", "balanced_accuracy", "mcc"):
+            yield population(
+                metric, f"{size} labels, accuracy {accuracy}", several_labels(size, accuracy), n, width
+            )
+    for n, noise, width in ((30, 0.3, 1), (200, 1.0, 20)):
+        for metric in ("spearman", "rmse", "r2"):
+            yield population(metric, f"noise {noise}", forecasts(noise), n, width)
+    yield population("wer", "sentences of up to 30 words", word_errors, 200, 2, score_range=(0, 30))
+
+
+def tallies(effort=1.0):
+    for each in populations():
+        yield from simulated(each, max(10, int(effort * each.runs)))
+
+
+if __name__ == "__main__":
+    print_tallies(tallies(float(sys.argv[1]) if sys.argv[1:] else 1.0))

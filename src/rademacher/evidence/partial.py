@@ -1,0 +1,77 @@
+"""A table with gaps. Each candidate is scored on its own rows, and each pair is compared on those that it shares."""
+
+import numpy as np
+
+from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.bounds.gaffke import gaffke_lower, gaffke_rejects
+from rademacher.bounds.method import Method
+from rademacher.evidence.base import Budget, Floor, Proofs
+from rademacher.evidence.means import why_no_range
+from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.scale import Scale
+
+_PROOF = "tables.md#missing-scores"
+_UNRELATED = (
+    "Whether a score is missing has nothing to do with what any candidate would have scored on that row."
+)
+
+
+def measured_with_gaps(cells: Floats, scale: Scale) -> Measured:
+    """A missing cell is NaN, and each column has some that are not."""
+    present = ~np.isnan(cells)
+    counts = present.sum(axis=0)
+    values = cells.sum(axis=0, where=present) / counts
+    effects = table_of_effects(values, np.where(present, cells - values, 0) * (len(cells) / counts))
+    if scale.limits is None:
+        return Measured(effects, why_no_proof=why_no_range(scale), premises=(_UNRELATED,))
+    lowered, raised = ((values * counts + end)[None] / (counts + 1) for end in scale.limits)
+    premises = f"Scores lie in [{scale.limits[0]:g}, {scale.limits[1]:g}].", _UNRELATED
+    return Measured(
+        effects,
+        lowered,
+        raised,
+        lambda _: PartialProofs(np.clip(scale.merit(cells), 0, 1)),
+        premises=premises,
+    )
+
+
+class PartialProofs(Proofs):
+    test = Method("paired tests on shared rows", _PROOF)
+
+    def __init__(self, merits: Floats) -> None:
+        self._cells, self._means = merits, np.nanmean(merits, axis=0)
+
+    def limits(self, level: float) -> tuple[Floats, Floats]:
+        lows, highs = (
+            np.array([_lower(column, level) for column in cells.T])
+            for cells in (self._cells, 1 - self._cells)
+        )
+        return lows, 1 - highs
+
+    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
+        floor = min(_lower(self._cells[:, k], budget.per_candidate) for k in winners)
+        return Floor(floor, Method("Gaffke's bound on its own rows at δ/N", _PROOF))
+
+    def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:
+        floors = [
+            min(
+                2 * _lower((1 + self._cells[:, k] - self._cells[:, baseline]) / 2, level) - 1,
+                self._means[k] - self._means[baseline],
+            )
+            for k in chosen
+        ]
+        return Floor(min(floors, default=0.0), Method("Gaffke's bound on the shared rows", _PROOF))
+
+    def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:
+        """A difference of 0 leaves the test as it is, so it stands for a row that is not shared."""
+        beats = self._means[challengers, None] > self._means[targets] + 1e-12
+        for own, k in zip(beats, challengers, strict=True):
+            if own.any():
+                differences = np.nan_to_num(self._cells[:, [k]] - self._cells[:, targets[own]], copy=False)
+                own[own] = gaffke_rejects(differences, -1.0, level)
+        return beats
+
+
+def _lower(column: Floats, level: float) -> float:
+    present = column[~np.isnan(column)]
+    return gaffke_lower(present, level) if present.size else 0.0

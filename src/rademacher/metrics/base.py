@@ -1,0 +1,36 @@
+"""A metric as a value: what it takes, which way is better, and how it is computed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from rademacher.arrays import Array, Floats
+from rademacher.data.options import Range
+from rademacher.evidence.measured import Measured
+
+# "labels" are codes from 0. With "yes or no", "rankings" and "probabilities", the truth is True on the positives.
+Takes = Literal["labels", "yes or no", "rankings", "probabilities", "numbers", "anything"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    truth: Array  # (n,)
+    guesses: Array  # (n, candidates)
+    score_range: Range | None = None  # as the user declared it
+    seed: int = 0
+    n_jobs: int = 1
+    groups: Array | None = None  # numbers from 0, if related rows must be left out together
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """It has `by_row` if it is a mean over rows, and `measure` if not."""
+
+    name: str
+    title: str  # in a sentence
+    takes: Takes
+    lower_is_better: bool | None = False  # None leaves it to the user
+    limits: Range | None = None
+    by_row: Callable[[Array, Array], Floats] | None = None  # from an (n, 1) truth and the guesses
+    measure: Callable[[Sample], Measured] | None = None
+    trivial: Callable[[Array], float] | None = None  # from the truth: the score of a constant prediction

@@ -1,0 +1,56 @@
+"""A column's total over the target's, such as word errors over words."""
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.bounds.gaffke import gaffke_tail
+from rademacher.bounds.method import Method
+from rademacher.errors import InputError
+from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.unpaired import UnpairedProofs
+from rademacher.metrics.base import Metric, Sample
+
+_METHOD = Method("Gaffke's bound on a ratio", "metrics.md#ratios")
+_HALVINGS = 16
+_DECLARE = "one row's count has no known ceiling. If neither column can pass some number, declare it with --range 0 HIGH (score_range=)."
+
+
+def _least_ratio(tops: Floats, bottoms: Floats, most: float, level: float) -> float:
+    """The largest m for which the mean of tops/m − bottoms is shown to be above 0."""
+    low, step = 0.0, tops.sum() / max(bottoms.sum(), 1e-9 * tops.sum(), 1e-300)
+    for _ in range(_HALVINGS if step else 0):
+        step /= 2
+        low += step * (gaffke_tail(tops / (low + step) - bottoms, -most) <= level)
+    return float(low)
+
+
+def _measure(sample: Sample) -> Measured:
+    tops, bottoms = sample.guesses.astype(np.float64), sample.truth
+    most = sample.score_range[1] if sample.score_range else np.inf
+    if bottoms.min() < 0 or not bottoms.any():
+        raise InputError(
+            "The target of a ratio is its denominator, so it must be at least 0, and not always 0."
+        )
+    if sample.score_range and not (tops.min() >= 0 and max(tops.max(), bottoms.max()) <= most):
+        raise InputError(
+            f"For a ratio, the range is that of every cell, the target's too, and some are not from 0 to {most:g}."
+        )
+    values = tops.sum(axis=0) / bottoms.sum()
+    effects = table_of_effects(values, (tops - np.outer(bottoms, values)) / bottoms.mean())
+
+    def lows(chosen: Integers, level: float) -> Floats:
+        return np.array([_least_ratio(tops[:, k], bottoms, most, level) for k in chosen])
+
+    def highs(chosen: Integers, level: float) -> Floats:
+        with np.errstate(divide="ignore"):
+            return 1 / np.array([_least_ratio(bottoms, tops[:, k], most, level) for k in chosen])
+
+    if not sample.score_range:
+        return Measured(effects, why_no_proof=_DECLARE)
+    return Measured(effects, proofs=lambda scale: UnpairedProofs(lows, highs, len(values), scale, _METHOD))
+
+
+METRICS = [
+    Metric(name="ratio", title="ratio", takes="numbers", lower_is_better=None, measure=_measure),
+    Metric(name="wer", title="word error rate", takes="numbers", lower_is_better=True, measure=_measure),
+]

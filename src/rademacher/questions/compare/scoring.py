@@ -1,0 +1,156 @@
+"""From a table and the settings of `compare` to its kind of evidence."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.classes.tables import load
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.score_table import ScoreTable, Target
+from rademacher.draws.batches import Draws
+from rademacher.errors import InputError
+from rademacher.evidence.base import Evidence
+from rademacher.evidence.means import of_means
+from rademacher.evidence.measured import Measured, of_measured
+from rademacher.evidence.partial import measured_with_gaps
+from rademacher.evidence.scale import Scale
+from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_periods
+from rademacher.evidence.units import why_dependent
+from rademacher.tables.missing import Census
+
+MAX_HELD_CELLS = 500_000_000
+_TIME_PARTS = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    baseline: Hashable | None
+    n_tried: int | None
+    time_series: bool | None
+    metric: str
+    periods_per_year: float | None
+    prices: bool | None
+    unbounded: bool
+    confidence: float
+    delta: float
+    draws: Draws
+
+
+@dataclass(frozen=True)
+class Scoring:
+    source: ScoreTable
+    evidence: Callable[[ScoreTable], Evidence]  # from `source`, or from it with other groups
+    periods_per_year: float | None = None
+
+
+def scored(source: ScoreTable, settings: Settings) -> Scoring:
+    if source.target and source.target.truth is not None:
+        return _by_metric(source, source.target, settings)
+    census = (
+        Census.of(source.rows, source.score_range, source.place, settings.draws.n_jobs)
+        if source.keeps_gaps
+        else None
+    )
+    if census and census.n_missing:
+        return _with_gaps(source, census, settings)
+    rows = load(source, settings.draws.n_jobs)
+    if settings.metric == "sharpe":
+        return _by_sharpe_ratio(source, settings)
+    scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
+    time_series = _is_in_time(source, settings, may_wander=not rows.binary)
+    return Scoring(source, partial(of_means, rows=rows, scale=scale, time_series=time_series))
+
+
+def _scale(source: ScoreTable, settings: Settings, lowest: float, highest: float, binary: bool) -> Scale:
+    limits = None if settings.unbounded or settings.prices else source.limits(lowest, highest, binary)
+    return Scale(bool(source.lower_is_better), limits)
+
+
+def _is_in_time(source: ScoreTable, settings: Settings, *, may_wander: bool = False) -> bool:
+    if settings.time_series is not None:
+        return settings.time_series
+    return settings.metric == "sharpe" or source.in_time(may_wander=may_wander)
+
+
+def _held(source: ScoreTable, purpose: str) -> Floats:
+    if source.shape[0] * source.shape[1] > MAX_HELD_CELLS:
+        raise InputError(
+            f"{purpose} can take at most {MAX_HELD_CELLS:,} cells; the table is {source.shape[0]:,} by {source.shape[1]:,}."
+        )
+    return np.asarray(source)
+
+
+def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool = False) -> Scoring:
+    periods, scale = yearly_periods(settings.periods_per_year, source.dates), Scale(False, None)
+    cells, time_series = (
+        sharpe_contributions(_held(source, "Sharpe ratios"), source.names, periods),
+        _is_in_time(source, settings),
+    )
+    if has_gaps:
+        build = partial(
+            of_measured, found=measured_with_gaps(cells, scale), scale=scale, time_series=time_series
+        )
+    else:
+        rows = load(replace(source, rows=ArrayBlocks(cells), score_range=None), settings.draws.n_jobs)
+        build = partial(of_means, rows=rows, scale=scale, time_series=time_series)
+    return Scoring(
+        source,
+        lambda table: replace(build(table), why_no_proof=why_dependent(table, False) or NO_RANGE),
+        periods,
+    )
+
+
+def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scoring:
+    cells = _held(source, "--missing keep")
+    counts = (cells == cells).sum(axis=0)
+    if counts.min() == 0:
+        raise InputError(
+            f"{source.names[counts.argmin()]!r} has no score. Leave it out with --exclude (exclude=)."
+        )
+    caveat = (
+        f"Each candidate is scored on its own rows, {counts.min():,} to {counts.max():,} of them. That is fair only "
+        "if the gaps have nothing to do with the scores."
+    )
+    source = replace(source, caveats=(*source.caveats, caveat), notes=(*source.notes, caveat))
+    if settings.metric == "sharpe":
+        return _by_sharpe_ratio(source, settings, has_gaps=True)
+    scale = _scale(source, settings, *census.limits, census.binary)
+    found, time_series = measured_with_gaps(cells, scale), _is_in_time(source, settings)
+    return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
+
+
+def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scoring:
+    from rademacher.metrics.base import Sample
+
+    assert isinstance(source.rows, ArrayBlocks)
+    assert target.truth is not None
+    metric, time_series, draws = target.metric, _is_in_time(source, settings), settings.draws
+    is_own = metric.takes == "anything"
+    if source.score_range not in (None, metric.limits) and not (is_own or metric.name in ("ratio", "wer")):
+        raise InputError(
+            f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use mse or mae with a range."
+        )
+    scale = Scale(bool(source.lower_is_better), source.score_range if is_own else metric.limits)
+    sample = Sample(target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs)
+    shared: Measured | None = None if is_own else metric.measure(sample)
+
+    def evidence(table: ScoreTable) -> Evidence:
+        found = shared or metric.measure(replace(sample, groups=_related(table, time_series)))
+        low, high = scale.limits or (-np.inf, np.inf)
+        if not low - 1e-9 <= found.effects.means.min() <= found.effects.means.max() <= high + 1e-9:
+            raise InputError(f"The metric leaves the declared range, {low:g} to {high:g}. Correct the range.")
+        return of_measured(table, found, scale, time_series)
+
+    return Scoring(source, evidence)
+
+
+def _related(table: ScoreTable, time_series: bool) -> Integers | None:
+    """Each row's group, or its stretch of time."""
+    n = table.shape[0]
+    if table.grouping or not time_series:
+        return table.grouping.numbered() if table.grouping else None
+    order = np.arange(n) if table.times is None else np.argsort(np.argsort(table.times, kind="stable"))
+    return order * min(n, _TIME_PARTS, max(6, int(n**0.5))) // n

@@ -1,0 +1,194 @@
+"""The truth and each candidate's predictions, in the form that a metric takes."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from rademacher.arrays import Array, Booleans, Floats
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.column import Column, column_at, single_frame
+from rademacher.data.frame import ArrayFrame, Frame
+from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
+from rademacher.data.names import quoted
+from rademacher.data.score_table import ScoreTable, Target
+from rademacher.data.units import Grouping
+from rademacher.errors import InputError
+from rademacher.tables import missing
+from rademacher.tables.assembly import Context, Items, assembled
+from rademacher.tables.choices import Choices
+from rademacher.tables.guess.layout import Layout
+
+_ONE_TABLE = (
+    "{} needs one table, with the labels and a column of predictions for each candidate. Join the files."
+)
+_FOR_SCORES = "for probabilities or numbers, choose a metric such as --metric auc, brier or rmse (metric=)"
+
+
+def with_labels(frame: Frame, y: object) -> tuple[Frame, Hashable]:
+    """The frame with `y` as its last column, and that column's name."""
+    labels, frame = single_frame(y, "y"), frame.whole()
+    if labels.height != frame.height:
+        raise InputError(
+            f"y has {labels.height:,} labels, and the table has {frame.height:,} rows. Give one a row."
+        )
+    name = next(name for name in ("y", "y_true", "the labels") if name not in frame.names)
+    arrays = [*map(frame.values, range(len(frame.names))), labels.values(len(labels.names) - 1)]
+    return ArrayFrame([*frame.names, name], arrays, frame.source), name
+
+
+class Predicted:
+    """`truth` and `guesses` have every row. `gaps` marks the cells where either is missing."""
+
+    def __init__(self, frame: Frame, layout: Layout, choices: Choices) -> None:
+        assert layout.target is not None
+        self.metric = metric = layout.judged_by
+        if metric.takes in ("labels", "numbers", "anything"):
+            choices.refuse("positive", metric.title)
+        self._frame, self._layout, self._positive = frame.whole(), layout, choices.positive
+        self._target, self._columns = layout.target, layout.scores
+        truth = column_at(self._frame, layout.target)
+        are_numbers = all(self._frame.numeric[k] for k in layout.scores)
+        takes_labels = metric.takes in ("labels", "yes or no") or (
+            metric.takes == "anything" and not are_numbers
+        )
+        if are_numbers or not takes_labels:
+            cells = self._frame.numbers(layout.scores) if are_numbers else self._frame.scores(layout.scores)
+            self.gaps: Booleans = (
+                cells != cells if cells.dtype.kind == "f" else np.zeros((len(cells), 1), bool)
+            )
+        else:
+            cells = None
+            self.gaps = np.column_stack([column_at(self._frame, k).missing() for k in layout.scores])
+        self.gaps = self.gaps | truth.missing()[:, None]
+        self.is_whole = not self.gaps.any()
+        if (~self.gaps).sum(axis=0).min() == 0:
+            raise InputError(
+                "A candidate has no row with both a prediction and a label. Leave it out with --exclude."
+            )
+        self.truth, self.guesses = self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
+
+    def _labels(self, truth: Column, cells: Array | None) -> tuple[Array, Array]:
+        """A missing cell gets some label, which `gaps` marks as void."""
+        known = np.flatnonzero(~truth.missing())
+        labels, (codes,) = shared_labels([truth.take(known)])
+        if cells is not None and self.is_whole and truth.levels is None and len(labels) == 2:
+            first, second = (truth.values[(codes == code).argmax()] for code in (0, 1))
+            guesses = cells == second
+            if np.count_nonzero(guesses) + np.count_nonzero(cells == first) == cells.size:
+                return self._as_taken(labels, codes, guesses.view(np.int8))
+        columns = [truth, *(column_at(self._frame, k) for k in self._columns)]
+        present = [np.flatnonzero(~column.missing()) for column in columns]
+        labels, coded = shared_labels(
+            [column.take(rows) for column, rows in zip(columns, present, strict=True)]
+        )
+        table = np.full((len(truth), len(columns)), coded[0][0], np.int32, order="F")
+        for k, (rows, own) in enumerate(zip(present, coded, strict=True)):
+            table[rows, k] = own
+            if k:
+                used, pair = np.unique(np.r_[coded[0], own], return_inverse=True)
+                refuse_foreign_predictions(
+                    [labels[code] for code in used], pair[: len(known)], pair[len(known) :], _FOR_SCORES
+                )
+        return self._as_taken(labels, table[:, 0], table[:, 1:])
+
+    def _as_taken(self, labels: list[str], truth: Array, guesses: Array) -> tuple[Array, Array]:
+        if self.metric.takes == "anything":
+            return np.array(labels)[truth], np.array(labels)[guesses]
+        if self.metric.takes == "labels":
+            return truth, guesses
+        is_yes = self._positives(labels, truth)
+        return is_yes.view(np.int8), (guesses == truth[is_yes.argmax()]).view(np.int8)
+
+    def _positives(self, labels: list[str], truth: Array) -> Booleans:
+        name, present = self._frame.quoted([self._target]), [labels[code] for code in np.unique(truth)]
+        code = positive_code(present, self._positive)
+        if code is None:
+            raise InputError(
+                f"{name} holds the labels {quoted(present)}, and {self.metric.title} needs to know the positive "
+                "one. Name it with --positive (positive=), or choose a metric for several labels, such as f1_macro."
+            )
+        if len(present) < 2:
+            raise InputError(
+                f"{name} holds only the label {present[0]!r}, and {self.metric.title} needs both kinds."
+            )
+        return np.asarray(truth == labels.index(present[code]))
+
+    def _numbers(self, truth: Column, cells: Array | None) -> tuple[Array, Array]:
+        assert cells is not None
+        takes = self.metric.takes
+        low, high = (
+            (0, 1) if takes == "probabilities" else (-1e14, 1e14) if takes == "numbers" else (-1e300, 1e300)
+        )
+        if (strays := (cells < low) | (cells > high)).any():
+            row, k = np.argwhere(strays)[0]
+            raise InputError(
+                f"The prediction in {self._frame.place(row, self._columns[k])} is {cells[row, k]:g}, and "
+                f"{self.metric.title} needs one from {low:g} to {high:g}. Correct it, or leave out that column with --exclude."
+            )
+        if takes == "anything":
+            return self._frame.values(self._target) if truth.levels else truth.values, cells
+        if takes == "numbers":
+            return self._frame.scores([self._target])[:, 0].astype(np.float64), cells.astype(
+                np.float64, copy=False
+            )
+        known = np.flatnonzero(~truth.missing())
+        labels, (codes,) = shared_labels([truth.take(known)])
+        is_yes = np.zeros(len(truth), bool)
+        is_yes[known] = self._positives(labels, codes)
+        return is_yes, cells if takes == "rankings" else cells.astype(np.float64, copy=False)
+
+    def row_scores(self) -> ArrayBlocks:
+        if self.metric.by_row is None:
+            raise InputError(_ONE_TABLE.format(self.metric.title))
+        scores = self.metric.by_row(self.truth[:, None], self.guesses)
+        return ArrayBlocks(scores if self.is_whole else np.where(self.gaps, np.nan, scores))
+
+    def target(self, rows: Array | slice | None = None) -> Target:
+        truth = self.truth[~self.gaps.all(axis=1) if rows is None else rows]
+        trivial = float(self.metric.trivial(truth)) if self.metric.trivial else None
+        return Target(self.metric, trivial)
+
+    def table(self, context: Context, choices: Choices) -> ScoreTable:
+        """For a metric that is no mean. Rows that share an id cannot be averaged, so they are a group."""
+        if self._layout.keys:
+            raise InputError(
+                _ONE_TABLE.format(self.metric.title).replace("Join the files", "Pivot this long one")
+            )
+        kept, caveats = None, []
+        if not self.is_whole:
+            if choices.missing != "drop":
+                row, k = np.argwhere(self.gaps)[0]
+                raise InputError(
+                    f"The prediction or its label is missing at {self._frame.place(row, self._columns[k])}, and "
+                    f'{self.metric.title} needs both. Fill it in, or pass --missing drop (missing="drop").'
+                )
+            kept = np.flatnonzero(~self.gaps.any(axis=1))
+            caveats.append(missing.dropped_note(len(self.truth) - len(kept), len(self.truth), "row"))
+        rows = slice(None) if kept is None else kept
+        truth, guesses = self.truth[rows], self.guesses[rows]
+        if self.metric.takes in ("yes or no", "rankings") and truth.min() == truth.max():
+            raise InputError(
+                f"The rows without gaps all have one label, and {self.metric.title} needs both kinds."
+            )
+        items = Items(
+            ArrayBlocks(guesses),
+            self._layout.names(self._frame),
+            kept,
+            caveats=caveats,
+            outcome=lambda: _misses(truth, guesses),
+        )
+        table = assembled(items, context, choices)
+        if table.examples is not None and not table.examples.are_unique and not table.grouping:
+            table = replace(
+                table, grouping=Grouping(self._frame.names[context.id_columns[0]], table.examples)
+            )
+        return replace(table, target=replace(self.target(rows), truth=truth))
+
+
+def _misses(truth: Array, guesses: Array) -> Floats:
+    """How badly each row is predicted, by which to tell whether rows cluster."""
+    some = guesses[:, :: 1 + guesses.shape[1] // 16]
+    if some.dtype.kind != "f" or truth.dtype.kind not in "biuf":
+        return np.asarray((some != truth[:, None]).mean(axis=1))
+    return np.asarray(np.abs(some - truth[:, None]).mean(axis=1))
