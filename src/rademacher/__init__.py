@@ -25,9 +25,10 @@ if TYPE_CHECKING:
     from rademacher.results.audit import Audit
     from rademacher.results.base import Bound, Result
     from rademacher.results.certificate import Certificate
-    from rademacher.results.comparison import Candidate, Comparison, Gain
+    from rademacher.results.comparison import Candidate, Challenger, Comparison, Gain
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
+    from rademacher.results.pairs import Pairs
     from rademacher.results.plan import PairedPlan, Plan
     from rademacher.results.probe import Probe
     from rademacher.results.probe_curve import ProbeCurve
@@ -44,6 +45,8 @@ _HOMES = {
     "Result": "results.base",
     "Certificate": "results.certificate",
     "Candidate": "results.comparison",
+    "Challenger": "results.comparison",
+    "Pairs": "results.pairs",
     "Comparison": "results.comparison",
     "Gain": "results.comparison",
     "Complexity": "results.complexity",
@@ -82,6 +85,7 @@ __all__ = [
     "Bound",
     "Candidate",
     "Certificate",
+    "Challenger",
     "Comparison",
     "Complexity",
     "Confirmation",
@@ -89,6 +93,7 @@ __all__ = [
     "Gain",
     "InputError",
     "PairedPlan",
+    "Pairs",
     "Plan",
     "Probe",
     "ProbeCurve",

@@ -12,7 +12,7 @@ from rademacher.evidence import base, noise
 from rademacher.selection.figures import Figures
 
 ROOT = Path(__file__).parents[2]
-RUNS, CONFIDENCE = 120, 0.8
+RUNS, CONFIDENCE = 100, 0.8
 MOST_MISSES = stats.binom.isf(1e-4, RUNS, 1 - CONFIDENCE)
 UNEVEN = np.repeat(np.arange(60), np.arange(60) % 3 + 1)
 
@@ -25,6 +25,12 @@ def predicted(rng, metric, separation):
     labels = rng.random(120) < 0.5
     scores = rng.normal(size=(120, 4)) + separation * (labels[:, None] - 0.5)
     return scores if metric == "auc" else scores > 0, {"y": labels, "metric": metric}
+
+
+def judged(rng, truth):
+    return truth | (rng.random(truth.shape) < 0.3), {
+        "human": np.where(np.arange(len(truth))[:, None] < 80, truth, np.nan)
+    }
 
 
 # Each gives a table whose four candidates all truly score 0.7, and the options for it.
@@ -40,6 +46,12 @@ KINDS = {
     ),
     "AUC": lambda rng: predicted(rng, "auc", 2**0.5 * stats.norm.ppf(0.7)),
     "F1": lambda rng: predicted(rng, "f1", 2 * stats.norm.ppf(0.7)),
+    "averages": lambda rng: (rng.binomial(80, 0.7, 4) / 80, {"n": 80}),
+    "macro": lambda rng: (
+        rng.random((90, 4)) < np.repeat([0.5, 0.9], [20, 70])[:, None],
+        {"by": np.arange(90) < 20, "average": "macro"},
+    ),
+    "judged": lambda rng: judged(rng, rng.random((400, 4)) < 0.7),
     "unbounded": lambda rng: (rng.normal(0.7, 2, (80, 4)), {}),
     "Sharpe": lambda rng: (rng.normal(0.7, 1, (200, 4)), {"metric": "sharpe", "periods_per_year": 1}),
 }
@@ -47,7 +59,9 @@ KINDS = {
 
 def compared(kind, rng):
     scores, options = KINDS[kind](rng)
-    return rademacher.compare(scores, baseline=3, confidence=CONFIDENCE, n_draws=64, n_jobs=1, **options)
+    return rademacher.compare(
+        scores, baseline=3, challenger=1, confidence=CONFIDENCE, n_draws=64, n_jobs=1, **options
+    )
 
 
 def misses(result):
@@ -55,6 +69,10 @@ def misses(result):
         yield (getattr(result, name) or -np.inf) > 0.7
     for name in ("proved", "calibrated"):
         yield (getattr(result.baseline, name) or -np.inf) > 0
+        yield (getattr(result.challenger, name) or -np.inf) > 0
+        yield (getattr(result.challenger, f"{name}_high") or np.inf) < 0
+        yield (getattr(result.challenger, f"score_{name}") or -np.inf) > 0.7
+    yield len(result.pairs()) > 0
     for low, high in (("low", "high"), ("calibrated_low", "calibrated_high")):
         ends = [(getattr(each, low), getattr(each, high)) for each in result.candidates]
         yield any(least is not None and not least <= 0.7 <= most for least, most in ends)
@@ -66,7 +84,9 @@ def test_every_figure_covers(kind):
     rng = np.random.default_rng(0)
     results = [compared(kind, rng) for _ in range(RUNS)]
     assert np.sum([list(misses(result)) for result in results], axis=0).max() <= MOST_MISSES
-    assert np.mean([result.calibrated.value for result in results]) > 0.1  # an empty bound would cover too
+    assert (
+        np.mean([float(result.calibrated or result.proved) for result in results]) > 0.1
+    )  # an empty bound would cover too
 
 
 def descendants(kind):

@@ -251,3 +251,46 @@ def test_gaps_are_kept_and_pairs_meet_on_shared_rows():
     assert result.baseline.proved.value == pytest.approx(0.001534, abs=2e-6)
     assert result.proved.value == pytest.approx(stats.beta.ppf(0.025, 503, 18))
     assert "own rows" in result.caveats[0]
+
+
+def test_columns_worked_out_from_the_labels_are_no_candidates(frame):
+    extras = {
+        "virhe": LABELS - frame.b,
+        "y_encoded": 2 * LABELS,
+        "correct": LABELS ^ 1,
+        "sample_weight": frame.a,
+    }
+    assert {
+        each.name for each in compare(frame.assign(**extras), y="y_true", metric="auc").candidates
+    } == set("abc")
+
+
+def test_a_model_that_abstains_stays_a_candidate():
+    table = {"y_true": CLASSES, "shy": np.where(np.arange(N) < 25, -1, CLASSES), "bold": GUESSED[:, 0]}
+    assert compare(table, y="y_true").winner == "shy"
+
+
+def test_a_long_table_of_predictions_is_the_wide_one(frame):
+    long = frame.melt(["id", "y_true"], var_name="model", value_name="proba")
+    assert (
+        compare(long, y="y_true", metric="auc").candidates
+        == compare(frame, y="y_true", metric="auc").candidates
+    )
+
+
+def test_runs_stacked_without_ids_are_asked_about():
+    table = {"seed": np.repeat(range(3), N), "y_true": np.tile(LABELS, 3), "pred": np.tile(TWO[1][:, 1], 3)}
+    with pytest.raises(InputError, match="same examples each time"):
+        compare(table, y="y_true", metric="f1")
+
+
+def test_the_edges_of_a_ratio():
+    perfect = compare({"a": [0] * 200}, y=[10] * 200, metric="wer", score_range=(0, 30))
+    assert perfect.proved.value == pytest.approx(3 * (0.05 ** (-1 / 200) - 1), rel=1e-3)
+    with pytest.raises(InputError, match="below 0"):
+        compare(ERRORS, y=AMOUNTS, metric="ratio", score_range=(-5, 60))
+
+
+def test_an_average_over_labels_is_about_those_that_showed():
+    result = compare({"a": [0, 1, 1, 0] * 9 + [0]}, y=[0, 1, 0, 0] * 9 + [2], metric="balanced_accuracy")
+    assert result.population == "new rows with these 3 labels"

@@ -96,16 +96,22 @@ def gaffke_moment_lower(means: Floats, variances: Floats, n: int, delta: float) 
     step = means - low
     for _ in range(12):
         step = step / 2
-        mean = np.maximum(low + step, 1e-100)
-        lead, variance = np.maximum(means / mean - 1, 0), variances / mean**2
-        # Of all payoffs with these moments, the ones that earn least take two values: −1 and `gain`.
-        gain, winners = lead + variance / (1 + lead), n / (1 + variance / (1 + lead) ** 2)
-        linear = n * lead + gain - 2
-        stake = 2 / np.maximum(np.sqrt(linear**2 + 4 * gain * (n + 2)) - linear, 2 + 1e-9)
-        log_wealth = winners * np.log1p(stake * gain) + (n + 1 - winners) * np.log1p(-stake)
-        curve = n * (variance + lead**2) / (1 + stake * (1 / mean - 1)) ** 2 + stake**-2 + (1 - stake) ** -2
-        low = low + step * (_log_ceiling(log_wealth, stake, curve) < log(delta) - 1e-6)
+        low = low + step * gaffke_moment_rejects(means, variances, n, np.maximum(low + step, 1e-100), delta)
     return low
+
+
+def gaffke_moment_rejects(
+    means: Floats, variances: Floats, n: int, mean: Floats | float, delta: float
+) -> Booleans:
+    """Whether those moments are enough to rule out `mean`."""
+    lead, variance = np.maximum(means / mean - 1, 0), variances / mean**2
+    # Of all payoffs with these moments, the ones that earn least take two values: −1 and `gain`.
+    gain, winners = lead + variance / (1 + lead), n / (1 + variance / (1 + lead) ** 2)
+    linear = n * lead + gain - 2
+    stake = 2 / np.maximum(np.sqrt(linear**2 + 4 * gain * (n + 2)) - linear, 2 + 1e-9)
+    log_wealth = winners * np.log1p(stake * gain) + (n + 1 - winners) * np.log1p(-stake)
+    curve = n * (variance + lead**2) / (1 + stake * (1 / mean - 1)) ** 2 + stake**-2 + (1 - stake) ** -2
+    return _log_ceiling(log_wealth, stake, curve) < log(delta) - 1e-6
 
 
 def gaffke_tail(payoffs: Floats, worst: float) -> float:

@@ -9,6 +9,7 @@ import click
 
 from rademacher.cli.options import combined, file_options
 from rademacher.cli.output import Output, output_options
+from rademacher.wording import inert
 
 if TYPE_CHECKING:
     from rademacher.data.frame import Frame
@@ -94,15 +95,22 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
 
     @combined(file_options, output_options)
     @wraps(ask)
-    def command(as_json: bool, html: Any, csv: Any, **options: Any) -> None:
+    def command(as_json: bool, markdown: bool, html: Any, csv: Any, **options: Any) -> None:
         request = Request(options)
         output = Output(
-            as_json, html, csv, inputs=(*request.files, *filter(None, [options.get("instances")]))
+            as_json,
+            html,
+            csv,
+            inputs=(*request.files, *filter(None, [options.get("instances")])),
+            markdown=markdown,
         )
         answer = ask(request)
-        output.show(answer.result)
-        for gate in answer.gates:
-            click.echo(f"Gate {'passed' if gate.passed else 'failed'}: {gate.sentence}.", err=True)
+        lines = [
+            inert(f"Gate {'passed' if gate.passed else 'failed'}: {gate.sentence}.") for gate in answer.gates
+        ]
+        output.show(answer.result, lines)
+        for line in lines:
+            click.echo(line, err=True)
         if getattr(answer.result, "interrupted", False):
             click.get_current_context().exit(INTERRUPTED)
         if not all(gate.passed for gate in answer.gates):

@@ -1,21 +1,35 @@
 """`rademacher compare`."""
 
-import math
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from rademacher.cli.answering import Answer, Gate, Request, answering
+from rademacher.cli.answering import Answer, Request, answering
+from rademacher.cli.gates import GATES, check_gates, judged_gates
 from rademacher.cli.options import confidence_option, draw_options, score_options, time_option
-from rademacher.errors import InputError
-
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Comparison
 
 
 @click.command(short_help="How much of the best score in a table is luck.")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--baseline", metavar="NAME", help="Bound the winner's gain over this candidate.")
+@click.option("--challenger", metavar="NAME", help="The candidate that gates judge, named beforehand.")
+@click.option("--by", metavar="COLUMN", help="Rank each task of a suite too.")
+@click.option(
+    "--average",
+    type=click.Choice(["pooled", "macro"]),
+    help="With --by: each row counts equally, or each task.",
+)
+@click.option(
+    "--n", metavar="N|COLUMN", help="Rows are candidates with their averages, over this many examples."
+)
+@click.option(
+    "--human", multiple=True, metavar="COLUMNS", help="People's scores on some rows, to correct a judge's."
+)
+@click.option("--pass-at", type=int, metavar="K", help="Score pass@K, from repeats of each example.")
+@click.option(
+    "--attempts", metavar="N|COLUMN", help="With --pass-at: scores count successes in so many attempts."
+)
+@click.option("--pairs", is_flag=True, default=None, help="Show who beats whom, in place of the ranking.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Candidates tried in all, listed or not."
 )
@@ -42,9 +56,17 @@ if TYPE_CHECKING:
 @click.option(
     "--periods-per-year", type=float, metavar="P", help="For --metric sharpe.  [default: from dates]"
 )
-@click.option("--require-score", type=float, metavar="X", help="Exit 1 unless the winner's bound reaches X.")
 @click.option(
-    "--require-gain", type=float, metavar="X", help="Exit 1 unless the bound on its gain exceeds X."
+    "--require-score", type=float, metavar="X", help="Exit 1 unless the bound on the score reaches X."
+)
+@click.option(
+    "--require-gain",
+    type=float,
+    metavar="X",
+    help="Exit 1 unless the bound on the gain exceeds X, which may be negative.",
+)
+@click.option(
+    "--fail-if-worse", is_flag=True, default=None, help="Exit 1 if the challenger is shown to be worse."
 )
 @click.option(
     "--prices/--returns", default=None, help="Columns are prices or equity curves, or returns already."
@@ -62,43 +84,23 @@ def compare(request: Request) -> Answer:
     """
     from rademacher import compare as compare_scores
 
-    options, needed = request.options, request.taken("require_score", "require_gain")
-    if "require_gain" in needed and "baseline" not in options:
-        raise InputError("--require-gain needs --baseline, the candidate to gain over.")
-    if not all(map(math.isfinite, needed.values())):
-        raise InputError("--require-score and --require-gain take finite numbers.")
-    if needed.get("require_gain", 0) < 0:
-        raise InputError(
-            "--require-gain cannot be negative: the gain is the winner's, so a baseline that beats every other "
-            "candidate would pass. To guard one model against regression, use --candidates NAME --require-score X."
-        )
+    options, needed = request.options, request.taken(*GATES)
+    check_gates(needed, "baseline" in options)
+    shows_pairs = request.take("pairs")
     own = request.taken("metric") if options.get("metric") in ("mean", "sharpe") else {}
     own |= {name: options[name] for name in ["lower_is_better"] if name in options}
     if request.take("unbounded"):
         request.refuse(["score_range"], "does not go with --unbounded")
         own["score_range"] = "unbounded"
-    result = compare_scores(request.scores(), **options, **own)
-    low, high = result.score_range or (-math.inf, math.inf)
-    if not low <= needed.get("require_score", low) <= high:
-        raise InputError(
-            f"--require-score {needed['require_score']:g} is outside the range of the scores, [{low:g}, {high:g}]."
-        )
-    gates = _gates(result, needed)
+    result = compare_scores(request.scores(**_meaning(request)), **options, **own)
+    gates = judged_gates(result, needed)
     for doubt, other in result.other_readings:
-        if [gate.passed for gate in _gates(other, needed)] != [gate.passed for gate in gates]:
+        if [gate.passed for gate in judged_gates(other, needed)] != [gate.passed for gate in gates]:
             raise doubt.question()
-    return Answer(result, gates)
+    return Answer(result.pairs() if shows_pairs else result, gates)
 
 
-def _gates(result: "Comparison", needed: dict[str, float]) -> list[Gate]:
-    gates = []
-    for option, level in needed.items():
-        quantity = option.removeprefix("require_")
-        subject = result.baseline if quantity == "gain" and result.baseline else result
-        if (bound := subject.proved or subject.calibrated) is None:
-            gates.append(Gate(False, f"the {quantity} has no bound"))
-            continue
-        room = bound.value - level if bound.side == "lower" else level - bound.value
-        shown = f"the true {quantity} is shown to be {bound.phrase(4)} ({bound.status}), and the gate is at {level:g}"
-        gates.append(Gate(room > 0 if quantity == "gain" else room >= 0, shown))
-    return gates
+def _meaning(request: Request) -> dict[str, Any]:
+    """The options for reading that only `compare` has. --n and --attempts take a number or a column."""
+    taken = request.taken("by", "n", "human", "pass_at", "attempts")
+    return taken | {name: int(taken[name]) for name in ("n", "attempts") if taken.get(name, "").isdecimal()}

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from glob import glob
@@ -24,6 +25,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 
 output_options = combined(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    click.option("--markdown", is_flag=True, help="Print the report as Markdown, for a pull request."),
     click.option("--html", type=_FILE, metavar="FILE", help="Also write a self-contained report page."),
     click.option("--csv", type=_FILE, metavar="FILE", help="Also write the main table; - prints only that."),
 )
@@ -37,23 +39,26 @@ class Output:
     html: Path | None
     csv: Path | None
     inputs: tuple[str, ...] = ()  # paths that must not be overwritten
+    markdown: bool = False
 
     def __post_init__(self) -> None:
-        if self.as_json + len(self._printed()) > 1:
-            raise InputError("Only one of --json, --html - and --csv - can have standard output.")
+        if self.as_json + self.markdown + len(self._printed()) > 1:
+            raise InputError("Only one of --json, --markdown, --html - and --csv - can have standard output.")
         files = self._files()
         for file in files:
             file.check(self._sources())
         if len({file.target for file in files}) < len(files):
             raise InputError(f"--html and --csv both name {self.html}. Give each its own file.")
 
-    def show(self, result: "Result") -> None:
+    def show(self, result: "Result", headlines: Sequence[str] = ()) -> None:
         """Write the files, all or none, and then print."""
         with ExitStack() as drafts:
             for file in self._files():
                 drafts.enter_context(file.writing(_content(file.flag, result)))
         if printed := self._printed():
             click.echo(_content(printed[0], result), nl=False)
+        elif self.markdown:
+            click.echo(result.to_markdown(headlines).encode(), nl=False)
         else:
             click.echo(result.to_json() if self.as_json else _for_terminal(result))
 

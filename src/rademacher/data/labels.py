@@ -95,7 +95,12 @@ def refuse_foreign_predictions(labels: list[str], truth: Array, guess: Array, re
     fractions = [label for label in labels if re.fullmatch(r"-?\d*\.\d+", label)]
     scored = bool(fractions) and set(fractions) <= set(foreign)
     recoded = len(labels) == 3 and is_true.sum() == is_guessed.sum() == 2  # as with ±1 against 0 and 1
-    if scored or recoded or (len(labels) > 2 and np.mean(is_true[guess]) < 0.5):
+    if recoded and not scored:
+        codings = [quoted([labels[code] for code in np.flatnonzero(used)]) for used in (is_true, is_guessed)]
+        raise InputError(
+            f"The true labels are {codings[0]}, and the predictions are {codings[1]}. Give predicted labels spelled as the true ones are."
+        )
+    if scored or (len(labels) > 2 and np.mean(is_true[guess]) < 0.5):
         raise InputError(
             f"The predictions hold {(fractions if scored else foreign)[0]!r:.40}, which is not among the true "
             f"labels. Give predicted labels, not scores, spelled as the true ones are; or {remedy}."

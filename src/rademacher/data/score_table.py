@@ -1,14 +1,14 @@
 """A table of scores with what is known about its rows and columns."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data.asking import Doubt, spelled
-from rademacher.data.blocks import Blocks
+from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.data.clustering import wanders
 from rademacher.data.codes import Codes
 from rademacher.data.names import position_of
@@ -45,7 +45,16 @@ class ScoreTable:
     folds: int | None = None  # how many, if the scores come from cross-validation and the source says
     measure: str | None = None  # what the scores are, where the source says
     target: Target | None = None
-    keeps_gaps: bool = False  # missing cells stay, and each candidate is scored on the rows that it has
+    tasks: Grouping | None = None  # the parts of a suite, each to be ranked by itself too
+    average: str | None = None  # how the source averages its tasks, if it says
+    sizes: Array | None = None  # if the one row holds averages: the number of examples behind each
+    human: Array | None = None  # people's scores, in the shape of the table, if its own are a judge's
+    missing: str | None = (
+        None  # the policy for missing cells. With "keep" or with tasks, they are still there.
+    )
+    has_uneven_gaps: bool = False  # rows were dropped that some candidate had a score on
+    n_filled: int = 0  # missing cells that count as the worst score
+    range_premise: str | None = None  # in place of the usual sentence, if the cells are not the user's scores
     lower_is_better: bool | None = None
     score_range: Range | None = None  # where the user or the source says
     were_binary: bool = False  # every score was 0 or 1, before any were averaged
@@ -99,15 +108,40 @@ class ScoreTable:
             and wanders(self.rows.opening()[:, :16])
         )
 
-    def baseline_position(self, baseline: Hashable | None) -> int | None:
-        if baseline is None:
+    def named_position(self, name: Hashable | None, role: str = "baseline") -> int | None:
+        if name is None:
             return None
-        if str(baseline) in self.ignored:
+        if str(name) in self.ignored:
             raise InputError(
-                f"The baseline {baseline!r} was not taken as a candidate: {self.ignored[str(baseline)]}. "
-                f"If it is one, pass {spelled(include=baseline)}."
+                f"The {role} {name!r} was not taken as a candidate: {self.ignored[str(name)]}. "
+                f"If it is one, pass {spelled(include=name)}."
             )
-        return position_of(baseline, self.names, "The baseline", "candidate")
+        return position_of(name, self.names, f"The {role}", "candidate")
+
+    def take(self, rows: Array, columns: Array | None = None) -> "ScoreTable":
+        """Some rows, of some candidates, in memory."""
+        cells = self.rows.array if isinstance(self.rows, ArrayBlocks) else np.asarray(self)
+        names, target, locate = self.names, self.target, self.locate
+        cells = cells[rows]
+        if columns is not None and len(columns) < len(names):
+            cells, names = cells[:, columns], tuple(names[k] for k in columns)
+        if target and len(rows) < self.shape[0]:
+            truth = None if target.truth is None else target.truth[rows]
+            is_known = truth is not None and target.metric.trivial
+            target = Target(target.metric, float(target.metric.trivial(truth)) if is_known else None, truth)
+        return replace(
+            self,
+            rows=ArrayBlocks(cells),
+            names=names,
+            examples=self.examples and self.examples.take(rows),
+            grouping=self.grouping and self.grouping.take(rows),
+            category=self.category and self.category.take(rows),
+            tasks=self.tasks and self.tasks.take(rows),
+            times=None if self.times is None else self.times[rows],
+            target=target,
+            human=None,
+            locate=locate and (lambda row: locate(int(rows[row]))),
+        )
 
     @property
     def why_dependent(self) -> str | None:

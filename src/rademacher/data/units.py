@@ -14,7 +14,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data import cells
-from rademacher.data.asking import Doubt, Reading
+from rademacher.data.asking import Doubt, Reading, flags
 from rademacher.data.clustering import Clustering
 from rademacher.data.codes import Codes, factorize, objects
 from rademacher.data.column import as_column, single_frame
@@ -68,22 +68,26 @@ class Units:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def declared_groups(groups: Any, frame: Frame, heights: set[int]) -> Grouping | None:
+def declared_groups(groups: Any, frame: Frame, heights: set[int], option: str = "groups") -> Grouping | None:
     """`groups` is a column's name, one label a row, None to go by the columns, or False for no groups."""
     if groups is None or groups is False:
         return None
     if names_a_column(groups):
-        position = position_of(groups, frame.names, "--group (groups=)")
-        return Grouping(frame.names[position], frame.filled(position, "group"), is_declared=True)
-    own = None if isinstance(groups, bool | float) else single_frame(groups, "groups")
+        position = position_of(groups, frame.names, f"{flags(**{option: ''})[0]} ({option}=)")
+        return Grouping(
+            frame.names[position],
+            frame.filled(position, "group" if option == "groups" else "task"),
+            is_declared=True,
+        )
+    own = None if isinstance(groups, bool | float) else single_frame(groups, option)
     if own is None or own.height not in heights:
         raise InputError(
-            f"groups must be a column's name, one label for each of the {min(heights):,} rows, or False."
+            f"{option} must be a column's name, one label for each of the {min(heights):,} rows, or False."
         )
     codes = own.codes(len(own.names) - 1)
     if codes.blank is not None:
         row = codes.first_rows[codes.blank]
-        raise InputError(f"groups has no label for row {row} (counting from 0). Give every row a group.")
+        raise InputError(f"{option} has no label for row {row} (counting from 0). Give every row one.")
     return Grouping(None, codes, is_declared=True)
 
 

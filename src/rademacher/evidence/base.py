@@ -22,6 +22,7 @@ class Budget:
 
     delta: float
     n_tried: int
+    n_unranked: int = 0  # more candidates, whose pairs are judged elsewhere
 
     def split(self, parts: int) -> "Budget":
         return replace(self, delta=self.delta / parts)
@@ -29,6 +30,11 @@ class Budget:
     @property
     def per_candidate(self) -> float:
         return self.delta / self.n_tried
+
+    @property
+    def per_pair(self) -> float:
+        count = self.n_tried + self.n_unranked
+        return self.delta / max(1, count * (count - 1))
 
     @property
     def per_rival(self) -> float:
@@ -50,8 +56,13 @@ class Proofs(ABC):
         """A floor and a ceiling for each candidate."""
 
     @abstractmethod
+    def floor(self, chosen: Integers, level: float) -> Floor:
+        """The least of their floors."""
+
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
         """One floor for all of `winners`, which were picked for their scores."""
+        merit, method = self.floor(winners, budget.per_candidate)
+        return Floor(merit, replace(method, name=f"{method.name} at δ/N"))
 
     @abstractmethod
     def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:
@@ -78,7 +89,9 @@ class Evidence:
     premises: tuple[str, ...]
     proofs: Proofs | None
     why_no_proof: str | None
-    noise: Noise
+    noise: Noise | None
+    about: str = ""  # words that narrow "new rows"
+    errors: Floats | None = None  # standard errors, where there are no rows to draw signs for
 
     @property
     def width(self) -> int:

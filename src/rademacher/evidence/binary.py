@@ -1,5 +1,7 @@
 """Scores of 0 or 1."""
 
+from math import log
+
 import numpy as np
 from scipy import special
 
@@ -17,6 +19,10 @@ _CLEAR_WINNER = Method(
 )
 
 
+def clear_winner_floor(errors: Floats, n: int, budget: Budget) -> Floor:
+    return Floor(1 - clear_winner_upper(errors, n, budget.delta, budget.n_tried - len(errors)), _CLEAR_WINNER)
+
+
 class BinaryProofs(BoundedProofs):
     def limits(self, level: float) -> tuple[Floats, Floats]:
         merits = self.residuals.merits
@@ -25,17 +31,17 @@ class BinaryProofs(BoundedProofs):
         return floors[: len(merits)], 1 - floors[len(merits) :]
 
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
-        errors = np.rint(self.n * (1 - self.residuals.merits))
-        return Floor(
-            1 - clear_winner_upper(errors, self.n, budget.delta, budget.n_tried - len(errors)), _CLEAR_WINNER
-        )
+        return clear_winner_floor(np.rint(self.n * (1 - self.residuals.merits)), self.n, budget)
 
     def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:
         n, leads = self.n, self.residuals.leads(challengers, targets)
         spreads = self.residuals.spreads.between(challengers, targets).units
-        # The exact tail is at least the normal tail at √(2 ln 2) times the z score, so most pairs need no more.
-        beats = (leads > 0) & ((n * leads) ** 2 >= 0.7 * special.ndtri(level) ** 2 * (spreads + n * leads**2))
-        beats[beats] = mcnemar_tail(*_wins_and_losses(leads[beats], spreads[beats], n)) <= level
+        # Hoeffding's inequality settles the clear wins. The exact tail is at least the normal tail at √(2 ln 2)
+        # times the z score, which settles the rest but for the close calls.
+        surplus, differing = n * leads * np.abs(n * leads), spreads + n * leads**2
+        beats = surplus > -2 * log(level) * (differing + 1e-6)
+        close = ~beats & (leads > 0) & (surplus >= 0.7 * special.ndtri(level) ** 2 * differing)
+        beats[close] = mcnemar_tail(*_wins_and_losses(leads[close], spreads[close], n)) <= level
         return beats
 
 

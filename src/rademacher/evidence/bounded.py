@@ -1,14 +1,12 @@
 """Scores with a known range, in units that all have one mean."""
 
 from functools import cached_property
-from math import log
 
 import numpy as np
 from scipy import special
 
 from rademacher.arrays import Booleans, Floats, Integers
-from rademacher.bounds.betting import Stakes
-from rademacher.bounds.gaffke import gaffke_lower, gaffke_moment_lower, gaffke_rejects
+from rademacher.bounds.gaffke import gaffke_lower, gaffke_moment_lower, gaffke_moment_rejects, gaffke_rejects
 from rademacher.bounds.levels import two_point_lower
 from rademacher.bounds.method import Method
 from rademacher.evidence.noise import MeanNoise
@@ -28,12 +26,12 @@ class BoundedProofs(TableProofs):
         return gaffke_moment_lower(means, spreads / self.n, self.n, level)
 
     def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:
-        """A bet that wins implies that Gaffke's test rejects, and two moments can show that it wins."""
         n, leads = self.n, self.residuals.leads(challengers, targets)
-        squares = self.residuals.spreads.between(challengers, targets).units + n * leads**2
+        spreads = self.residuals.spreads.between(challengers, targets).units
+        squares = spreads + n * leads**2
         promise = n * leads / np.sqrt(np.maximum(squares, 1e-300)) + _WORTH_TESTING * special.ndtri(level)
         beats = (promise > 0) & (leads > 0)
-        beats[beats] = Stakes(n).least_log_wealth(n * leads[beats], squares[beats]) >= -log(level)
+        beats[beats] = gaffke_moment_rejects((1 + leads[beats]) / 2, spreads[beats] / (4 * n), n, 0.5, level)
         return self._settle_close_calls(
             beats,
             promise,

@@ -29,7 +29,7 @@ def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -
         n_units=residuals.units.n,
         are_independent=not dependence,
         premises=(
-            _range_premise(scale, residuals.are_binary, source.score_range is not None),
+            range_premise(source, scale, is_binary=residuals.are_binary),
             units_premise(residuals, not dependence),
         ),
         proofs=None if why_no_proof else proofs_for(residuals),
@@ -64,13 +64,17 @@ def why_no_range(scale: Scale) -> str:
     )
 
 
-def _range_premise(scale: Scale, is_binary: bool, is_declared: bool) -> str:
+def range_premise(source: ScoreTable, scale: Scale, *, is_binary: bool = False) -> str:
     direction = "Lower" if scale.lower_is_better else "Higher"
+    if source.range_premise or (
+        source.target and (source.target.metric.limits or source.target.truth is not None)
+    ):
+        return f"{direction} is better. {source.range_premise or ''}".strip()
     if scale.limits is None:
         return f"{direction} is better. Scores are unbounded, and rare extremes are no worse than those seen."
     low, high = scale.limits
     claim = "can only be 0 or 1" if is_binary else f"lie in [{low:g}, {high:g}]"
-    if not is_declared:
+    if source.score_range is None:
         claim += ", judging by the data. For a wider range, pass --range (score_range=)"
     else:
         claim += ", judging by the data" if is_binary else ", the declared range"

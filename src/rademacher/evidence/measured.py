@@ -16,6 +16,7 @@ from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.evidence.base import Evidence, Proofs
+from rademacher.evidence.means import range_premise
 from rademacher.evidence.noise import Noise
 from rademacher.evidence.residuals import Residuals
 from rademacher.evidence.scale import Scale
@@ -34,6 +35,7 @@ class Measured:
     why_no_proof: str = "none is known for this metric."
     is_pooled: bool = False  # a row of `effects` stands for several of the data's
     premises: tuple[str, ...] = ()
+    about: str = ""  # what narrows the population, such as the labels that were seen
 
 
 def table_of_effects(values: Floats, effects: Array) -> RealTable:
@@ -71,13 +73,14 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
         n_units=source.shape[0] if residuals.unit == "row" else residuals.units.n,
         are_independent=not dependence,
         premises=(
-            f"{'Lower' if scale.lower_is_better else 'Higher'} is better.",
+            range_premise(source, scale),
             *found.premises,
             units_premise(residuals, not dependence),
         ),
         proofs=found.proofs(scale) if found.proofs and not why_no_proof else None,
         why_no_proof=why_no_proof,
         noise=noise,
+        about=found.about,
     )
 
 

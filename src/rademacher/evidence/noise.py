@@ -94,8 +94,8 @@ class Noise(ABC):
         """What each merit would be with the bad units that a sample misses with chance δ. No floor is higher."""
         return self.residuals.merits
 
-    def unseen_loss(self, baseline: int, delta: float) -> float:
-        """What they would take from the winner's gain."""
+    def unseen_loss(self, first: int, baseline: int, delta: float) -> float:
+        """What they would take from the gain of `first`."""
         return 0.0
 
     @abstractmethod

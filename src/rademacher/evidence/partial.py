@@ -5,7 +5,7 @@ import numpy as np
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.gaffke import gaffke_lower, gaffke_rejects
 from rademacher.bounds.method import Method
-from rademacher.evidence.base import Budget, Floor, Proofs
+from rademacher.evidence.base import Floor, Proofs
 from rademacher.evidence.means import why_no_range
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.scale import Scale
@@ -25,13 +25,12 @@ def measured_with_gaps(cells: Floats, scale: Scale) -> Measured:
     if scale.limits is None:
         return Measured(effects, why_no_proof=why_no_range(scale), premises=(_UNRELATED,))
     lowered, raised = ((values * counts + end)[None] / (counts + 1) for end in scale.limits)
-    premises = f"Scores lie in [{scale.limits[0]:g}, {scale.limits[1]:g}].", _UNRELATED
     return Measured(
         effects,
         lowered,
         raised,
         lambda _: PartialProofs(np.clip(scale.merit(cells), 0, 1)),
-        premises=premises,
+        premises=(_UNRELATED,),
     )
 
 
@@ -48,9 +47,9 @@ class PartialProofs(Proofs):
         )
         return lows, 1 - highs
 
-    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
-        floor = min(_lower(self._cells[:, k], budget.per_candidate) for k in winners)
-        return Floor(floor, Method("Gaffke's bound on its own rows at δ/N", _PROOF))
+    def floor(self, chosen: Integers, level: float) -> Floor:
+        floor = min(_lower(self._cells[:, k], level) for k in chosen)
+        return Floor(floor, Method("Gaffke's bound on its own rows", _PROOF))
 
     def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:
         floors = [

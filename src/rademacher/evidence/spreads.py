@@ -37,7 +37,12 @@ class Spreads:
         self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
         self._against: dict[int, Spread] = {}
         self._by_size: Table | None = None
-        if isinstance(units, RealTable) and units.weights is not None and self.freedom < ENOUGH_FREEDOM:
+        if (
+            isinstance(units, RealTable)
+            and units is not rows
+            and units.weights is not None
+            and self.freedom < ENOUGH_FREEDOM
+        ):
             self._by_size = units.reweighted(np.sqrt(units.weights))
             self.freedom = between_units_freedom(units.weights)
         self.own = self._measure(lambda table: table.spreads)

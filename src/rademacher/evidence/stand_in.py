@@ -42,6 +42,9 @@ class StandInProofs(Proofs):
         lows, highs = self._inner.limits(level)
         return np.minimum(lows, self._merits), np.maximum(highs, self._merits)
 
+    def floor(self, chosen: Integers, level: float) -> Floor:
+        return Floor(min(self._inner.floor(chosen, level).merit, self._merits[chosen].min()), self._method)
+
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
         return Floor(
             min(self._inner.winner_floor(winners, budget).merit, self._merits[winners].min()), self._method

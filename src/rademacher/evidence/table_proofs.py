@@ -8,7 +8,7 @@ import numpy as np
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Method
 from rademacher.bounds.sign_draws import VARIANCE_AWARE_FROM, sign_draw_margin, variance_aware_margin
-from rademacher.evidence.base import Budget, Floor, Proofs
+from rademacher.evidence.base import Floor, Proofs
 from rademacher.evidence.residuals import Residuals
 
 FEWEST_GROUPS_TO_TEST = 30  # effective groups; with fewer, the proved test rules out next to nothing
@@ -40,11 +40,10 @@ class TableProofs(Proofs):
         )
         return floors[: len(merits)], 1 - floors[len(merits) :]
 
-    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
+    def floor(self, chosen: Integers, level: float) -> Floor:
         residuals = self.residuals
-        moments = residuals.merits[winners], residuals.spreads.own.units[winners], self._tilts[winners]
-        floor = self._least(winners, residuals.unit_merits, moments, budget.per_candidate)
-        return Floor(floor, Method(f"{self.method.name} at δ/N", self.method.proof))
+        moments = residuals.merits[chosen], residuals.spreads.own.units[chosen], self._tilts[chosen]
+        return Floor(self._least(chosen, residuals.unit_merits, moments, level), self.method)
 
     def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:
         """Half of 1 plus the gain lies in [0, 1]."""

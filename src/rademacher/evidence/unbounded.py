@@ -69,8 +69,8 @@ class UnboundedNoise(MeanNoise):
     def unseen_floors(self, delta: float) -> Floats:
         return self.residuals.merits - unseen_margin(self.residuals, delta)
 
-    def unseen_loss(self, baseline: int, delta: float) -> float:
-        return unseen_margin(self.residuals, delta, baseline)
+    def unseen_loss(self, first: int, baseline: int, delta: float) -> float:
+        return unseen_margin(self.residuals, delta, (first, baseline))
 
     def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats:
         return merits - student_quantile(min(level, 0.49), self.freedom) * spread.errors

@@ -7,7 +7,7 @@ import numpy as np
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
 from rademacher.bounds.method import Method
-from rademacher.evidence.base import Budget, Floor, Proofs
+from rademacher.evidence.base import Floor, Proofs
 from rademacher.evidence.scale import UNIT, Scale
 
 Ends = Callable[[Integers, float], Floats]  # of some candidates' scores, at a level
@@ -42,8 +42,8 @@ class UnpairedProofs(Proofs):
     def limits(self, level: float) -> tuple[Floats, Floats]:
         return self._floors(self._everyone, level), self._ceilings(self._everyone, level)
 
-    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
-        return Floor(float(self._floors(winners, budget.per_candidate).min()), self._method)
+    def floor(self, chosen: Integers, level: float) -> Floor:
+        return Floor(float(self._floors(chosen, level).min()), self._method)
 
     def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:
         method = Method("two separate intervals", "metrics.md#gains-without-pairing")

@@ -31,11 +31,13 @@ def unseen_share(residuals: Residuals, delta: float) -> float:
     return float(lost * (1 - delta ** (1 / residuals.units.n)))
 
 
-def unseen_margin(residuals: Residuals, delta: float, reference: int | None = None) -> float:
-    """For unbounded scores: the margin of the winner's merit, or of its lead over `reference`."""
+def unseen_margin(residuals: Residuals, delta: float, pair: tuple[int, int] | None = None) -> float:
+    """For unbounded scores: the margin of the winner's merit, or of one candidate's lead over another."""
     if not 1 < residuals.units.n <= _MOST_CELLS:
         return 0.0
-    shortfalls = _shortfalls(residuals, _siblings(residuals, reference), reference)
+    first, reference = pair or (residuals.winner, None)
+    chosen = _siblings(residuals, reference) if first == residuals.winner else np.array([first])
+    shortfalls = _shortfalls(residuals, chosen, reference)
     own = shortfalls[:, 0]
     # A run that diverged is bad on its typical unit too, or else it is outvoted.
     worsts = shortfalls.max(axis=0)[(shortfalls <= own.max()).mean(axis=0) >= 0.5]

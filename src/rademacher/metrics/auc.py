@@ -13,6 +13,7 @@ from rademacher.metrics.base import Metric, Sample
 from rademacher.metrics.columns import Worked, by_column, ranks, weight_below
 
 _METHOD = Method("Gaffke's bound on dealt pairs", "metrics.md#auc")
+_BY_SEED = "The proof pairs the rows at random, so it varies with the seed and the columns. Take it once."
 
 
 def _worked(truth: Array, scores: Array) -> Worked:
@@ -59,7 +60,7 @@ def _measure(sample: Sample) -> Measured:
         means = shares.mean(axis=0)
         return StandInProofs.on_rows(table_of_effects(means, shares - means), found.effects.means, _METHOD)
 
-    return replace(found, proofs=proofs)
+    return replace(found, proofs=proofs, premises=(_BY_SEED,))
 
 
 METRICS = [

@@ -1,6 +1,7 @@
 """Metrics of predicted labels. Each is a function of three counts for each label: hits, predictions and rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -107,11 +108,11 @@ def _prove_recall(label: int, sample: Sample, _: Floats, values: Floats) -> Proo
 
 
 def _prove_precision(_: Sample, counts: Floats, __: Floats) -> Proofs:
-    return UnpairedProofs.of_counts(counts[0, 1], counts[1, 1], Method("Clopper-Pearson at δ/N", _RATES))
+    return UnpairedProofs.of_counts(counts[0, 1], counts[1, 1], Method("Clopper-Pearson", _RATES))
 
 
 def _prove_f1(_: Sample, counts: Floats, __: Floats) -> Proofs:
-    hits, method = counts[0, 1], Method("Clopper-Pearson on the Jaccard index at δ/N", _RATES)
+    hits, method = counts[0, 1], Method("Clopper-Pearson on the Jaccard index", _RATES)
     return UnpairedProofs.of_counts(
         hits, counts[1, 1] + counts[2, 1] - hits, method, lambda j: 2 * j / (1 + j)
     )
@@ -134,7 +135,14 @@ def _metric(
         is_commonest = np.arange(len(true)) == true.argmax()
         return float(formula(true * is_commonest, len(truth) * is_commonest, true))
 
-    measure = partial(_measure, formula, prover)
+    def measure(sample: Sample) -> Measured:
+        found, sizes = _measure(formula, prover, sample), np.bincount(sample.truth)
+        return (
+            found
+            if takes == "yes or no"
+            else replace(found, about=f"with these {np.count_nonzero(sizes):,} labels")
+        )
+
     return Metric(name=name, title=title, takes=takes, limits=limits, measure=measure, trivial=trivial)
 
 

@@ -11,17 +11,23 @@ from rademacher.evidence.unpaired import UnpairedProofs
 from rademacher.metrics.base import Metric, Sample
 
 _METHOD = Method("Gaffke's bound on a ratio", "metrics.md#ratios")
-_HALVINGS = 16
+_HALVINGS, _NATS_SEARCHED = 20, 24
 _DECLARE = "one row's count has no known ceiling. If neither column can pass some number, declare it with --range 0 HIGH (score_range=)."
 
 
 def _least_ratio(tops: Floats, bottoms: Floats, most: float, level: float) -> float:
     """The largest m for which the mean of tops/m − bottoms is shown to be above 0."""
-    low, step = 0.0, tops.sum() / max(bottoms.sum(), 1e-9 * tops.sum(), 1e-300)
-    for _ in range(_HALVINGS if step else 0):
-        step /= 2
-        low += step * (gaffke_tail(tops / (low + step) - bottoms, -most) <= level)
-    return float(low)
+    if not tops.any():
+        return 0.0
+    least, ceiling = 0.0, tops.sum() / max(bottoms.sum(), 1e-3 * most)
+    low, high = np.log(ceiling) - _NATS_SEARCHED, np.log(ceiling)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        if gaffke_tail(tops / np.exp(middle) - bottoms, -most) <= level:
+            low, least = middle, float(np.exp(middle))
+        else:
+            high = middle
+    return least
 
 
 def _measure(sample: Sample) -> Measured:
@@ -31,9 +37,11 @@ def _measure(sample: Sample) -> Measured:
         raise InputError(
             "The target of a ratio is its denominator, so it must be at least 0, and not always 0."
         )
-    if sample.score_range and not (tops.min() >= 0 and max(tops.max(), bottoms.max()) <= most):
+    if sample.score_range and not (
+        min(sample.score_range[0], tops.min()) >= 0 and max(tops.max(), bottoms.max()) <= most
+    ):
         raise InputError(
-            f"For a ratio, the range is that of every cell, the target's too, and some are not from 0 to {most:g}."
+            "For a ratio, the range is that of every cell, the target's too. It cannot start below 0, and must hold them all."
         )
     values = tops.sum(axis=0) / bottoms.sum()
     effects = table_of_effects(values, (tops - np.outer(bottoms, values)) / bottoms.mean())

@@ -44,6 +44,11 @@ def read_scores(
     groups: Any = None,
     candidate_column: Names = None,
     score_column: str | None = None,
+    by: Any = None,
+    n: Any = None,
+    human: Any = None,
+    pass_at: int | None = None,
+    attempts: int | str | None = None,
     missing: str = "refuse",
     score_range: Sequence[float] | None = None,
     lower_is_better: bool | None = None,
@@ -71,6 +76,7 @@ def read_scores(
         where: The rows to use, such as "split=test".
         groups: The column whose rows are related, one label a row, or False if all rows are independent.
         candidate_column, score_column: In a long table, who was scored and the score.
+        by, n, human, pass_at, attempts: As in `compare`.
         missing: "refuse" leaves missing cells for `compare` to refuse; "drop", "worst" or "keep" settles them.
         score_range, lower_is_better: What the scores mean; "worst" needs both.
         transpose: The rows are candidates and the columns are examples.
@@ -90,6 +96,11 @@ def read_scores(
         candidate_column=candidate_column,
         score_column=score_column,
         metric=metric,
+        by=by,
+        n=n,
+        human=human,
+        pass_at=pass_at,
+        attempts=attempts,
         missing=missing,
         score_range=score_range,
         lower_is_better=lower_is_better,

@@ -108,6 +108,12 @@ class Result(ABC):
 
         return to_page(self.report())
 
+    def to_markdown(self, headlines: Sequence[str] = ()) -> str:
+        """What the command prints with `--markdown`. `headlines` go first, in bold."""
+        from rademacher.reports.markdown import to_markdown
+
+        return to_markdown(self.report(), headlines)
+
     def plot(self) -> "Figure":
         """The report's charts in a matplotlib figure. Needs the extra `plot`."""
         from rademacher.reports.plots import to_figure

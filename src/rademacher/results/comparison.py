@@ -1,14 +1,17 @@
 """The result of `compare`."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 from rademacher.bounds.method import Status
 from rademacher.data.asking import Doubt
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
 from rademacher.results.base import Bound, RademacherBound, Result, result
+from rademacher.results.pairs import Order, Pairs
+
+Move = Callable[[float, float], float]  # from a bound and its estimate to a new bound
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class Candidate:
     high: float | None
     calibrated_low: float | None  # of the same status as `Comparison.calibrated`
     calibrated_high: float | None
+    best_rank: int  # the true rank lies from this to the next, for all candidates at once
+    worst_rank: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +39,42 @@ class Gain:
     gain: float
     proved: Bound | None
     calibrated: Bound | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Challenger:
+    """A candidate named beforehand. Without a baseline, it has only the bounds on its score."""
+
+    name: Hashable
+    score: float
+    score_proved: Bound | None
+    score_calibrated: Bound | None
+    gain: float | None
+    proved: Bound | None  # the true gain is at least this
+    calibrated: Bound | None
+    proved_high: Bound | None  # and at most this
+    calibrated_high: Bound | None
+    n: int = field(metadata=NOT_IN_JSON)
+    more_rows: int | None = None  # that would show a gain or a loss of this size, if neither is shown
+    n_wins: int | None = None  # None if single examples have no score
+    n_losses: int | None = None
+    wins: tuple[Hashable, ...] = ()  # the ids of up to 1,000 examples on which it does better
+    losses: tuple[Hashable, ...] = ()
+
+    def rows_to_settle(self, bar: float = 0.0) -> int | None:
+        """About how many more rows would put `bar` outside the interval, were the gain to stay as it is."""
+        low, high = self.proved or self.calibrated, self.proved_high or self.calibrated_high
+        if (
+            self.gain is None
+            or low is None
+            or high is None
+            or not low <= bar <= high
+            or abs(self.gain - bar) < 1e-12
+        ):
+            return None
+        margin = self.gain - low if self.gain > bar else high - self.gain
+        rows = max(1.0, self.n * ((margin / (self.gain - bar)) ** 2 - 1))
+        return int(float(f"{rows:.2g}")) if rows < 1e12 else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +104,10 @@ class Comparison(Result):
     new_groups: NewGroups | None
     could_be_best: tuple[Hashable, ...]
     could_be_best_status: Status
+    ranks_status: Status
     baseline: Gain | None
-    complexity: float
+    challenger: Challenger | None
+    complexity: float | None
     rademacher: RademacherBound | None
     metric: str
     metric_title: str = field(metadata=NOT_IN_JSON)
@@ -81,8 +124,14 @@ class Comparison(Result):
     seed: int | None
     ignored: Mapping[str, str]
     caveats: tuple[str, ...]
+    has_uneven_gaps: bool  # some rows were left out for some candidate's missing score
     assumptions: tuple[str, ...]
     candidates: tuple[Candidate, ...]
+    average: str | None = None
+    by: Mapping[Hashable, "Comparison"] | None = None
+    order: Order = field(metadata=NOT_IN_JSON, compare=False)
+    # (better, worse) on the rows that both have, where one of them is not ranked overall
+    shared_pairs: tuple[tuple[Hashable, Hashable], ...] = ()
     leads_by_chance: tuple[float, ...] = field(metadata=NOT_IN_JSON)
     # Other ways to read the table that have the same winner, each with the question that tells them apart.
     other_readings: tuple[tuple[Doubt, "Comparison"], ...] = field(
@@ -94,13 +143,65 @@ class Comparison(Result):
         """The winner's score with the luck taken out."""
         return self.score + self.luck if self.lower_is_better else self.score - self.luck
 
+    def pairs(self) -> Pairs:
+        """Who is shown to beat whom, as (better, worse). These and the ranks all hold together."""
+        from rademacher.results.comparison_report import ranks_chart
+
+        names = [candidate.name for candidate in self.candidates]
+        everyone = {*names, *(each.name for task in (self.by or {}).values() for each in task.candidates)}
+        return Pairs(
+            pairs=(
+                *((names[better], names[worse]) for better, worse in self.order.positions()),
+                *self.shared_pairs,
+            ),
+            status=self.ranks_status,
+            confidence=self.confidence,
+            n_candidates=len(everyone),
+            chart=ranks_chart(self),
+        )
+
+    def moved(self, score: Move, gain: Move, *, proved: bool = False, method: str = "") -> Self:
+        """With the unproved bounds changed, and the `proved` ones too if asked. `method` is added to their names."""
+
+        def changed(part: Any, names: str, move: Move, estimate: Any) -> Any:
+            found = {name: getattr(part, name) for name in names.split() if proved or "calibrated" in name}
+            return replace(part, **{name: _moved(old, move, estimate, method) for name, old in found.items()})
+
+        both, own = "proved calibrated", self.challenger
+        if own:
+            own = changed(own, "score_proved score_calibrated", score, own.score)
+            own = changed(
+                own, f"{both} proved_high calibrated_high", gain, self.challenger and self.challenger.gain
+            )
+        result: Self = changed(self, both, score, self.score)
+        return replace(
+            result,
+            new_groups=self.new_groups and changed(self.new_groups, both, score, self.score),
+            baseline=self.baseline and changed(self.baseline, both, gain, self.baseline.gain),
+            challenger=own,
+            candidates=tuple(
+                changed(each, "low high calibrated_low calibrated_high", score, each.score)
+                for each in self.candidates
+            ),
+        )
+
     def report(self) -> Report:
         from rademacher.results.comparison_report import comparison_report
 
         return comparison_report(self)
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
-        return {
-            column.name: [getattr(candidate, column.name) for candidate in self.candidates]
+        """With `by`, the overall ranking comes first, with no task."""
+        boards = [(None, self), *(self.by or {}).items()]
+        rows = [(task, candidate) for task, board in boards for candidate in board.candidates]
+        table = {
+            column.name: [getattr(candidate, column.name) for _, candidate in rows]
             for column in fields(Candidate)
         }
+        return {"task": [task for task, _ in rows], **table} if self.by else table
+
+
+def _moved(old: Any, move: Move, estimate: float, method: str) -> Any:
+    if isinstance(old, Bound):
+        return replace(old, value=move(old.value, estimate), method=old.method + method)
+    return None if old is None else move(old, estimate)

@@ -8,6 +8,12 @@ from rademacher.data.asking import spelled
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.base import Bound
+from rademacher.results.comparison_parts import (
+    challenger_verdict,
+    flips_table,
+    leaderboards_table,
+    tasks_table,
+)
 from rademacher.wording import counted, listed, percent
 
 if TYPE_CHECKING:
@@ -32,7 +38,8 @@ _OF_LABELS = (
 def comparison_report(result: "Comparison") -> Report:
     leading = result.proved or result.calibrated
     decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
-    verdict = [_answer(result, decimals)]
+    own = result.challenger
+    verdict = [*(challenger_verdict(result, own, decimals) if own else ()), _answer(result, decimals)]
     if (wider := result.new_groups) and (wider.proved or wider.calibrated):
         verdict.append(
             f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
@@ -41,13 +48,18 @@ def comparison_report(result: "Comparison") -> Report:
     verdict += [*result.caveats, *_against_trivial(result, decimals), _luck(result, decimals)]
     if len(result.candidates) > 1:
         verdict.append(_best_set(result))
-    if result.baseline:
+    if result.baseline and not (own and len(result.candidates) == 2):
         verdict += _gain(result, result.baseline, decimals)
     verdict += _statuses(result, decimals)
     return Report(
         title="How much of the best score is luck?",
         verdict=[*verdict, _complexity(result, decimals)],
-        tables=[_bounds_table(result, decimals), _ranking(result, decimals)],
+        tables=[
+            _bounds_table(result, decimals),
+            _ranking(result, decimals),
+            *([flips_table(own)] if own else ()),
+            *([tasks_table(result, decimals), leaderboards_table(result, decimals)] if result.by else ()),
+        ],
         charts=_charts(result, decimals),
         assumptions=[each for each in result.assumptions if each not in result.caveats],
     )
@@ -116,13 +128,13 @@ def _statuses(result: "Comparison", decimals: int) -> list[str]:
     if proved is None:
         meaning = " Approximate figures rest on large-sample reasoning." * bool(calibrated)
         return [f"There is no proved bound: {result.why_no_proof}{meaning}"]
-    if calibrated and calibrated.figure(decimals) != proved.figure(decimals):
-        tighter = f"That way, the true {_measure(result)} is {calibrated.phrase(decimals)}."
-    else:
-        tighter = ""
-    if calibrated and calibrated.status == "calibrated":
-        return [f"Calibrated means checked by simulation, with no proof. {tighter}".strip()]
-    return [f"Approximate means by large-sample reasoning, with no proof. {tighter}".strip()]
+    if calibrated is None:
+        return []
+    way = "checked by simulation" if calibrated.status == "calibrated" else "by large-sample reasoning"
+    meaning = f"{calibrated.status.capitalize()} means {way}, with no proof"
+    if calibrated.figure(decimals) != proved.figure(decimals):
+        return [f"{meaning}. The {calibrated.status} bound is tighter: {calibrated.phrase(decimals)}."]
+    return [f"{meaning}."] if "(calibrated)" in _luck(result, decimals) else []
 
 
 def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
@@ -197,6 +209,11 @@ def _gain(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
 
 
 def _complexity(result: "Comparison", decimals: int) -> str:
+    if result.complexity is None:
+        return (
+            "Averages cannot show how alike the candidates are. A score for each example would give paired tests, "
+            "narrower ranks, a tighter bound, and a truer figure for luck, which is likely less."
+        )
     return (
         f"The table's Rademacher complexity is {result.complexity:.{decimals}f}: "
         "the best average score that any candidate reaches when a coin flip signs each row."
@@ -239,6 +256,7 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
             str(candidate.name),
             *figures,
             "yes" if candidate.could_be_best else "no",
+            f"{candidate.best_rank:,} to {candidate.worst_rank:,}",
         ]
 
     return Table(
@@ -250,9 +268,10 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
             "Low",
             "High",
             "Could be best",
+            "True rank",
         ],
         rows=list(map(row, result.candidates)),
-        align="rlrrrl",
+        align="rlrrrlr",
         screen_rows=_SCREEN_ROWS,
     )
 
@@ -280,6 +299,8 @@ def _charts(result: "Comparison", decimals: int) -> list[Chart]:
     )
     if len(scores) == 1:
         return [intervals]
+    if not result.leads_by_chance:
+        return [intervals, ranks_chart(result)]
     lead = abs(result.score - fmean(scores))
     chance = Histogram(
         title="The winner against coin flips",
@@ -287,4 +308,19 @@ def _charts(result: "Comparison", decimals: int) -> list[Chart]:
         values=result.leads_by_chance,
         markers=[Marker(label=f"The winner's lead: {lead:.{decimals}f}", value=lead)],
     )
-    return [intervals, chance]
+    return [intervals, chance, ranks_chart(result)]
+
+
+def ranks_chart(result: "Comparison") -> IntervalChart:
+    candidates = result.candidates
+    return IntervalChart(
+        title=f"True ranks, for all candidates at once with {percent(result.confidence)} confidence ({result.ranks_status})",
+        x_label="rank (1 is best)",
+        labels=[str(each.name) for each in candidates],
+        values=[each.rank for each in candidates],
+        lows=[each.best_rank for each in candidates],
+        highs=[each.worst_rank for each in candidates],
+        marked=[each.best_rank == 1 for each in candidates],
+        marked_label="nobody is shown to beat it",
+        unmarked_label="beaten by another",
+    )

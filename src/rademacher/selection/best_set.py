@@ -17,6 +17,7 @@ PairTest = Callable[[Integers, Integers, float], Booleans]
 def pair_test(evidence: Evidence) -> tuple[PairTest, Status]:
     if evidence.proofs and evidence.proofs.test:
         return evidence.proofs.beats, evidence.proofs.test.status()
+    assert evidence.noise is not None
     return evidence.noise.beats, "approximate"
 
 

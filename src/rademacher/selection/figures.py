@@ -1,6 +1,6 @@
 """From merits to the figures of a `Comparison`: the user's units, each with its status."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from math import sqrt
 from typing import Any
@@ -8,16 +8,23 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Booleans, Floats, Integers
-from rademacher.bounds.method import Status
+from rademacher.bounds.method import Side, Status
 from rademacher.draws.batches import Draws
 from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.results.base import Bound, RademacherBound
-from rademacher.results.comparison import Candidate, Gain
+from rademacher.results.comparison import Candidate, Challenger, Gain
+from rademacher.results.pairs import Order
 from rademacher.selection.best_set import could_be_best, pair_test
-from rademacher.selection.flips import flip_coins
+from rademacher.selection.estimates import Estimates
+from rademacher.selection.flips import Named
 from rademacher.selection.luck import estimated_luck
+from rademacher.selection.ranks import ordered
 
 _DRAWS_KEPT_FOR_THE_CHART = 2000
+_NAMED_BEFOREHAND = "The challenger was named before the scores were seen, so it pays for no picking."
+
+Bounds = tuple[Bound | None, Bound | None]  # proved, and calibrated
+Limits = tuple[Floats, Floats] | None
 
 
 class Figures:
@@ -25,24 +32,21 @@ class Figures:
         self,
         evidence: Evidence,
         names: Sequence[Hashable],
-        baseline: int | None,
+        named: Named,
         budget: Budget,
         draws: Draws,
         confidence: float,
         premises: tuple[str, ...],
     ) -> None:
         self.evidence, self.premises = evidence, premises
-        self._scale, self._proofs, self._noise = evidence.scale, evidence.proofs, evidence.noise
-        self._names, self._baseline, self._budget, self._draws = names, baseline, budget, draws
-        self._shared: dict[str, Any] = {
-            "confidence": confidence,
-            "assumes": premises,
-            "premises_hold": evidence.are_independent,
-        }
-        self._flips = flip_coins(evidence, budget, baseline, draws)
-        self._floor = self._proofs.winner_floor(evidence.co_winners, budget) if self._proofs else None
-        self.proved = self._floor and self._on_score(self._floor)
-        self.complexity = float(self._flips.best_about_field.mean() * self._scale.width)
+        self._scale, self._proofs, self._names = evidence.scale, evidence.proofs, names
+        self._named, self._budget, self._draws = named, budget, draws
+        self._shared: dict[str, Any] = {"confidence": confidence, "premises_hold": evidence.are_independent}
+        self._estimates = Estimates(evidence.noise, budget, named, draws) if evidence.noise else None
+        self.proved, self.calibrated = self._on_score(
+            self._proofs.winner_floor(evidence.co_winners, budget) if self._proofs else None,
+            self._estimates.winner_floor(evidence.co_winners) if self._estimates else None,
+        )
 
     def named(self, positions: Integers) -> tuple[Hashable, ...]:
         return tuple(map(self._names.__getitem__, positions.tolist()))
@@ -51,28 +55,21 @@ class Figures:
         return estimated_luck(self.evidence, self._budget.n_tried, self._draws) * self._scale.width
 
     def luck_status(self) -> Status:
-        are_all_listed = self._budget.n_tried == self.evidence.width
-        return self._noise.method.status(self.evidence.are_independent and are_all_listed)
-
-    @cached_property
-    def calibrated(self) -> Bound | None:
-        winners = self.evidence.co_winners
-        if not self._noise.can_estimate(spread := self._noise.spreads.own[winners]):
-            return None
-        floor = np.minimum(
-            self._noise.floors(winners, self._flips.winner_level(spread)), self._unseen[winners]
-        ).min()
-        return self._on_score(
-            Floor(max(floor, self._floor.merit) if self._floor else floor, self._noise.method)
+        noise, are_all_listed = self.evidence.noise, self._budget.n_tried == self.evidence.width
+        return (
+            noise.method.status(self.evidence.are_independent and are_all_listed) if noise else "approximate"
         )
 
-    @cached_property
-    def _unseen(self) -> Floats:
-        return self._noise.unseen_floors(self._budget.delta)
+    def complexity(self) -> float | None:
+        return (
+            float(self._estimates.flips.best_about_field.mean() * self._scale.width)
+            if self._estimates
+            else None
+        )
 
-    @cached_property
-    def _kept(self) -> Booleans:
-        return could_be_best(self.evidence, self._budget)
+    def leads_by_chance(self) -> tuple[float, ...]:
+        leads = self._estimates.flips.lead_by_chance if self._estimates else np.empty(0)
+        return tuple((leads[:_DRAWS_KEPT_FOR_THE_CHART] * self._scale.width).tolist())
 
     def could_be_best(self) -> tuple[Hashable, ...]:
         return self.named(self.evidence.ranking[self._kept[self.evidence.ranking]])
@@ -82,66 +79,148 @@ class Figures:
 
     def rademacher(self) -> RademacherBound | None:
         """Unlisted candidates have no columns, so the complexity of all that were tried is unknown."""
-        if not self._proofs or self._budget.n_tried > self.evidence.width:
+        if not (self._proofs and self._estimates) or self._budget.n_tried > self.evidence.width:
             return None
-        correlations, about_middle = self._flips.best_about_field, self._flips.best_about_middle.mean()
-        floor = self._proofs.complexity_floor(about_middle, len(correlations), self._budget.delta)
-        return floor and RademacherBound(
-            **vars(self._on_score(floor)),
-            complexity=self.complexity,
-            standard_error=float(correlations.std(ddof=1) / sqrt(len(correlations)) * self._scale.width),
+        flips = self._estimates.flips
+        correlations = flips.best_about_field * self._scale.width
+        floor = self._proofs.complexity_floor(
+            flips.best_about_middle.mean(), len(correlations), self._budget.delta
+        )
+        bound = self._on_score(floor, None)[0]
+        if bound is None:
+            return None
+        return RademacherBound(
+            **vars(bound),
+            complexity=float(correlations.mean()),
+            standard_error=float(correlations.std(ddof=1) / sqrt(len(correlations))),
         )
 
     def gain(self) -> Gain | None:
-        evidence, baseline, noise = self.evidence, self._baseline, self._noise
+        evidence, baseline = self.evidence, self._named.baseline
         if baseline is None:
             return None
         chosen = evidence.co_winners[evidence.co_winners != baseline]
-        # Where the baseline ties for first place, its own gain of 0 must be covered too.
-        ceiling = 0.0 if evidence.gaps[baseline] == 0 else np.inf
-        floor, proof, estimate = -np.inf, None, None
-        if self._proofs:
-            floor, method = self._proofs.gain_floor(chosen, baseline, self._budget.per_rival)
-            proof = self._on_gain(Floor(floor := min(floor, ceiling), method))
-        if noise.can_estimate(spread := noise.spreads.against(baseline)[chosen]):
-            own = 0.0
-            if chosen.size:
-                unseen = evidence.gaps[baseline] - noise.unseen_loss(baseline, self._budget.delta)
-                own = min(noise.gain_floor(chosen, baseline, self._flips.gain_level(spread)), unseen)
-            estimate = self._on_gain(Floor(max(min(own, ceiling), floor), noise.gain_method))
+        proved, calibrated = self._on_gain(
+            self._proofs.gain_floor(chosen, baseline, self._budget.per_rival) if self._proofs else None,
+            self._estimates.winner_gain(chosen, baseline) if self._estimates else None,
+            # Where the baseline ties for first place, its own gain of 0 must be covered too.
+            most=0.0 if evidence.gaps[baseline] == 0 else np.inf,
+        )
         return Gain(
             name=self._names[baseline],
             score=float(evidence.values[baseline]),
             gain=float(evidence.gaps[baseline] * self._scale.width),
-            proved=proof,
-            calibrated=estimate,
+            proved=proved,
+            calibrated=calibrated,
         )
 
+    def challenger(self) -> Challenger | None:
+        """It may be the best of some unlisted tries, so it pays for those."""
+        evidence, proofs, estimates, (baseline, own) = (
+            self.evidence,
+            self._proofs,
+            self._estimates,
+            self._named,
+        )
+        if own is None:
+            return None
+        level, more = self._budget.delta / (1 + self._budget.n_tried - evidence.width), (_NAMED_BEFOREHAND,)
+
+        def gain_bounds(first: int, second: int, side: Side) -> Bounds:
+            proof = proofs.gain_floor(np.array([first]), second, level) if proofs else None
+            estimate = estimates.named_gain(first, second, is_challenger=first == own) if estimates else None
+            return self._on_gain(proof, estimate, side=side, more=more)
+
+        score = self._on_score(
+            proofs.floor(np.array([own]), level) if proofs else None,
+            estimates.challenger_floor(own) if estimates else None,
+            more,
+        )
+        low = (None, None) if baseline is None else gain_bounds(own, baseline, "lower")
+        high = (None, None) if baseline is None else gain_bounds(baseline, own, "upper")
+        return Challenger(
+            name=self._names[own],
+            score=float(evidence.values[own]),
+            score_proved=score[0],
+            score_calibrated=score[1],
+            gain=None
+            if baseline is None
+            else float((evidence.gaps[baseline] - evidence.gaps[own]) * self._scale.width),
+            proved=low[0],
+            calibrated=low[1],
+            proved_high=high[0],
+            calibrated_high=high[1],
+            n=evidence.n,
+        )
+
+    @cached_property
+    def order(self) -> Order:
+        proof, estimate = self._limits
+        return ordered(self.evidence, self._budget, proof or estimate, "proved" if proof else "approximate")
+
     def candidates(self) -> tuple[Candidate, ...]:
-        evidence, order = self.evidence, self.evidence.ranking
+        evidence, ranking, (proof, estimate) = self.evidence, self.evidence.ranking, self._limits
+        ranks = 1 + np.searchsorted(evidence.gaps[ranking], evidence.gaps[ranking])
+        columns = ranks.tolist(), evidence.values[ranking].tolist(), self._kept[ranking].tolist()
+        possible = self.order.best_ranks.tolist(), self.order.worst_ranks.tolist()
+        return tuple(
+            map(
+                Candidate, self.named(ranking), *columns, *self._ends(proof), *self._ends(estimate), *possible
+            )
+        )
+
+    @cached_property
+    def _kept(self) -> Booleans:
+        return could_be_best(self.evidence, self._budget)
+
+    @cached_property
+    def _limits(self) -> tuple[Limits, Limits]:
         proof = self._proofs.limits(self._budget.split(2).per_candidate) if self._proofs else None
-        estimate = self._noise.limits(self._flips.interval_level()) if self.calibrated is not None else None
-        estimate = estimate and (np.minimum(estimate[0], self._unseen), estimate[1])
+        estimate = self._estimates.limits() if self._estimates and self.calibrated else None
         if proof and estimate:
             estimate = np.maximum(estimate[0], proof[0]), np.minimum(estimate[1], proof[1])
-        ranks = 1 + np.searchsorted(evidence.gaps[order], evidence.gaps[order])
-        columns = ranks.tolist(), evidence.values[order].tolist(), self._kept[order].tolist()
-        return tuple(map(Candidate, self.named(order), *columns, *self._ends(proof), *self._ends(estimate)))
+        return proof, estimate
 
-    def leads_by_chance(self) -> tuple[float, ...]:
-        return tuple((self._flips.lead_by_chance[:_DRAWS_KEPT_FOR_THE_CHART] * self._scale.width).tolist())
-
-    def _ends(self, interval: tuple[Floats, Floats] | None) -> list[list[Any]]:
+    def _ends(self, interval: Limits) -> list[list[Any]]:
         """The low and the high ends as scores, in order of rank."""
         if interval is None:
             return [[None] * self.evidence.width] * 2
         ends = [self._scale.score(merits)[self.evidence.ranking].tolist() for merits in interval]
         return ends[::-1] if self._scale.lower_is_better else ends
 
-    def _on_score(self, floor: Floor) -> Bound:
-        return Bound.by(
-            floor.method, self._scale.score(floor.merit), self._scale.pessimistic_side, **self._shared
-        )
+    def _on_score(self, proof: Floor | None, estimate: Floor | None, more: tuple[str, ...] = ()) -> Bounds:
+        scale = self._scale
+        return self._bounds(proof, estimate, scale.score, scale.pessimistic_side, more)
 
-    def _on_gain(self, floor: Floor) -> Bound:
-        return Bound.by(floor.method, floor.merit * self._scale.width, "lower", **self._shared)
+    def _on_gain(
+        self,
+        proof: Floor | None,
+        estimate: Floor | None,
+        *,
+        most: float = np.inf,
+        side: Side = "lower",
+        more: tuple[str, ...] = (),
+    ) -> Bounds:
+        """An upper bound is a floor under the opposite gain."""
+        factor = self._scale.width * (1 if side == "lower" else -1)
+        return self._bounds(proof, estimate, lambda floor: factor * min(floor, most), side, more)
+
+    def _bounds(
+        self,
+        proof: Floor | None,
+        estimate: Floor | None,
+        in_units: Callable[[float], float],
+        side: Side,
+        more: tuple[str, ...],
+    ) -> Bounds:
+        """An estimate is never looser than the proof."""
+        if proof and estimate:
+            estimate = Floor(max(estimate.merit, proof.merit), estimate.method)
+        first, second = (
+            floor
+            and Bound.by(
+                floor.method, in_units(floor.merit), side, assumes=self.premises + more, **self._shared
+            )
+            for floor in (proof, estimate)
+        )
+        return first, second

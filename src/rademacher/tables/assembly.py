@@ -1,14 +1,15 @@
 """The last step for every source: scores with one row an example meet what is known about those rows."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.asking import Doubt, spelled
-from rademacher.data.blocks import Blocks
+from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.data.codes import Codes
 from rademacher.data.frame import Frame, TakenFrame
 from rademacher.data.names import position_of
@@ -18,6 +19,13 @@ from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
 
 _COLUMNS_AVERAGED = 64
+
+
+class Gaps(NamedTuple):
+    """What became of the missing scores."""
+
+    are_uneven: bool = False  # rows were dropped that some candidate had a score on
+    n_filled: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +41,8 @@ class Items:
     caveats: Sequence[str] = ()
     were_binary: bool = False  # before they were averaged
     outcome: Callable[[], Floats] | None = None  # how each row went, if the cells are no scores
+    gaps: Gaps = field(default_factory=Gaps)
+    repeats: Array | None = None  # how many scores each cell is the mean of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,6 +55,7 @@ class Context:
     traits: Sequence[int] = ()  # the other columns that describe the examples
     clusters: Hashable | None = None  # the column of related rows, where the source names one
     measure: str | None = None
+    average: str | None = None  # how the source averages its tasks, which its column "task" names
     dependence: str | None = None
     folds: int | None = None
     ignored: Mapping[str, str] = field(default_factory=dict)
@@ -59,10 +70,19 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     declared = _by_example(
         declared_groups(groups, frame, {frame.height, items.rows.shape[0]}), items, context
     )
-    named = None if declared is None or declared.name is None else position_of(declared.name, frame.names, "")
+    by = "task" if choices.by is None and context.average == "macro" else choices.by
+    tasks = _by_example(declared_groups(by, frame, {frame.height, items.rows.shape[0]}, "by"), items, context)
+    named, by = (
+        None if each is None or each.name is None else position_of(each.name, frame.names, "")
+        for each in (declared, tasks)
+    )
+    if choices.pass_at:
+        items, context = _as_pass_at(items, choices), replace(context, measure=f"pass@{choices.pass_at}")
+    else:
+        choices.refuse("attempts", "a table without --pass-at (pass_at=)")
     units = find_units(
         examples,
-        [k for k in context.traits if k != named],
+        [k for k in context.traits if k not in (named, by)],
         items.outcome or partial(items.rows.mapped, _mean_score),
         declared=declared,
         independent=groups is False,
@@ -74,7 +94,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     dependence, ignored = context.dependence, dict(context.ignored)
     for other in units.crossing[:1]:
         dependence = f"rows are related through {other.name!r} too, across the groups (if not, rename it)"
-    for position, role in ((units.time, "the dates"), (named, "the groups")):
+    for position, role in ((units.time, "the dates"), (named, "the groups"), (by, "the tasks")):
         if position is not None and position not in context.id_columns:
             ignored[frame.title(position)] = role
     caveats = [*frame.source.caveats, *items.caveats]
@@ -93,13 +113,31 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
         were_binary=items.were_binary,
-        keeps_gaps=choices.missing == "keep",
+        tasks=tasks,
+        average=context.average,
+        missing=choices.missing,
+        has_uneven_gaps=items.gaps.are_uneven,
+        n_filled=items.gaps.n_filled,
         are_independent=groups is False,
         ignored=ignored,
         notes=(*frame.source.notes, *context.notes, *items.notes, *caveats),
         caveats=tuple(caveats),
         doubts=(*context.doubts, *units.doubts),
         locate=frame.source.where if rows is None else None,
+    )
+
+
+def _as_pass_at(items: Items, choices: Choices) -> Items:
+    """Counts of successes were turned as they were read."""
+    from rademacher.tables.pass_at import pass_at
+
+    if choices.attempts is not None or choices.pass_at is None:
+        return items
+    if items.repeats is not None and not items.were_binary:
+        raise InputError("pass@k needs attempts that each score 0 or 1.")
+    repeats = np.ones(1) if items.repeats is None else items.repeats
+    return replace(
+        items, rows=ArrayBlocks(pass_at(choices.pass_at, items.rows.mapped(np.asarray) * repeats, repeats))
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from rademacher.data.asking import flags
-from rademacher.data.options import Range, declared_range, several, switch
+from rademacher.data.options import Range, declared_range, several, switch, whole_number
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 
@@ -27,6 +27,11 @@ class Choices:
     positive: Any = None
     where: tuple[str, ...] = ()
     groups: Any = None  # a column's name, one label a row, or False
+    by: Any = None  # a column's name, or one label a row
+    n: Any = None  # for a table of averages: the number of examples, or its column
+    human: Any = None  # columns of people's scores, or those scores
+    pass_at: int | None = None
+    attempts: Any = None  # a number or a column, if the scores count successes
     missing: str | None = None
     date_order: str | None = None
     score_range: Range | None = None
@@ -46,11 +51,18 @@ class Choices:
         given["missing"] = None if given.get("missing") == "refuse" else given.get("missing")
         given["score_range"] = declared_range(given.get("score_range"))
         given["lower_is_better"] = switch(given.get("lower_is_better"), "lower_is_better")
+        if given.get("pass_at") is not None:
+            given["pass_at"] = whole_number(given["pass_at"], "--pass-at (pass_at=)")
         return cls(**given)
 
     @property
     def group_column(self) -> Hashable | None:
         return self.groups if names_a_column(self.groups) else None
+
+    @property
+    def gaps(self) -> str | None:
+        """What to do with missing cells while reading. A suite must first see who ran which task."""
+        return self.missing if self.by is None else None
 
     def made(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rademacher.data.blocks import Blocks
+from rademacher.data.adapters import as_matrix
+from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.data.codes import Codes, joined
 from rademacher.data.frame import Frame, TakenFrame
-from rademacher.data.names import Hint, position_of, quoted
+from rademacher.data.names import Hint, position_of, positions_of, quoted
+from rademacher.data.options import several, whole_number
 from rademacher.data.score_table import ScoreTable, refuse_oversized
 from rademacher.data.splits import rows_where
 from rademacher.data.units import names_a_column
@@ -26,6 +28,12 @@ if TYPE_CHECKING:
 
 
 def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+    if choices.n is not None:
+        from rademacher.tables.leaderboard import leaderboard_table
+
+        return leaderboard_table(frame, choices)
+    if choices.human is not None:
+        return _with_human_scores(frame, choices, n_jobs)
     if choices.y is not None and not names_a_column(choices.y):
         from rademacher.tables.predicted import with_labels
 
@@ -33,11 +41,59 @@ def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
         choices = replace(choices, y=name)
     frame, layout = laid_out(frame, choices)
     choices = replace(choices, lower_is_better=layout.lower_is_better)
+    if layout.keys and layout.ids and layout.target is not None and not layout.judged_by.by_row:
+        from rademacher.tables.predicted import widened
+
+        ids, (wide, names) = (
+            tuple(frame.names[k] for k in layout.ids),
+            widened(frame, layout, candidates_of(frame, layout)),
+        )
+        choices = replace(
+            choices, candidate_column=(), score_column=None, where=(), exclude=layout.exclude, id_column=ids
+        )
+        return frame_table(wide, replace(choices, candidates=choices.candidates or names), n_jobs)
     predicted = _predicted(frame, layout, choices)
-    if predicted and not predicted.metric.by_row:
+    if predicted and not layout.keys and not predicted.metric.by_row:
         return predicted.table(_context(frame, layout, []), choices)
     table = _table_of_scores(frame, layout, choices, n_jobs, predicted)
     return replace(table, target=predicted.target()) if predicted else table
+
+
+def _with_human_scores(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+    """The table is read twice: for the judge's columns, and for those of people."""
+    given, rest = choices.human, replace(choices, human=None)
+    if not all(isinstance(name, str) for name in several(given)):
+        return with_human(frame_table(frame, rest, n_jobs), given)
+    names = tuple(frame.names[k] for k in positions_of(several(given), frame.names, "--human", "column"))
+    judged = replace(rest, exclude=(*rest.exclude, *names))
+    layout, theirs = laid_out(frame, judged)[1], replace(rest, missing="keep", include=(), metric=None)
+    ids = tuple(frame.names[k] for k in layout.ids)
+    if layout.keys:
+        theirs = replace(
+            theirs,
+            score_column=names[0],
+            candidate_column=tuple(frame.names[k] for k in layout.keys),
+            id_column=ids,
+        )
+    else:
+        theirs = replace(theirs, candidates=names, score_column=None, id_column=ids)
+    people = frame_table(frame, theirs, n_jobs)
+    cells = (
+        np.asarray(people)
+        if layout.keys
+        else np.asarray(people)[:, [people.names.index(name) for name in names]]
+    )
+    return with_human(frame_table(frame, judged, n_jobs), cells)
+
+
+def with_human(table: ScoreTable, scores: object) -> ScoreTable:
+    cells = np.asarray(as_matrix(scores, "human"), np.float64)
+    if cells.shape != table.shape or table.has_uneven_gaps:
+        raise InputError(
+            f"--human needs a column for each candidate, in their order, and a cell for each row, empty where nobody scored "
+            f"it. The table is {table.shape[0]:,} by {table.shape[1]:,} ({quoted(table.names)}), and it is {cells.shape[0]:,} by {cells.shape[1]:,}."
+        )
+    return replace(table, human=cells)
 
 
 def _table_of_scores(
@@ -103,6 +159,16 @@ def scores_of(
     if predicted := predicted or _predicted(frame, layout, choices):
         return predicted.row_scores(), _context(frame, layout, [])
     rows, notes = score_blocks(frame, layout.scores, choices.score_range)
+    if choices.pass_at and choices.attempts is not None:
+        from rademacher.tables.pass_at import pass_at
+
+        is_column = isinstance(choices.attempts, str)
+        attempts = (
+            frame.scores([position_of(choices.attempts, frame.names, "")])
+            if is_column
+            else np.array(whole_number(choices.attempts, "--attempts"))
+        )
+        rows = ArrayBlocks(pass_at(choices.pass_at, rows.mapped(np.asarray), attempts))
     return rows, _context(frame, layout, notes)
 
 

@@ -62,6 +62,7 @@ class _Part:
 
 
 def joined_table(titles: Sequence[str], frames: Sequence[Frame], choices: Choices, n_jobs: int) -> ScoreTable:
+    choices.refuse("n human", "several files; join them in one table")
     parts = [_Part(title, frame, choices) for title, frame in zip(titles, frames, strict=True)]
     if (total := sum(np.prod(part.rows.shape) for part in parts)) > MAX_JOINED_SCORES:
         raise InputError(

@@ -7,6 +7,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
 from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.codes import Codes, crossed
 from rademacher.data.column import Column, column_at, single_frame
 from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
@@ -15,7 +16,7 @@ from rademacher.data.score_table import ScoreTable, Target
 from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 from rademacher.tables import missing
-from rademacher.tables.assembly import Context, Items, assembled
+from rademacher.tables.assembly import Context, Gaps, Items, assembled
 from rademacher.tables.choices import Choices
 from rademacher.tables.guess.layout import Layout
 
@@ -37,6 +38,28 @@ def with_labels(frame: Frame, y: object) -> tuple[Frame, Hashable]:
     return ArrayFrame([*frame.names, name], arrays, frame.source), name
 
 
+def widened(frame: Frame, layout: Layout, candidates: Codes) -> tuple[Frame, tuple[Hashable, ...]]:
+    """A long table of predictions, with a column for each candidate; and their names."""
+    frame, examples = frame.whole(), frame.key(layout.ids)
+    assert layout.target is not None
+    if not crossed([examples, candidates]).are_unique or frame.codes(layout.target).vary_within(examples):
+        raise InputError(
+            "In a long table of predictions, each id needs one label, and one row for each candidate. Check --id."
+        )
+    values = frame.values(layout.scores[0])
+    is_number = values.dtype.kind in "biuf"
+    cells = np.full(
+        (candidates.count, examples.count), np.nan if is_number else None, float if is_number else object
+    )
+    cells[candidates.codes, examples.codes] = values
+    kept, rows = sorted({*layout.ids, *layout.traits, *layout.group, layout.target}), examples.first_rows
+    names = tuple(candidates.levels.tolist())
+    arrays = [*(frame.values(k)[rows] for k in kept), *cells]
+    return ArrayFrame(
+        [*(frame.names[k] for k in kept), *names], arrays, replace(frame.source.taken(rows), index=())
+    ), names
+
+
 class Predicted:
     """`truth` and `guesses` have every row. `gaps` marks the cells where either is missing."""
 
@@ -46,6 +69,7 @@ class Predicted:
         if metric.takes in ("labels", "numbers", "anything"):
             choices.refuse("positive", metric.title)
         self._frame, self._layout, self._positive = frame.whole(), layout, choices.positive
+        self.caveats: list[str] = []
         self._target, self._columns = layout.target, layout.scores
         truth = column_at(self._frame, layout.target)
         are_numbers = all(self._frame.numeric[k] for k in layout.scores)
@@ -72,8 +96,8 @@ class Predicted:
         """A missing cell gets some label, which `gaps` marks as void."""
         known = np.flatnonzero(~truth.missing())
         labels, (codes,) = shared_labels([truth.take(known)])
-        if cells is not None and self.is_whole and truth.levels is None and len(labels) == 2:
-            first, second = (truth.values[(codes == code).argmax()] for code in (0, 1))
+        if cells is not None and self.is_whole and self._frame.numeric[self._target] and len(labels) == 2:
+            first, second = (self._frame.values(self._target)[(codes == code).argmax()] for code in (0, 1))
             guesses = cells == second
             if np.count_nonzero(guesses) + np.count_nonzero(cells == first) == cells.size:
                 return self._as_taken(labels, codes, guesses.view(np.int8))
@@ -108,6 +132,10 @@ class Predicted:
                 f"{name} holds the labels {quoted(present)}, and {self.metric.title} needs to know the positive "
                 "one. Name it with --positive (positive=), or choose a metric for several labels, such as f1_macro."
             )
+        if len(present) > 2:
+            self.caveats.append(
+                f"Every label but {present[code]!r} counts as negative. To leave rows out, use --where."
+            )
         if len(present) < 2:
             raise InputError(
                 f"{name} holds only the label {present[0]!r}, and {self.metric.title} needs both kinds."
@@ -124,7 +152,7 @@ class Predicted:
             row, k = np.argwhere(strays)[0]
             raise InputError(
                 f"The prediction in {self._frame.place(row, self._columns[k])} is {cells[row, k]:g}, and "
-                f"{self.metric.title} needs one from {low:g} to {high:g}. Correct it, or leave out that column with --exclude."
+                f"{self.metric.title} needs one from {low:g} to {high:g}. Divide percentages by 100, or leave out that column with --exclude."
             )
         if takes == "anything":
             return self._frame.values(self._target) if truth.levels else truth.values, cells
@@ -151,11 +179,7 @@ class Predicted:
 
     def table(self, context: Context, choices: Choices) -> ScoreTable:
         """For a metric that is no mean. Rows that share an id cannot be averaged, so they are a group."""
-        if self._layout.keys:
-            raise InputError(
-                _ONE_TABLE.format(self.metric.title).replace("Join the files", "Pivot this long one")
-            )
-        kept, caveats = None, []
+        kept, caveats = None, self.caveats
         if not self.is_whole:
             if choices.missing != "drop":
                 row, k = np.argwhere(self.gaps)[0]
@@ -167,15 +191,12 @@ class Predicted:
             caveats.append(missing.dropped_note(len(self.truth) - len(kept), len(self.truth), "row"))
         rows = slice(None) if kept is None else kept
         truth, guesses = self.truth[rows], self.guesses[rows]
-        if self.metric.takes in ("yes or no", "rankings") and truth.min() == truth.max():
-            raise InputError(
-                f"The rows without gaps all have one label, and {self.metric.title} needs both kinds."
-            )
         items = Items(
             ArrayBlocks(guesses),
             self._layout.names(self._frame),
             kept,
             caveats=caveats,
+            gaps=Gaps(kept is not None and not self.gaps[self.gaps.any(axis=1)].all()),
             outcome=lambda: _misses(truth, guesses),
         )
         table = assembled(items, context, choices)

@@ -14,7 +14,7 @@ from rademacher.data.names import positions_of
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.tables import missing
-from rademacher.tables.assembly import Context, Items, assembled
+from rademacher.tables.assembly import Context, Gaps, Items, assembled
 from rademacher.tables.choices import Choices
 from rademacher.wording import counted
 
@@ -70,13 +70,19 @@ class Records:
         )
         notes: list[str] = []
         caveats: list[str] = []
-        scores = self._placed(census)
+        scores, repeats, found = self._placed(census), None, Gaps()
         if scores is None:
-            scores = self._averaged(census, choices, notes, caveats)
+            scores, repeats, found = self._averaged(census, choices, notes, caveats)
+            repeats = repeats.reshape(shape) if choices.pass_at else None
         scores, first_rows = scores.reshape(shape), self.examples.first_rows
-        if choices.missing == "drop" and (gaps := np.isnan(scores).any(axis=1)).any():
+        if choices.gaps == "drop" and (gaps := np.isnan(scores).any(axis=1)).any():
             caveats.append(missing.dropped_note(int(gaps.sum()), shape[0], "example"))
-            scores, first_rows = scores[~gaps], first_rows[~gaps]
+            found = Gaps(found.are_uneven or shape[1] == 1 or not np.isnan(scores[gaps]).all())
+            scores, first_rows, repeats = (
+                scores[~gaps],
+                first_rows[~gaps],
+                None if repeats is None else repeats[~gaps],
+            )
         first_rows = first_rows if used is None else used[first_rows]
         return Items(
             ArrayBlocks(scores),
@@ -85,6 +91,8 @@ class Records:
             notes,
             caveats,
             census.binary,
+            gaps=found,
+            repeats=repeats,
         )
 
     def _runs(self) -> Iterator[tuple[Array, Array]]:
@@ -108,7 +116,7 @@ class Records:
 
     def _averaged(
         self, census: missing.Census, choices: Choices, notes: list[str], caveats: list[str]
-    ) -> Floats:
+    ) -> tuple[Floats, Array, Gaps]:
         size = self.examples.count * self.candidates.count
         sums, counts = np.zeros(size), np.zeros(size, np.int32)
         failed = []
@@ -119,16 +127,18 @@ class Records:
             np.add.at(sums, cells, own.astype(np.float64))
             np.add.at(counts, cells, np.int32(1))
         lost, worst = np.concatenate([np.empty(0, np.int64), *failed]), None
-        if choices.missing == "drop":
+        gaps = Gaps()
+        if choices.gaps == "drop":
             if n_repeats := np.count_nonzero(counts[lost]):
+                gaps = Gaps(are_uneven=True)
                 caveats.append(
                     f"Dropped {counted(int(n_repeats), 'repeat')} without a score, and kept the others."
                 )
         else:
             np.add.at(counts, lost, np.int32(1))
             n_missing = len(lost) + int(np.count_nonzero(counts == 0))
-            if n_missing and choices.missing == "worst":
-                worst = census.worst(choices)
+            if n_missing and choices.gaps == "worst":
+                worst, gaps = census.worst(choices), Gaps(n_filled=n_missing)
                 caveats.append(missing.filled_note(n_missing, worst))
             np.add.at(sums, lost, np.nan if worst is None else worst)
         if counts.max() > 1:
@@ -136,7 +146,7 @@ class Records:
         np.divide(sums, counts, out=sums, where=counts > 0)
         sums[counts == 0] = np.nan if worst is None else worst
         census.check_means(sums, choices, worst)
-        return sums
+        return sums, np.where(counts > 0, counts, counts.max()) if choices.pass_at else counts, gaps
 
 
 def _unlike_scales(items: Items, choices: Choices) -> list[Doubt]:

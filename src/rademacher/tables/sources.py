@@ -22,7 +22,7 @@ from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import Choices
-from rademacher.tables.from_frame import frame_table
+from rademacher.tables.from_frame import frame_table, with_human
 from rademacher.tables.guess.layout import NOT_LISTED
 from rademacher.tables.wide import wide_items
 
@@ -31,9 +31,8 @@ _FEWEST_EXAMPLES = 10
 
 def as_score_table(scores: Any, *, n_jobs: int | None = None, **options: Any) -> ScoreTable:
     """`options` are the fields of `Choices`. Cells are read only where needed, so the table may hold NaN."""
-    options["groups"] = aligned(options.get("groups"), scores, "groups")
-    if options.get("y") is not None and not names_a_column(options["y"]):
-        options["y"] = aligned(options["y"], scores, "y")
+    for name in ("groups", "y", "by", "human"):
+        options[name] = aligned(options.get(name), scores, name)
     return table_of(scores, Choices.checked(**options), thread_count(n_jobs))
 
 
@@ -43,13 +42,18 @@ def table_of(scores: Any, choices: Choices, n_jobs: int) -> ScoreTable:
             return _rechosen(scores, choices, n_jobs)
         build, earlier = scores.origin
         is_settled = all(
-            np.array_equal(value, getattr(earlier, name)) for name, value in choices.made().items()
+            value is getattr(earlier, name) or np.array_equal(value, getattr(earlier, name))
+            for name, value in choices.made().items()
         )
         return scores if is_settled else remembered(build, choices.over(earlier), n_jobs)
     if isinstance(scores, str | bytes | PathLike):
         raise InputError(
             "scores must be a table, not a path. Read the file first: rademacher.read_scores(path)."
         )
+    if choices.n is not None:
+        from rademacher.tables.leaderboard import averages_frame
+
+        return remembered(partial(frame_table, averages_frame(scores)), choices, n_jobs)
     _refuse_list_of_candidates(scores)
     if (frame := as_frame(scores)) is not None:
         frame = frame if frame.is_streamed else without_summaries(frame)
@@ -58,9 +62,10 @@ def table_of(scores: Any, choices: Choices, n_jobs: int) -> ScoreTable:
         or choices.group_column is not None
         or choices.candidate_column
         or choices.y is not None
+        or choices.attempts is not None
     ):
         frame = by_position(np.asarray(as_matrix(scores, "scores")))
-        if choices.y is not None and not (
+        if (choices.y is not None or choices.attempts) and not (
             names_a_column(choices.y) or choices.candidates or choices.id_column
         ):
             choices = replace(choices, candidates=tuple(frame.names))
@@ -94,11 +99,14 @@ def _refuse_list_of_candidates(scores: Any) -> None:
 def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
     """Apply the choices to a table whose columns are all candidates."""
     choices.refuse(
-        "id_column candidate_column score_column y metric positive where include", "a table of bare scores"
+        "id_column candidate_column score_column y metric positive where include n attempts",
+        "a table of bare scores",
     )
     choices = choices.over(Choices(score_range=table.score_range, lower_is_better=table.lower_is_better))
-    if choices.group_column is not None:
-        raise InputError("This table has only candidates for columns. Give groups as one label a row.")
+    if choices.human is not None:
+        return with_human(_rechosen(table, replace(choices, human=None), n_jobs), choices.human)
+    if choices.group_column is not None or names_a_column(choices.by):
+        raise InputError("This table has only candidates for columns. Give groups and by as one label a row.")
     if choices.candidates or choices.exclude:
         table = _narrowed(table, choices)
     items = wide_items(table.rows, table.names, None, choices, table.place, n_jobs)
@@ -116,6 +124,9 @@ def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
         times=None if table.times is None else table.times[kept],
         were_binary=table.were_binary,
         target=table.target,
+        tasks=new.tasks or (table.tasks and table.tasks.take(kept)),
+        has_uneven_gaps=new.has_uneven_gaps or table.has_uneven_gaps,
+        are_independent=new.are_independent or table.are_independent,
         ignored=table.ignored,
         notes=(*table.notes, *new.notes),
         caveats=(*table.caveats, *new.caveats),

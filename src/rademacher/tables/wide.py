@@ -10,7 +10,7 @@ from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, KeptBlock
 from rademacher.data.codes import Codes
 from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
 from rademacher.tables import missing
-from rademacher.tables.assembly import Items
+from rademacher.tables.assembly import Gaps, Items
 from rademacher.tables.choices import Choices
 from rademacher.wording import counted
 
@@ -27,27 +27,37 @@ def wide_items(
     n_jobs: int,
 ) -> Items:
     """Reads no cell unless ids repeat or a policy for missing cells is given."""
-    if (ids is None or ids.are_unique) and choices.missing is None:
+    if (ids is None or ids.are_unique) and choices.gaps is None:
         return Items(rows, names)
     census = missing.Census.of(rows, choices.score_range, place, n_jobs)
-    kept, worst, caveats = None, None, []
-    if census.n_missing and choices.missing == "drop":
+    kept, worst, caveats, gaps = None, None, [], Gaps()
+    if census.n_missing and choices.gaps == "drop":
         caveats.append(missing.dropped_note(len(census.gaps), rows.shape[0], "row"))
+        gaps = Gaps(census.n_missing < len(census.gaps) * len(names) or len(names) == 1)
         keep = np.ones(rows.shape[0], bool)
         keep[census.gaps] = False
         rows, kept = KeptBlocks(rows, keep), np.flatnonzero(keep)
-    elif census.n_missing and choices.missing == "worst":
-        worst = census.worst(choices)
+    elif census.n_missing and choices.gaps == "worst":
+        worst, gaps = census.worst(choices), Gaps(n_filled=census.n_missing)
         caveats.append(missing.filled_note(census.n_missing, worst))
         rows = ChangedBlocks(rows, partial(missing.filled, worst))
     if ids is None or ids.are_unique:
-        return Items(rows, names, kept, caveats=caveats)
+        return Items(rows, names, kept, caveats=caveats, gaps=gaps)
     ids = ids if kept is None else ids.take(kept)
     means = _averaged(rows, ids, n_jobs)
     census.check_means(means, choices, worst)
     note = f"Averaged the rows that share an id: {rows.shape[0]:,} rows are {counted(ids.count, 'example')}."
     first_rows = ids.first_rows if kept is None else kept[ids.first_rows]
-    return Items(ArrayBlocks(means), names, first_rows, [note] * (not ids.are_unique), caveats, census.binary)
+    return Items(
+        ArrayBlocks(means),
+        names,
+        first_rows,
+        [note] * (not ids.are_unique),
+        caveats,
+        census.binary,
+        gaps=gaps,
+        repeats=ids.sizes[:, None],
+    )
 
 
 def _averaged(rows: Blocks, ids: Codes, n_jobs: int) -> Floats:

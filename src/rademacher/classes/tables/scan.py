@@ -39,6 +39,8 @@ def load(table: ScoreTable, n_jobs: int = 1) -> Table:
         raise InputError(
             f"This needs a score for each row, and {table.target.metric.title} has none. Use compare."
         )
+    if table.sizes is not None:
+        raise InputError("This needs a score for each example, and the table holds averages. Use compare.")
     step = block_rows(width)
     found = table.rows.fold(_summarise, _merge, step, n_jobs)
     loaded: Table

@@ -8,11 +8,14 @@ _MOST_REASONS = 4
 NAMED_BEFOREHAND = "The baseline was named before the scores were seen."
 
 
-def population(evidence: Evidence, source: ScoreTable) -> str:
+def population(evidence: Evidence, source: ScoreTable, average: str | None) -> str:
     """What the bounds are about."""
+    if source.tasks and average and evidence.unit == "row":
+        way = "each counting equally" if average == "macro" else "pooled"
+        return f"new rows from these {counted(source.tasks.codes.count, 'task')} ({way})"
     if evidence.unit == "group" and source.grouping:
         name = source.grouping.name
-        return "new groups" if name is None else f"new groups (new values of {name!r})"
+        return "new groups" if name in (None, "") else f"new groups (new values of {name!r})"
     if source.category and evidence.unit == "row":
         return f"new rows from these {source.category.codes.count:,} groups (the values of {source.category.name!r})"
     return "later rows" if evidence.unit == "block" else "new rows"

@@ -10,17 +10,18 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.evidence.base import Budget
-from rademacher.questions.compare import assumptions
+from rademacher.questions.compare import assumptions, judge, suite
+from rademacher.questions.compare.flipped import with_flips
 from rademacher.questions.compare.folds import allowing_for_folds
 from rademacher.questions.compare.prices import as_returns
 from rademacher.questions.compare.scoring import Settings, scored
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
+from rademacher.selection.flips import Named
 from rademacher.tables.doubts import settled
 from rademacher.tables.sources import as_score_table
 
 DEFAULT_DRAWS = 2000
-_MOST_TRIED = 10**100
 
 
 def compare(
@@ -29,7 +30,14 @@ def compare(
     lower_is_better: bool | None = None,
     score_range: Sequence[float] | Literal["unbounded"] | None = None,
     baseline: Hashable | None = None,
+    challenger: Hashable | None = None,
     groups: Any = None,
+    by: Any = None,
+    average: Literal["pooled", "macro"] | None = None,
+    n: Any = None,
+    human: Any = None,
+    pass_at: int | None = None,
+    attempts: int | str | None = None,
     n_tried: int | None = None,
     time_series: bool | None = None,
     metric: str | Callable[[Any, Any], Any] = "mean",
@@ -60,6 +68,14 @@ def compare(
         score_range: The lowest and highest score possible. Scores within [0, 1], and 0/1 losses, are taken
             to have that range unless this is "unbounded".
         baseline: The candidate over which to bound the winner's gain.
+        challenger: A candidate named beforehand, whose own score and gain to bound. Beside a baseline and one
+            other candidate, it is that one.
+        by, average: The column of tasks, or a label for each row, for a leaderboard of each; and whether overall
+            each row counts equally ("pooled") or each task does ("macro").
+        n: For a table of averages with a row for each candidate: the number of examples, or its column.
+        human: People's scores on a random part of the rows, if the table's are a model judge's: a column for
+            each candidate, by name or as an array, with NaN elsewhere.
+        pass_at, attempts: The k of pass@k, from repeats that share an id, or from counts of successes in so many attempts.
         groups: A column name, or a label for each row, where rows of one group are related. By default
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         n_tried: How many candidates were tried in all, those in the table included.
@@ -103,6 +119,11 @@ def compare(
         positive=positive,
         where=where,
         groups=groups,
+        by=by,
+        n=n,
+        human=human,
+        pass_at=pass_at,
+        attempts=attempts,
         candidate_column=candidate_column,
         score_column=score_column,
         date_order=date_order,
@@ -113,6 +134,8 @@ def compare(
     )
     settings = Settings(
         baseline=baseline,
+        challenger=challenger,
+        average=_checked_average(average, source),
         n_tried=n_tried,
         time_series=options.switch(time_series, "time_series"),
         metric="mean" if judges_predictions else str(metric),
@@ -124,32 +147,50 @@ def compare(
         draws=draws,
     )
     result, others = settled(
-        source, partial(_comparison, settings), lambda each: (each.co_winners, not each.proved)
+        source, partial(_answer, settings), lambda each: (each.co_winners, not each.proved)
     )
     return replace(result, other_readings=tuple(others)) if others else result
 
 
+def _answer(settings: Settings, source: ScoreTable) -> Comparison:
+    if source.human is not None:
+        table, limits = judge.corrected(source, settings.draws.seed or 0)
+        return judge.within(_comparison(settings, table), limits)
+    if source.tasks:
+        return suite.by_task(source, settings, _comparison)
+    suite.ask_about_absence(source)
+    return _comparison(settings, source)
+
+
 def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     draws, sharpe = settings.draws, settings.metric == "sharpe"
-    position, tried = source.baseline_position(settings.baseline), _tried_count(settings.n_tried, source)
+    named, tried = _named(source, settings), settings.tried(source)
     source = as_returns(source, settings.prices, sharpe=sharpe)
     scoring = scored(source, settings)
     source = scoring.source
-    budget = Budget(settings.delta, tried)
+    budget = Budget(settings.delta, tried, settings.n_unranked)
 
     def judged(table: ScoreTable) -> Figures:
         evidence = scoring.evidence(table)
         premises = *evidence.premises, assumptions.selection(evidence, tried)
-        premises += () if position is None else (assumptions.NAMED_BEFOREHAND,)
-        return Figures(evidence, table.names, position, budget, draws, settings.confidence, premises)
+        premises += () if named.baseline is None else (assumptions.NAMED_BEFOREHAND,)
+        return Figures(evidence, table.names, named, budget, draws, settings.confidence, premises)
 
     figures, category, new_groups = judged(source), source.category, None
     evidence, scale = figures.evidence, figures.evidence.scale
-    if category and category.clusters and evidence.unit == "row":
+    if category and category.clusters and evidence.unit == "row" and not source.tasks:
         wider = judged(replace(source, grouping=category))
         new_groups = NewGroups(
             column=category.name, n=category.codes.count, proved=wider.proved, calibrated=wider.calibrated
         )
+    challenger, average = figures.challenger(), None if settings.is_one_task else settings.average
+    has_row_scores = not (
+        sharpe or source.sizes is not None or (source.target and source.target.truth is not None)
+    )
+    if challenger and named.challenger is not None and named.baseline is not None:
+        challenger = replace(challenger, more_rows=challenger.rows_to_settle())
+        if has_row_scores and not source.range_premise:
+            challenger = with_flips(challenger, source, named.challenger, named.baseline)
     result = Comparison(
         n=evidence.n,
         winner=source.names[evidence.winner],
@@ -160,12 +201,17 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         proved=figures.proved,
         why_no_proof=evidence.why_no_proof,
         calibrated=figures.calibrated,
-        population=assumptions.population(evidence, source),
+        population=f"{assumptions.population(evidence, source, average)} {evidence.about}".strip(),
         new_groups=new_groups,
         could_be_best=figures.could_be_best(),
         could_be_best_status=figures.set_status(),
+        ranks_status=figures.order.status,
+        order=figures.order,
         baseline=figures.gain(),
-        complexity=figures.complexity,
+        challenger=challenger,
+        average=average,
+        has_uneven_gaps=source.has_uneven_gaps,
+        complexity=figures.complexity(),
         rademacher=figures.rademacher(),
         metric=source.target.metric.name if source.target else settings.metric,
         metric_title=source.target.metric.title if source.target else "Sharpe ratio" if sharpe else "score",
@@ -209,12 +255,23 @@ def _check_metric(
         )
 
 
-def _tried_count(n_tried: int | None, source: ScoreTable) -> int:
-    width = source.shape[1]
-    tried = width if n_tried is None else options.whole_number(n_tried, "--tried (n_tried)", 1)
-    if not width <= tried <= _MOST_TRIED:
-        raise InputError(
-            f"--tried (n_tried) counts every candidate, the {width:,} in the table included, "
-            f"so it must be from {width:,} to 1e100; got {tried:,}."
-        )
-    return tried
+def _checked_average(average: str | None, source: ScoreTable) -> str | None:
+    if average not in (None, "pooled", "macro"):
+        raise InputError(f'average must be "pooled" or "macro"; got {average!r}.')
+    if average == "macro" and not source.tasks:
+        raise InputError("--average macro needs the tasks. Name their column with --by (by=).")
+    return (average or source.average or "pooled") if source.tasks else None
+
+
+def _named(source: ScoreTable, settings: Settings) -> Named:
+    baseline, challenger = (source.named_position(getattr(settings, role), role) for role in Named._fields)
+    if (
+        challenger is None
+        and baseline is not None
+        and source.shape[1] + settings.n_unranked == 2
+        and not settings.is_one_task
+    ):
+        challenger = 1 - baseline if source.shape[1] == 2 else None
+    if challenger is not None and challenger == baseline:
+        raise InputError("The challenger and the baseline are one candidate. Name two.")
+    return Named(baseline, challenger)

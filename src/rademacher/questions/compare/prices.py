@@ -17,7 +17,7 @@ _SMOOTH = 0.5  # von Neumann's ratio: returns are near 2, and levels near 0
 
 def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> ScoreTable:
     """The table of a backtest, with each level turned into its change if `prices`."""
-    if prices is False or (source.target and not prices):
+    if prices is False or ((source.target or source.sizes is not None) and not prices):
         return source
     if not prices:
         _ask_if_levels(source, sharpe)
@@ -36,6 +36,7 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
         examples=source.examples and source.examples.take(order[1:]),
         grouping=source.grouping and source.grouping.take(order[1:]),
         category=source.category and source.category.take(order[1:]),
+        tasks=source.tasks and source.tasks.take(order[1:]),
         times=np.arange(len(order) - 1) if source.times is None else source.times[order[1:]],
         locate=None,
         notes=(*source.notes, caveat),

@@ -9,10 +9,13 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.options import whole_number
 from rademacher.data.score_table import ScoreTable, Target
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.evidence.base import Evidence
+from rademacher.evidence.counts import of_averages
+from rademacher.evidence.macro import measured_by_task
 from rademacher.evidence.means import of_means
 from rademacher.evidence.measured import Measured, of_measured
 from rademacher.evidence.partial import measured_with_gaps
@@ -22,12 +25,15 @@ from rademacher.evidence.units import why_dependent
 from rademacher.tables.missing import Census
 
 MAX_HELD_CELLS = 500_000_000
+_MOST_TRIED = 10**100
 _TIME_PARTS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     baseline: Hashable | None
+    challenger: Hashable | None
+    average: str | None
     n_tried: int | None
     time_series: bool | None
     metric: str
@@ -37,6 +43,18 @@ class Settings:
     confidence: float
     delta: float
     draws: Draws
+    is_one_task: bool = False
+    n_unranked: int = 0  # candidates of a suite that are in its pairs, though not in this table
+
+    def tried(self, source: ScoreTable) -> int:
+        width = source.shape[1]
+        tried = width if self.n_tried is None else whole_number(self.n_tried, "--tried (n_tried)", 1)
+        if not width <= tried <= _MOST_TRIED:
+            raise InputError(
+                f"--tried (n_tried) counts every candidate, the {width:,} in the table included, "
+                f"so it must be from {width:,} to 1e100; got {tried:,}."
+            )
+        return tried
 
 
 @dataclass(frozen=True)
@@ -47,11 +65,20 @@ class Scoring:
 
 
 def scored(source: ScoreTable, settings: Settings) -> Scoring:
+    if source.sizes is not None:
+        if settings.metric == "sharpe" or settings.time_series or settings.unbounded:
+            raise InputError("Averages can be bounded only as means of independent scores that have a range.")
+        evidence = of_averages(
+            np.asarray(source)[0], source.sizes, Scale(bool(source.lower_is_better), source.score_range)
+        )
+        return Scoring(source, lambda _: evidence)
+    if settings.average == "macro":
+        return _by_macro_average(source, settings)
     if source.target and source.target.truth is not None:
         return _by_metric(source, source.target, settings)
     census = (
         Census.of(source.rows, source.score_range, source.place, settings.draws.n_jobs)
-        if source.keeps_gaps
+        if source.missing == "keep"
         else None
     )
     if census and census.n_missing:
@@ -75,7 +102,7 @@ def _is_in_time(source: ScoreTable, settings: Settings, *, may_wander: bool = Fa
     return settings.metric == "sharpe" or source.in_time(may_wander=may_wander)
 
 
-def _held(source: ScoreTable, purpose: str) -> Floats:
+def held(source: ScoreTable, purpose: str) -> Floats:
     if source.shape[0] * source.shape[1] > MAX_HELD_CELLS:
         raise InputError(
             f"{purpose} can take at most {MAX_HELD_CELLS:,} cells; the table is {source.shape[0]:,} by {source.shape[1]:,}."
@@ -86,7 +113,7 @@ def _held(source: ScoreTable, purpose: str) -> Floats:
 def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool = False) -> Scoring:
     periods, scale = yearly_periods(settings.periods_per_year, source.dates), Scale(False, None)
     cells, time_series = (
-        sharpe_contributions(_held(source, "Sharpe ratios"), source.names, periods),
+        sharpe_contributions(held(source, "Sharpe ratios"), source.names, periods),
         _is_in_time(source, settings),
     )
     if has_gaps:
@@ -104,7 +131,7 @@ def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool =
 
 
 def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scoring:
-    cells = _held(source, "--missing keep")
+    cells = held(source, "--missing keep")
     counts = (cells == cells).sum(axis=0)
     if counts.min() == 0:
         raise InputError(
@@ -114,12 +141,33 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
         f"Each candidate is scored on its own rows, {counts.min():,} to {counts.max():,} of them. That is fair only "
         "if the gaps have nothing to do with the scores."
     )
-    source = replace(source, caveats=(*source.caveats, caveat), notes=(*source.notes, caveat))
+    source = replace(
+        source,
+        caveats=(*source.caveats, caveat),
+        notes=(*source.notes, caveat),
+        has_uneven_gaps=source.range_premise is None,
+    )
     if settings.metric == "sharpe":
         return _by_sharpe_ratio(source, settings, has_gaps=True)
     scale = _scale(source, settings, *census.limits, census.binary)
     found, time_series = measured_with_gaps(cells, scale), _is_in_time(source, settings)
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
+
+
+def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
+    assert source.tasks is not None
+    if settings.metric == "sharpe" or (source.target and source.target.truth is not None):
+        raise InputError(
+            "--average macro is for means over rows. Each task's own figure is in its leaderboard."
+        )
+    rows = load(source, settings.draws.n_jobs)
+    scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
+    found = measured_by_task(
+        held(source, "--average macro"), source.tasks.codes.codes.astype(np.int64), scale
+    )
+    return Scoring(
+        source, partial(of_measured, found=found, scale=scale, time_series=_is_in_time(source, settings))
+    )
 
 
 def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scoring:
@@ -128,6 +176,8 @@ def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scorin
     assert isinstance(source.rows, ArrayBlocks)
     assert target.truth is not None
     metric, time_series, draws = target.metric, _is_in_time(source, settings), settings.draws
+    if metric.takes in ("labels", "yes or no", "rankings") and target.truth.min() == target.truth.max():
+        raise InputError(f"The rows all have one label, and {metric.title} needs more.")
     is_own = metric.takes == "anything"
     if source.score_range not in (None, metric.limits) and not (is_own or metric.name in ("ratio", "wer")):
         raise InputError(

@@ -121,7 +121,7 @@ def _closest_pair(
 ) -> tuple[tuple[Hashable, ...], Floats]:
     """The leader and the runner-up or baseline, and their differences."""
     order = np.argsort(scores.means if table.lower_is_better else -scores.means, kind="stable")
-    second = order[1] if baseline is None else table.baseline_position(baseline) or 0
+    second = order[1] if baseline is None else table.named_position(baseline) or 0
     first = order[order != second][0]
     columns = scores.columns(np.array([first, second]))
     return (table.names[first], table.names[second]), columns[:, 0] - columns[:, 1]

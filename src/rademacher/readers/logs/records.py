@@ -31,7 +31,8 @@ class LogScores:
 
     def table(self, choices: Choices, n_jobs: int) -> ScoreTable:
         choices.refuse(
-            "id_column candidate_column score_column include y where date_order", "evaluation logs"
+            "id_column candidate_column score_column include y positive n human attempts where date_order",
+            "evaluation logs",
         )
         lower = (
             names_a_loss(self.records.context.measure) or None

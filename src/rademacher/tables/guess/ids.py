@@ -13,6 +13,7 @@ from rademacher.tables.guess.roles import Roles
 _NEVER = Hint.LABEL | Hint.TRUTH | Hint.METRIC | Hint.REMARK | Hint.CANDIDATE | Hint.SCORE | Hint.TRAIT
 _NEVER |= Hint.FLAG | Hint.PREDICTION
 _LEAST_EXAMPLES = 5
+_RUNS = {"seed", "run", "repeat", "repetition", "rep", "replicate", "trial", "epoch"}
 _MOST_SEARCHED = 10_000
 _FIRST = re.compile(r"[^\W\d]{0,10}[- #]?0*[01](\.0)?")
 
@@ -132,6 +133,32 @@ def restart_doubts(frame: Frame, roles: Roles, ids: list[int], keys: list[int]) 
             and frame.key([*ids, *keys, k]).are_unique
         ):
             return [_repeats_or_not(frame, ids[0], k, [k, ids[0]])]
+    return []
+
+
+def stacking_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:
+    """Runs of one length, with no id to say whether they are on the same examples."""
+    if ids and not (frame.hint(ids[0]) & (Hint.UNNAMED | Hint.ROW_NUMBER) and frame.key(ids).are_unique):
+        return []
+    for k in frame.hinted(roles.reasons, Hint.REPEAT):
+        runs, name = frame.codes(k), frame.names[k]
+        if (
+            _RUNS.intersection(words(name))
+            and runs.count > 1
+            and runs.sizes.min() == runs.sizes.max() >= 2 * _LEAST_EXAMPLES
+        ):
+            readings = [
+                Reading("If they are the same examples each time, add a column of their ids"),
+                Reading("If each has examples of its own, and the run is what varies", {"groups": name}),
+                Reading("If every row is an independent draw", {"groups": False}),
+            ]
+            return [
+                Doubt(
+                    f"Each value of {name!r} has {runs.sizes[0]:,} rows, and no id tells them apart.",
+                    readings,
+                    grave=True,
+                )
+            ]
     return []
 
 

@@ -13,10 +13,17 @@ from rademacher.data.asking import Doubt, Reading
 from rademacher.data.frame import Frame, TakenFrame
 from rademacher.data.names import Hint, position_of, positions_of, quoted
 from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubts
+from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
 from rademacher.tables.guess import long_form, measure
-from rademacher.tables.guess.ids import are_individuals, id_columns, restart_doubts, weighting_doubts
+from rademacher.tables.guess.ids import (
+    are_individuals,
+    id_columns,
+    restart_doubts,
+    stacking_doubts,
+    weighting_doubts,
+)
 from rademacher.tables.guess.leakage import are_repeated_folds, memorised
 from rademacher.tables.guess.orientation import refuse_if_rows_are_candidates
 from rademacher.tables.guess.predictions import find_predictions
@@ -36,7 +43,7 @@ class Layout:
     judged_by: Any  # the `Metric` of those
     ids: list[int]
     keys: list[int]  # the columns that name the candidate, if the table is long
-    group: list[int]  # the one that the user named
+    group: list[int]  # those that the user named as groups or tasks
     metric: int | None  # the column that names the metric, in a table that has one
     traits: list[int]  # the other columns that describe the examples
     measure: str | None
@@ -64,6 +71,10 @@ class _Stated:
         self.ids = positions_of(choices.id_column, names, "--id (id_column=)", "column")
         self.keys = positions_of(choices.candidate_column, names, "--candidate-column", "column")
         self.group = _named(choices.group_column, names, "--group (groups=)")
+        self.by = _named(choices.by if names_a_column(choices.by) else None, names, "--by")
+        self.attempts = _named(
+            choices.attempts if isinstance(choices.attempts, str) else None, names, "--attempts"
+        )
         self.target = _named(choices.y, names, "--target (y=)")
         self.score = _named(choices.score_column, names, "--score-column")
         if self.score and not has_metric_column:
@@ -75,7 +86,16 @@ class _Stated:
         self.others = tuple(name for name in choices.exclude if not _matching((name,), names))
         self.excluded = _matching([name for name in choices.exclude if name not in self.others], names)
         self.included = positions_of(choices.include, names, "--include", "column")
-        taken = {*self.ids, *self.keys, *self.group, *self.target, *self.excluded, *tested}
+        taken = {
+            *self.ids,
+            *self.keys,
+            *self.group,
+            *self.by,
+            *self.attempts,
+            *self.target,
+            *self.excluded,
+            *tested,
+        }
         wanted = [] if self.keys or self.score else _matching(choices.candidates, names)
         if wanted and taken.issuperset(wanted):
             raise InputError("No candidate is left to compare.")
@@ -163,7 +183,7 @@ def find_layout(
         judged_by=judged_by,
         ids=ids,
         keys=keys,
-        group=stated.group,
+        group=stated.group + stated.by,
         metric=metric,
         traits=_constant_within(survey, roles, traits, ids),
         measure=title,
@@ -243,7 +263,9 @@ def _keys_and_ids(
     scores = chosen or roles.scores
     keys = long_form.candidate_columns(frame, roles, scores) if may_be_long else stated.keys
     others = [k for k in sorted(roles.reasons) if k not in keys]
-    ids = stated.ids or id_columns(frame, roles, others, stated.group, bool(keys), choices.date_order)
+    ids = stated.ids or id_columns(
+        frame, roles, others, stated.group + stated.by, bool(keys), choices.date_order
+    )
     if not stated.ids and not stated.candidates and (keys or len(scores) == 1):
         keys, ids = long_form.by_crossing(frame, roles, keys, ids)
     if may_be_long and ids:
@@ -254,6 +276,7 @@ def _keys_and_ids(
         long_form.refuse_pooling(frame, roles, ids, scores[0], bool(stated.ids))
     if not stated.ids:
         doubts += restart_doubts(frame, roles, ids, keys)
+        doubts += stacking_doubts(frame, roles, ids) if choices.groups is None and not keys else []
         if not keys and not is_one_of_several and are_individuals(frame, ids):
             if choices.groups is False:
                 return keys, []

@@ -46,7 +46,7 @@ def refuse_if_rows_are_candidates(frame: Frame, roles: Roles, ids: list[int]) ->
             "If the columns are examples, the table is transposed: pass --transpose, or transpose the frame"
         ),
         Reading(
-            "If they are averages, export each example's score instead: luck cannot be told from averages"
+            "If they are averages, give the number of examples with --n (n=), or for more, export each example's score"
         ),
         examples,
     )

@@ -1,5 +1,6 @@
 """Labels beside predictions. Read as scores, the model that most often says 1 would win."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,11 +11,16 @@ from rademacher.data.clustering import correlation
 from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
 from rademacher.data.names import Hint, word_in
+from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
 from rademacher.tables.guess.roles import OTHER_SCALE, Roles, is_named_as_candidate
 
 _MOST_EXAMINED = 64  # columns
+_DESCRIBES = re.compile(
+    r"(is_)?(correct|right|wrong)|(abs_|squared_)?(error|loss|residual)s?|(sample_)?weight"
+)
 _MOST_COPIES, _ROWS_FOR_HUB = 12, 60
+_MOSTLY, _ROWS_TO_TELL = 0.5, 20
 _SURE = 2.5  # standard errors
 _TRACKING = 0.3  # a correlation
 
@@ -33,7 +39,12 @@ def find_predictions(
     named = frame.hinted(roles.reasons, Hint.PREDICTION)
     pool = [k for k in sorted({*roles.scores, *roles.text, *named}) if k not in used]
     if target is not None:
-        columns = chosen or _predicting(frame, roles, pool, target, takes) or roles.scores or named
+        columns = (
+            chosen
+            or _without_derived(frame, roles, _predicting(frame, roles, pool, target, takes), target)
+            or roles.scores
+            or named
+        )
         if not columns:
             raise InputError(
                 f"No column holds the labels of {frame.quoted([target])}. Name the predictions with --candidates."
@@ -73,10 +84,64 @@ def find_predictions(
 def _predicting(frame: Frame, roles: Roles, pool: list[int], target: int, takes: str) -> list[int]:
     numbers = [k for k in pool if k in roles.shapes.positions]
     if takes in ("labels", "yes or no") or (takes == "anything" and not numbers):
-        return [k for k in pool if _holds_labels_of(frame, k, target)]
+        return [k for k in pool if _holds_labels_of(frame, k, target, _MOSTLY)]  # it may abstain
     # Margins rank as well as probabilities do, and a forecast may be far off.
     set_apart = [k for k, why in roles.reasons.items() if why == OTHER_SCALE and not frame.hint(k)]
     return sorted(numbers + ([] if takes == "probabilities" else set_apart))
+
+
+def _without_derived(frame: Frame, roles: Roles, columns: list[int], target: int) -> list[int]:
+    """Saved beside predictions, a residual or the label in another code would win."""
+    sample, truth = frame.sample, frame.sample.codes(target)
+    numbers = {
+        k: roles.shapes.columns([k])[:, 0] for k in columns[:_MOST_EXAMINED] if k in roles.shapes.positions
+    }
+    values = Shapes.of(frame, [target]).matrix.ravel().astype(float)
+    are_finer = any(sample.codes(k).count > max(truth.count, _ROWS_TO_TELL) for k in numbers)
+    reasons = {}
+    for k in columns[:_MOST_EXAMINED]:
+        is_recoded = (
+            sample.codes(k).count == truth.count <= len(truth) / 2
+            and not sample.codes(k).vary_within(truth)
+            and not truth.vary_within(sample.codes(k))
+        )
+        is_named_so = (
+            frame.hint(k) & (Hint.TRUTH | Hint.LABEL)
+            or words(frame.names[k])[:1] == words(frame.names[target])[:1]
+        )
+        is_copy = is_recoded or (len(values) and k in numbers and np.array_equal(numbers[k], values))
+        if (
+            is_copy
+            and not frame.hint(k) & Hint.PREDICTION
+            and (is_named_so or (are_finer and is_recoded and len(truth) >= 5 * _ROWS_TO_TELL))
+        ):
+            reasons[k] = "it is the labels again"
+        elif not frame.hint(k) & Hint.PREDICTION and (
+            _DESCRIBES.fullmatch("_".join(words(frame.names[k]))) or frame.hint(k) & Hint.MEASURE
+        ):
+            reasons[k] = "its name says that it is no prediction"
+        elif (
+            k in numbers
+            and len(values) >= _ROWS_TO_TELL
+            and any(
+                _follows_from(numbers[k], values, numbers[j]) for j in numbers if j < k and j not in reasons
+            )
+        ):
+            reasons[k] = "it is worked out from the labels and a prediction"
+    for k, why in reasons.items() if len(reasons) < len(columns) else ():
+        roles.leave_out(k, why)
+    return [k for k in columns if k not in reasons]
+
+
+def _follows_from(own: Floats, truth: Floats, guess: Floats) -> bool:
+    miss = truth - guess
+    is_telling = (
+        np.count_nonzero(own != own[0]) >= 3 and np.count_nonzero(miss) >= 3 and not np.allclose(own, guess)
+    )
+    return is_telling and any(
+        np.allclose(own, each, atol=1e-3 * np.ptp(own))
+        for each in (miss, -miss, abs(miss), miss**2, miss == 0, miss != 0)
+    )
 
 
 def _says_correct(frame: Frame, position: int) -> bool:
@@ -145,7 +210,7 @@ def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
     return [scores[hub]] if np.median(with_hub) > least and explained > 0.85 else []
 
 
-def _holds_labels_of(frame: Frame, position: int, label: int) -> bool:
+def _holds_labels_of(frame: Frame, position: int, label: int, share: float = 0.9) -> bool:
     """Whether most of a column's cells are among the values of the label, of which there are not too many."""
     own, truth = frame.sample.codes(position), frame.sample.codes(label)
     known = {spelling(level) for level in truth.levels.tolist()}
@@ -156,7 +221,7 @@ def _holds_labels_of(frame: Frame, position: int, label: int) -> bool:
     )
     is_number = frame.sample.numeric[position] or frame.sample.plain_numbers(position) is not None
     n_filled = own.count - (own.blank is not None)
-    return bool(n_filled and own.sizes[is_known].sum() >= (0.9 if is_number else 0.3) * len(own))
+    return bool(n_filled and own.sizes[is_known].sum() >= (share if is_number else 0.3) * len(own))
 
 
 def _could_be_predictions(truth: Floats, guesses: Floats, are_labels: bool) -> bool:

@@ -1,0 +1,75 @@
+"""A published leaderboard: each candidate's average as printed, and the number of examples behind it."""
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+from rademacher.bounds.binomial import chernoff_upper, clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.method import Method
+from rademacher.evidence.base import Budget, Evidence, Floor
+from rademacher.evidence.binary import clear_winner_floor
+from rademacher.evidence.scale import UNIT, Scale
+from rademacher.evidence.unpaired import UnpairedProofs
+
+_PROOF = "tables.md#averages-alone"
+_MOST_DECIMALS = 12
+
+
+def of_averages(values: Floats, sizes: Floats, scale: Scale) -> Evidence:
+    merits = np.clip(scale.merit(values), 0, 1)
+    decimals = next(
+        (k for k in range(_MOST_DECIMALS) if np.allclose(values.round(k), values, 0, 1e-13)), _MOST_DECIMALS
+    )
+    slack = (0.5 * 10.0**-decimals + 1e-7 * scale.width) / scale.width
+    lows, highs = np.maximum(merits - slack, 0), np.minimum(merits + slack, 1)
+    fewest, most = np.ceil(lows * sizes), np.floor(highs * sizes)
+    if (fewest <= most).all():
+        proofs: UnpairedProofs = CountProofs(fewest, most, sizes)
+        premise = "Each example is passed or failed, judging by the averages."
+    else:
+        proofs = UnpairedProofs(
+            lambda chosen, level: 1 - chernoff_upper(1 - lows[chosen], sizes[chosen], np.array(level)),
+            lambda chosen, level: chernoff_upper(highs[chosen], sizes[chosen], np.array(level)),
+            len(values),
+            UNIT,
+            Method("Chernoff's bound", _PROOF),
+        )
+        premise = "Each average is a mean of scores that lie within the range."
+    proofs.test = Method("separate intervals", _PROOF)
+    return Evidence(
+        scale=scale,
+        values=values,
+        gaps=merits.max() - merits,
+        n=int(sizes[merits.argmax()]),
+        unit="row",
+        n_units=int(sizes[merits.argmax()]),
+        are_independent=True,
+        premises=(
+            f"{'Lower' if scale.lower_is_better else 'Higher'} is better. {premise}",
+            f"The averages are rounded to {decimals} decimals, and each counts as the worst that rounds so.",
+            "The examples are independent draws from the population that you care about.",
+        ),
+        proofs=proofs,
+        why_no_proof=None,
+        noise=None,
+        errors=np.sqrt(merits * (1 - merits) / sizes),
+    )
+
+
+class CountProofs(UnpairedProofs):
+    """Each candidate passed from `fewest` to `most` of its `sizes` examples."""
+
+    def __init__(self, fewest: Floats, most: Floats, sizes: Floats) -> None:
+        super().__init__(
+            lambda chosen, level: clopper_pearson_lower(fewest[chosen], sizes[chosen], level),
+            lambda chosen, level: clopper_pearson_upper(most[chosen], sizes[chosen], level),
+            len(sizes),
+            UNIT,
+            Method("Clopper-Pearson", _PROOF),
+        )
+        self._errors, self._n = sizes - fewest, int(sizes[0])
+        self._are_exact = not np.ptp(sizes) and np.array_equal(fewest, most)
+
+    def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
+        if self._are_exact:
+            return clear_winner_floor(self._errors, self._n, budget)
+        return super().winner_floor(winners, budget)

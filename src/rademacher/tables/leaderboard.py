@@ -1,0 +1,187 @@
+"""A table with a row for each candidate, its average, and nothing about single examples but their number."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Floats
+from rademacher.data.adapters import as_frame, as_matrix, from_mapping
+from rademacher.data.asking import Question, Reading
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.codes import joined
+from rademacher.data.frame import Frame
+from rademacher.data.names import Hint, position_of, positions_of, quoted, word_in, words
+from rademacher.data.options import Range
+from rademacher.data.score_table import ScoreTable
+from rademacher.data.shapes import Shapes
+from rademacher.data.splits import rows_where
+from rademacher.errors import InputError
+from rademacher.tables.choices import Choices
+from rademacher.tables.guess.measure import names_a_loss
+
+_NO_MEANS = {
+    "auc",
+    "auroc",
+    "f1",
+    "bleu",
+    "elo",
+    "mcc",
+    "precision",
+    "rmse",
+    "wer",
+    "sharpe",
+    "correlation",
+    "r2",
+    "median",
+}
+_NO_SCORES = {"rank", "place", "position", "stderr", "std", "se", "ci", "lower", "upper", "year"}
+_MOST_EXAMPLES = 10**12
+
+
+def averages_frame(scores: Any) -> Frame:
+    """From a frame, a dict or a series of averages by name, or a list of them."""
+    if isinstance(scores, Mapping) and all(np.ndim(value) == 0 for value in scores.values()):
+        return from_mapping({"candidate": list(scores), "score": list(scores.values())})
+    if (frame := as_frame(scores)) is not None:
+        return frame
+    values = np.asarray(as_matrix(scores, "scores"))
+    if min(values.shape) > 1:
+        raise InputError("With n, give one average for each candidate. A table of examples needs no n.")
+    return from_mapping({"score": values.ravel()})
+
+
+def leaderboard_table(frame: Frame, choices: Choices) -> ScoreTable:
+    choices.refuse(
+        "id_column y positive groups date_order by human pass_at attempts include", "a table of averages"
+    )
+    frame.refuse_if_empty()
+    frame, _, tested = rows_where(frame.whole(), choices.where)
+    size_column = [position_of(choices.n, frame.names, "--n")] if isinstance(choices.n, str) else []
+    shapes = Shapes.of(frame, [k for k in range(len(frame.names)) if k not in size_column + tested])
+    score = _score_column(frame, shapes, choices)
+    names = _names(
+        frame,
+        [k for k in range(len(frame.names)) if k not in (*shapes.positions, *size_column, *tested)],
+        choices,
+    )
+    values = frame.scores([score])[:, 0].astype(np.float64)
+    sizes = (
+        frame.scores(size_column)[:, 0].astype(np.float64) if size_column else _sizes(choices.n, len(names))
+    )
+    kept = positions_of(choices.candidates, names, "--candidates", "candidate") or range(len(names))
+    excluded = set(positions_of(choices.exclude, names, "--exclude", "candidate"))
+    kept = [k for k in kept if k not in excluded and not (choices.missing == "drop" and np.isnan(values[k]))]
+    for k in kept:
+        if np.isnan(values[k]):
+            raise InputError(
+                f"The average in {frame.place(k, score)} is missing. Fill it in, or pass --missing drop."
+            )
+        if not 1 <= sizes[k] <= _MOST_EXAMPLES or sizes[k] % 1:
+            raise InputError(
+                f"n is the number of examples, so it must be whole and at least 1; for {names[k]!r} it is {sizes[k]:g}."
+            )
+    if not kept:
+        raise InputError("No candidate is left to compare.")
+    title = frame.title(score)
+    lower = names_a_loss(title) if choices.lower_is_better is None else choices.lower_is_better
+    return ScoreTable(
+        rows=ArrayBlocks(values[None, kept]),
+        names=tuple(names[k] for k in kept),
+        sizes=sizes[kept],
+        measure=title if isinstance(title, str) else None,
+        lower_is_better=lower,
+        score_range=_range(values[kept], sizes[kept], title, choices.score_range, lower),
+        notes=frame.source.notes,
+    )
+
+
+def _sizes(n: Any, count: int) -> Floats:
+    try:
+        return np.broadcast_to(np.asarray(n, np.float64), count)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"n must be a number, one for each of the {count:,} candidates, or a column's name."
+        ) from None
+
+
+def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
+    if (named := choices.score_column or choices.metric) is not None:
+        pool = [position_of(named, frame.names, "--score-column")]
+    else:
+        pool = [
+            position
+            for k, position in enumerate(shapes.positions)
+            if not (
+                _NO_SCORES.intersection(words(frame.names[position]))
+                or shapes.counts(k)
+                or position in frame.source.index
+            )
+            and not frame.hint(position) & (Hint.UNNAMED | Hint.ROW_NUMBER | Hint.DATE)
+        ]
+        pool = [k for k in pool if not frame.hint(k) & Hint.MEASURE] or pool
+        gains = [k for k in pool if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)]
+        pool = (
+            gains
+            if len(gains) == 1 and np.ptp([shapes.size(shapes.positions.index(k)) for k in pool]) > 100
+            else pool
+        )
+    if not pool:
+        raise InputError("No column holds averages. Name it with --score-column (score_column=).")
+    if len(pool) > 1:
+        readings = (
+            Reading(f"To rank by {frame.names[k]!r}", {"score_column": frame.names[k]}) for k in pool[:12]
+        )
+        raise Question(
+            f"Several columns could hold the averages: {frame.quoted(pool)}. With --n, each row is a candidate.",
+            *readings,
+        )
+    if _NO_MEANS.intersection(words(frame.names[pool[0]])):
+        raise InputError(
+            f"{frame.quoted(pool)} is no mean of one score an example, so n cannot bound it. Give the predictions, with "
+            "--target and --metric. If it is such a mean, rename it."
+        )
+    return pool[0]
+
+
+def _names(frame: Frame, text: list[int], choices: Choices) -> list[Any]:
+    stated = positions_of(choices.candidate_column, frame.names, "--candidate-column", "column")
+    text = sorted(text, key=lambda k: not frame.hint(k) & Hint.CANDIDATE)
+    if not (stated or text or frame.source.index):
+        return list(range(frame.height))
+    pool = text or list(frame.source.index)
+    columns = stated or next(
+        (pool[:count] for count in range(1, len(pool) + 1) if frame.key(pool[:count]).are_unique), pool[:1]
+    )
+    names = (
+        joined([frame.codes(k) for k in columns])
+        if len(columns) > 1
+        else frame.filled(columns[0], "candidate")
+    )
+    if not names.are_unique:
+        twice = names.levels[names.sizes > 1].tolist()
+        raise InputError(
+            f"{quoted(twice)} has several rows. With --n, each candidate has one; pick them with --where."
+        )
+    return list(names.values().tolist())
+
+
+def _range(values: Floats, sizes: Floats, title: Any, declared: Range | None, lower: bool) -> Range:
+    low, high = declared or (0.0, 1.0 if values.max() <= 1 else 100.0)
+    if not low <= values.min() <= values.max() <= high or (lower and not declared):
+        raise InputError(
+            f"The averages of {title!r} run from {values.min():g} to {values.max():g}. Declare the possible scores of one "
+            "example with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
+        )
+    could_be_points = high == 100 and values.max() <= 10
+    could_be_counts = (
+        high == 100 and not (values % 1).any() and (values <= sizes).all() and (sizes != 100).any()
+    )
+    if not declared and (could_be_points or could_be_counts):
+        other = (0, 10) if could_be_points and not could_be_counts else (0, int(sizes[0]))
+        raise Question(
+            f"The averages of {title!r} may or may not be percentages.",
+            Reading("If they are", {"score_range": (0, 100)}),
+            Reading(f"If they are out of {other[1]:,}", {"score_range": other}),
+        )
+    return low, high

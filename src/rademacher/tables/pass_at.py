@@ -1,0 +1,32 @@
+"""pass@k: the chance that at least one of k attempts succeeds, by the estimator that has no bias."""
+
+import numpy as np
+from scipy import special
+
+from rademacher.arrays import Array, Floats
+from rademacher.errors import InputError
+
+
+def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
+    """1 less the share of the sets of k attempts that hold no success. A missing cell stays missing."""
+    known = successes == successes
+    successes, attempts = np.broadcast_arrays(successes, attempts)
+    if (np.abs(successes - np.rint(successes)) > 1e-6).any() or (
+        (successes < 0) | (successes > attempts + 1e-6)
+    ).any():
+        raise InputError(
+            "pass@k needs attempts that score 0 or 1, or with --attempts, whole counts of successes up to that number."
+        )
+    if not (attempts[known] >= k).all():
+        raise InputError(
+            f"pass@{k} needs at least {k} attempts at each example, and one has {np.nan_to_num(attempts[known]).min():g}. "
+            "Repeats must share an id. If the scores count successes, give their --attempts (attempts=)."
+        )
+    failures = attempts - np.rint(successes)
+    if k == 1:
+        return np.asarray(1 - failures / np.maximum(attempts, 1))
+    logs = [
+        special.gammaln(count + 1) - special.gammaln(np.maximum(count - k, 0) + 1)
+        for count in (failures, attempts)
+    ]
+    return np.where(failures < k, 1.0, -np.expm1(logs[0] - logs[1]))
