@@ -1,6 +1,6 @@
 """Coverage of `threshold`, on sources whose true rates are known exactly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class Source:
         atoms = rng.choice(len(self.masses), self.n, p=self.masses)
         return atoms + self.spread * rng.random(self.n), rng.random(self.n) < self.chances[atoms]
 
+    def mirrored(self):
+        """As hard for negative predictive value as this is for precision."""
+        return replace(self, masses=self.masses[::-1], chances=1 - self.chances[::-1])
+
     def rates(self, thresholds):
         reach = np.arange(len(self.masses)) - np.asarray(thresholds)[..., None]
         flagged = self.masses * (np.clip(reach + 1, 0, 1) if self.spread else reach >= 0)
@@ -32,10 +36,15 @@ class Source:
         positives = self.masses @ self.chances
         with np.errstate(invalid="ignore"):
             precision = hits / (hits + misses)
+            passed = self.masses - flagged
+            negative_predictive_value = passed @ (1 - self.chances) / passed.sum(axis=-1)
         return {
             "precision": precision,
             "recall": hits / positives,
             "false_positive_rate": misses / (1 - positives),
+            "sensitivity": hits / positives,
+            "specificity": 1 - misses / (1 - positives),
+            "negative_predictive_value": negative_predictive_value,
         }
 
 
@@ -74,7 +83,7 @@ def bands_hold(source, result):
 def tallies(effort=1.0):
     runs = max(20, round(2000 * effort))
     for index, source in enumerate(sources()):
-        rng, records = np.random.default_rng(index), {}
+        rng, mirror_rng, records = np.random.default_rng(index), np.random.default_rng([index, 1]), {}
         for _ in range(runs):
             scores, y = source.draw(rng)
             asked = {"precision": {"min_precision": TARGET}}
@@ -82,20 +91,25 @@ def tallies(effort=1.0):
                 asked |= {
                     "recall": {"min_recall": 0.8},
                     "false_positive_rate": {"max_false_positive_rate": 0.2},
+                    "specificity": {"min_specificity": 0.8},
                     "recall and precision": {"min_recall": 0.3, "min_precision": TARGET},
                 }
+            asked["negative predictive value"] = {"min_negative_predictive_value": TARGET}
             for name, targets in asked.items():
-                result = rademacher.threshold(scores, y, **targets)
-                point, truths = result.closest, source.rates(result.closest.value)
+                is_mirrored = name == "negative predictive value"
+                own = source.mirrored() if is_mirrored else source
+                result = rademacher.threshold(
+                    *(own.draw(mirror_rng) if is_mirrored else (scores, y)), **targets
+                )
+                point, truths = result.closest, own.rates(result.closest.value)
                 held = all(holds(getattr(point, rate), truths[rate]) for rate in result.targets)
                 width = max(abs(point.observed[rate] - getattr(point, rate).value) for rate in result.targets)
                 records.setdefault(f"threshold: {name} target", []).append(
                     (held or not result.met, width if result.met else np.nan)
                 )
+                if name == "precision" or is_mirrored:
+                    records.setdefault(f"threshold: closest {name}", []).append((held or result.met, np.nan))
                 if name == "precision":
-                    records.setdefault("threshold: closest precision", []).append(
-                        (held or result.met, np.nan)
-                    )
                     records.setdefault("threshold: bands", []).append((bands_hold(source, result), np.nan))
         for figure, outcomes in records.items():
             held, widths = np.transpose(outcomes)

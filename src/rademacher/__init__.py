@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rademacher.results.comparison import Candidate, Comparison, Gain
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
+    from rademacher.results.group_audit import GroupAudit
     from rademacher.results.plan import PairedPlan, Plan
     from rademacher.results.probe import Probe
     from rademacher.results.probe_curve import ProbeCurve
@@ -49,6 +50,7 @@ _HOMES = {
     "Complexity": "results.complexity",
     "DistributionalComplexity": "results.distribution",
     "UniformDeviation": "results.distribution",
+    "GroupAudit": "results.group_audit",
     "PairedPlan": "results.plan",
     "Plan": "results.plan",
     "Probe": "results.probe",
@@ -87,6 +89,7 @@ __all__ = [
     "Confirmation",
     "DistributionalComplexity",
     "Gain",
+    "GroupAudit",
     "InputError",
     "PairedPlan",
     "Plan",

@@ -139,7 +139,7 @@ def test_useless_scores_are_not_promised_more_examples():
 def test_with_no_target_all_bounds_come_from_the_bands():
     result = threshold(*examples())
     assert 0.9 < result.value < 1.6
-    assert len(result.closest.from_bands) == 3
+    assert len(result.closest.from_bands) == 6
 
 
 def test_the_form_and_order_of_the_input_do_not_matter():
@@ -164,7 +164,9 @@ def test_repeated_ids_count_once():
 
 
 @pytest.mark.parametrize("y", [[1], [0], [1, 1, 1], [0, 1, 0]])
-@pytest.mark.parametrize("target", ["min_precision", "min_recall", "max_false_positive_rate"])
+@pytest.mark.parametrize(
+    "target", ["min_precision", "min_recall", "max_false_positive_rate", "min_negative_predictive_value"]
+)
 def test_degenerate_samples_prove_nothing(y, target):
     result = threshold([0.5] * len(y), y, **{target: 0.01 if target.startswith("max") else 0.99})
     assert not result.met
@@ -232,3 +234,69 @@ def test_scores_that_run_backwards_are_pointed_out():
 def test_the_labels_that_count_as_negative_are_listed_if_there_are_several():
     result = threshold([0.9, 0.2, 0.1], ["cat", "cta", "dog"], positive="cat")
     assert (result.n_positive, result.notes) == (1, ("All these labels count as negative: 'cta', 'dog'.",))
+
+
+def test_sensitivity_and_specificity_are_recall_and_the_false_positive_rate():
+    scores, y = examples()
+    clinical = threshold(scores, y, min_sensitivity=0.7, min_specificity=0.9)
+    usual = threshold(scores, y, min_recall=0.7, max_false_positive_rate=0.1)
+    assert clinical.value == usual.value
+    assert clinical.sensitivity.value == clinical.recall.value == usual.sensitivity.value >= 0.7
+    assert clinical.specificity.value == pytest.approx(1 - usual.false_positive_rate.value)
+    with pytest.raises(InputError, match="same rate"):
+        threshold(scores, y, min_specificity=0.9, max_false_positive_rate=0.1)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8])
+@pytest.mark.parametrize("level", [0.95, 0.9999])
+def test_negative_predictive_value_is_the_precision_of_the_other_class(dtype, level):
+    scores, y = examples()
+    scores = (10 * scores + 50).astype(dtype)
+    ours = threshold(scores, y, min_negative_predictive_value=level)
+    mirror = threshold(-scores.astype(float), ~y, min_precision=level)
+    assert ours.met == mirror.met == (level == 0.95)
+    assert ((scores < ours.closest.value) == (-scores.astype(float) >= mirror.closest.value)).all()
+    assert ours.closest.negative_predictive_value.value == mirror.closest.precision.value
+
+
+def test_the_band_of_negative_predictive_value_is_pinned():
+    scores = np.arange(200.0)
+    result = threshold(scores, scores >= 100)
+    share, right = stats.beta.isf(0.001, 101, 100), band_lower(100, 100, 0.02)
+    expected = (1 - share) * right / ((1 - share) * right + share * (1 - right))
+    assert result.negative_predictive_value.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("level", [0.9, 0.9999])
+@pytest.mark.parametrize("rate", ["precision", "sensitivity", "specificity", "negative_predictive_value"])
+def test_the_printed_rule_is_short_and_exact(dtype, level, rate):
+    scores, y = examples()
+    scores = scores.astype(dtype)
+    point = threshold(scores, y, **{f"min_{rate}": level}).closest
+    _, operator, number = point.rule.split()
+    lowest = np.nextafter(dtype(number), dtype(np.inf)) if operator == ">" else dtype(number)
+    assert lowest == point.value
+    assert len(number.partition(".")[2]) <= 5
+    assert point.observed["recall"] == (scores[y] >= lowest).mean()
+
+
+def test_a_short_rule_stays_among_the_proved_thresholds():
+    scores, y = examples()
+    positives = np.sort(scores[y])
+    proved = positives[-int(stats.binom.isf(0.05, len(positives), 0.9)) - 1]
+    assert scores[scores < proved].max() < threshold(scores, y, min_recall=0.9).value <= proved
+
+
+def test_the_price_follows_the_rule():
+    scores, y = examples()
+    result = threshold(scores, y, min_precision=0.95)
+    assert (
+        result.report()
+        .verdict[1]
+        .startswith(f"The price: it misses {(y & ~result.predict(scores)).sum()} of")
+    )
+    result = threshold(scores, y, min_sensitivity=0.95)
+    assert (
+        result.report().verdict[1].startswith(f"The price: it flags {(~y & result.predict(scores)).sum()} of")
+    )

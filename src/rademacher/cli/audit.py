@@ -17,6 +17,8 @@ from rademacher.cli.options import (
 )
 from rademacher.wording import inert
 
+_OF_A_SEARCH = ("depth", "min_size", "bins", "max_slices", "n_draws", "features")
+
 
 @click.command(short_help="Find the slices of the data where a model is proved to be worse.")
 @click.argument("file")
@@ -25,6 +27,13 @@ from rademacher.wording import inert
 @click.option("--target", "--label", "y", metavar="COLUMN", help="Instead: the true labels.")
 @click.option("--prediction", "--predictions", "predictions", metavar="COLUMN", help="The predicted labels.")
 @click.option("--positive", metavar="LABEL", help="The positive label, unless it is 1, true or yes.")
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMNS",
+    help="No search: every group's rates and gaps. age:30:50 cuts numbers.",
+)
+@click.option("--cross", is_flag=True, default=None, help="A group for each combination of the --by columns.")
 @click.option("--depth", type=int, metavar="K", help="Most conditions in a slice.  [default: 2]")
 @click.option("--min-size", type=int, metavar="M", help="Fewest rows in a slice.  [default: 10]")
 @click.option("--bins", type=int, metavar="K", help="Quantiles at which numbers are cut.  [default: 20]")
@@ -32,7 +41,7 @@ from rademacher.wording import inert
 @click.option(
     "--range", "--loss-range", "loss_range", type=float, nargs=2, metavar="LOW HIGH", help="Limits of a loss."
 )
-@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if any slice is proved worse.")
+@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if any slice or group is proved worse.")
 @row_options("--id")
 @time_option
 @feature_options
@@ -43,11 +52,13 @@ def audit(request: Request) -> Answer:
     """Find where a model is really worse, allowing for the search over slices.
 
     FILE has one row an example; - reads standard input. Say how the model did with --loss, with --correct,
-    or with --target and --prediction. All other columns but ids are searched.
+    or with --target and --prediction. All other columns but ids are searched, unless --by names the groups
+    to compare.
 
     \b
-    Example:
+    Examples:
       rademacher audit examples/loans.csv --target defaulted --prediction predicted --exclude score
+      rademacher audit examples/loans.csv --target defaulted --prediction predicted --by employment
     """
     from rademacher.questions.audit import audit as search
 
@@ -55,6 +66,12 @@ def audit(request: Request) -> Answer:
     if outcomes not in (["losses"], ["correct"], ["y", "predictions"]):
         raise click.UsageError("Give --loss COLUMN, or --correct COLUMN, or both --target and --prediction.")
     is_gated = request.take("fail_if_worse")
+    if "by" in request.options:
+        request.refuse(_OF_A_SEARCH, "is for a search of slices, and --by makes none")
+        table = search(request.frame(), by=list(request.take("by")), **request.options)
+        gaps = [f"the {gap.measure} is worse where {gap.by} is {gap.group}" for gap in table.worse]
+        gate = Gate(not gaps, inert(gaps[0]) if gaps else "no group is shown to be worse")
+        return Answer(table, [gate] * is_gated)
     result = search(request.frame(), **request.options)
     worse = [found.description for part in result.parts for found in part.worse]
     gate = Gate(

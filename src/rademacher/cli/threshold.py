@@ -42,6 +42,17 @@ _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
     metavar="F",
     help="The false positive rate to prove.",
 )
+@click.option(
+    "--min-sensitivity", type=float, metavar="S", help="The sensitivity to prove: recall by another name."
+)
+@click.option("--min-specificity", type=float, metavar="S", help="The specificity to prove.")
+@click.option(
+    "--min-negative-predictive-value",
+    "--min-npv",
+    type=float,
+    metavar="V",
+    help="The negative predictive value to prove.",
+)
 @click.option("--require", is_flag=True, help="Exit with 1 if the targets cannot be proved.")
 @row_options("--id")
 @time_option
@@ -49,7 +60,7 @@ _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
 @confidence_option
 @answering
 def threshold(request: Request) -> Answer:
-    """Choose a decision threshold whose precision, recall or false positive rate is proved on new data.
+    """Choose a decision threshold whose precision, sensitivity, specificity or other rate is proved on new data.
 
     FILE has one row an example, with a score and a true label; - reads standard input.
 

@@ -17,7 +17,11 @@ from rademacher.reports.numbers import decimals_for, rounded_up
 from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, percent
 
-_AMONG = {"false positive rate": "negative example", "false negative rate": "positive example"}
+AMONG = {
+    "false positive rate": "negative example",
+    "false negative rate": "positive example",
+    "precision": "predicted positive",
+}
 _HEADLINE_SHARE = 0.1  # of the rows, for the ceiling that the verdict quotes
 
 
@@ -99,14 +103,21 @@ class Audit(Result):
         }
 
     def report(self) -> Report:
-        others = " ".join(part._summary() for part in self.parts[1:])
+        lead, *rest = parts = sorted(self.parts, key=lambda part: part._strength, reverse=True)
+        others = " ".join(part._summary() for part in rest)
         return Report(
             title="Audit of slices",
-            verdict=[*self._findings(), *self._reassurance(), *filter(None, [others]), *self.notes],
-            tables=[table for part in self.parts for table in part._tables(len(self.parts))],
-            charts=[chart for part in self.parts for chart in part._charts()],
+            verdict=[*lead._findings(), *lead._reassurance(), *filter(None, [others]), *self.notes],
+            tables=[table for part in parts for table in part._tables(len(parts))],
+            charts=[chart for part in parts for chart in part._charts()],
             assumptions=[*self.overall_at_most.assumes, *self._small_print()],
         )
+
+    @property
+    def _strength(self) -> tuple[bool, bool, float]:
+        """Proved before suspected; then by how far the clearest slice's lower bound is above the overall rate."""
+        found = self.worse + self.suspected
+        return bool(self.worse), bool(found), found[0].at_least.value - self.overall if found else 0.0
 
     def _small_print(self) -> list[str]:
         lines = [f"These are ids, and were not searched: {quoted(self.ids)}."] if self.ids else []
@@ -138,14 +149,15 @@ class Audit(Result):
             outcome = f"There is nothing to search, so no slice is {self._shown} worse."
         sentences = [
             f"{outcome} The overall {self.measure} is "
-            f"{self._number(self.overall)} on {counted(self.n, _AMONG.get(self.measure, 'row'))}."
+            f"{self._number(self.overall)} on {counted(self.n, AMONG.get(self.measure, 'row'))}."
         ]
         if self.worse:
             first = self.worse[0]
-            sentences.append(
-                f"The clearest is {first.description}: {self._number(first.rate)} on "
-                f"{counted(first.size, 'row')}, against {self._number(first.rest)} on the rest. On new examples "
-                f"its {self.measure} is {first.at_least.phrase(self._decimals)}."
+            sentences.insert(
+                0,
+                f"The {self.measure} is {self._shown} worse where {first.description}: {self._number(first.rate)} on "
+                f"{counted(first.size, AMONG.get(self.measure, 'row'))}, against {self._number(first.rest)} on the "
+                f"rest. On new examples it is {first.at_least.phrase(self._decimals)}.",
             )
         if self.suspected:
             sentences.append(

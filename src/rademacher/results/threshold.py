@@ -1,7 +1,7 @@
 """The result of `threshold`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,18 @@ from rademacher.reports.numbers import decimals_for
 from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, listed, percent
 
-RATES: dict[str, Side] = {"precision": "lower", "recall": "lower", "false_positive_rate": "upper"}
+RATES: dict[str, Side] = {
+    "precision": "lower",
+    "recall": "lower",
+    "false_positive_rate": "upper",
+    "sensitivity": "lower",
+    "specificity": "lower",
+    "negative_predictive_value": "lower",
+}
+TWINS = {"recall": "sensitivity", "false_positive_rate": "specificity"}  # each says what the other does
+TWINS |= {second: first for first, second in TWINS.items()}
+_NAMES = {"precision": "precision (PPV)", "recall": "recall (sensitivity)"}
+_DISTINCT = [rate for rate in RATES if rate != "sensitivity"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +43,18 @@ class Band:
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:
-    """The three rates at up to 200 thresholds, highest first. All their bands hold together."""
+    """The rates at up to 200 thresholds, highest first. All their bands hold together."""
 
     thresholds: tuple[float, ...]
     precision: Band
     recall: Band
     false_positive_rate: Band
+    specificity: Band
+    negative_predictive_value: Band
+
+    @property
+    def sensitivity(self) -> Band:
+        return self.recall
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,18 +66,24 @@ class OperatingPoint:
     precision: Bound
     recall: Bound
     false_positive_rate: Bound
+    sensitivity: Bound
+    specificity: Bound
+    negative_predictive_value: Bound
     observed: Mapping[str, float]  # each rate on these rows
     from_bands: tuple[str, ...]  # the rates whose bounds hold together with the curves
 
 
 @result
 class Threshold(Result):
-    """Call an example positive if its score is at least `value`. Unless `met`, the first four are None."""
+    """Call an example positive if its score is at least `value`. Unless `met`, it and the bounds are None."""
 
     value: float | None
     precision: Bound | None
     recall: Bound | None
     false_positive_rate: Bound | None
+    sensitivity: Bound | None  # recall, by its clinical name
+    specificity: Bound | None
+    negative_predictive_value: Bound | None
     met: bool
     targets: Mapping[str, float]
     closest: OperatingPoint  # the chosen threshold, or failing that the one that comes nearest
@@ -82,7 +105,7 @@ class Threshold(Result):
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         table = {"threshold": list(self.curves.thresholds)}
-        for rate in RATES:
+        for rate in _DISTINCT:
             band = getattr(self.curves, rate)
             table |= {
                 rate: list(band.observed),
@@ -107,8 +130,9 @@ class Threshold(Result):
     def _success(self) -> list[str]:
         sentences = [
             f"Call an example positive when {self.closest.rule}. On new examples, "
-            f"{self._claims(self.targets or RATES)} "
-            f"({self.closest.precision.status}, {percent(self.confidence)} confidence)."
+            f"{self._claims(self.targets or ['precision', 'recall', 'false_positive_rate'])} "
+            f"({self.closest.precision.status}, {percent(self.confidence)} confidence).",
+            *self._price(),
         ]
         if not self.targets:
             sentences.append(
@@ -123,20 +147,38 @@ class Threshold(Result):
             f"{_words(rate)} at {'least' if RATES[rate] == 'lower' else 'most'} {level:g}"
             for rate, level in self.targets.items()
         ]
+        wanted_all = listed(wanted, len(RATES))
         if self.more_examples is None:
             outlook = "More examples are unlikely to help: no threshold clearly reaches that on these rows."
         else:
             rounded = int(float(f"{self.more_examples:.2g}"))
             outlook = f"It would take about {counted(rounded, 'more example')}, if the rates seen here hold."
         return [
-            f"No threshold is {self._shown} to have {listed(wanted)} at {percent(self.confidence)} confidence.",
+            f"No threshold is {self._shown} to have {wanted_all} at {percent(self.confidence)} confidence.",
             f"The closest is {self.closest.rule}, where {self._claims(self.targets)} (a separate claim, with its "
             f"own {percent(self.confidence)} confidence).",
+            *self._price(),
             outlook,
         ]
 
-    def _claims(self, rates: Mapping[str, Any]) -> str:
-        return listed([f"{_words(rate)} is {self._phrase(rate)}" for rate in rates])
+    def _price(self) -> list[str]:
+        """What a target gives up: the errors that it does not limit."""
+        seen, negatives = self.closest.observed, self.n - self.n_positive
+        costs, rates = [], []
+        if self.n_positive and self.targets.keys() & {"precision", "false_positive_rate", "specificity"}:
+            missed = round((1 - seen["recall"]) * self.n_positive)
+            costs.append(f"misses {missed:,} of the {counted(self.n_positive, 'positive')}")
+            rates += ["recall"]
+        if negatives and self.targets.keys() & {"recall", "sensitivity", "negative_predictive_value"}:
+            flagged = round(seen["false_positive_rate"] * negatives)
+            costs.append(f"flags {flagged:,} of the {counted(negatives, 'negative')}")
+            rates += ["specificity", "precision"]
+        rates = [rate for rate in rates if rate in self.closest.from_bands]
+        rest = f" On new examples, {self._claims(rates)}." if rates else ""
+        return [f"The price: it {listed(costs)} here.{rest}"] if costs else []
+
+    def _claims(self, rates: Iterable[str]) -> str:
+        return listed([f"{_words(rate)} is {self._phrase(rate)}" for rate in rates], len(RATES))
 
     def _decimals(self, rate: str) -> int:
         return decimals_for(abs(getattr(self.closest, rate).value - self.closest.observed[rate]))
@@ -145,10 +187,9 @@ class Threshold(Result):
         return getattr(self.closest, rate).phrase(self._decimals(rate))
 
     def _togetherness(self) -> list[str]:
-        banded = [_words(rate) for rate in self.closest.from_bands]
-        if len(banded) == len(RATES):
-            return ["All three bounds and the ROC and precision-recall bands hold together."]
-        bounds = f", and the bound{'s' * (len(banded) > 1)} on {listed(banded)}," if banded else ""
+        if len(self.closest.from_bands) == len(RATES):
+            return ["All the bounds and the ROC and precision-recall bands hold together."]
+        bounds = ", and the bounds read from them," if self.closest.from_bands else ""
         return [
             f"The ROC and precision-recall bands{bounds} hold at all thresholds at once, with a separate "
             f"{percent(self.confidence)} confidence. All the figures hold together with "
@@ -163,7 +204,10 @@ class Threshold(Result):
         return Table(
             title=f"At {self.closest.rule} ({counted(self.n, 'example')}, {self.n_positive:,} positive)",
             header=("Rate", "Here", "On new examples", f"{self._shown.capitalize()} by"),
-            rows=[(_words(r), seen[r], self._phrase(r), getattr(self.closest, r).method) for r in RATES],
+            rows=[
+                (_NAMES.get(r, _words(r)), seen[r], self._phrase(r), getattr(self.closest, r).method)
+                for r in _DISTINCT
+            ],
             align="lrrl",
         )
 

@@ -18,7 +18,7 @@ from rademacher.data.column import Column
 MOST_LEVELS = 250  # a bin is a byte
 MOST_BINS = 40
 EQUALITY_WEIGHT = 0.3  # of a column of numbers; the two directions of its cuts share the rest
-_FEW_NUMBERS = 32  # up to this many distinct numbers may be codes for categories
+FEW_NUMBERS = 32  # up to this many distinct numbers may be codes for categories
 
 Operator = Literal["=", "<", ">", "is missing"]
 
@@ -126,7 +126,7 @@ class _Numbers:
     def _add_equalities(self, pivots: Array) -> None:
         """Every value if there are few; otherwise those that fill a whole bin."""
         changes = self.ordered[1:] != self.ordered[:-1]
-        few = np.count_nonzero(changes) < _FEW_NUMBERS
+        few = np.count_nonzero(changes) < FEW_NUMBERS
         values = self.ordered[np.append(True, changes)] if few else np.unique(pivots)
         firsts, stops = (self.ordered.searchsorted(values, side).tolist() for side in ("left", "right"))
         for value, first, stop in zip(values, firsts, stops, strict=True):
@@ -142,7 +142,7 @@ class _Numbers:
                 first, stop = (0, edge) if operator == "<" else (edge, len(self.ordered))
                 inside = stop - 1 if operator == "<" else first
                 short = _short(value, self.ordered[inside])
-                text = f"{column_text(self.name)} {operator} {short or _text(value)}"
+                text = f"{column_text(self.name)} {operator} {short or value_text(value)}"
                 weight = (1 - EQUALITY_WEIGHT) / 2 * count / len(pivots)
                 self._add(
                     first, stop, Condition(self.name, operator, _plain(value), text, bool(short)), weight
@@ -156,7 +156,7 @@ class _Numbers:
 def _equality(name: Hashable, value: Any) -> Condition:
     if value is None:
         return Condition(name, "is missing", None, f"{column_text(name)} is missing")
-    return Condition(name, "=", _plain(value), f"{column_text(name)} = {_text(value)}")
+    return Condition(name, "=", _plain(value), f"{column_text(name)} = {value_text(value)}")
 
 
 def column_text(name: Hashable) -> str:
@@ -167,7 +167,7 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.number) and value.dtype.kind != "m" else value
 
 
-def _text(value: Any) -> str:
+def value_text(value: Any) -> str:
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto"))
     if isinstance(value, np.timedelta64):
@@ -177,7 +177,7 @@ def _text(value: Any) -> str:
 
 def _short(cut: Any, inside: Any) -> str | None:
     """For a long cut point, a short number between it and the nearest value that it keeps."""
-    if not isinstance(cut, np.floating) or len(_text(cut)) <= 8:
+    if not isinstance(cut, np.floating) or len(value_text(cut)) <= 8:
         return None
     low, high = sorted((float(cut), float(inside)))
     for digits in range(3, 16):

@@ -1,9 +1,9 @@
 """Where is a model really worse?"""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -19,17 +19,21 @@ from rademacher.data.options import (
     declared_range,
     failure_probability,
     seed_from,
+    switch,
     thread_count,
     whole_number,
 )
+from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
 from rademacher.machine.threads import map_in_order
-from rademacher.questions.audit.data import AuditData, Measure, audit_data
+from rademacher.questions.audit.by_group import audit_groups
+from rademacher.questions.audit.data import AuditData, Measure, audit_data, read_outcomes
 from rademacher.questions.audit.findings import Explainer, Finding
 from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBounds
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
 from rademacher.results.base import Bound
+from rademacher.results.group_audit import GroupAudit
 from rademacher.wording import listed
 
 _BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out
@@ -53,7 +57,11 @@ class _Settings:
     n_jobs: int
 
 
-def audit(
+@overload
+def audit(X: Any, losses: Any = None, *, by: None = None, **options: Any) -> Audit: ...
+@overload
+def audit(X: Any, losses: Any = None, *, by: Hashable | Collection[Any], **options: Any) -> GroupAudit: ...
+def audit(  # type: ignore[misc]
     X: Any,
     losses: Any = None,
     *,
@@ -61,6 +69,8 @@ def audit(
     y: Any = None,
     predictions: Any = None,
     positive: Any = None,
+    by: Any = None,
+    cross: bool = False,
     depth: int = 2,
     min_size: int = 10,
     bins: int = 20,
@@ -75,7 +85,7 @@ def audit(
     n_draws: int | None = None,
     rng: Rng = None,
     n_jobs: int | None = None,
-) -> Audit:
+) -> Audit | GroupAudit:
     """Search every conjunction of up to `depth` conditions, and list those proved worse than the rest.
 
     Give `losses`, or `correct`, or `y` and `predictions`; each may be the name of a column of `X`. Labels and
@@ -86,6 +96,9 @@ def audit(
         losses: One a row, higher for worse: 0/1, or within `loss_range`.
         correct: 1 where the model was right and 0 where it was wrong.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
+        by: Instead of a search, bound every group's rates and their gaps. A column, several, or one label a row.
+            'age:30:50' cuts a column of numbers. The options of the search are then unused.
+        cross: Make a group of each combination of the columns of `by`.
         min_size: The fewest rows in a searched slice.
         bins: Numbers are cut at this many quantiles, and at two more in each tail.
         features: The columns to slice by, if not all: names, or patterns such as 'age*'.
@@ -100,11 +113,26 @@ def audit(
     """
     grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
     outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
+    if switch(cross, "cross") and by is None:
+        raise InputError("--cross (cross=) combines the columns of --by (by=). Name them.")
+    examples = Examples(None if X is None and by is not None else frame_of(X), where, beside=X)
+    given = {role: source for role, source in outcomes.items() if source is not None}
+    read = read_outcomes(examples, given, positive, declared_range(loss_range, "loss_range"))
+    if by is not None:
+        return audit_groups(
+            examples,
+            read,
+            by,
+            groups=groups,
+            time_series=time_series,
+            cross=cross,
+            confidence=float(confidence),
+            delta=delta,
+            seed=seed,
+        )
     data = audit_data(
-        Examples(frame_of(X), where, beside=X),
-        {role: source for role, source in outcomes.items() if source is not None},
-        positive=positive,
-        loss_range=declared_range(loss_range, "loss_range"),
+        examples,
+        read,
         features=features,
         exclude=exclude,
         groups=groups,

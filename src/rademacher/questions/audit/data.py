@@ -41,24 +41,35 @@ class AuditData:
     notes: list[str]
 
 
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    columns: list[Column]
+    measures: list[Measure]
+    notes: list[str]
+
+
+def read_outcomes(
+    examples: Examples, outcomes: dict[str, Any], positive: Any, loss_range: Range | None
+) -> Outcomes:
+    """`outcomes` holds those of losses, correct, y and predictions that were given."""
+    given = {role: examples.column(source, role) for role, source in outcomes.items()}
+    if "losses" in given and loss_range is None:
+        source = outcomes["losses"]
+        _ask_if_not_losses(given["losses"].name if isinstance(source, str) else getattr(source, "name", None))
+    return Outcomes(list(given.values()), *_measures(given, positive, loss_range))
+
+
 def audit_data(
     examples: Examples,
-    outcomes: dict[str, Any],
+    outcomes: Outcomes,
     *,
-    positive: Any,
-    loss_range: Range | None,
     features: Sequence[Hashable] | None,
     exclude: Sequence[Hashable],
     groups: Any,
     time_series: bool | None,
     seed: int,
 ) -> AuditData:
-    """`outcomes` holds those of losses, correct, y and predictions that were given."""
-    given = {role: examples.column(source, role) for role, source in outcomes.items()}
-    if "losses" in given and loss_range is None:
-        source = outcomes["losses"]
-        _ask_if_not_losses(given["losses"].name if isinstance(source, str) else getattr(source, "name", None))
-    measures, notes = _measures(given, positive, loss_range)
+    measures, notes = outcomes.measures, list(outcomes.notes)
     examples.relate(measures[0].losses, groups, time_series, held_out=True)
     positions, left_out = examples.attributes(features, exclude)
     attributes = [column_at(examples.frame, position) for position in positions]
@@ -66,7 +77,7 @@ def audit_data(
     if draw.rows is not None:
         attributes = [attribute.take(draw.rows) for attribute in attributes]
         measures = [measure.take(draw.rows) for measure in measures]
-    if features is None and (siblings := _siblings(given.values(), attributes)):
+    if features is None and (siblings := _siblings(outcomes.columns, attributes)):
         notes.append(
             f"Searched, though they look like other outcomes: {quoted(siblings)}. See exclude (--exclude)."
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,17 @@ from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Bands, Ranking
 from rademacher.questions.threshold.targets import (
     MaxFalsePositiveRate,
+    MinNegativePredictiveValue,
     MinPrecision,
     MinRecall,
+    MinSensitivity,
+    MinSpecificity,
     Proof,
     Target,
     examples_needed,
 )
 from rademacher.results.base import Bound
-from rademacher.results.threshold import RATES, Curves, OperatingPoint, Threshold
+from rademacher.results.threshold import RATES, TWINS, Curves, OperatingPoint, Threshold
 
 _ASSUMES = (
     "The share of positives stays as it is.",
@@ -41,6 +44,9 @@ def threshold(
     min_precision: float | None = None,
     min_recall: float | None = None,
     max_false_positive_rate: float | None = None,
+    min_sensitivity: float | None = None,
+    min_specificity: float | None = None,
+    min_negative_predictive_value: float | None = None,
     positive: Any = None,
     data: Any = None,
     where: str | Sequence[str] | None = None,
@@ -51,8 +57,9 @@ def threshold(
 ) -> Threshold:
     """Choose `value` so that the rule `score >= value` is proved to meet the targets on new examples.
 
-    Of the thresholds that do, it takes the one with the most recall, or with `min_recall` alone the one with
-    the fewest false positives. With no target it maximises proved recall less proved false positive rate.
+    Of the thresholds that do, it takes the one with the most recall, or the fewest false positives if the only
+    targets are recall (which is sensitivity) and negative predictive value.
+    With no target it maximises proved recall less proved false positive rate.
     If the targets cannot be proved, `value` is None, and `closest` and `more_examples` say what can.
 
     Args:
@@ -72,9 +79,15 @@ def threshold(
         MinPrecision: min_precision,
         MinRecall: min_recall,
         MaxFalsePositiveRate: max_false_positive_rate,
+        MinSensitivity: min_sensitivity,
+        MinSpecificity: min_specificity,
+        MinNegativePredictiveValue: min_negative_predictive_value,
     }
     levels = [(kind, level) for kind, level in asked.items() if level is not None]
     targets = [kind(level, delta / len(levels)) for kind, level in levels]
+    for first, second in combinations(targets, 2):
+        if TWINS.get(first.rate) == second.rate:
+            raise InputError(f"{first.option} and {second.option} limit the same rate. Give one of them.")
     if (
         np.ndim(scores[:1] if isinstance(scores, list) else scores) == 2
         and (width := np.shape(scores)[1]) > 1
@@ -92,7 +105,7 @@ def threshold(
     ranking = Ranking(values, flags) if draw.rows is None else Ranking(values[draw.rows], flags[draw.rows])
     bands = Bands(ranking, delta)
     curves = bands.at(ranking.landmarks())
-    choice = _choose(ranking, targets) if targets else (_most_informed(curves), [])
+    choice = _choose(ranking, targets) if targets else (ranking.shortest(_most_informed(curves)), [])
     value, proofs = choice or _closest(ranking, targets, curves)
     proved = list(zip(targets, proofs, strict=False))
     point = _operating_point(
@@ -109,6 +122,9 @@ def threshold(
         precision=point.precision if choice else None,
         recall=point.recall if choice else None,
         false_positive_rate=point.false_positive_rate if choice else None,
+        sensitivity=point.sensitivity if choice else None,
+        specificity=point.specificity if choice else None,
+        negative_predictive_value=point.negative_predictive_value if choice else None,
         met=bool(choice),
         targets={target.rate: float(target.level) for target in targets},
         closest=point,
@@ -123,21 +139,13 @@ def threshold(
 
 
 def _choose(ranking: Ranking, targets: list[Target]) -> tuple[float, list[Proof]] | None:
-    """The lowest threshold that every target proves, or the highest if none limits it from below."""
-    choices = []
+    """The lowest threshold that every target proves, or the highest if they all want that."""
+    choices, wants_high = [], all(target.wants_high for target in targets)
     for proofs in product(*(target.proofs(ranking) for target in targets)):
         low, high = max(proof.low for proof in proofs), min(proof.high for proof in proofs)
         if low <= high:
-            choices.append((_within(ranking, low, high), list(proofs)))
-    return min(choices, key=lambda choice: choice[0], default=None)
-
-
-def _within(ranking: Ranking, low: float, high: float) -> float:
-    """Prefer a score of the sample, which survives printing and rounding as the scores do."""
-    if low == -np.inf:
-        return high
-    score = ranking.next_score(low)
-    return score if score <= high and score < np.inf else low
+            choices.append((ranking.shortest(high if wants_high else low, low, high), list(proofs)))
+    return (max if wants_high else min)(choices, key=lambda choice: choice[0], default=None)
 
 
 def _most_informed(curves: Curves) -> float:
@@ -154,13 +162,14 @@ def _closest(ranking: Ranking, targets: list[Target], curves: Curves) -> tuple[f
     """The best that one target can have; of several, the threshold whose bands miss by the least."""
     if len(targets) == 1:
         proof = targets[0].best_proof(ranking)
-        return _within(ranking, proof.low, proof.high), [proof]
+        end = proof.high if targets[0].wants_high else proof.low
+        return ranking.shortest(end, proof.low, proof.high), [proof]
     shortfalls = [
         np.subtract(getattr(curves, target.rate).pessimistic(target.side), target.level)
         * (-1 if target.side == "lower" else 1)
         for target in targets
     ]
-    return curves.thresholds[np.max(shortfalls, axis=0).argmin()], []
+    return ranking.shortest(curves.thresholds[np.max(shortfalls, axis=0).argmin()]), []
 
 
 def _operating_point(
@@ -177,13 +186,17 @@ def _operating_point(
     bounds = {
         rate: bound(by_band, getattr(curves, rate).pessimistic(side)[0], side) for rate, side in RATES.items()
     }
+    banded = list(RATES)
     for target, proof in proved:
-        bounds[target.rate] = bound(proof.method, proof.bound, RATES[target.rate])
+        for rate in {target.rate, TWINS.get(target.rate, target.rate)}:
+            same_way = RATES[rate] == target.side
+            bounds[rate] = bound(proof.method, proof.bound if same_way else 1 - proof.bound, RATES[rate])
+            banded.remove(rate)
     observed = {rate: getattr(curves, rate).observed[0] for rate in RATES}
     return OperatingPoint(
         value=value,
         rule=bands.ranking.rule(value),
         observed=observed,
-        from_bands=tuple(rate for rate in RATES if all(target.rate != rate for target, _ in proved)),
+        from_bands=tuple(banded),
         **bounds,
     )

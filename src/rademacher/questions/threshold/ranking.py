@@ -1,6 +1,8 @@
 """Scored examples in order, and the bands that hold at all of their thresholds at once."""
 
+from copy import copy
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +10,7 @@ from numpy.typing import ArrayLike
 from rademacher.arrays import Array, Booleans, Floats
 from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
 from rademacher.bounds.rate_bands import band_lower, band_upper
+from rademacher.reports.numbers import rounded_down
 from rademacher.results.threshold import Band, Curves
 
 # Shares of the failure probability. Recall and the false positive rate each have two sides.
@@ -26,6 +29,14 @@ class Ranking:
         self._ascending = np.concatenate([self.positives, self.negatives])
         self._ascending.sort(kind="stable")  # a merge of two runs
         self.descending = self._ascending[::-1]
+
+    def mirrored(self) -> "Ranking":
+        """With the scores negated and the classes swapped, so that precision is negative predictive value."""
+        mirror = copy(self)
+        mirror.positives, mirror.negatives = -self.negatives[::-1], -self.positives[::-1]
+        mirror._ascending = -self.descending
+        mirror.descending = mirror._ascending[::-1]
+        return mirror
 
     def counts(self, thresholds: ArrayLike) -> tuple[Array, Array]:
         """True and false positives at each threshold."""
@@ -47,12 +58,48 @@ class Ranking:
         index = self._ascending.searchsorted(threshold)
         return float(self._ascending[index]) if index < len(self._ascending) else np.inf
 
+    def previous_score(self, threshold: float) -> float:
+        """The highest score of the sample below a threshold, or minus infinity."""
+        index = self._ascending.searchsorted(threshold)
+        return float(self._ascending[index - 1]) if index else -np.inf
+
+    def shortest(self, threshold: float, low: float = -np.inf, high: float = np.inf) -> float:
+        """Of the thresholds from `low` to `high` that pick the same rows, the highest with the fewest decimals."""
+        if (below := self.previous_score(threshold)) > -np.inf:
+            low = max(low, float(self.above(below)))
+        high = min(high, self.next_score(threshold))
+        if high == np.inf:  # above every score
+            high = low + abs(low) / 100 * (self._dtype.kind == "f")
+        return self._fewest_decimals(low, high)
+
+    def just_above(self, score: float) -> float:
+        """A threshold that is short to print. It depends on no higher score, which a proof rests on."""
+        low = float(self.above(score))
+        room = min((score - self.previous_score(score)) / 4, abs(score) / 1000)
+        short = self._fewest_decimals(low, max(low, score + room))
+        return short if len(self._text(short)) < len(self._text(score)) else low
+
+    def _fewest_decimals(self, low: float, high: float) -> float:
+        if self._dtype.kind != "f":
+            return float(np.floor(high))
+        printed = float(self._text(high))
+        floors = (float(self._dtype.type(rounded_down(printed, decimals))) for decimals in count())
+        return next(value for value in floors if value >= low)
+
+    def _text(self, value: float) -> str:
+        number = self._dtype.type(value + 0.0) if self._dtype.kind == "f" else int(value)
+        return str(number).removesuffix(".0")
+
     def rule(self, threshold: float) -> str:
         """The threshold in words, exactly."""
-        below = self._ascending[: self._ascending.searchsorted(threshold)]
-        strict = self.next_score(threshold) != threshold and len(below) and self.above(below[-1]) == threshold
-        value = np.asarray(below[-1] if strict else threshold).astype(self._dtype)
-        return f"score {'>' if strict else '>='} {str(value).removesuffix('.0')}"
+        below = self.previous_score(threshold)
+        strict = (
+            self.next_score(threshold) != threshold and below > -np.inf and self.above(below) == threshold
+        )
+        if self._dtype.kind == "f" and not strict:  # the number before it may be far shorter
+            below = -float(self.above(-threshold))
+            strict = len(self._text(below)) + 2 < len(self._text(threshold))
+        return f"score > {self._text(below)}" if strict else f"score >= {self._text(threshold)}"
 
     def landmarks(self) -> Floats:
         """Thresholds that trace the curves, highest first: scores of each class, closer at its ends."""
@@ -90,6 +137,12 @@ class Bands:
             ),
             recall=_band(_share(hits, positives - hits), least_recall, most_recall),
             false_positive_rate=_band(_share(misses, negatives - misses), fewest_alarms, most_alarms),
+            specificity=_band(_share(negatives - misses, misses), 1 - most_alarms, 1 - fewest_alarms),
+            negative_predictive_value=_band(
+                _share(negatives - misses, positives - hits),
+                _share((1 - commonest) * (1 - most_alarms), commonest * (1 - least_recall)),
+                _share((1 - rarest) * (1 - fewest_alarms), rarest * (1 - most_recall)),
+            ),
         )
 
 

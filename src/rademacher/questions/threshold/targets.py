@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import ClassVar
 
@@ -15,6 +15,7 @@ from rademacher.bounds.method import Method, Side
 from rademacher.bounds.precision_walk import proved_spans, starts
 from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Ranking
+from rademacher.results.threshold import RATES
 
 _USUAL_SHARE = 0.3  # of its failure probability, that a walk holds where the precision is best
 
@@ -36,10 +37,14 @@ class Proof:
 class Target(ABC):
     rate: ClassVar[str]
     option: ClassVar[str]
-    side: ClassVar[Side]
+    wants_high: ClassVar[bool] = False  # low thresholds meet it cheaply, so the highest that does is best
 
     level: float
     delta: float
+
+    @property
+    def side(self) -> Side:
+        return RATES[self.rate]
 
     def __post_init__(self) -> None:
         if not isinstance(self.level, Real) or not 0 < self.level < 1:
@@ -63,7 +68,7 @@ class Target(ABC):
 
 
 class MinPrecision(Target):
-    rate, option, side = "precision", "min_precision", "lower"
+    rate, option = "precision", "min_precision"
 
     def proofs(self, ranking: Ranking) -> list[Proof]:
         spans = proved_spans(ranking, self.level, self.delta)
@@ -73,21 +78,44 @@ class MinPrecision(Target):
 
     def best_proof(self, ranking: Ranking) -> Proof:
         ranks, shares = starts(len(ranking.descending), 0.5, self.delta)
-        thresholds = ranking.above(ranking.descending[ranks])
+        thresholds = np.array([ranking.just_above(score) for score in ranking.descending[ranks].tolist()])
         hits, misses = ranking.counts(thresholds)
         bounds = clopper_pearson_lower(hits, hits + misses, shares.sum() / len(shares))
         best = float(thresholds[bounds.argmax()])
         return Proof(best, best, float(bounds.max()), Method("Clopper-Pearson over fixed ranks", _PRECISION))
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
-        hits, misses = ranking.counts(thresholds)
+        return self._passes(*ranking.counts(thresholds), scale)
+
+    def _passes(self, hits: Array, misses: Array, scale: float) -> Array:
         flagged = scale * (hits + misses)
         smoothed = (hits + 0.5) / (hits + misses + 1)  # a short run of hits promises little
         return binomial_at_least(smoothed * flagged, flagged, self.level) <= _USUAL_SHARE * self.delta
 
 
+class MinNegativePredictiveValue(MinPrecision):
+    rate, option = "negative_predictive_value", "min_negative_predictive_value"
+    wants_high = True
+
+    def proofs(self, ranking: Ranking) -> list[Proof]:
+        return [self._mirrored(proof, ranking) for proof in super().proofs(ranking.mirrored())]
+
+    def best_proof(self, ranking: Ranking) -> Proof:
+        return self._mirrored(super().best_proof(ranking.mirrored()), ranking)
+
+    def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
+        hits, misses = ranking.counts(thresholds)
+        return self._passes(len(ranking.negatives) - misses, len(ranking.positives) - hits, scale)
+
+    @staticmethod
+    def _mirrored(proof: Proof, ranking: Ranking) -> Proof:
+        """−score ≥ t calls an example negative, so score > −t calls it positive."""
+        return replace(proof, low=float(ranking.above(-proof.high)), high=float(ranking.above(-proof.low)))
+
+
 class MinRecall(Target):
-    rate, option, side = "recall", "min_recall", "lower"
+    rate, option = "recall", "min_recall"
+    wants_high = True
 
     def proofs(self, ranking: Ranking) -> list[Proof]:
         needed = _fewest_right(len(ranking.positives), self.level, self.delta)
@@ -106,11 +134,19 @@ class MinRecall(Target):
         return Proof(-math.inf, float(high), float(bound))
 
 
+class MinSensitivity(MinRecall):
+    rate, option = "sensitivity", "min_sensitivity"
+
+
 class MaxFalsePositiveRate(Target):
-    rate, option, side = "false_positive_rate", "max_false_positive_rate", "upper"
+    rate, option = "false_positive_rate", "max_false_positive_rate"
+
+    @property
+    def _specificity(self) -> float:
+        return 1 - self.level
 
     def proofs(self, ranking: Ranking) -> list[Proof]:
-        needed = _fewest_right(len(ranking.negatives), 1 - self.level, self.delta)
+        needed = _fewest_right(len(ranking.negatives), self._specificity, self.delta)
         return [self._clearing(needed, ranking)] if needed <= len(ranking.negatives) else []
 
     def best_proof(self, ranking: Ranking) -> Proof:
@@ -119,13 +155,25 @@ class MaxFalsePositiveRate(Target):
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
         negatives = len(ranking.negatives)
         cleared = negatives - ranking.counts(thresholds)[1]
-        return binomial_at_least(scale * cleared, scale * negatives, 1 - self.level) <= self.delta
+        return binomial_at_least(scale * cleared, scale * negatives, self._specificity) <= self.delta
 
     def _clearing(self, count: int, ranking: Ranking) -> Proof:
         negatives = len(ranking.negatives)
         bound = clopper_pearson_upper(negatives - count, negatives, self.delta)
         low = ranking.above(ranking.negatives[count - 1]) if count else ranking.descending[-1]
         return Proof(float(low), math.inf, float(bound))
+
+
+class MinSpecificity(MaxFalsePositiveRate):
+    rate, option = "specificity", "min_specificity"
+
+    @property
+    def _specificity(self) -> float:
+        return self.level
+
+    def _clearing(self, count: int, ranking: Ranking) -> Proof:
+        proof = super()._clearing(count, ranking)
+        return replace(proof, bound=1 - proof.bound)
 
 
 def _fewest_right(n: int, level: float, delta: float) -> int:

@@ -1,0 +1,216 @@
+"""The result of `audit` with `by`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from rademacher.reports.document import Chart, IntervalChart, Report, Table
+from rademacher.reports.numbers import decimals_for
+from rademacher.results.audit import AMONG
+from rademacher.results.base import Bound, Result, result
+from rademacher.wording import counted, listed, percent
+
+_SCREEN_GROUPS, _SCREEN_GAPS = 20, 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupRate:
+    """One measure in one group, and that less the same in `reference`, the largest group."""
+
+    by: str
+    group: str
+    measure: str
+    size: int  # the rows of the measure's denominator
+    rate: float | None  # None if there are none
+    at_least: Bound
+    at_most: Bound
+    reference: str
+    gap: float | None
+    gap_at_least: Bound | None
+    gap_at_most: Bound | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """How much worse `group` is than `other`: a higher rate of errors, or a lower precision."""
+
+    by: str
+    measure: str
+    group: str
+    other: str
+    gap: float
+    at_least: Bound
+    at_most: Bound
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """The highest rate less the lowest, of the groups that have rows for the measure."""
+
+    by: str
+    measure: str
+    gap: float
+    at_least: Bound
+    at_most: Bound
+
+
+@result
+class GroupAudit(Result):
+    """Every bound in it holds together."""
+
+    rates: tuple[GroupRate, ...]
+    gaps: tuple[Gap, ...]
+    worse: tuple[Gap, ...]  # the gaps proved above 0, the highest lower bound first
+    spreads: tuple[Spread, ...]
+    by: tuple[str, ...]
+    n: int
+    confidence: float
+    seed: int
+    notes: tuple[str, ...]
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        table = {field.name: [getattr(row, field.name) for row in self.rates] for field in fields(GroupRate)}
+        plain = {
+            name: [c.value if isinstance(c, Bound) else c for c in cells] for name, cells in table.items()
+        }
+        return plain | {"status": [row.at_least.status for row in self.rates]}
+
+    def report(self) -> Report:
+        blocks: dict[tuple[str, str], list[GroupRate]] = {}
+        for row in self.rates:
+            blocks.setdefault((row.by, row.measure), []).append(row)
+        return Report(
+            title=f"Audit by {listed(self.by)}",
+            verdict=[*self._findings(blocks), *self._empty_groups(blocks), *self.notes],
+            tables=[*map(_rates_table, blocks.values()), *self._gap_tables()],
+            charts=[self._chart(rows) for rows in blocks.values() if any(row.size for row in rows)],
+            assumptions=self.rates[0].at_least.assumes,
+        )
+
+    @property
+    def _shown(self) -> str:
+        return "proved" if self.rates[0].at_least.status == "proved" else "shown to be"
+
+    def _findings(self, blocks: Mapping[tuple[str, str], list[GroupRate]]) -> list[str]:
+        sure = (
+            f"{self.rates[0].at_least.status}, {percent(self.confidence)} confidence, for all bounds together"
+        )
+        if not self.spreads:
+            return [f"All {counted(self.n, 'row')} are in one group, so there is no gap ({sure})."]
+        sentences = []
+        if self.worse:
+            first = self.worse[0]
+            rows, decimals = {row.group: row for row in blocks[first.by, first.measure]}, _decimals([first])
+            here, there = rows[first.group], rows[first.other]
+            sentences.append(
+                f"The {first.measure} is {'lower' if first.measure == 'precision' else 'higher'} where {first.by} is "
+                f"{first.group} than where it is {first.other}, by {first.at_least.phrase(decimals)} on new "
+                f"examples ({sure}). Here it is {here.rate:.{decimals}f} on "
+                f"{counted(here.size, AMONG.get(first.measure, 'row'))}, against {there.rate:.{decimals}f} on "
+                f"{there.size:,}."
+            )
+        else:
+            sentences.append(
+                f"No group is {self._shown} worse than another, on {counted(self.n, 'row')} ({sure})."
+            )
+        for by in self.by:
+            spreads = [spread for spread in self.spreads if spread.by == by]
+            if (unequal := [s.measure for s in spreads if s.at_least > 0]) and len(self.spreads) > 1:
+                sentences.append(f"By {by}, groups are {self._shown} unequal in {listed(unequal, 4)}.")
+            if open_ := [
+                f"{s.at_most.figure(_decimals([s]))} in {s.measure}" for s in spreads if s.at_least <= 0
+            ]:
+                sentences.append(f"By {by}, the rows still allow a gap of up to {listed(open_, 4)}.")
+        return sentences
+
+    def _empty_groups(self, blocks: Mapping[tuple[str, str], list[GroupRate]]) -> list[str]:
+        return [
+            f"Nothing is known of the {measure} where {by} is {listed(empty)}: there is no "
+            f"{AMONG.get(measure, 'row')} to judge by."
+            for (by, measure), rows in blocks.items()
+            if (empty := [row.group for row in rows if not row.size])
+        ]
+
+    def _gap_tables(self) -> list[Table]:
+        def pairs(title: str, gaps: Sequence[Gap], screen_rows: int) -> Table:
+            return Table(
+                title=title,
+                header=("By", "Measure", "Worse", "Better", "Gap", "On new examples"),
+                rows=[(gap.by, gap.measure, gap.group, gap.other, *_gap_cells(gap)) for gap in gaps],
+                align="llllrr",
+                screen_rows=screen_rows,
+            )
+
+        spreads = Table(
+            title="The widest gap between any two groups",
+            header=("By", "Measure", "Gap", "On new examples"),
+            rows=[(spread.by, spread.measure, *_gap_cells(spread)) for spread in self.spreads],
+            align="llrr",
+            screen_rows=0,
+        )
+        unsettled = [gap for gap in self.gaps if gap.at_least <= 0]
+        worse = pairs(f"Gaps {self._shown} above 0", self.worse, _SCREEN_GAPS)
+        return [table for table in (worse, spreads, pairs("Other gaps", unsettled, 0)) if table.rows]
+
+    def _chart(self, rows: list[GroupRate]) -> Chart:
+        by, measure, rows = rows[0].by, rows[0].measure, [row for row in rows if row.size]
+        worse = {gap.group for gap in self.worse if (gap.by, gap.measure) == (by, measure)}
+        rows = _clearest_first(rows)
+        return IntervalChart(
+            title=f"{measure.capitalize()} by {by}, with bounds that hold together",
+            x_label=measure.capitalize(),
+            labels=[row.group for row in rows],
+            values=[row.rate or 0.0 for row in rows],
+            lows=[row.at_least.value for row in rows],
+            highs=[row.at_most.value for row in rows],
+            marked=[row.group in worse for row in rows],
+            marked_label=f"{self._shown.capitalize()} worse than another group",
+            unmarked_label=f"Not {self._shown} worse",
+        )
+
+
+def _clearest_first(rows: list[GroupRate]) -> list[GroupRate]:
+    """Only where some would be cut off: a few groups keep their own order."""
+    if len(rows) <= _SCREEN_GROUPS:
+        return rows
+    return sorted(
+        rows, key=lambda row: row.at_most.value if row.measure == "precision" else -row.at_least.value
+    )
+
+
+def _decimals(rows: Sequence[GroupRate | Gap | Spread]) -> int:
+    return max(decimals_for(row.at_most.value - row.at_least.value) for row in rows)
+
+
+def _interval(low: Bound, high: Bound, decimals: int) -> str:
+    return f"{low.figure(decimals)} to {high.figure(decimals)}"
+
+
+def _gap_cells(gap: Gap | Spread) -> tuple[str, str]:
+    decimals = _decimals([gap])
+    return f"{gap.gap:.{decimals}f}", _interval(gap.at_least, gap.at_most, decimals)
+
+
+def _rates_table(rows: list[GroupRate]) -> Table:
+    first, decimals = rows[0], _decimals(rows)
+    among = f", among {AMONG[first.measure]}s" if first.measure in AMONG else ""
+    return Table(
+        title=f"{first.measure.capitalize()} by {first.by}{among}; gaps are from {first.reference}",
+        header=("Group", "Rows", "Here", "On new examples", "Gap", "On new examples"),
+        rows=[
+            (
+                row.group,
+                f"{row.size:,}",
+                "none" if row.rate is None else f"{row.rate:.{decimals}f}",
+                _interval(row.at_least, row.at_most, decimals),
+                *(
+                    ("", "")
+                    if row.gap_at_least is None or row.gap_at_most is None
+                    else (f"{row.gap:+z.{decimals}f}", _interval(row.gap_at_least, row.gap_at_most, decimals))
+                ),
+            )
+            for row in _clearest_first(rows)
+        ],
+        align="lrrrrr",
+        screen_rows=_SCREEN_GROUPS,
+    )
