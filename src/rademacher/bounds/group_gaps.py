@@ -1,7 +1,7 @@
 """Levels at which the rates of independent groups, and all their gaps, are bounded together.
 
 One group's lower bound and another's upper bound seldom fail by much at once, so a gap need not pay for both in
-full. The proof is in docs/proofs/groups.md.
+full. The proof is in docs/proofs/group_rates.md.
 """
 
 from functools import lru_cache

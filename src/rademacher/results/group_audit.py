@@ -96,7 +96,7 @@ class GroupAudit(Result):
             f"{self.rates[0].at_least.status}, {percent(self.confidence)} confidence, for all bounds together"
         )
         if not self.spreads:
-            return [f"All {counted(self.n, 'row')} are in one group, so there is no gap ({sure})."]
+            return [f"There is only one group, of {counted(self.n, 'row')}, and so no gap ({sure})."]
         sentences = []
         if self.worse:
             first = self.worse[0]

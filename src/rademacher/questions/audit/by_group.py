@@ -20,7 +20,7 @@ from rademacher.results.base import Bound
 from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, Spread
 
 _ALL_PAIRS = 12  # groups; with more, each is set against the largest
-_HELD_OUT = "The model was not fitted to these rows, and the groups were not chosen by looking at the losses."
+_HELD_OUT = "The model was not fitted to these rows, and the groups and any cut points were fixed beforehand."
 
 
 def _relate(
@@ -66,7 +66,7 @@ def audit_groups(
     values = f"is {low:g} or {high:g}" if binary else f"lies between {low:g} and {high:g}"
     bound = partial(
         Bound.by,
-        Method(f"{name} over all groups and gaps", "groups.md#rates-and-gaps"),
+        Method(f"{name} over all groups and gaps", "group_rates.md#rates-and-gaps"),
         confidence=confidence,
         assumes=(*draw.assumes, _HELD_OUT, f"Every loss {values}."),
         premises_hold=not (examples.dependence or caveats),

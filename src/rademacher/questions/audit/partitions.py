@@ -83,7 +83,7 @@ def _partition(column: Column, cuts: Sequence[str]) -> Partition:
             f"that were fixed beforehand, in the form {fixed}."
         )
         return replace(_bands(column, points), caveats=(caveat,))
-    levels = [np.float64(level) if isinstance(level, float) else level for level in coded.levels or ()]
+    levels = column.levels if column.levels is not None else np.array(coded.levels, column.values.dtype)
     return _labelled(name, list(map(value_text, levels)), coded.values)
 
 
