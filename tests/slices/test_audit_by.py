@@ -93,7 +93,8 @@ def test_the_verdict_leads_with_the_strongest_finding_of_any_rate():
     assert all(measure != "error rate" for measure, _, _ in found)
     searched = audit(people(), y="y", predictions="guess", depth=1)
     assert not searched.worse
-    assert str(searched).startswith("The false positive rate is proved worse where race = b")
+    # Its lower bound is 0.056 above the rest, and that of the false positive rate 0.048.
+    assert str(searched).startswith("The false negative rate is proved worse where race = a")
 
 
 def test_a_lower_precision_is_the_worse_one():

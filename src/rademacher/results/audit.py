@@ -115,9 +115,9 @@ class Audit(Result):
 
     @property
     def _strength(self) -> tuple[bool, bool, float]:
-        """Proved before suspected; then by how far the clearest slice's lower bound is above the overall rate."""
+        """Proved before suspected; then by how far the clearest slice's lower bound is above the rest."""
         found = self.worse + self.suspected
-        return bool(self.worse), bool(found), found[0].at_least.value - self.overall if found else 0.0
+        return bool(self.worse), bool(found), found[0].at_least.value - found[0].rest if found else 0.0
 
     def _small_print(self) -> list[str]:
         lines = [f"These are ids, and were not searched: {quoted(self.ids)}."] if self.ids else []
