@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rademacher.results.comparison import Candidate, Challenger, Comparison, Gain
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
+    from rademacher.results.group_audit import GroupAudit
     from rademacher.results.pairs import Pairs
     from rademacher.results.plan import PairedPlan, Plan
     from rademacher.results.probe import Probe
@@ -52,6 +53,7 @@ _HOMES = {
     "Complexity": "results.complexity",
     "DistributionalComplexity": "results.distribution",
     "UniformDeviation": "results.distribution",
+    "GroupAudit": "results.group_audit",
     "PairedPlan": "results.plan",
     "Plan": "results.plan",
     "Probe": "results.probe",
@@ -91,6 +93,7 @@ __all__ = [
     "Confirmation",
     "DistributionalComplexity",
     "Gain",
+    "GroupAudit",
     "InputError",
     "PairedPlan",
     "Pairs",

@@ -10,7 +10,7 @@ from rademacher.data.asking import Doubt, Reading
 from rademacher.data.clustering import correlation
 from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
-from rademacher.data.names import Hint, word_in
+from rademacher.data.names import Hint, word_in, words
 from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
 from rademacher.tables.guess.roles import OTHER_SCALE, Roles, is_named_as_candidate
@@ -138,7 +138,7 @@ def _follows_from(own: Floats, truth: Floats, guess: Floats) -> bool:
     is_telling = (
         np.count_nonzero(own != own[0]) >= 3 and np.count_nonzero(miss) >= 3 and not np.allclose(own, guess)
     )
-    return is_telling and any(
+    return bool(is_telling) and any(
         np.allclose(own, each, atol=1e-3 * np.ptp(own))
         for each in (miss, -miss, abs(miss), miss**2, miss == 0, miss != 0)
     )
