@@ -5,6 +5,13 @@ lm-eval    a Python with lm-eval 0.4.13, transformers, accelerate and distilbert
 inspect    a Python with inspect-ai 0.3.299
 swebench   a Python with swebench 5.0.2
 promptfoo  the promptfoo 0.121 executable
+deepeval   a Python with deepeval 4.3.1
+deepeval-3 a Python with deepeval 3.7.0
+lighteval  a Python with lighteval 0.13.0 and xxhash below 3.6
+helm       a Python with crfm-helm 0.5.16
+ragas      a Python with ragas 0.4.3 and langchain-community below 0.4.2
+mlflow     a Python with mlflow 3.19.0
+langsmith  a Python with langsmith 0.18.5 and pandas
 
 Linux only: the tool runs without a network, since promptfoo sends an event even with telemetry off.
 """
@@ -29,11 +36,12 @@ EVALUATE = (
 )
 ARGUMENTS = {
     "lm-eval": ["with_lm_eval.py"],
-    "inspect": ["with_inspect.py"],
-    "swebench": ["with_swebench.py"],
+    "deepeval-3": ["with_deepeval.py"],
     "promptfoo": EVALUATE.split(),
 }
 SWITCHES = ["HF_HUB_OFFLINE", *(f"PROMPTFOO_DISABLE_{name}" for name in ("TELEMETRY", "UPDATE", "SHARING"))]
+SWITCHES += ["DEEPEVAL_TELEMETRY_OPT_OUT"]
+WORDED_SWITCHES = dict.fromkeys(["RAGAS_DO_NOT_TRACK", "MLFLOW_DISABLE_TELEMETRY", "DO_NOT_TRACK"], "true")
 SOME_TESTS_FAILED = 100  # promptfoo's exit code
 MACHINE_FIELDS = ("pretty_env_info", "traceback", "traceback_ansi")
 ABSOLUTE_PATH = re.compile(r"(?:file://)?/(?:tmp|home|root|usr|opt|var)/[\w./@-]+")
@@ -54,6 +62,10 @@ def copy_scrubbed(source, target):
         with zipfile.ZipFile(source) as archive, zipfile.ZipFile(target, "w") as copy:
             for member in archive.infolist():  # each keeps its compression method
                 copy.writestr(member, json.dumps(scrubbed(archive.read(member).decode())))
+    elif source.suffix == ".parquet":
+        shutil.copy(source, target)
+    elif source.suffix == ".csv":
+        target.write_text(ABSOLUTE_PATH.sub("PATH", source.read_text()))
     elif source.suffix == ".jsonl":
         target.write_text(
             "".join(json.dumps(scrubbed(line)) + "\n" for line in source.read_text().splitlines())
@@ -68,12 +80,15 @@ def main(tool, program):
         out = Path(scratch, "out")
         out.mkdir()
         environment = {**os.environ, **dict.fromkeys(SWITCHES, "1"), "PROMPTFOO_CONFIG_DIR": scratch}
-        command = ["unshare", "--map-root-user", "--net", program, *ARGUMENTS[tool]]
+        environment |= WORDED_SWITCHES
+        arguments = ARGUMENTS.get(tool, [f"with_{tool}.py"])
+        command = ["unshare", "--map-root-user", "--net", program, *arguments]
         if subprocess.run(command, cwd=scratch, env=environment).returncode not in (0, SOME_TESTS_FAILED):
             sys.exit(f"{tool} failed.")
         shutil.rmtree(HERE / "fixtures" / tool, ignore_errors=True)
-        for source in out.rglob("*.*"):
-            copy_scrubbed(source, HERE / "fixtures" / tool / source.relative_to(out))
+        for source in filter(Path.is_file, out.rglob("*.*")):
+            name = str(source.relative_to(out)).replace("|", "_").replace(":", "_")  # for Windows
+            copy_scrubbed(source, HERE / "fixtures" / tool / name)
 
 
 if __name__ == "__main__":

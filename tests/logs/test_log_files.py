@@ -16,12 +16,14 @@ TEXT_LOGS = {
     next(FIXTURES.glob("inspect/epochs/*.json")): {},
     FIXTURES / "promptfoo" / "results.json": {"metric": "score"},
     FIXTURES / "swebench" / "org__weak.run1.json": {},
+    FIXTURES / "deepeval" / "broken.json": {"metric": "Toxicity"},
 }
 each_log = pytest.mark.parametrize("source", TEXT_LOGS, ids=lambda path: path.relative_to(FIXTURES).parts[0])
 
 
 def test_every_fixture_and_folder_is_a_log():
-    assert all(map(is_log, FIXTURES.rglob("*")))
+    tables = {"ragas", "mlflow", "langsmith"}  # known by their columns
+    assert all(is_log(path) for path in FIXTURES.rglob("*") if tables.isdisjoint(path.parts))
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from rademacher.readers.tables.json_tables import is_sidecar
 from rademacher.readers.tables.options import FileOptions
 from rademacher.tables.choices import Choices
 from rademacher.tables.from_frame import frame_table
+from rademacher.tables.guess.run_exports import run_export
 from rademacher.tables.joined import joined_table
 from rademacher.tables.sources import remembered, table_of
 from rademacher.wording import listed
@@ -117,6 +118,11 @@ def read_scores(
     frames = _frames(files, how)
     frames = list(map(_transposed, frames)) if transpose else frames
     frames[0].source = replace(frames[0].source, notes=(*frames[0].source.notes, *notes))
+    if y is None and not (len(frames) == 1 and candidates) and any(run_export(f.names) for f in frames):
+        from rademacher.readers.logs.run_tables import runs_table
+
+        titles = _titles(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
+        return remembered(partial(runs_table, titles, frames), choices, threads)
     build = (
         partial(frame_table, frames[0]) if len(frames) == 1 else partial(joined_table, _titles(files), frames)
     )
@@ -126,7 +132,10 @@ def read_scores(
 def _is_log(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
-    if not (os.path.isdir(source) or plain_name(Path(source)).suffix.lower() in (*JSON_SUFFIXES, ".eval")):
+    if not (
+        os.path.isdir(source)
+        or plain_name(Path(source)).suffix.lower() in (*JSON_SUFFIXES, ".eval", ".parquet")
+    ):
         return False
     from rademacher.readers.logs import is_log
 

@@ -8,21 +8,29 @@ from pathlib import Path
 from rademacher.errors import InputError
 from rademacher.readers.files import files_in
 from rademacher.readers.json_files import JSON_SUFFIXES, opening_text
-from rademacher.readers.logs import inspect_ai, lm_eval, promptfoo, swebench
+from rademacher.readers.logs import deepeval, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
 from rademacher.readers.logs.records import LogScores, Tool
 from rademacher.readers.logs.selection import Instances, Wanted
 from rademacher.wording import listed
 
 __all__ = ["LogScores", "is_log", "read_logs"]
 
-_SUFFIXES = (*JSON_SUFFIXES, ".eval")
+_SUFFIXES = (*JSON_SUFFIXES, ".eval", ".parquet")
 _NAMED_AS_SCORES = re.compile(r"(?i)result|detail|sample|report|eval|score")
-TOOLS = (inspect_ai.TOOL, promptfoo.TOOL, lm_eval.TOOL, swebench.TOOL)
+TOOLS = (
+    inspect_ai.TOOL,
+    promptfoo.TOOL,
+    lm_eval.TOOL,
+    swebench.TOOL,
+    deepeval.TOOL,
+    lighteval.TOOL,
+    helm.TOOL,
+)
 
 
 def is_log(path: str | os.PathLike[str]) -> bool:
     """Whether this file is an evaluation log, or this folder holds one. Reads only the start of a file."""
-    return any(map(_tool_of, files_in(path, _SUFFIXES)))
+    return any(map(_tool_of, _files(path)))
 
 
 def read_logs(
@@ -38,7 +46,7 @@ def read_logs(
     found: dict[Tool, dict[Path, Path]] = {}
     skipped = []
     for path in paths:
-        tools = {file: _tool_of(file) for file in files_in(path, _SUFFIXES)}
+        tools = {file: _tool_of(file) for file in _files(path)}
         logs = [(tool, file) for file, tool in tools.items() if tool]
         skipped += [file.name for file, tool in tools.items() if not tool]
         if not logs:
@@ -59,6 +67,14 @@ def read_logs(
     scores = tool.read(list(files.values()), choices)
     note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
     return scores.noting(note) if skipped else scores
+
+
+def _files(path: str | os.PathLike[str]) -> list[Path]:
+    """DeepEval 3 names a file by the time alone, with no suffix."""
+    files = files_in(path, (*_SUFFIXES, ""))
+    return [
+        file for file in files if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name)
+    ]
 
 
 def _tool_of(file: Path) -> Tool | None:

@@ -19,6 +19,7 @@ from rademacher.readers.logs.records import (
     attributes_of,
     check_headline,
     id_text,
+    judged,
     mean_of,
     text_of,
 )
@@ -98,7 +99,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
     join = partial(
         join_runs,
         notes=notes,
-        measure=", ".join([key or scorer, *sorted(reducers)]),
+        measure=judged(", ".join([key or scorer, *sorted(reducers)]), "model_graded_" in scorer),
         clusters=next(iter(clusters), None),
         dependence="the run stopped early, so its scores decided how many rows there are"
         if is_stopped

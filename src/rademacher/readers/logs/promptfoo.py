@@ -1,9 +1,9 @@
 """promptfoo's .json and .jsonl output. A candidate is a prompt with a provider."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,8 +18,10 @@ from rademacher.readers.logs.records import (
     Tool,
     attributes_of,
     check_headline,
+    judged,
     mean_of,
     not_a_mean,
+    short_id,
 )
 from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.selection import Wanted, choose
@@ -33,7 +35,10 @@ _OPENING = re.compile(
 _ROW_FIELD = re.compile(r'"(?:gradingResult|testCase|vars)"\s*:')
 _LONG_ROW = re.compile(r'"gradingResult"\s*:\s*\{\s*"pass"')
 _ERROR = 2  # the failureReason of a test that could not be graded
-_LONGEST_ID = 80
+_MODEL_GRADED = re.compile(
+    r"(not-)?(\w+-rubric|model-graded-.+|factuality|g-eval|(answer|conversation)-relevance|select-best|pi"
+    r"|context-(faithfulness|recall|relevance)|trajectory:goal-success|classifier|moderation)"
+)
 _REDACTED = "[REDACTED]"
 
 
@@ -44,6 +49,7 @@ class _Row(NamedTuple):
     scores: dict[str, float]  # by metric; empty after an error
     attributes: dict[str, Any]
     hidden: int | None  # its testIdx, if its variables do not tell it apart
+    graders: set[tuple[str, bool]]  # the metric of each assertion, and whether a model grades it
 
 
 def _recognises(path: Path, opening: str) -> bool:
@@ -82,10 +88,16 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
             attributes=attributes_of([row.attributes for row in kept]),
         )
         runs.append(Run(model=name, origin=origin, tasks=[table]))
+    by_model = {
+        is_model
+        for row in every_row
+        for name, is_model in row.graders
+        if metric in (name, "success", "score")
+    }
     return join_runs(
         runs,
         notes,
-        "pass rate" if metric == "success" else metric,
+        judged("pass rate" if metric == "success" else metric, any(by_model), is_partly=not all(by_model)),
         score_range=(0.0, 1.0) if metric == "success" else None,
     )
 
@@ -190,15 +202,29 @@ def _row(result: dict[str, Any], hidden: _HiddenTests) -> _Row:
         scores={} if _has_errored(result) else _scores(result),
         attributes={**shown, **(test.get("metadata") or {})},
         hidden=hidden.note(result) if is_hidden else None,
+        graders=set(_graders(test.get("assert") or _applied(result.get("gradingResult") or {}))),
     )
+
+
+def _applied(grading: dict[str, Any]) -> list[Any]:
+    return [
+        each["assertion"] for each in grading.get("componentResults") or [grading] if each.get("assertion")
+    ]
+
+
+def _graders(assertions: list[Any], outer: tuple[str, ...] = ()) -> Iterator[tuple[str, bool]]:
+    """An assertion in a set counts towards the set's metric too."""
+    for assertion in assertions:
+        names = (*outer, str(assertion.get("metric")))
+        if assertion.get("assert"):
+            yield from _graders(assertion["assert"], names)
+        else:
+            yield from ((name, bool(_MODEL_GRADED.fullmatch(str(assertion.get("type"))))) for name in names)
 
 
 def _test_id(identity: dict[str, Any]) -> str:
     """Each repeat has a testIdx of its own, so a test is known by its variables."""
-    text = json.dumps(identity, sort_keys=True)
-    if len(text) <= _LONGEST_ID:
-        return text
-    return f"{text[: _LONGEST_ID // 2]}... {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return short_id(json.dumps(identity, sort_keys=True))
 
 
 def _has_errored(result: dict[str, Any]) -> bool:

@@ -1,12 +1,16 @@
 """What every tool's logs are read into. Plain Python, since polars hangs in a forked process."""
 
+import hashlib
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from rademacher.arrays import Array
+from rademacher.data.asking import Doubt, Reading
+from rademacher.data.names import Hint, hint, word_in, words
 from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
@@ -18,6 +22,11 @@ from rademacher.wording import inert
 
 _LONGEST_ATTRIBUTE = 200
 _MOST_ATTRIBUTES = 50
+_LONGEST_ID = 80
+_FAULTS = re.compile(
+    r"\b(noise sensitivity|harmful(ness)?|malicious(ness)?|bias(ed)?|nsfw|nudity|watermark|blacked out|leakage|lpips"
+    r"|copyright|bits per byte|distance|value difference|common prefix length|mer)\b"
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +37,7 @@ class LogScores:
     excused: Records | None = None  # with failed repeats treated as by the tool, unless --missing says how
     lower_is_better: bool | None = None
     score_range: Range | None = None
+    direction_doubt: str | None = None  # asked, unless the user gives the direction
 
     def table(self, choices: Choices, n_jobs: int) -> ScoreTable:
         choices.refuse(
@@ -39,6 +49,13 @@ class LogScores:
             else self.lower_is_better
         )
         records = self.excused if self.excused and choices.missing is None else self.records
+        if self.direction_doubt and choices.lower_is_better is None:
+            readings = [
+                Reading("If higher is better", {"lower_is_better": False}),
+                Reading("If lower is better", {"lower_is_better": True}),
+            ]
+            doubts = [Doubt(self.direction_doubt, readings, grave=True)]
+            records, lower = replace(records, context=replace(records.context, doubts=doubts)), None
         return records.table(
             choices.over(Choices(score_range=self.score_range, lower_is_better=lower)), n_jobs
         )
@@ -92,6 +109,23 @@ def text_of(value: Any) -> str:
 
 def id_text(value: Any) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else text_of(value)
+
+
+def short_id(text: str) -> str:
+    if len(text) <= _LONGEST_ID:
+        return text
+    return f"{text[: _LONGEST_ID // 2]}... {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+def is_loss(metric: str) -> bool:
+    """By its name, for tools that do not say. The accuracy of finding errors is no loss."""
+    name = _FAULTS.sub("loss", " ".join(words(metric)))
+    return names_a_loss(name) and not hint(word_in(name, Hint.LOSS | Hint.GAIN)) & Hint.GAIN
+
+
+def judged(measure: str, is_judged: bool, *, is_partly: bool = False) -> str:
+    """A bound on a judge's score says nothing of what people would give."""
+    return f"{measure}, {'partly ' * is_partly}as a model judged it" if is_judged else measure
 
 
 def attributes_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[str | None]]:

@@ -72,6 +72,13 @@ def join_runs(
     return LogScores(records=Records(examples, candidates, scores, context), **known)
 
 
+def uneven_repeats(runs: Sequence[Run]) -> list[str]:
+    """A caveat, where examples are known by their input and the tool's average counts some of them twice."""
+    uneven = [run.model for run in runs if len({*Counter(run.tasks[0].ids).values()}) > 1]
+    text = f"Some inputs recur in {listed(uneven)}. Each counts once, so a score may differ from the tool's average."
+    return [text] * bool(uneven)
+
+
 def _without_reruns(runs: Sequence[Run], caveats: list[str]) -> list[Run]:
     """A run of some of the tasks replaces earlier scores on them. Runs of all the tasks compete."""
     kept = {}

@@ -51,5 +51,17 @@ def choose_tasks(
     return chosen
 
 
+def choose_metric(
+    offers: Sequence[tuple[str, Iterable[str]]], wanted: str | None, tool: str
+) -> tuple[str, set[str], list[str]]:
+    """From the task and the metrics of each file: the metric, the tasks that have it, and notes that say so."""
+    metric = choose("metric", (name for _, names in offers for name in names), wanted)
+    tasks = {task for task, names in offers if metric in names}
+    notes = [f"The score is {tool}'s {metric}."]
+    if without := sorted({task for task, _ in offers} - tasks):
+        notes.append(f"Left out, for lack of the metric {metric}: {listed(without)}.")
+    return metric, tasks, notes
+
+
 def _quoted(names: list[str]) -> str:
     return listed([repr(name) for name in names], _MOST_LISTED)

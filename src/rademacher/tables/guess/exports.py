@@ -10,6 +10,7 @@ from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.names import position_of, quoted
 from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
+from rademacher.tables.guess.run_exports import refuse_metrics_as_candidates
 
 _MOST_COLUMNS = 2000
 _SPLIT = re.compile(r"split(\d+)_test_(.+)")
@@ -31,6 +32,10 @@ _REFUSED = {
     "MLflow's runs": (("run_id|Run ID", "start_time|Start Time", "status|Status"), _AVERAGES),
     "Weights & Biases' runs": (("Name", "State", "Runtime|Created|Sweep"), _AVERAGES),
     "promptfoo's table": (("Status", "Grader Reason"), "Export JSON instead: promptfoo eval -o results.json"),
+    "lighteval's details": (
+        (r"doc\.query", r"metric\..+"),
+        "Give its output folder, with the files' own names",
+    ),
 }
 
 
@@ -41,6 +46,8 @@ def as_examples(frame: Frame, choices: Choices) -> tuple[Frame, Choices]:
     names = [str(name) for name in frame.names]
     if "split0_test_" in "".join(names) and not choices.score_column:
         return _folds(frame.whole(), names, choices.metric), replace(choices, metric=None)
+    if choices.y is None and not (choices.candidates or choices.score_column):
+        refuse_metrics_as_candidates(names)
     lines = "\n".join(names)
     for export, (patterns, advice) in _REFUSED.items():
         if all(re.search(f"^({pattern})$", lines, re.MULTILINE) for pattern in patterns):
