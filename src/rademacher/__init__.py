@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from rademacher.questions.threshold import threshold
     from rademacher.readers.scores import read_scores
     from rademacher.results.audit import Audit
+    from rademacher.results.backtest import Backtest
     from rademacher.results.base import Bound, Result
     from rademacher.results.certificate import Certificate
     from rademacher.results.comparison import Candidate, Comparison, Gain
@@ -40,6 +41,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {
     "Audit": "results.audit",
+    "Backtest": "results.backtest",
     "Bound": "results.base",
     "Result": "results.base",
     "Certificate": "results.certificate",
@@ -79,6 +81,7 @@ _HOMES = {
 
 __all__ = [
     "Audit",
+    "Backtest",
     "Bound",
     "Candidate",
     "Certificate",

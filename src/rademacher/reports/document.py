@@ -62,6 +62,7 @@ class CurveChart:
     x_label: str
     y_label: str
     curves: Sequence[Curve]
+    crowd: Sequence[Curve] = ()  # thin grey lines behind the curves, under the label of the first
     log_x: bool = False
     x_names: Sequence[str] | None = None  # names for x = 0, 1, 2, ... when x is not a number
     markers: Sequence[Marker] = ()

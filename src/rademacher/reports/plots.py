@@ -66,7 +66,8 @@ def _frame(axes: "Axes", panel: Panel) -> None:
 
 
 def _line_style(pen: Pen) -> dict[str, Any]:
-    return {"color": pen.colour, "linewidth": 1.5, "linestyle": (0, pen.dashes) if pen.dashes else "-"}
+    width = 0.5 if pen.thin else 1.5
+    return {"color": pen.colour, "linewidth": width, "linestyle": (0, pen.dashes) if pen.dashes else "-"}
 
 
 def _dot_style(axes: "Axes", pen: Pen, marker: str = "o") -> dict[str, Any]:

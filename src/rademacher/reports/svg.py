@@ -86,8 +86,8 @@ def _path(xs: Array, ys: Array) -> str:
 
 
 def _stroke(pen: Pen) -> str:
-    dashes = " ".join(map(str, pen.dashes)) or "none"
-    return f'fill="none" stroke="{pen.colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+    dashes, width = " ".join(map(str, pen.dashes)) or "none", 0.6 if pen.thin else 2
+    return f'fill="none" stroke="{pen.colour}" stroke-width="{width}" stroke-dasharray="{dashes}"'
 
 
 def _dot(pen: Pen, x: str, y: str) -> str:

@@ -8,6 +8,8 @@ from rademacher.bounds.method import Status
 from rademacher.data.asking import Doubt
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
+from rademacher.results.backtest import Backtest
+from rademacher.results.backtest_report import with_backtest
 from rademacher.results.base import Bound, RademacherBound, Result, result
 
 
@@ -64,6 +66,7 @@ class Comparison(Result):
     could_be_best: tuple[Hashable, ...]
     could_be_best_status: Status
     baseline: Gain | None
+    backtest: Backtest | None
     complexity: float
     rademacher: RademacherBound | None
     metric: str
@@ -95,7 +98,8 @@ class Comparison(Result):
     def report(self) -> Report:
         from rademacher.results.comparison_report import comparison_report
 
-        return comparison_report(self)
+        report = comparison_report(self)
+        return with_backtest(report, self, self.backtest) if self.backtest else report
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         return {

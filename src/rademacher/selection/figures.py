@@ -11,8 +11,11 @@ from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Status
 from rademacher.draws.batches import Draws
 from rademacher.evidence.base import Budget, Evidence, Floor
+from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.comparison import Candidate, Gain
+from rademacher.selection.backtest.figures import backtest
+from rademacher.selection.backtest.returns import Returns
 from rademacher.selection.best_set import could_be_best, pair_test
 from rademacher.selection.flips import flip_coins
 from rademacher.selection.luck import estimated_luck
@@ -127,6 +130,9 @@ class Figures:
         ranks = 1 + np.searchsorted(evidence.gaps[order], evidence.gaps[order])
         columns = ranks.tolist(), evidence.values[order].tolist(), self._kept[order].tolist()
         return tuple(map(Candidate, self.named(order), *columns, *self._ends(proof), *self._ends(estimate)))
+
+    def backtest(self, returns: Returns) -> Backtest | None:
+        return backtest(returns, self.evidence, self._flips, self._baseline, self._draws)
 
     def leads_by_chance(self) -> tuple[float, ...]:
         return tuple((self._flips.lead_by_chance[:_DRAWS_KEPT_FOR_THE_CHART] * self._scale.width).tolist())

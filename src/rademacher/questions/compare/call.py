@@ -18,6 +18,7 @@ from rademacher.questions.compare import assumptions
 from rademacher.questions.compare.folds import allowing_for_folds
 from rademacher.questions.compare.prices import as_returns
 from rademacher.results.comparison import Comparison, NewGroups
+from rademacher.selection.backtest.returns import Returns
 from rademacher.selection.figures import Figures
 from rademacher.tables.doubts import settled
 from rademacher.tables.sources import as_score_table
@@ -150,6 +151,7 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
     if time_series is None:
         time_series = sharpe or source.in_time(may_wander=not rows.binary)
     periods = yearly_periods(settings.periods_per_year, source.dates) if sharpe else None
+    returns = Returns(source, rows, periods)
     if periods is not None:
         rows = load(sharpe_contributions(source, rows, periods), draws.n_jobs)
     budget = Budget(settings.delta, tried)
@@ -185,6 +187,7 @@ def _comparison(settings: _Settings, source: ScoreTable) -> Comparison:
         could_be_best=figures.could_be_best(),
         could_be_best_status=figures.set_status(),
         baseline=figures.gain(),
+        backtest=figures.backtest(returns),
         complexity=figures.complexity,
         rademacher=figures.rademacher(),
         metric=settings.metric,

@@ -39,7 +39,7 @@ _OVERVIEW_STRIPS = 150
 _HISTOGRAM_BARS = 40
 _CURVE_STRETCHES = 250
 _MOST_DOTTED = 25  # a curve with more points is a bare line
-_MARKED, _UNMARKED = Pen(COLOURS[0]), Pen(GREY, hollow=True)
+_MARKED, _UNMARKED, _CROWD = Pen(COLOURS[0]), Pen(GREY, hollow=True), Pen(GREY, thin=True)
 
 
 def panels_of(charts: Sequence[Chart]) -> list[Panel]:
@@ -183,19 +183,21 @@ def _histogram(chart: Histogram) -> Panel:
 
 
 def _curves(chart: CurveChart) -> Panel:
+    every = [*chart.curves, *chart.crowd]
     if chart.x_names:
         x = named_axis(chart.x_label, chart.x_names)
     else:
         make_axis = log_axis if chart.log_x else linear_axis
-        x = make_axis(chart.x_label, _places(chart.markers), *(curve.xs for curve in chart.curves))
-    heights = (part for curve in chart.curves for part in (curve.ys, curve.lows, curve.highs))
+        x = make_axis(chart.x_label, _places(chart.markers), *(curve.xs for curve in every))
+    heights = (part for curve in every for part in (curve.ys, curve.lows, curve.highs))
     y = linear_axis(chart.y_label, *(part for part in heights if part is not None))
-    shapes: list[Shape] = []
+    shapes: list[Shape] = [Line(_CROWD, np.array(curve.xs), np.array(curve.ys)) for curve in chart.crowd]
     legend = []
     for index, curve in enumerate(chart.curves):
         pen = Pen(COLOURS[index % len(COLOURS)], DASHES[index % len(DASHES)])
         shapes += _curve_shapes(curve, pen, x)
         legend.append(Key(curve.label, pen, "dot" if len(curve.xs) == 1 else "line"))
+    legend += [Key(curve.label, _CROWD, "line") for curve in chart.crowd[:1]]
     shapes.sort(key=lambda shape: (Areas, Line, Dots).index(type(shape)))
     return Panel(title=chart.title, x=x, y=y, shapes=shapes, legend=legend)
 

@@ -19,6 +19,7 @@ class Pen:
     colour: str
     dashes: tuple[int, ...] = ()
     hollow: bool = False  # for dots
+    thin: bool = False  # for lines
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What follows for the best of many trading strategies, beyond its bounds."""
