@@ -8,6 +8,8 @@ from rademacher.bounds.method import Status
 from rademacher.data.asking import Doubt
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
+from rademacher.results.backtest import Backtest
+from rademacher.results.backtest_report import with_backtest
 from rademacher.results.base import Bound, RademacherBound, Result, result
 from rademacher.results.pairs import Order, Pairs
 
@@ -107,6 +109,7 @@ class Comparison(Result):
     ranks_status: Status
     baseline: Gain | None
     challenger: Challenger | None
+    backtest: Backtest | None
     complexity: float | None
     rademacher: RademacherBound | None
     metric: str
@@ -188,7 +191,8 @@ class Comparison(Result):
     def report(self) -> Report:
         from rademacher.results.comparison_report import comparison_report
 
-        return comparison_report(self)
+        report = comparison_report(self)
+        return with_backtest(report, self, self.backtest) if self.backtest else report
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         """With `by`, the overall ranking comes first, with no task."""

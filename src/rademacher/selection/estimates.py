@@ -1,5 +1,7 @@
 """The figures without a proof: each is one candidate's own bound, at the level that the sign draws measure."""
 
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +20,8 @@ class Estimates:
     """A figure is None where the noise gives no estimate."""
 
     def __init__(self, noise: Noise, budget: Budget, named: Named, draws: Draws) -> None:
-        self._noise, self._budget, self._width = noise, budget, noise.residuals.width
+        self.noise, self.budget, self._width = noise, budget, noise.residuals.width
+        self._allows_for_unseen = True
         self.flips = flip_coins(noise, budget, named, draws)
 
     def winner_floor(self, winners: Integers) -> Floor | None:
@@ -30,8 +33,8 @@ class Estimates:
     def winner_gain(self, chosen: Integers, baseline: int) -> Floor | None:
         if not chosen.size:
             return (
-                Floor(0.0, self._noise.gain_method)
-                if self._noise.can_estimate(self._noise.spreads.own[chosen])
+                Floor(0.0, self.noise.gain_method)
+                if self.noise.can_estimate(self.noise.spreads.own[chosen])
                 else None
             )
         return self._gain(chosen, baseline, self.flips.gain_error, self._width - 1)
@@ -41,34 +44,42 @@ class Estimates:
         errors = self.flips.challenger_gain_error
         return self._gain(np.array([first]), second, errors if is_challenger else -errors, 1)
 
+    def at(self, delta: float) -> "Estimates":
+        """From the same draws, at another confidence, and with no allowance for units that did not show."""
+        other = copy(self)
+        other.budget, other._allows_for_unseen = replace(self.budget, delta=delta), False
+        return other
+
     def limits(self) -> tuple[Floats, Floats]:
-        level = self._level(self.flips.largest_error, self._noise.spreads.own, self._width, 3, sides=2)
-        lows, highs = self._noise.limits(level)
+        level = self._level(self.flips.largest_error, self.noise.spreads.own, self._width, 3, sides=2)
+        lows, highs = self.noise.limits(level)
         return np.minimum(lows, self._unseen), highs
 
     @cached_property
     def _unseen(self) -> Floats:
-        return self._noise.unseen_floors(self._budget.delta)
+        return self.noise.unseen_floors(self.budget.delta)
 
     def _floor(self, chosen: Integers, errors: Floats, listed: int) -> Floor | None:
-        if not self._noise.can_estimate(spread := self._noise.spreads.own[chosen]):
+        if not self.noise.can_estimate(spread := self.noise.spreads.own[chosen]):
             return None
-        floors = self._noise.floors(chosen, self._level(errors, spread, listed, roughness=1))
-        return Floor(float(np.minimum(floors, self._unseen[chosen]).min()), self._noise.method)
+        floors = self.noise.floors(chosen, self._level(errors, spread, listed, roughness=1))
+        if self._allows_for_unseen:
+            floors = np.minimum(floors, self._unseen[chosen])
+        return Floor(float(floors.min()), self.noise.method)
 
     def _gain(self, chosen: Integers, baseline: int, errors: Floats, listed: int) -> Floor | None:
-        noise, first = self._noise, int(chosen[0])
+        noise, first = self.noise, int(chosen[0])
         if not noise.can_estimate(spread := noise.spreads.against(baseline)[chosen]):
             return None
         gain = noise.residuals.gaps[baseline] - noise.residuals.gaps[first]
         floor = noise.gain_floor(chosen, baseline, self._level(errors, spread, listed, roughness=3))
-        return Floor(
-            min(floor, gain - noise.unseen_loss(first, baseline, self._budget.delta)), noise.gain_method
-        )
+        if self._allows_for_unseen:
+            floor = min(floor, gain - noise.unseen_loss(first, baseline, self.budget.delta))
+        return Floor(floor, noise.gain_method)
 
     def _level(self, errors: Floats, spread: Spread, listed: int, roughness: float, sides: int = 1) -> float:
         """The level at which one candidate's bound pays for `listed` correlated ones and for the unlisted."""
-        delta, unlisted = self._budget.delta / sides, self._budget.n_tried - self._width
-        quantile, least = upper_quantile(errors, self._budget.delta), widest_level(listed, delta)
-        level = min(self._noise.level(quantile, least, spread, roughness, sides), delta)
+        delta, unlisted = self.budget.delta / sides, self.budget.n_tried - self._width
+        quantile, least = upper_quantile(errors, self.budget.delta), widest_level(listed, delta)
+        level = min(self.noise.level(quantile, least, spread, roughness, sides), delta)
         return float(1 / (1 / level + unlisted / delta))

@@ -11,9 +11,12 @@ from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Side, Status
 from rademacher.draws.batches import Draws
 from rademacher.evidence.base import Budget, Evidence, Floor
+from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.comparison import Candidate, Challenger, Gain
 from rademacher.results.pairs import Order
+from rademacher.selection.backtest.figures import backtest
+from rademacher.selection.backtest.returns import Returns
 from rademacher.selection.best_set import could_be_best, pair_test
 from rademacher.selection.estimates import Estimates
 from rademacher.selection.flips import Named
@@ -70,6 +73,11 @@ class Figures:
     def leads_by_chance(self) -> tuple[float, ...]:
         leads = self._estimates.flips.lead_by_chance if self._estimates else np.empty(0)
         return tuple((leads[:_DRAWS_KEPT_FOR_THE_CHART] * self._scale.width).tolist())
+
+    def backtest(self, returns: Returns | None) -> Backtest | None:
+        if returns is None or self._estimates is None:
+            return None
+        return backtest(returns, self.evidence, self._estimates, self._named.baseline, self._draws)
 
     def could_be_best(self) -> tuple[Hashable, ...]:
         return self.named(self.evidence.ranking[self._kept[self.evidence.ranking]])

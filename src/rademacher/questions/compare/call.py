@@ -208,6 +208,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         ranks_status=figures.order.status,
         order=figures.order,
         baseline=figures.gain(),
+        backtest=figures.backtest(scoring.returns),
         challenger=challenger,
         average=average,
         has_uneven_gaps=source.has_uneven_gaps,

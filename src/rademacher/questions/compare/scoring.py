@@ -22,6 +22,7 @@ from rademacher.evidence.partial import measured_with_gaps
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_periods
 from rademacher.evidence.units import why_dependent
+from rademacher.selection.backtest.returns import Returns
 from rademacher.tables.missing import Census
 
 MAX_HELD_CELLS = 500_000_000
@@ -62,6 +63,7 @@ class Scoring:
     source: ScoreTable
     evidence: Callable[[ScoreTable], Evidence]  # from `source`, or from it with other groups
     periods_per_year: float | None = None
+    returns: Returns | None = None  # the table, if it could be a backtest
 
 
 def scored(source: ScoreTable, settings: Settings) -> Scoring:
@@ -85,10 +87,12 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         return _with_gaps(source, census, settings)
     rows = load(source, settings.draws.n_jobs)
     if settings.metric == "sharpe":
-        return _by_sharpe_ratio(source, settings)
+        scoring = _by_sharpe_ratio(source, settings)
+        return replace(scoring, returns=Returns(source, rows, scoring.periods_per_year))
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
     time_series = _is_in_time(source, settings, may_wander=not rows.binary)
-    return Scoring(source, partial(of_means, rows=rows, scale=scale, time_series=time_series))
+    evidence = partial(of_means, rows=rows, scale=scale, time_series=time_series)
+    return Scoring(source, evidence, returns=Returns(source, rows, None))
 
 
 def _scale(source: ScoreTable, settings: Settings, lowest: float, highest: float, binary: bool) -> Scale:
