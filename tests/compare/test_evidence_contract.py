@@ -52,6 +52,10 @@ KINDS = {
         {"by": np.arange(90) < 20, "average": "macro"},
     ),
     "judged": lambda rng: judged(rng, rng.random((400, 4)) < 0.7),
+    "growing": lambda rng: (rng.random((80, 4)) < 0.7, {"looks": "any"}),
+    "R²": lambda rng: (lambda y: (y[:, None] + rng.normal(0, 0.3**0.5, (80, 4)), {"y": y, "metric": "r2"}))(
+        rng.normal(size=80)
+    ),
     "unbounded": lambda rng: (rng.normal(0.7, 2, (80, 4)), {}),
     "Sharpe": lambda rng: (rng.normal(0.7, 1, (200, 4)), {"metric": "sharpe", "periods_per_year": 1}),
 }

@@ -271,3 +271,33 @@ class TestJudges:
         assert first.could_be_best == ("a",)
         with pytest.raises(InputError, match="a column for each candidate"):
             compare(wide, human="a_people", exclude="b_people")
+
+
+class TestLooks:
+    def test_planned_looks_share_the_budget(self, save, run):
+        scores = coins(300, [0.8, 0.7])
+        result = compare(scores, looks=5)
+        assert (result.proved.value, result.confidence) == (
+            pytest.approx(compare(scores, confidence=0.99).proved.value),
+            0.95,
+        )
+        assert (
+            json.loads(
+                run("compare", save({"a": scores[:, 0], "b": scores[:, 1]}), "--looks", 5, "--json").stdout
+            )["looks"]
+            == 5
+        )
+        assert any("fixed beforehand" in premise for premise in compare(scores).proved.assumes)
+
+    def test_any_number_of_looks_is_a_mixture_of_fixed_stakes(self):
+        scores = coins(300, [0.8, 0.7])
+        result = compare(scores, looks="any")
+        wealth = [
+            np.prod(1 - stake + stake * scores[:, 0] / result.proved.value)
+            for stake in 0.8 * 0.5 ** np.arange(12)
+        ]
+        assert np.mean(wealth) == pytest.approx(2 / 0.05, rel=1e-4)
+        assert (result.calibrated, result.rademacher) == (None, None)
+        assert result.luck >= 0
+        with pytest.raises(InputError, match="number of looks"):
+            compare(scores * 3.5, looks="any")

@@ -260,7 +260,7 @@ def test_compas(run, real_data):
     [
         (["cat", "cat", "cat", "dog"], ["cat", "cat", "Cat", "dog"], "look like one label"),
         ([1, 1, 0, 0], [1.0, 0.9, 0.0, 0.0], "hold '0.9'"),  # a forest's probabilities
-        ([1, 1, 1, -1], [1, 1, 1, 0], "hold '0'"),
+        ([1, 1, 1, -1], [1, 1, 1, 0], "predictions are '1', '0'"),
     ],
 )
 def test_right_predictions_in_another_form_are_not_counted_as_errors(y, predictions, message):

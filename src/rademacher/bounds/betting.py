@@ -41,6 +41,18 @@ class Stakes:
         stakes = _best_stakes(payoffs)
         return np.log1p(stakes * payoffs).sum(axis=0)
 
+    def lower(self, values: Floats, delta: float) -> float:
+        """The largest mean that the grid of stakes rules out."""
+        assert self.shares is not None
+        order = np.lexsort(
+            (self.shares, values)
+        )  # so that not even rounding depends on the order of the rows
+        values, stakes = values[order, None], Stakes(self.n, self.shares[order], self.grid)
+        ruled_out = _largest_ruled_out(
+            lambda mean: stakes.log_wealth(values / mean - 1) >= -log(delta), values.max(axis=0)
+        )
+        return float(ruled_out[0])
+
     def least_log_wealth(self, totals: Floats, squares: Floats) -> Floats:
         """A floor under `log_wealth` from the sum of the scaled payoffs and the sum of their squares.
 
@@ -66,14 +78,9 @@ def betting_lower(scores: ArrayLike, delta: float, weights: ArrayLike | None = N
     The scores share one mean. With `weights`, fixed in advance, they need not: it bounds the weighted mean.
     """
     values = np.asarray(scores, np.float64)
-    stakes, target = Stakes(len(values)) if weights is None else Stakes.for_unlike_rows(weights), -log(delta)
-    if stakes.shares is None:
-        return _equal_weights_lower(np.sort(values), target)
-    order = np.lexsort((stakes.shares, values))  # so that not even rounding depends on the order of the rows
-    values, stakes = values[order, None], Stakes(stakes.n, stakes.shares[order], stakes.grid)
-    return float(
-        _largest_ruled_out(lambda mean: stakes.log_wealth(values / mean - 1) >= target, values.max(axis=0))[0]
-    )
+    if weights is None:
+        return _equal_weights_lower(np.sort(values), -log(delta))
+    return Stakes.for_unlike_rows(weights).lower(values, delta)
 
 
 def moment_lower(

@@ -29,6 +29,7 @@ from rademacher.cli.options import confidence_option, draw_options, score_option
 @click.option(
     "--attempts", metavar="N|COLUMN", help="With --pass-at: scores count successes in so many attempts."
 )
+@click.option("--looks", metavar="K|any", help="The table is still growing, and you will look this often.")
 @click.option("--pairs", is_flag=True, default=None, help="Show who beats whom, in place of the ranking.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Candidates tried in all, listed or not."
@@ -86,6 +87,8 @@ def compare(request: Request) -> Answer:
 
     options, needed = request.options, request.taken(*GATES)
     check_gates(needed, "baseline" in options)
+    if options.get("looks", "").isdecimal():
+        options["looks"] = int(options["looks"])
     shows_pairs = request.take("pairs")
     own = request.taken("metric") if options.get("metric") in ("mean", "sharpe") else {}
     own |= {name: options[name] for name in ["lower_is_better"] if name in options}

@@ -90,6 +90,7 @@ class Evidence:
     proofs: Proofs | None
     why_no_proof: str | None
     noise: Noise | None
+    holds_at_any_size: bool = False  # the proofs do, and nothing else
     about: str = ""  # words that narrow "new rows"
     errors: Floats | None = None  # standard errors, where there are no rows to draw signs for
 

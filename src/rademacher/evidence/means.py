@@ -2,6 +2,7 @@
 
 from rademacher.classes.tables.base import Table
 from rademacher.data.score_table import ScoreTable
+from rademacher.evidence.anytime import AnytimeProofs
 from rademacher.evidence.base import Evidence, Proofs
 from rademacher.evidence.binary import BinaryNoise, BinaryProofs
 from rademacher.evidence.bounded import BoundedNoise, BoundedProofs
@@ -16,10 +17,13 @@ from rademacher.evidence.weighted import WeightedProofs
 _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 
 
-def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -> Evidence:
+def of_means(
+    source: ScoreTable, rows: Table, scale: Scale, time_series: bool, at_any_size: bool = False
+) -> Evidence:
     residuals = pooled(rows, source, scale, time_series)
     dependence = why_dependent(source, time_series, "" if scale.bounded else " and declare a --range")
     why_no_proof = dependence or (None if scale.bounded else why_no_range(scale))
+    at_any_size = at_any_size and not why_no_proof and residuals.unit == "row" and not source.range_premise
     return Evidence(
         scale=scale,
         values=rows.means,
@@ -32,7 +36,8 @@ def of_means(source: ScoreTable, rows: Table, scale: Scale, time_series: bool) -
             range_premise(source, scale, is_binary=residuals.are_binary),
             units_premise(residuals, not dependence),
         ),
-        proofs=None if why_no_proof else proofs_for(residuals),
+        proofs=None if why_no_proof else AnytimeProofs(residuals) if at_any_size else proofs_for(residuals),
+        holds_at_any_size=at_any_size,
         why_no_proof=why_no_proof,
         noise=noise_for(residuals),
     )

@@ -33,6 +33,7 @@ class Measured:
     raised: Floats | None = None
     proofs: Callable[[Scale], Proofs] | None = None  # for independent rows
     why_no_proof: str = "none is known for this metric."
+    unbounded_noise: Callable[[Residuals], Noise] = UnboundedNoise  # if there are no such rows
     is_pooled: bool = False  # a row of `effects` stands for several of the data's
     premises: tuple[str, ...] = ()
     about: str = ""  # what narrows the population, such as the labels that were seen
@@ -61,7 +62,7 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
         why_no_proof = (
             "this one needs independent rows, and these are in groups. One row of each group would give one."
         )
-    noise: Noise = UnboundedNoise(residuals)
+    noise = found.unbounded_noise(residuals)
     if found.lowered is not None and found.raised is not None:
         noise = ExtremeRowsNoise(residuals, (found.lowered, found.raised), is_calibrated=not found.is_pooled)
     return Evidence(

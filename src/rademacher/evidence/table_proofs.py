@@ -63,7 +63,7 @@ class TableProofs(Proofs):
         )
         return Floor(2 * self._least(chosen, halves, moments, level) - 1, method)
 
-    def complexity_floor(self, complexity: float, n_draws: int, delta: float) -> Floor:
+    def complexity_floor(self, complexity: float, n_draws: int, delta: float) -> Floor | None:
         """The number of rows alone picks the form."""
         residuals, merits = self.residuals, self.residuals.merits
         if residuals.unit == "row" and self.n >= VARIANCE_AWARE_FROM:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from rademacher.arrays import Array, Floats
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.method import Method
 from rademacher.draws.sources import DrawnSigns
@@ -74,3 +74,19 @@ class UnboundedNoise(MeanNoise):
 
     def _floors(self, merits: Floats, spread: Spread, level: float) -> Floats:
         return merits - student_quantile(min(level, 0.49), self.freedom) * spread.errors
+
+
+class ShortfallNoise(UnboundedNoise):
+    """For 1 less a ratio of two positive means, such as R². The logarithm of the ratio is the nearer to normal."""
+
+    def floors(self, chosen: Integers, level: float) -> Floats:
+        return self._stretched(self.residuals.merits[chosen], super().floors(chosen, level))
+
+    def limits(self, level: float) -> tuple[Floats, Floats]:
+        lows, highs = super().limits(level)
+        return self._stretched(self.residuals.merits, lows), np.minimum(highs, 1)
+
+    @staticmethod
+    def _stretched(merits: Floats, floors: Floats) -> Floats:
+        ratios = np.maximum(1 - merits, 1e-300)
+        return np.minimum(floors, 1 - ratios * np.exp(np.minimum((merits - floors) / ratios, 30)))

@@ -4,6 +4,7 @@ import numpy as np
 
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.unbounded import ShortfallNoise
 from rademacher.metrics.base import Metric, Sample
 
 
@@ -19,7 +20,8 @@ def _r2(sample: Sample) -> Measured:
     squares, spread = (sample.guesses - sample.truth[:, None]) ** 2, (sample.truth - sample.truth.mean()) ** 2
     unexplained = squares.mean(axis=0) / spread.mean()
     return Measured(
-        table_of_effects(1 - unexplained, (np.outer(spread, unexplained) - squares) / spread.mean())
+        table_of_effects(1 - unexplained, (np.outer(spread, unexplained) - squares) / spread.mean()),
+        unbounded_noise=ShortfallNoise,
     )
 
 

@@ -122,6 +122,7 @@ class Comparison(Result):
     unit: str
     n_units: int
     n_tried: int
+    looks: int | str | None
     confidence: float
     n_draws: int
     seed: int | None

@@ -45,7 +45,9 @@ class Figures:
         self._scale, self._proofs, self._names = evidence.scale, evidence.proofs, names
         self._named, self._budget, self._draws = named, budget, draws
         self._shared: dict[str, Any] = {"confidence": confidence, "premises_hold": evidence.are_independent}
-        self._estimates = Estimates(evidence.noise, budget, named, draws) if evidence.noise else None
+        estimates = Estimates(evidence.noise, budget, named, draws) if evidence.noise else None
+        self._flips = estimates.flips if estimates else None
+        self._estimates = None if evidence.holds_at_any_size else estimates
         self.proved, self.calibrated = self._on_score(
             self._proofs.winner_floor(evidence.co_winners, budget) if self._proofs else None,
             self._estimates.winner_floor(evidence.co_winners) if self._estimates else None,
@@ -64,14 +66,10 @@ class Figures:
         )
 
     def complexity(self) -> float | None:
-        return (
-            float(self._estimates.flips.best_about_field.mean() * self._scale.width)
-            if self._estimates
-            else None
-        )
+        return float(self._flips.best_about_field.mean() * self._scale.width) if self._flips else None
 
     def leads_by_chance(self) -> tuple[float, ...]:
-        leads = self._estimates.flips.lead_by_chance if self._estimates else np.empty(0)
+        leads = self._flips.lead_by_chance if self._flips else np.empty(0)
         return tuple((leads[:_DRAWS_KEPT_FOR_THE_CHART] * self._scale.width).tolist())
 
     def backtest(self, returns: Returns | None) -> Backtest | None:

@@ -32,6 +32,21 @@ def handling(evidence: Evidence, source: ScoreTable) -> tuple[str, ...]:
     return f"Compared {taken}. Not candidates: {listed(reasons, _MOST_REASONS)}.", *source.notes
 
 
+def looking(looks: int | str | None) -> str:
+    if looks is None:
+        return (
+            "The number of rows was fixed beforehand. If you look as the table grows, pass --looks (looks=)."
+        )
+    times = (
+        "any number of times"
+        if looks == "any"
+        else f"at most {counted(int(looks), 'time')}, at sizes fixed beforehand"
+    )
+    return (
+        f"You look {times}, with the same candidates, and rows arrive in an order unrelated to their scores."
+    )
+
+
 def selection(evidence: Evidence, n_tried: int) -> str:
     unlisted = n_tried - evidence.width
     tried = (

@@ -39,6 +39,7 @@ def compare(
     pass_at: int | None = None,
     attempts: int | str | None = None,
     n_tried: int | None = None,
+    looks: int | Literal["any"] | None = None,
     time_series: bool | None = None,
     metric: str | Callable[[Any, Any], Any] = "mean",
     periods_per_year: float | None = None,
@@ -79,6 +80,7 @@ def compare(
         groups: A column name, or a label for each row, where rows of one group are related. By default
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         n_tried: How many candidates were tried in all, those in the table included.
+        looks: For a table that is still growing: how many times you will look in all, or "any".
         time_series: Whether the rows are in time order. By default they are if indexed by dates.
         metric: "sharpe" ranks columns of returns by their annualised Sharpe ratio. With `y`, a name such as "auc",
             "f1" or "rmse", or a function of (y, predictions); accuracy by default.
@@ -102,6 +104,8 @@ def compare(
     delta = options.failure_probability(confidence)
     draws = Draws(options.draw_count(n_draws), options.seed_from(rng), options.thread_count(n_jobs))
     unbounded = isinstance(score_range, str) and score_range == "unbounded"
+    if looks is not None and looks != "any":
+        looks = options.whole_number(looks, '--looks (looks=), unless it is "any",', 1, 10**6)
     judges_predictions = metric not in ("mean", "sharpe")
     has_labels = y is not None or bool(
         getattr(scores, "target", None) if isinstance(scores, ScoreTable) else None
@@ -143,7 +147,8 @@ def compare(
         prices=options.switch(prices, "prices"),
         unbounded=unbounded or sharpe,
         confidence=float(confidence),
-        delta=delta,
+        delta=delta / (looks if isinstance(looks, int) else 1),
+        looks=looks,
         draws=draws,
     )
     result, others = settled(
@@ -172,13 +177,27 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
 
     def judged(table: ScoreTable) -> Figures:
         evidence = scoring.evidence(table)
-        premises = *evidence.premises, assumptions.selection(evidence, tried)
+        if settings.looks == "any" and not evidence.holds_at_any_size:
+            raise InputError(
+                "--looks any needs a mean of bounded scores on independent rows. For these, give the number of looks "
+                "that you plan, as in --looks 5 (looks=5)."
+            )
+        premises = (
+            *evidence.premises,
+            assumptions.selection(evidence, tried),
+            assumptions.looking(settings.looks),
+        )
         premises += () if named.baseline is None else (assumptions.NAMED_BEFOREHAND,)
         return Figures(evidence, table.names, named, budget, draws, settings.confidence, premises)
 
     figures, category, new_groups = judged(source), source.category, None
     evidence, scale = figures.evidence, figures.evidence.scale
-    if category and category.clusters and evidence.unit == "row" and not source.tasks:
+    if (
+        category
+        and category.clusters
+        and evidence.unit == "row"
+        and not (source.tasks or evidence.holds_at_any_size)
+    ):
         wider = judged(replace(source, grouping=category))
         new_groups = NewGroups(
             column=category.name, n=category.codes.count, proved=wider.proved, calibrated=wider.calibrated
@@ -191,6 +210,9 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         challenger = replace(challenger, more_rows=challenger.rows_to_settle())
         if has_row_scores and not source.range_premise:
             challenger = with_flips(challenger, source, named.challenger, named.baseline)
+    backtest = figures.backtest(scoring.returns)
+    if backtest and backtest.p_value and isinstance(settings.looks, int):
+        backtest = replace(backtest, p_value=min(1.0, backtest.p_value * settings.looks))
     result = Comparison(
         n=evidence.n,
         winner=source.names[evidence.winner],
@@ -208,7 +230,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         ranks_status=figures.order.status,
         order=figures.order,
         baseline=figures.gain(),
-        backtest=figures.backtest(scoring.returns),
+        backtest=backtest,
         challenger=challenger,
         average=average,
         has_uneven_gaps=source.has_uneven_gaps,
@@ -224,6 +246,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         unit=evidence.unit,
         n_units=evidence.n_units,
         n_tried=tried,
+        looks=settings.looks,
         confidence=settings.confidence,
         n_draws=draws.count,
         seed=draws.seed,

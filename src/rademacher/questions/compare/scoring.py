@@ -44,6 +44,7 @@ class Settings:
     confidence: float
     delta: float
     draws: Draws
+    looks: int | str | None = None
     is_one_task: bool = False
     n_unranked: int = 0  # candidates of a suite that are in its pairs, though not in this table
 
@@ -91,8 +92,10 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         return replace(scoring, returns=Returns(source, rows, scoring.periods_per_year))
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
     time_series = _is_in_time(source, settings, may_wander=not rows.binary)
-    evidence = partial(of_means, rows=rows, scale=scale, time_series=time_series)
-    return Scoring(source, evidence, returns=Returns(source, rows, None))
+    build = partial(
+        of_means, rows=rows, scale=scale, time_series=time_series, at_any_size=settings.looks == "any"
+    )
+    return Scoring(source, build, returns=Returns(source, rows, None))
 
 
 def _scale(source: ScoreTable, settings: Settings, lowest: float, highest: float, binary: bool) -> Scale:

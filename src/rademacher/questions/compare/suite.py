@@ -13,6 +13,7 @@ from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.codes import Codes
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.evidence.base import Budget
 from rademacher.evidence.scale import Scale
 from rademacher.questions.compare.scoring import Settings, held
 from rademacher.results.comparison import Comparison
@@ -76,11 +77,15 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
     result = replace(
         result, by=each, caveats=(*result.caveats, *notes[-3:]), assumptions=(*result.assumptions, *notes)
     )
-    if absent and cells is not None and result.proved and result.unit == "row":
+    if absent and cells is not None and result.proved and result.unit == "row" and settings.looks != "any":
         result = replace(
             result,
             shared_pairs=_on_shared_rows(
-                cells, names, np.isin(range(len(names)), complete), result, unlisted
+                cells,
+                names,
+                np.isin(range(len(names)), complete),
+                result,
+                Budget(settings.delta, len(names) + unlisted).per_pair,
             ),
         )
     return result
@@ -93,13 +98,13 @@ def _attendance(cells: Floats, tasks: Codes) -> Booleans:
 
 
 def _on_shared_rows(
-    cells: Floats, names: tuple[Hashable, ...], is_complete: Booleans, result: Comparison, unlisted: int
+    cells: Floats, names: tuple[Hashable, ...], is_complete: Booleans, result: Comparison, level: float
 ) -> tuple[tuple[Hashable, Hashable], ...]:
     """Who beats whom on the rows that both have, among the pairs with a candidate that missed some task."""
-    merits, count = Scale(result.lower_is_better, result.score_range).merit(cells), len(names) + unlisted
+    merits = Scale(result.lower_is_better, result.score_range).merit(cells)
     if np.nanmin(merits) < 0 or np.nanmax(merits) > 1:
         return ()
-    level, pairs = (1 - result.confidence) / (count * (count - 1)), []
+    pairs = []
     for k, name in enumerate(names):
         others = np.flatnonzero(~(is_complete & is_complete[k]))
         beats = gaffke_rejects(np.nan_to_num(merits[:, [k]] - merits[:, others]), -1.0, level)
