@@ -223,3 +223,13 @@ def test_compressed_swebench_submissions_keep_their_names(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_bytes(gzip.compress(json.dumps(report).encode()))
     assert means(read_logs([tmp_path], instances=4)) == {"a": 0.5, "b": 0.25}
+
+
+@pytest.mark.parametrize(("figure", "average"), [(0.625, "macro"), (0.4, None)])
+def test_an_lm_eval_group_is_averaged_as_the_benchmark_averages_it(tmp_path, figure, average):
+    lm_eval_run(tmp_path / "a", FIRST, {"short": [1, 1], "long": [1, 0, 0, 0] * 2})
+    results = json.loads((path := tmp_path / "a" / f"results_{FIRST}.json").read_text())
+    results["results"]["both"], results["group_subtasks"] = {"acc,none": figure}, {"both": ["short", "long"]}
+    save(path, results)
+    result = compared(tmp_path)
+    assert (result.score, result.average) == (pytest.approx(figure), average)

@@ -55,7 +55,7 @@ class Context:
     traits: Sequence[int] = ()  # the other columns that describe the examples
     clusters: Hashable | None = None  # the column of related rows, where the source names one
     measure: str | None = None
-    average: str | None = None  # how the source averages its tasks, which its column "task" names
+    average: str | None = None  # how the source averages its tasks
     dependence: str | None = None
     folds: int | None = None
     ignored: Mapping[str, str] = field(default_factory=dict)
@@ -70,8 +70,9 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     declared = _by_example(
         declared_groups(groups, frame, {frame.height, items.rows.shape[0]}), items, context
     )
-    by = "task" if choices.by is None and context.average == "macro" else choices.by
-    tasks = _by_example(declared_groups(by, frame, {frame.height, items.rows.shape[0]}, "by"), items, context)
+    tasks = _by_example(
+        declared_groups(choices.by, frame, {frame.height, items.rows.shape[0]}, "by"), items, context
+    )
     named, by = (
         None if each is None or each.name is None else position_of(each.name, frame.names, "")
         for each in (declared, tasks)

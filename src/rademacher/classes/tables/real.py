@@ -1,7 +1,7 @@
 """A table of real-valued scores, read in blocks of rows as often as needed."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from operator import iadd
 
 import numpy as np
@@ -13,6 +13,7 @@ from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
 _COLUMNS_A_TILE = 4096
+_WIDEST_GRAM = 2048  # up to this many columns, all pairs are wanted sooner or later
 _FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
@@ -60,8 +61,17 @@ class RealTable(Table):
         return sums[:-1].astype(_precision(self.n), copy=False)
 
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
-        products = self._sum_over_blocks(partial(_block_products, firsts, seconds, self.means, self.weights))
+        if len(firsts) > 1 and len(self.means) <= _WIDEST_GRAM:
+            products = self._gram[np.ix_(firsts, seconds)]
+        else:
+            products = self._sum_over_blocks(
+                partial(_block_products, firsts, seconds, self.means, self.weights)
+            )
         return np.maximum(self.spreads[firsts, None] + self.spreads[seconds] - 2 * products, 0)
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self._sum_over_blocks(partial(_block_gram, self.means, self.weights))
 
     def columns(self, chosen: Integers) -> Floats:
         return np.concatenate(
@@ -134,6 +144,13 @@ def _block_sign_sums(
             residuals *= residuals
         np.matmul(tile.T, flips, out=sums[left : right + 1])  # the next tile overwrites the extra row
     return sums
+
+
+def _block_gram(means: Floats, weights: Floats | None, start: int, block: Array) -> Floats:
+    residuals = block - means
+    if weights is not None:
+        residuals *= weights[start : start + len(block), None]
+    return np.asarray(residuals.T @ residuals)
 
 
 def _block_products(

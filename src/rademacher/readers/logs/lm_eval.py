@@ -22,6 +22,7 @@ from rademacher.readers.logs.records import (
     Run,
     TaskRows,
     Tool,
+    agree,
     check_headline,
     id_text,
     mean_of,
@@ -88,12 +89,37 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
     notes.insert(0, f"The score is lm-eval's {metric}{f', filter {listed(shown)}' if shown else ''}.")
     _refuse_two_measures(files)
     scores = join_runs(
-        _runs(files, metric, filters), notes, metric, lower_is_better=_lower_is_better(files, metric)
+        _runs(files, metric, filters),
+        notes,
+        metric,
+        average=_average(files, metric, filters),
+        lower_is_better=_lower_is_better(files, metric),
     )
     limits, values = _RANGES.get(metric), scores.records.values.mapped(np.asarray)
     if limits is None or (values < limits[0]).any() or (values > limits[1]).any():  # a task may reuse a name
         return scores
     return replace(scores, score_range=limits)
+
+
+def _average(files: list[_Samples], metric: str, filters: dict[str, str]) -> str | None:
+    """ "macro" if these tasks are a group whose figure is the plain mean of theirs. Its settings are not logged."""
+    results = files[0].results
+    run = {file.task: file for file in files if file.results is results}
+    figures: list[Any] = [
+        file.of_task("results").get(f"{metric},{filters[task]}") for task, file in run.items()
+    ]
+    if len(run) < len(filters) or not all(isinstance(figure, float | int) for figure in figures):
+        return None
+    sizes = [len(file.lines[filters[task]]) for task, file in run.items()]
+    groups, key = results.get("group_subtasks") or {}, f"{metric},{filters[files[0].task]}"
+    for name in groups:
+        theirs = (results["results"].get(name) or {}).get(key)
+        is_macro = agree(theirs, mean_of(figures)) and not agree(
+            theirs, float(np.average(figures, weights=sizes))
+        )
+        if is_macro and set(choose_tasks(sorted(run), name, groups)) == set(run):
+            return "macro"
+    return None
 
 
 def _sample_files(paths: list[Path]) -> list[Path]:

@@ -57,8 +57,9 @@ class LogScores:
             ]
             doubts = [Doubt(self.direction_doubt, readings, grave=True)]
             records, lower = replace(records, context=replace(records.context, doubts=doubts)), None
+        by = "task" if records.context.average == "macro" and choices.group_column is None else None
         return records.table(
-            choices.over(Choices(score_range=self.score_range, lower_is_better=lower)), n_jobs
+            choices.over(Choices(score_range=self.score_range, lower_is_better=lower, by=by)), n_jobs
         )
 
     def noting(self, note: str) -> "LogScores":

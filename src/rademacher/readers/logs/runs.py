@@ -33,6 +33,7 @@ def join_runs(
     caveats: Iterable[str] = (),
     clusters: str | None = None,
     dependence: str | None = None,
+    average: str | None = None,
     **known: Any,
 ) -> LogScores:
     """`known` is what the tool says of the direction and the range."""
@@ -66,6 +67,7 @@ def join_runs(
         clusters=clusters,
         measure=measure,
         dependence=dependence,
+        average=average if "task" in attributes else None,
         notes=tuple(dict.fromkeys(notes)),
     )
     scores = ArrayBlocks(np.concatenate([np.asarray(rows.scores, float) for rows in parts])[:, None])

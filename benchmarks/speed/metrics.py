@@ -1,0 +1,55 @@
+"""`compare` on predictions and on suites."""
+
+from functools import partial
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+import rademacher
+from benchmarks.harness import Race
+
+DRAWS, FEW = 2000, 20  # peers are timed on one column and a few draws
+
+
+def presorted_bootstrap(y, scores, draws):
+    """The AUC under Poisson weights, for all draws at once."""
+    positive = y[np.argsort(scores)]
+    weights = np.random.default_rng(0).integers(3, size=(draws, len(y)), dtype="i1").astype("f4")
+    return lambda: (np.cumsum(weights * ~positive, axis=1) * weights)[:, positive].sum(axis=1)
+
+
+def races(size=1):
+    n, rng = 20_000 * size, np.random.default_rng(0)
+    y = rng.random(n) < 0.3
+    scores = rng.normal(size=(n, 100)) + y[:, None]
+    labels = scores > 0.5
+    bootstrap = partial(
+        stats.bootstrap,
+        (y, scores[:, 0]),
+        roc_auc_score,
+        n_resamples=FEW,
+        paired=True,
+        vectorized=False,
+        method="percentile",
+    )
+    yield Race(
+        f"AUC, {n:,} x 100",
+        partial(rademacher.compare, scores, y=y, metric="auc"),
+        {"scipy.stats.bootstrap": bootstrap, "NumPy, presorted": presorted_bootstrap(y, scores[:, 0], FEW)},
+        scale=dict.fromkeys(("scipy.stats.bootstrap", "NumPy, presorted"), 100 * DRAWS / FEW),
+    )
+    yield Race(
+        f"F1, {n:,} x 100",
+        partial(rademacher.compare, labels, y=y, metric="f1"),
+        floor={"compare on 0/1 scores": partial(rademacher.compare, labels == y[:, None])},
+    )
+    suite, tasks = (
+        rng.random((14_042 * size, 100)) < np.linspace(0.5, 0.8, 100),
+        np.arange(14_042 * size) % 57,
+    )
+    yield Race(
+        f"57 tasks, {len(suite):,} x 100",
+        partial(rademacher.compare, suite, by=tasks),
+        floor={"the pooled table": partial(rademacher.compare, suite)},
+    )
