@@ -5,8 +5,18 @@ candidates are equally good, which is where picking gains most and where folds a
 """
 
 import numpy as np
+from scipy import special
+from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, TimeSeriesSplit
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneOut,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+    TimeSeriesSplit,
+)
 
 from benchmarks.harness import Tally, print_tallies
 from rademacher import compare_search, confirm
@@ -65,6 +75,34 @@ class Selector(ClassifierMixin, BaseEstimator):
         return np.sign(X @ self.weights_)
 
 
+class Ranker(Correlator):
+    """Its decision values are on a scale that differs much from fit to fit."""
+
+    def __init__(self, features=(0,), share=0.5):
+        self.features, self.share = features, share
+
+    def fit(self, X, y):
+        self.classes_, self.scale_ = np.arange(2), np.exp(X[:, -1].sum() % 3)
+        return super().fit(X, y - y.mean())
+
+    def decision_function(self, X):
+        return self.scale_ * (X @ self.weights_ / np.linalg.norm(self.weights_) + special.ndtri(self.share))
+
+    def predict(self, X):
+        return (self.decision_function(X) > 0) * 1
+
+    def true_metric(self, signal, name):
+        """By quadrature over the decision value, each point weighted by the chance of each label."""
+        slope, cut = signal * self.weights_[0] / np.linalg.norm(self.weights_), special.ndtri(self.share)
+        points = special.ndtri((np.arange(2000) + 0.5) / 2000)
+        chances = special.ndtr((slope * points + cut) / np.sqrt(1 - slope**2))
+        guesses = points if name in ("roc_auc", "average_precision") else (points + cut > 0) * 1
+        function = getattr(metrics, f"{name}_score")
+        return function(
+            np.repeat([0, 1], 2000), np.tile(guesses, 2), sample_weight=np.r_[1 - chances, chances]
+        )
+
+
 def draw(generator, n, signal, structure=None, signs=True):
     normal = generator.normal(size=(n, FEATURES + 1))
     if structure == "groups":
@@ -97,6 +135,49 @@ def search_run(generator, n, signal, cv, width, structure=None, signs=True):
     )
 
 
+def own_precision(model, X, y):
+    """Average precision, for decision values without ties."""
+    hits = y[np.argsort(-model.decision_function(X))]
+    return np.sum(hits * np.cumsum(hits) / np.arange(1, len(y) + 1)) / max(1, hits.sum())
+
+
+def metric_run(generator, name, n, share, signal, cv, width, structure=None, is_own=False):
+    """`share` of the rows are positive. With `is_own`, the scorer is not recognised."""
+    X, y = draw(generator, n, signal, structure, signs=False)
+    y = (y + special.ndtri(share) > 0) * 1
+    models = {
+        k: Ranker((0, 2 * k + 1, 2 * k + 2) if signal else (2 * k, 2 * k + 1), share) for k in range(width)
+    }
+    groups = np.arange(n) // GROUP_SIZE if structure == "groups" else None
+    found = compare_search(
+        models,
+        X,
+        y,
+        cv=cv,
+        scoring=own_precision if is_own else name,
+        groups=groups,
+        refit=False,
+        n_draws=400,
+        n_jobs=1,
+    )
+    fits = (models[found.winner].fit(X[train], y[train]) for train, _ in cv.split(X, y, groups))
+    return found, np.mean([fit.true_metric(signal, name) for fit in fits])
+
+
+def error_run(generator, name, n, cv, width, is_weighted=False):
+    """Weights that have nothing to do with the rows leave the true score as it is."""
+    X, y = draw(generator, n, 0.8, signs=False)
+    models = {k: Correlator((0, 2 * k + 1, 2 * k + 2), signs=False) for k in range(width)}
+    weights = generator.lognormal(size=n) if is_weighted else None
+    found = compare_search(
+        models, X, y, cv=cv, scoring=name, sample_weight=weights, refit=False, n_draws=400, n_jobs=1
+    )
+    errors = -np.array(
+        [models[found.winner].fit(X[train], y[train]).true_score(0.8) for train, _ in cv.split(X)]
+    )
+    return found, np.mean(1 - errors if name == "r2" else -np.sqrt(errors))
+
+
 def neighbour_run(generator, n, cv):
     """Two rows that are each other's nearest neighbour are right or wrong together."""
     models = {k: Neighbour(k) for k in range(3)}
@@ -124,6 +205,9 @@ def confirm_run(generator, n, signal):
     return found, found.best_estimator.true_score(signal)
 
 
+FIVE, TEN = StratifiedKFold(5), StratifiedKFold(10)
+STRATIFIED = StratifiedShuffleSplit(1, test_size=0.5, random_state=0)
+REPEATED = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0)
 SETTINGS = [
     ("one split, 50 rows, no signal", 2000, search_run, (100, 0.0, 0.5, 5)),
     ("one split, 100 rows", 500, search_run, (200, 0.8, 0.5, 5)),
@@ -142,6 +226,29 @@ SETTINGS = [
     ("leave-one-out, 50 rows, selecting among 100", 500, selector_run, (50, 100, LeaveOneOut(), 10)),
     ("leave-one-out, selecting among 100, one candidate", 1000, selector_run, (50, 100, LeaveOneOut(), 1)),
     ("10 folds, 50 rows, selecting among 12 features", 1000, selector_run, (50, 12, KFold(10), 10)),
+    ("AUC, one stratified split, 20 positives", 400, metric_run, ("roc_auc", 200, 0.2, 0.8, STRATIFIED, 5)),
+    ("AUC, 5 folds, 40 positives", 400, metric_run, ("roc_auc", 200, 0.2, 0.8, FIVE, 5)),
+    ("AUC, 5 folds, no signal, one candidate", 400, metric_run, ("roc_auc", 200, 0.5, 0.0, FIVE, 1)),
+    ("AUC, 3 times 5 folds, no signal", 200, metric_run, ("roc_auc", 200, 0.5, 0.0, REPEATED, 5)),
+    ("AUC, 5 folds, 60 groups", 200, metric_run, ("roc_auc", 240, 0.5, 0.8, GroupKFold(5), 5, "groups")),
+    ("F1, 10 folds, 40 positives", 200, metric_run, ("f1", 200, 0.2, 0.8, TEN, 5)),
+    ("average precision, 10 folds, no signal", 200, metric_run, ("average_precision", 200, 0.2, 0.0, TEN, 5)),
+    (
+        "average precision, 10 folds, one candidate",
+        200,
+        metric_run,
+        ("average_precision", 200, 0.2, 0.5, TEN, 1),
+    ),
+    ("Jaccard index, 5 folds, one candidate", 200, metric_run, ("jaccard", 200, 0.2, 0.8, FIVE, 1)),
+    (
+        "the user's own average precision, 10 folds",
+        200,
+        metric_run,
+        ("average_precision", 200, 0.2, 0.0, TEN, 1, None, True),
+    ),
+    ("RMSE, 10 folds, 100 rows, one candidate", 400, error_run, ("rmse", 100, KFold(10), 1)),
+    ("R², 5 folds, 200 rows", 400, error_run, ("r2", 200, KFold(5), 5)),
+    ("weighted RMSE, 5 folds, one candidate", 200, error_run, ("rmse", 200, KFold(5), 1, True)),
 ]
 
 

@@ -256,27 +256,12 @@ def test_a_models_own_score_method_is_followed(data):
     assert compare_search(search, *data).score == pytest.approx(search.fit(*data).best_score_)
 
 
-@pytest.mark.parametrize(
-    ("scoring", "reason"),
-    [
-        ("roc_auc", "ranks each row"),
-        ("f1", "ratio of counts"),
-        ("r2", "divides by the spread"),
-        ("balanced_accuracy", "size of its class"),
-        ("neg_root_mean_squared_error", "root of a mean"),
-        (metrics.make_scorer(metrics.f1_score, average="binary"), "ratio of counts"),
-        (metrics.make_scorer(metrics.fbeta_score, beta=2), "each of them alone"),
-        (lambda model, X, y: np.sum(model.predict(X) == y), "each of them alone"),
-    ],
-)
-def test_a_scorer_that_is_no_mean_is_refused_with_the_reason(data, scoring, reason):
-    with pytest.raises(InputError, match=f"not a mean over rows.*{reason}"):
-        compare_search(trees(scoring=scoring), *data)
-
-
 def test_of_several_scorers_the_refit_one_decides(data):
     search = trees(scoring={"auc": "roc_auc", "right": "accuracy"}, refit="right", cv=2)
     assert compare_search(search, *data).scoring == "accuracy"
+    assert compare_search(search, *data, scoring="auc").scoring == "roc_auc"
+    both = trees(scoring=lambda model, X, y: {"none": 0, "right": model.predict(X) == y}, refit="right", cv=2)
+    assert compare_search(both, *data).score == compare_search(search, *data).score
     with pytest.raises(InputError, match="several scorers"):
         compare_search(search.set_params(refit=False), *data)
 
@@ -290,7 +275,7 @@ class NeverFitted(DummyClassifier):
     ("change", "message"),
     [
         ({"search": HalvingGridSearchCV(SVC(), {"C": [1, 2]})}, "rademacher.confirm"),
-        ({"search": SVC()}, "Pass a GridSearchCV"),
+        ({"search": [SVC()]}, "Pass a GridSearchCV"),
         ({"search": {}}, "empty"),
         ({"search": {"frozen": FrozenEstimator(SVC())}}, "use confirm"),
         ({"search": GridSearchCV(SVC(), {"C": 1})}, "cannot be listed"),
@@ -301,6 +286,17 @@ class NeverFitted(DummyClassifier):
         ({"cv": model_selection.GroupKFold(3)}, "groups"),
         ({"scoring": "acuracy"}, "not the name"),
         ({"scoring": metrics.accuracy_score}, "make_scorer"),
+        ({"scoring": "neg_median_absolute_error"}, "single row's error"),
+        ({"scoring": "f1", "metric": "f1"}, "not both"),
+        ({"scoring": "f1", "y": ["cat", "dog"] * 60}, "positive="),
+        ({"scoring": "f1", "positive": 2}, "Name one of them"),
+        ({"scoring": "accuracy", "positive": 1}, "has a positive label"),
+        ({"scoring": "roc_auc", "y": [0, 1, 2] * 40}, "roc_auc_ovr"),
+        ({"scoring": "roc_auc", "y": [1] * 3 + [0] * 117, "cv": model_selection.KFold(3)}, "split 2"),
+        ({"scoring": "f1", "cv": model_selection.LeaveOneOut()}, "fewer folds"),
+        ({"metric": "rmse", "score_range": (-1, 0)}, "does not apply"),
+        ({"sample_weight": [-1] * 120}, "at least 0"),
+        ({"sample_weight": [1] * 120, "scoring": lambda model, X, y: 0}, "takes no sample_weight"),
         ({"y": [0, 1]}, "120 rows"),
         ({"X": [], "y": []}, "no rows"),
         ({"y": [0, 1, np.nan] * 40}, "row 2"),

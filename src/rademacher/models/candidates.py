@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSampler, RandomizedSearchCV
-from sklearn.pipeline import Pipeline
 
 from rademacher.errors import InputError
-from rademacher.models.learners import EstimatorLearner, Task, declared_traits, refuse_frozen_parts
+from rademacher.models.learners import EstimatorLearner, Task, refuse_frozen_parts
+from rademacher.models.own_scoring import deciding_scorer, own_scoring
 
 MAX_CANDIDATES = 100_000
 _TO_CONFIRM = "Run it on part of the rows, and pass its finalists and the other rows to rademacher.confirm."
@@ -26,6 +26,7 @@ class Entry:
     name: Hashable
     base: EstimatorLearner
     parameters: Mapping[str, Any]
+    fit_params: Mapping[str, Any] = field(default_factory=dict)
 
     def learner(self) -> EstimatorLearner:
         return self.base.with_parameters(self.parameters) if self.parameters else self.base
@@ -40,6 +41,10 @@ class Search:
     n_jobs: int | None = None
     stops_at_failure: bool = False
     notes: tuple[str, ...] = ()
+    other_scorers: tuple[Any, ...] = ()  # which do not decide, but may ask for metadata
+
+    def bases(self) -> list[EstimatorLearner]:
+        return list({id(entry.base): entry.base for entry in self.entries}.values())
 
     def tasks(self) -> set[Task | None]:
         """A pipeline whose last step is left to the grid declares its task only once that is set."""
@@ -52,13 +57,19 @@ class Search:
 
 def read_search(search: Any, scoring: Any, seed: int) -> Search:
     """`scoring`, unless None, replaces that of the search."""
+    if not isinstance(search, Mapping) and not _is_search(search):
+        if not (hasattr(search, "fit") or hasattr(search, "predict")):
+            raise InputError(
+                "Pass a GridSearchCV, a RandomizedSearchCV, an estimator or a dict of estimators by name; "
+                f"got a {type(search).__name__}."
+            )
+        search = {type(search).__name__: search}
     if isinstance(search, Mapping):
         if not search:
             raise InputError("The dict of estimators is empty.")
         refuse_frozen_parts(dict(search))
-        return Search(
-            [Entry(name, EstimatorLearner(model), {}) for name, model in search.items()], None, scoring
-        )
+        entries = [Entry(name, EstimatorLearner(model), {}) for name, model in search.items()]
+        return Search(entries, None, own_scoring(search.values()) if scoring is None else scoring)
     settings = _settings(search, seed)
     refuse_frozen_parts([search.estimator, settings])
     base = EstimatorLearner(search.estimator)
@@ -66,12 +77,18 @@ def read_search(search: Any, scoring: Any, seed: int) -> Search:
     return Search(
         [Entry(name, base, each) for name, each in zip(_names(settings), settings, strict=True)],
         cv=search.cv,
-        scoring=_deciding_scorer(search) if scoring is None else scoring,
+        scoring=deciding_scorer(search, scoring),
         refit=bool(search.refit),
         n_jobs=effective_n_jobs(search.n_jobs) if (search.n_jobs or 0) < -1 else search.n_jobs,
         stops_at_failure=search.error_score == "raise",
         notes=notes if callable(search.refit) else (),
+        other_scorers=tuple(search.scoring.values()) if isinstance(search.scoring, Mapping) else (),
     )
+
+
+def _is_search(search: Any) -> bool:
+    kind = type(search).__name__
+    return isinstance(search, GridSearchCV | RandomizedSearchCV) or "Search" in kind or kind == "Study"
 
 
 def _settings(search: Any, seed: int) -> list[dict[str, Any]]:
@@ -87,14 +104,9 @@ def _settings(search: Any, seed: int) -> list[dict[str, Any]]:
             return _all_of(ParameterSampler(search.param_distributions, search.n_iter, random_state=state))
     except (TypeError, ValueError) as error:
         raise InputError(f"The search's candidates cannot be listed. {error}") from error
-    kind = type(search).__name__
-    if "Search" in kind or kind == "Study":
-        raise InputError(
-            f"A {kind} chooses what to try next from the scores so far, so no bound on the rows that it "
-            f"searched is valid. {_TO_CONFIRM}"
-        )
     raise InputError(
-        f"Pass a GridSearchCV, a RandomizedSearchCV or a dict of estimators by name; got a {kind}."
+        f"A {type(search).__name__} chooses what to try next from the scores so far, so no bound on the rows "
+        f"that it searched is valid. {_TO_CONFIRM}"
     )
 
 
@@ -102,30 +114,6 @@ def _all_of(settings: Any) -> list[dict[str, Any]]:
     if not 0 < len(settings) <= MAX_CANDIDATES:
         raise InputError(f"There are {len(settings):,}, and there must be from 1 to {MAX_CANDIDATES:,}.")
     return list(settings)
-
-
-def _deciding_scorer(search: Any) -> Any:
-    scoring = search.scoring
-    if scoring is None:
-        model = search.estimator
-        while isinstance(model, Pipeline):
-            model = model[-1]
-        method = getattr(type(model), "score", None)
-        if method is None:  # the grid supplies the last step
-            return None
-        standard = getattr(method, "__module__", "").startswith("sklearn.") and declared_traits(model)[0]
-        return None if standard else own_score
-    if not isinstance(scoring, Mapping | list | tuple | set):
-        return scoring
-    if isinstance(search.refit, str) and search.refit in scoring:
-        return scoring[search.refit] if isinstance(scoring, Mapping) else search.refit
-    raise InputError(
-        "The search has several scorers. Name the one that decides, in its refit or as scoring=."
-    )
-
-
-def own_score(model: Any, X: Any, y: Any) -> Any:
-    return model.score(X, y)
 
 
 def _names(settings: list[dict[str, Any]]) -> list[str]:

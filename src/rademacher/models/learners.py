@@ -30,9 +30,11 @@ class FitError(InputError):
 
 
 @contextmanager
-def reporting_failure(what: str) -> Iterator[None]:
+def reporting_failure(what: str, but: type[Exception] | tuple[()] = ()) -> Iterator[None]:
     try:
         yield
+    except but:
+        raise
     except Exception as error:
         raise FitError(f"{what} failed. {described(error)}") from error
 

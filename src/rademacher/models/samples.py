@@ -1,6 +1,7 @@
 """Rows as the user's model takes them: arrays, sparse matrices, data frames or lists of texts."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,15 @@ def row_count(data: Any) -> int:
 
 def take(data: Any, positions: Array, axis: int = 0) -> Any:
     return _safe_indexing(data, positions, axis=axis)
+
+
+def for_rows(params: Mapping[str, Any], rows: Array, n: int) -> dict[str, Any]:
+    """Of each value that has an entry for all `n` rows, only those of `rows`."""
+
+    def has_rows(value: Any) -> bool:
+        return (isinstance(value, list) or len(getattr(value, "shape", ())) > 0) and row_count(value) == n
+
+    return {name: take(value, rows) if has_rows(value) else value for name, value in params.items()}
 
 
 def protected(data: Any) -> Any:

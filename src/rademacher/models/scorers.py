@@ -1,211 +1,249 @@
-"""scikit-learn's scorers as one score a row. Signs are scikit-learn's too: higher is better."""
+"""What `scoring=` and `metric=` ask for. Signs are scikit-learn's: higher is better."""
 
-import warnings
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special
 from sklearn import metrics
 
-from rademacher.arrays import Array, Floats
+from rademacher.data.labels import positive_code, spelling
+from rademacher.data.names import quoted
 from rademacher.data.options import Range
 from rademacher.errors import InputError
+from rademacher.metrics import as_metric, known_metric
+from rademacher.metrics.base import Metric
+from rademacher.models import row_scores
 from rademacher.models.learners import Task
-from rademacher.models.samples import row_count, take
+from rademacher.models.responses import Replay
+from rademacher.models.samples import row_count
+from rademacher.tables.guess.measure import names_a_loss
 
-_USE_INSTEAD = (
-    "Use a mean over rows, such as accuracy, neg_log_loss, neg_brier_score, neg_mean_squared_error or "
-    "neg_mean_absolute_error, or a scorer that returns one number a row."
-)
-_WHY_NOT = {
-    ("roc_auc", "average_precision"): "it ranks each row against the others",
-    ("neg_root_",): "it is the root of a mean (drop root_ from its name: that ranks candidates alike)",
-    ("r2", "explained_variance", "d2_"): "it divides by the spread of the rows at hand",
-    ("neg_median", "neg_max"): "it is set by a single row's error",
-    ("balanced_accuracy",): "it weights each row by the size of its class among the rows at hand",
-    ("f1", "precision", "recall", "jaccard", "matthews"): "it is a ratio of counts",
+_SCIKIT_NAMES = {
+    "auc": "roc_auc",
+    "mcc": "matthews_corrcoef",
+    "brier": "neg_brier_score",
+    "log_loss": "neg_log_loss",
+    "mae": "neg_mean_absolute_error",
+    "mse": "neg_mean_squared_error",
+    "rmse": "neg_root_mean_squared_error",
 }
 _SAME_AS_ACCURACY = ("f1_micro", "precision_micro", "recall_micro", "recall_weighted")
+_SHARES = ("f1", "precision", "recall", "jaccard", "roc_auc", "average_precision", "balanced_accuracy")
+_OF_NUMBERS = re.compile("_error|deviance|pinball|tweedie|variance|^r2|spearman")
+_RECIPE = re.compile(r"make_scorer\((\w+)(, greater_is_better=False)?, response_method=('\w+'|[(\[].*?[)\]])")
+_AS_BY_DEFAULT = {("average", "binary"), ("zero_division", "0"), ("zero_division", "0.0")}
+_UNIT = (0.0, 1.0)
 
 
-class NotAMeanError(InputError):
+class ScorerError(InputError):
     """The scorer is at fault, not a candidate."""
 
 
 @dataclass(frozen=True)
-class RowScorer:
+class Scorer:
     name: str
-    score: Callable[[Any, Any, Any], Any]  # (model, X, y) to one score a row
+    whole: Callable[..., Any] | None  # of (model, X, y), as scikit-learn would call it
+    by_row: Callable[[Any, Any, Any], Any] | None = None  # the same, if it is known to be a mean
+    metric: Metric | None = None  # if `compare` knows it, and it is no mean
     limits: Range | None = None
+    positive: Any = None  # the label, if `metric` has one
+    may_be_mean: bool = False  # the user's own, which has to be tried
+    replays: bool = True  # it needs nothing of a model but its predictions
+    has_classes: bool = True
+    methods: tuple[str, ...] = ()  # if given, only the first of these that a model has may answer
 
-    def __call__(self, model: Any, X: Any, y: Any) -> Floats:
-        scores = np.asarray(self.score(model, X, y), np.float64)
-        if scores.shape != (row_count(X),):
-            raise NotAMeanError(f"The scorer gave the shape {scores.shape} for {row_count(X):,} rows.")
-        if not np.isfinite(scores).all():
-            raise InputError(f"Its {self.name} is {scores[~np.isfinite(scores)][0]} on some rows.")
-        return scores
+    def view(self, model: Any, X: Any, y: Any) -> tuple[Any, Any]:
+        """The model and the rows to call the scorer with."""
+        if not self.replays:
+            return model, X
+        return Replay(model, X, y, has_classes=self.has_classes, methods=self.methods), np.arange(
+            row_count(X)
+        )
 
 
 def default_scoring(task: Task) -> str:
     return "accuracy" if task == "classification" else "neg_mean_squared_error"
 
 
-def row_scorer(scoring: Any, y: Any, n_classes: int = 0) -> RowScorer:
-    """`scoring` is a scorer's name, what `make_scorer` returns, or a function of (model, X, y).
+def either(scoring: Any, metric: Any) -> Any:
+    """`metric`, which is spelled as in `compare`, as a value of `scoring`."""
+    if metric is None:
+        return scoring
+    if scoring is not None:
+        raise InputError("Pass scoring= or metric=, not both: they say the same thing.")
+    if isinstance(metric, str) or is_made_scorer(metric):
+        return metric
+    found = as_metric(metric)
+    if found.takes != "anything":
+        return found.name
+    sign = -1 if names_a_loss(found.name) else 1
+    name = f"neg_{found.name}" if sign < 0 else found.name
+    is_standard = getattr(metrics, found.name, None) is metric
+    if is_standard and metric in (metrics.hinge_loss, metrics.top_k_accuracy_score):
+        return "neg_hinge_loss" if sign < 0 else "top_k_accuracy"
+    has_classes = is_standard and not _OF_NUMBERS.search(name)
+    return Scorer(name, partial(_of_predictions, metric, sign), may_be_mean=True, has_classes=has_classes)
+
+
+def _of_predictions(
+    function: Callable[..., Any], sign: int, model: Any, X: Any, y: Any, **params: Any
+) -> Any:
+    found = function(y, model.predict(X), **params)
+    return sign * np.asarray(getattr(found, "statistic", found), np.float64)
+
+
+def is_made_scorer(scoring: Any) -> bool:
+    return isinstance(scoring, type(metrics.get_scorer("accuracy")))
+
+
+def read_scorer(scoring: Any, y: Any, positive: Any = None, n_classes: int = 0) -> Scorer:
+    """`scoring` is a name, what `make_scorer` returns, or a function of (model, X, y).
 
     `n_classes` is needed only where `y` may lack some of the classes.
     """
-    name = scoring if isinstance(scoring, str) else _standard_name(scoring)
-    if name is None:
-        return _custom(scoring)
-    if name == "accuracy" or (name in _SAME_AS_ACCURACY and np.ndim(y) == 1):
-        return RowScorer(name, _correct, (0.0, 1.0))
+    if isinstance(scoring, str):
+        scorer = _named(scoring, y, positive, n_classes)
+    elif is_made_scorer(scoring):
+        scorer = replace(_made(scoring, y, n_classes), whole=scoring)
+    else:
+        scorer = scoring if isinstance(scoring, Scorer) else _function(scoring)
+    if positive is not None and (scorer.positive is None or not isinstance(scoring, str)):
+        raise InputError(
+            "positive= goes with the name of a metric that has a positive label, such as 'f1' or 'roc_auc'. "
+            "Leave it out; make_scorer takes pos_label."
+        )
+    return scorer
+
+
+def _function(scorer: Any) -> Scorer:
+    if not callable(scorer):
+        raise InputError(f"scoring must be one scorer or its name; got {scorer!r}.")
+    name = getattr(scorer, "__name__", "the scorer")
+    if getattr(metrics, name, None) is scorer:
+        raise InputError(f"{name} is a metric, not a scorer. Pass metric={name}, or make_scorer({name}).")
+    return Scorer(name, scorer, may_be_mean=True, replays=False)
+
+
+def _named(name: str, y: Any, positive: Any, n_classes: int) -> Scorer:
+    if name in ("hinge", "hinge_loss", "neg_hinge_loss"):
+        whole = metrics.make_scorer(
+            metrics.hinge_loss, greater_is_better=False, response_method="decision_function"
+        )
+        return Scorer("neg_hinge_loss", whole, row_scores.negative_hinge, methods=("decision_function",))
+    metric, names = known_metric(name), metrics.get_scorer_names()
+    if name not in names:
+        if metric is None or metric.name in ("ratio", "wer"):
+            raise InputError(
+                f"{name!r} is not the name of a scorer of models. Choose one of "
+                "sklearn.metrics.get_scorer_names(), 'specificity', 'spearman' or 'neg_hinge_loss'."
+            )
+        name = _SCIKIT_NAMES.get(metric.name, metric.name)
+    if name.startswith(("neg_median", "neg_max")):
+        raise InputError(
+            f"The scorer {name!r} is set by a single row's error, so the rows do not show how much it varies. "
+            "Use neg_mean_absolute_error or neg_root_mean_squared_error."
+        )
+    whole = metrics.get_scorer(name) if name in names else None
+    limits = _UNIT if name.startswith(_SHARES) else None
+    scorer = Scorer(name, whole, limits=limits, has_classes=not _OF_NUMBERS.search(name))
+    has_one_output = np.size(y) == row_count(y)
+    if name == "accuracy" or (name in _SAME_AS_ACCURACY and has_one_output):
+        return replace(scorer, by_row=row_scores.correct, limits=_UNIT)
+    if name.endswith("_samples"):
+        if has_one_output:
+            raise InputError(f"{name} needs a column of y for each label. For one column, use accuracy.")
+        return replace(scorer, by_row=partial(row_scores.overlap, name.removesuffix("_samples")))
+    if name == "top_k_accuracy":
+        return replace(scorer, by_row=partial(row_scores.among_top, 2), limits=_UNIT)
     if name == "neg_brier_score":
         binary = (n_classes or len(np.unique(np.asarray(y)))) <= 2
         weight = 0.5 if binary else 1.0  # as scikit-learn scales it
-        return RowScorer(name, partial(_negative_brier, weight), (-2 * weight, 0.0))
+        return replace(scorer, by_row=partial(row_scores.negative_brier, weight), limits=(-2 * weight, 0.0))
     if name == "neg_log_loss":
-        return RowScorer(name, _log_likelihood)
-    if name in _LOSSES:
-        return RowScorer(name, partial(_negative_loss, name))
-    if name not in metrics.get_scorer_names():
-        raise InputError(f"{name!r} is not the name of a scorer. {_USE_INSTEAD}")
-    if name == "top_k_accuracy":
-        return RowScorer(name, _among_top_two, (0.0, 1.0))
-    reasons = (reason for starts, reason in _WHY_NOT.items() if name.startswith(starts))
-    raise NotAMeanError(
-        f"The scorer {name!r} is not a mean over rows: {next(reasons, 'it depends on all rows at once')}, "
-        f"so a row has no score of its own. {_USE_INSTEAD}"
-    )
+        return replace(scorer, by_row=row_scores.log_likelihood)
+    if name in row_scores.LOSSES:
+        return replace(scorer, by_row=partial(row_scores.negative_loss, name))
+    if has_one_output and metric and metric.measure:
+        return _with_metric(scorer, metric, y, positive)
+    if whole is None:
+        raise InputError(f"{name} takes one output, and y has several. Pass a function as metric=.")
+    return scorer
 
 
-def _recipe(scorer: Any) -> tuple[Any, ...] | None:
-    """The arguments of `make_scorer`, which offers no public way to read them back."""
-    parts = tuple(
-        getattr(scorer, key, None) for key in ("_score_func", "_sign", "_response_method", "_kwargs")
-    )
-    return None if None in parts else parts
-
-
-def _standard_name(scorer: Any) -> str | None:
-    recipe = _recipe(scorer)
-    if recipe is None or not getattr(recipe[0], "__module__", "").startswith("sklearn."):
-        return None
-    same = (name for name in metrics.get_scorer_names() if repr(metrics.get_scorer(name)) == repr(scorer))
-    return next(same, None)
-
-
-def _custom(scorer: Any) -> RowScorer:
-    if not callable(scorer):
-        raise InputError(f"scoring must be one scorer or its name; got {scorer!r}.")
-    recipe = _recipe(scorer)
-    if recipe is None:
-        name = getattr(scorer, "__name__", "the scorer")
-        if getattr(scorer, "__module__", "").startswith("sklearn.metrics."):
-            raise InputError(
-                f"{name} is a metric, not a scorer. Pass make_scorer({name}), or a scorer's name."
-            )
-        return RowScorer(name, partial(_scorer_by_row, name, scorer))
-    metric, sign, method, options = recipe
-    name = getattr(metric, "__name__", "the scorer")
-    by_row = partial(_metric_by_row, name, metric)
-    return RowScorer(
-        name, metrics.make_scorer(by_row, greater_is_better=sign > 0, response_method=method, **options)
-    )
-
-
-def _scorer_by_row(name: str, scorer: Callable[..., Any], model: Any, X: Any, y: Any) -> Array:
-    return _by_row(name, partial(scorer, model), X, y)
-
-
-def _metric_by_row(name: str, metric: Callable[..., Any], y: Any, response: Any, **options: Any) -> Array:
-    return _by_row(name, partial(metric, **options), np.asarray(y), np.asarray(response))
-
-
-def _by_row(name: str, function: Callable[[Any, Any], Any], first: Any, second: Any) -> Array:
-    """A function that returns one number is run on each row alone, and must equal the mean of those."""
-    whole = function(first, second)
-    if np.ndim(whole):
-        return np.asarray(whole)
-    refusal = f"The scorer {name!r} is not a mean over rows"
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            rows = np.arange(row_count(first))[:, None]
-            singles = np.array([float(function(take(first, row), take(second, row))) for row in rows])
-    except Exception as error:
-        raise NotAMeanError(f"{refusal}: it fails on a single row ({error}). {_USE_INSTEAD}") from error
-    if np.isfinite(whole) and not abs(singles.mean() - whole) <= 1e-5 * np.abs(singles).mean():
-        raise NotAMeanError(
-            f"{refusal}: it is {whole:.6g} on {len(rows):,} rows, and {singles.mean():.6g} on average over "
-            f"each of them alone. {_USE_INSTEAD}"
-        )
-    return singles
-
-
-def _truth_and_predictions(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
-    """Both with a column for each output."""
-    truth = np.asarray(y).reshape(row_count(X), -1)
-    predicted = np.asarray(getattr(model, "predict", model)(X))
-    if predicted.size != truth.size:
-        raise InputError(f"Its predictions have the shape {predicted.shape}, and y has {np.shape(y)}.")
-    return truth, predicted.reshape(truth.shape)
-
-
-def _correct(model: Any, X: Any, y: Any) -> Array:
-    truth, predicted = _truth_and_predictions(model, X, y)
-    right = truth == predicted
-    fractions = predicted.dtype.kind == "f" and (predicted != np.round(predicted)).any()
-    if fractions or isinstance(truth.flat[0], str) != isinstance(predicted.flat[0], str):
+def _with_metric(scorer: Scorer, metric: Metric, y: Any, positive: Any) -> Scorer:
+    scorer = replace(scorer, metric=metric, limits=metric.limits)
+    if metric.takes not in ("yes or no", "rankings"):
+        return scorer
+    labels = np.unique(np.asarray(y)).tolist()
+    spelled = list(map(spelling, labels))
+    if len(labels) < 2:
+        raise InputError(f"y holds only the label {labels[0]!r}, and {metric.title} needs both kinds.")
+    if len(labels) > 2 and positive is None:
+        if metric.name == "average_precision":  # scikit-learn averages it over the classes
+            return replace(scorer, metric=None)
         raise InputError(
-            f"Accuracy needs labels like those of y, such as {truth.item(0)!r}, and it predicts {predicted.item(0)!r}."
+            f"y holds the labels {quoted(spelled)}, and {metric.title} is for two. Name one with positive=, or "
+            "choose a scorer for several, such as f1_macro or roc_auc_ovr."
         )
-    return right.all(axis=1)
+    if positive is None:  # as scikit-learn has it
+        positive = labels[-1] if metric.name == "auc" else 1 if "1" in spelled else None
+    if (code := positive_code(spelled, positive)) is None:
+        raise InputError(f"y holds the labels {quoted(spelled)}. Name the positive one with positive=.")
+    whole = scorer.whole
+    if len(labels) > 2:
+        whole = None
+    elif metric.name == "specificity":
+        whole = metrics.make_scorer(metrics.recall_score, pos_label=labels[1 - code])
+    elif metric.name != "auc":
+        method = "predict" if metric.takes == "yes or no" else ("decision_function", "predict_proba")
+        function = getattr(metrics, f"{metric.name}_score")
+        whole = metrics.make_scorer(function, response_method=method, pos_label=labels[code])
+    return replace(scorer, whole=whole, positive=labels[code])
 
 
-def _is_true_class(model: Any, y: Any) -> Array:
-    """A row for each example and a column for each class that the model knows."""
-    return np.asarray(y).reshape(-1, 1) == np.asarray(model.classes_)
+def _made(scorer: Any, y: Any, n_classes: int) -> Scorer:
+    """The repr of a scorer spells out the arguments of `make_scorer`."""
+    text = _spelled(scorer)
+    recipe = _RECIPE.match(text)
+    name = recipe[1] if recipe else "the scorer"
+    own = Scorer(name, scorer, may_be_mean=True)
+    # A user's function may share its name with one of scikit-learn's, and no repr tells them apart.
+    function = getattr(metrics, name, own)
+    if not (recipe and any(part is function for part in vars(scorer).values())):
+        return own
+    for standard in metrics.get_scorer_names():
+        if _spelled(metrics.get_scorer(standard)) == text:
+            return _named(standard, y, None, n_classes)
+    is_loss, methods = bool(recipe[2]), tuple(re.findall(r"\w+", recipe[3]))
+    options = dict(re.findall(r", (\w+)=(.*?)(?=, \w+=|\)$)", text[recipe.end() :], re.DOTALL))
+    ranks, keys = "predict" not in methods, set(options)
+    if name == "hinge_loss" and is_loss and methods == ("decision_function",) and keys <= {"labels"}:
+        return replace(_named(name, y, None, n_classes), name=name)
+    if not is_loss and name == "top_k_accuracy_score" and ranks and keys <= {"k", "labels"}:
+        by_row = partial(row_scores.among_top, int(options.get("k", 2)))
+        return Scorer(name, scorer, by_row, limits=_UNIT, methods=methods)
+    keys -= {key for key, value in options.items() if (key, value) in _AS_BY_DEFAULT}
+    averaged = f"{name.removesuffix('_score')}_{options.get('average')}"
+    if keys == {"average"} and not (is_loss or ranks) and averaged in metrics.get_scorer_names():
+        return replace(_named(averaged, y, None, n_classes), name=name)
+    metric = known_metric(name)
+    if not (metric and metric.measure):
+        return replace(own, has_classes=not _OF_NUMBERS.search(name))
+    is_plain = is_loss == metric.lower_is_better and ranks == (metric.takes == "rankings")
+    fits_y = np.size(y) == row_count(y) and (
+        metric.takes not in ("yes or no", "rankings") or len(np.unique(np.asarray(y))) <= 2
+    )
+    if is_plain and fits_y and keys <= {"pos_label"}:
+        return replace(_named(metric.name, y, options.get("pos_label"), n_classes), methods=methods)
+    is_by_row = options.get("average") in ("micro", "samples")
+    return replace(own, may_be_mean=is_by_row, has_classes=metric.takes != "numbers")
 
 
-def _log_likelihood(model: Any, X: Any, y: Any) -> Array:
-    probabilities = np.asarray(model.predict_proba(X))
-    least = np.finfo(probabilities.dtype).eps
-    return np.log(np.clip((probabilities * _is_true_class(model, y)).sum(axis=1), least, 1 - least))
-
-
-def _negative_brier(weight: float, model: Any, X: Any, y: Any) -> Array:
-    is_true = _is_true_class(model, y)
-    squares = ((model.predict_proba(X) - is_true) ** 2).sum(axis=1) + ~is_true.any(axis=1)
-    return -weight * np.minimum(squares, 2)  # float32 probabilities may add up to a little over 1
-
-
-def _among_top_two(model: Any, X: Any, y: Any) -> Array:
-    is_true = _is_true_class(model, y)
-    if is_true.shape[1] > 2:
-        scores = model.decision_function(X) if hasattr(model, "decision_function") else model.predict_proba(X)
-        is_true = np.take_along_axis(is_true, np.argsort(scores, axis=1, kind="stable")[:, -2:], axis=1)
-    return np.asarray(is_true.any(axis=1))
-
-
-def _negative_loss(name: str, model: Any, X: Any, y: Any) -> Array:
-    truth, predicted = (part.astype(np.float64) for part in _truth_and_predictions(model, X, y))
-    with np.errstate(all="ignore"):  # a value outside the loss's domain is reported as not finite
-        return -_LOSSES[name](truth, predicted).mean(axis=1)
-
-
-def _positive(values: Floats) -> Floats:
-    return np.where(values > 0, values, np.nan)
-
-
-_LOSSES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "neg_mean_squared_error": lambda y, p: (y - p) ** 2,
-    "neg_mean_absolute_error": lambda y, p: np.abs(y - p),
-    "neg_mean_squared_log_error": lambda y, p: (np.log1p(y) - np.log1p(p)) ** 2,
-    "neg_mean_absolute_percentage_error": lambda y, p: np.abs(y - p) / np.maximum(np.abs(y), 2.0**-52),
-    "neg_mean_poisson_deviance": lambda y, p: 2 * (special.xlogy(y, y / _positive(p)) - y + _positive(p)),
-    "neg_mean_gamma_deviance": lambda y, p: 2 * (np.log(_positive(p) / y) + y / p - 1),
-}
+def _spelled(scorer: Any) -> str:
+    try:
+        return repr(scorer)
+    except AttributeError:  # its function has no name
+        return ""

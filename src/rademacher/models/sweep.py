@@ -1,4 +1,4 @@
-"""One pass of fitting: every candidate on every split, keeping the score of each row."""
+"""One pass of fitting: every candidate on every split, keeping what the judge finds."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ from rademacher.arrays import Array, Floats
 from rademacher.errors import InputError
 from rademacher.machine.progress import Progress
 from rademacher.models.candidates import Entry, Search
+from rademacher.models.judging.base import Judge
 from rademacher.models.learners import EstimatorLearner, FitError, described
-from rademacher.models.samples import protected, row_count, take
-from rademacher.models.scorers import NotAMeanError, RowScorer
-from rademacher.models.splits import Split
+from rademacher.models.samples import for_rows, protected, row_count, take
+from rademacher.models.scorers import ScorerError
 from rademacher.models.validation import Validation
 from rademacher.models.workers import Workers
 
@@ -34,33 +34,36 @@ class Trial:
 
     X: Any
     y: Any
-    fit_params: Mapping[str, Any]
-    scorer: RowScorer
+    judge: Judge
     seed: int
     keeps_models: bool
 
-    def fitted(self, learner: EstimatorLearner, rows: Array | None, *, one_thread: bool = True) -> Any:
+    def fitted(
+        self,
+        learner: EstimatorLearner,
+        params: Mapping[str, Any],
+        rows: Array | None,
+        *,
+        one_thread: bool = True,
+    ) -> Any:
         """A model fitted on `rows`, or on all."""
         model = learner.unfitted(self.seed, one_thread=one_thread)
         if rows is None:
-            model.fit(protected(self.X), protected(self.y), **self.fit_params)
+            model.fit(protected(self.X), protected(self.y), **params)
         else:
-            options = {name: self._for_rows(value, rows) for name, value in self.fit_params.items()}
+            options = for_rows(params, rows, row_count(self.X))
             model.fit(learner.rows(self.X, rows, rows), take(self.y, rows), **options)
         return model
 
-    def _for_rows(self, value: Any, rows: Array) -> Any:
-        has_rows = isinstance(value, list) or len(getattr(value, "shape", ())) > 0
-        return take(value, rows) if has_rows and row_count(value) == row_count(self.X) else value
-
-    def __call__(self, task: tuple[Entry, Split]) -> _Outcome:
-        entry, (train, test) = task
-        model = None
+    def __call__(self, task: tuple[Entry, int, Array]) -> _Outcome:
+        entry, split, train = task
+        model, test = None, self.judge.tests[split]
         try:
             learner = entry.learner()
-            model = self.fitted(learner, train)
-            scores = self.scorer(model, learner.rows(self.X, test, train), take(self.y, test))
-        except NotAMeanError:
+            model = self.fitted(learner, entry.fit_params, train)
+            X, y = learner.rows(self.X, test, train), take(self.y, test)
+            scores = self.judge.findings(*self.judge.scorer.view(model, X, y), y, split)
+        except ScorerError:
             raise
         except Exception as error:
             return _Outcome(failure=described(error), saw_validation_rows=model is not None)
@@ -70,22 +73,21 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Sweep:
     entries: list[Entry]  # those that never failed
-    scores: Floats  # a row for each validated row and a column for each of `entries`
+    scores: Floats  # the judge's cells, with a column for each of `entries`
     failed: dict[Hashable, str]
     n_tried: int  # a candidate that could not even be fitted had no chance to be lucky
     models: dict[Hashable, Any]  # of a single split's leader
 
 
 def sweep(search: Search, trial: Trial, validation: Validation, n_jobs: int | None) -> Sweep:
-    entries, splits = search.entries, validation.splits
-    if len(entries) * len(validation.rows) > MAX_SCORES:
+    entries, splits, judge = search.entries, validation.splits, trial.judge
+    if len(entries) * judge.n_cells > MAX_SCORES:
         raise InputError(
-            f"{len(entries):,} candidates on {len(validation.rows):,} rows pass the limit of {MAX_SCORES:,} "
+            f"{len(entries):,} candidates on {judge.n_cells:,} rows pass the limit of {MAX_SCORES:,} "
             "scores. Use fewer candidates, or validate on fewer rows."
         )
-    tasks = [(entry, split) for entry in entries for split in splits]
-    places = [np.searchsorted(validation.rows, test) for _, test in splits]
-    totals = np.zeros((len(entries), len(validation.rows)))
+    tasks = [(entry, split, train) for entry in entries for split, (train, _) in enumerate(splits)]
+    totals = np.zeros((len(entries), judge.n_cells))
     failures: dict[Hashable, _Outcome] = {}
     models, leading = {}, -np.inf
     with Workers(n_jobs) as workers, Progress("Fits", len(tasks)) as progress:
@@ -97,15 +99,15 @@ def sweep(search: Search, trial: Trial, validation: Validation, n_jobs: int | No
                     raise FitError(f"The candidate {name} failed on split {split + 1}. {outcome.failure}")
                 failures.setdefault(name, outcome)
             else:
-                np.add.at(totals[position], places[split], outcome.scores)
-                if outcome.model is not None and outcome.scores.mean() > leading:
-                    models, leading = {name: outcome.model}, outcome.scores.mean()
+                np.add.at(totals[position], judge.places[split], outcome.scores)
+                if outcome.model is not None and (score := judge.value(outcome.scores)) > leading:
+                    models, leading = {name: outcome.model}, score
             progress.advance()
     kept = [position for position, entry in enumerate(entries) if entry.name not in failures]
     if not kept:
         name, outcome = next(iter(failures.items()))
         raise FitError(f"Every candidate failed. The first, {name}: {outcome.failure}")
-    totals /= validation.repeats
+    totals /= np.bincount(np.concatenate(judge.places))
     return Sweep(
         [entries[position] for position in kept],
         (totals[kept] if failures else totals).T,

@@ -26,7 +26,6 @@ _STRATIFIED = (
 class Validation:
     splits: list[Split]
     rows: Integers  # those that are validated on, each once, in order
-    repeats: Integers  # how often each of them is
     time_series: bool
     dependence: str | None
     widening: float  # of the bounds
@@ -34,8 +33,17 @@ class Validation:
 
 
 def plan_validation(
-    cv: Any, X: Any, y: Any, *, classifier: bool, groups: Array | None, time_series: bool | None, seed: int
+    cv: Any,
+    X: Any,
+    y: Any,
+    *,
+    classifier: bool,
+    given_labels: bool,
+    groups: Array | None,
+    time_series: bool | None,
+    seed: int,
 ) -> Validation:
+    """With `given_labels`, the bounds hold for any labels, so a split may pick its rows by them."""
     time_series = switch(time_series, "time_series")
     if cv is None or isinstance(cv, Integral):
         count = _DEFAULT_FOLDS if cv is None else whole_number(cv, "cv", 2)
@@ -52,18 +60,15 @@ def plan_validation(
     if groups is not None and not time_series:
         _check_groups_stay_whole(splits, groups)
     rows, repeats = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)
-    dependence = (
-        _FOLDS if len(splits) > 1 else _STRATIFIED if isinstance(cv, StratifiedShuffleSplit) else None
-    )
+    is_skewed = isinstance(cv, StratifiedShuffleSplit) and not given_labels
+    dependence = _FOLDS if len(splits) > 1 else _STRATIFIED if is_skewed else None
     widening = _widening(splits, X) if len(splits) > 1 and not time_series else 1.0
     notes = []
     if widening > 1:
         notes.append(widening_note(widening))
     if repeats.max() > 1:
         notes.append("A row that was validated on several times counts once, with its mean score.")
-    return Validation(
-        splits, rows, repeats, time_series, None if time_series else dependence, widening, tuple(notes)
-    )
+    return Validation(splits, rows, time_series, None if time_series else dependence, widening, tuple(notes))
 
 
 def _widening(splits: list[Split], X: Any) -> float:

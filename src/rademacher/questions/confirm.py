@@ -1,14 +1,20 @@
 """The finalists of an adaptive search, judged on rows that the search never saw."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from rademacher.arrays import Floats
 from rademacher.data.options import Rng, seed_from
 from rademacher.errors import InputError, import_extra
 from rademacher.machine.progress import Progress
 from rademacher.results.search import Confirmation
+from rademacher.wording import listed
+
+if TYPE_CHECKING:
+    from rademacher.models.judging.base import Judge
 
 
 def confirm(
@@ -17,6 +23,9 @@ def confirm(
     y: Any,
     *,
     scoring: Any = None,
+    metric: Any = None,
+    positive: Any = None,
+    sample_weight: Any = None,
     groups: Any = None,
     time_series: bool | None = None,
     score_range: Sequence[float] | Literal["unbounded"] | None = None,
@@ -30,21 +39,25 @@ def confirm(
     """Score finished models on fresh rows and `compare` them. Only the finalists count, however many were tried.
 
     Args:
-        finalists: Fitted estimators or functions of `X`: a dict by name, a list, or just one. With a
-            `scoring` function they can be anything that it takes, such as prompts. None is fitted or changed.
+        finalists: Fitted estimators, XGBoost or LightGBM boosters, or functions of `X` that return predictions
+            or probabilities: a dict by name, a list, or just one. With a `scoring` function they can be
+            anything that it takes, such as prompts. None is fitted or changed.
         X, y: Rows that played no part in training, tuning or shortlisting.
-        scoring: A scorer that is a mean over rows, or a function of (finalist, X, y) that returns a score for
-            each row. By default accuracy or negative squared error. Higher is better.
+        scoring: A scorer or its name, or a function of (finalist, X, y) that returns one score or one a row. By
+            default the finalists' own, or else accuracy or negative squared error. Higher is better.
+        metric: In place of `scoring`, a name or a function of (y, predictions), as in `compare`. A loss is negated.
+        sample_weight: Each row's weight in the score.
         score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
         n_tried: How many finalists were scored on these rows in all, earlier calls included.
 
     The other arguments are those of `compare`.
     """
     import_extra("sklearn", "sklearn")
-    from rademacher.models import samples
+    from rademacher.models import judging
     from rademacher.models.examples import ModelData
-    from rademacher.models.learners import declared_traits, reporting_failure
-    from rademacher.models.scorers import default_scoring, row_scorer
+    from rademacher.models.learners import declared_traits
+    from rademacher.models.own_scoring import own_scoring
+    from rademacher.models.scorers import default_scoring, either, read_scorer
     from rademacher.models.targets import shared_task
     from rademacher.questions.model_scores import check_options, compared
 
@@ -53,40 +66,49 @@ def confirm(
     X, y, n = data.X, data.y, len(data.y)
     tasks = (declared_traits(model)[0] for model in models.values())
     n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())
-    scorer = row_scorer(scoring or default_scoring(shared_task(tasks, y, n)), y, n_classes)
+    scoring = (
+        either(scoring, metric) or own_scoring(models.values()) or default_scoring(shared_task(tasks, y, n))
+    )
+    scorer = read_scorer(scoring, y, positive, n_classes)
+    params = judging.with_weights({}, sample_weight, scorer, n)
     options: dict[str, Any] = {"score_range": score_range, "baseline": baseline, "n_tried": n_tried}
     options |= {"time_series": data.times is not None, "rng": seed_from(rng)}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
     check_options(list(models), scorer, **options)
 
-    scores = np.empty((len(models), n))
-    with Progress("Finalists", len(models)) as progress:
-        for position, (name, model) in enumerate(models.items()):
-            with reporting_failure(f"Scoring the finalist {name!r}"):
-                scores[position] = scorer(model, samples.protected(_known_columns(X, model)), y)
-            progress.advance()
+    held = judging.HeldOut([np.arange(n)], y, data.groups, data.times, params, options["rng"])
+    judge, (cells, caveats) = judging.judged(scorer, held, partial(_findings, models, X, y))
     comparison = compared(
-        scores.T,
+        cells,
         list(models),
-        scorer,
+        judge,
         grouping=data.grouping,
         times=data.times,
         dependence=None if data.times is not None else data.dependence,
         notes=data.notes,
+        caveats=caveats,
         **options,
     )
-    return Confirmation(
-        **comparison,
-        scoring=scorer.name,
-        best_estimator=models[comparison["winner"]],
-        row_scores=dict(zip(models, scores, strict=True)),
-    )
+    return Confirmation(**comparison, best_estimator=models[comparison["winner"]])
 
 
-def _known_columns(X: Any, model: Any) -> Any:
-    """Ids and groups may stand beside the columns that the model was fitted to."""
-    known = list(getattr(model, "feature_names_in_", ()))
-    return X[known] if known and set(known) < set(getattr(X, "columns", ())) else X
+def _findings(models: dict[Hashable, Any], X: Any, y: Any, judge: "Judge") -> tuple[Floats, list[str]]:
+    """The judge's cells, and what was done to get them."""
+    from rademacher.models.learners import reporting_failure
+    from rademacher.models.responses import Replay, known_columns
+    from rademacher.models.samples import protected
+    from rademacher.models.scorers import ScorerError
+
+    cells, derived = np.empty((len(models), judge.n_cells)), []
+    with Progress("Finalists", len(models)) as progress:
+        for position, (name, model) in enumerate(models.items()):
+            with reporting_failure(f"Scoring the finalist {name!r}", but=ScorerError):
+                seen, rows = judge.scorer.view(model, protected(known_columns(X, model)), y)
+                cells[position] = judge.findings(seen, rows, y, 0)
+            if isinstance(seen, Replay) and seen.gave_derived_labels:
+                derived.append(name)
+            progress.advance()
+    return cells.T, [f"The likeliest label counts as the prediction of {listed(derived)}."] if derived else []
 
 
 def _by_name(finalists: Any) -> dict[Hashable, Any]:

@@ -22,7 +22,7 @@ def _attached() -> Any:
 class ModelComparison(Comparison):
     scoring: str
     best_estimator: Any = _attached()
-    row_scores: Mapping[Hashable, Floats] = _attached()  # for each candidate, one score a row
+    row_scores: Mapping[Hashable, Floats] = _attached()  # one score a row; empty if the score is no mean
 
 
 @result

@@ -1,0 +1,129 @@
+"""The interface of a way of scoring, and what those for scores that are no means share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rademacher.arrays import Array, Floats, Integers
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.options import Range
+from rademacher.data.score_table import ScoreTable, Target
+from rademacher.errors import InputError
+from rademacher.evidence.measured import Measured
+from rademacher.metrics.base import Metric, Sample
+from rademacher.models.scorers import Scorer
+
+_FEWEST_IN_A_FOLD = 10
+_MOST_LABELS = 10
+FEWER_FOLDS = "Use fewer folds, stratified ones, or a single split such as cv=0.3."
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The rows on which models are scored. All but `tests` has an entry for every row of the data."""
+
+    tests: list[Integers]  # one a split
+    y: Any
+    groups: Array | None
+    times: Array | None  # anything that sorts in time order, if the rows are a time series
+    params: Mapping[str, Any]  # for the scorer
+    seed: int
+
+
+class Judge(ABC):
+    """Each fit gives some findings, which go to `places[split]` among its candidate's cells."""
+
+    tests: list[Integers]
+    places: list[Integers]
+    caveats: tuple[str, ...] = ()
+
+    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
+        self.scorer, self.tests = scorer, held.tests
+        self.rows = np.unique(np.concatenate(held.tests))
+
+    @property
+    def n_cells(self) -> int:
+        return 1 + max(int(places.max()) for places in self.places)
+
+    @abstractmethod
+    def findings(self, model: Any, X: Any, y: Any, split: int) -> Floats:
+        """`model` and `X` are the scorer's view of them."""
+
+    @abstractmethod
+    def value(self, findings: Floats) -> float:
+        """The score, where there is one split."""
+
+    @abstractmethod
+    def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
+        """It has a row for each of `rows`. `limits` is the range of the score, if it has one."""
+
+
+class BySplit(Judge):
+    """A score that is no mean is taken on each split alone, and averaged, as scikit-learn does."""
+
+    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
+        super().__init__(scorer, held)
+        self.tests = [np.unique(test) for test in held.tests]
+        if len(self.tests) > 1:
+            if (least := min(map(len, self.tests))) < _FEWEST_IN_A_FOLD:
+                raise InputError(
+                    f"{scorer.name} is taken on each fold, which needs {_FEWEST_IN_A_FOLD} rows, and one has "
+                    f"{least}. {FEWER_FOLDS}"
+                )
+            self.caveats = (
+                f"Each score is the mean of {len(self.tests):,} folds' scores, as best_score_ is.",
+            )
+        if scorer.metric and scorer.metric.takes in ("yes or no", "rankings"):
+            self._refuse_constant(np.asarray(held.y).ravel() == scorer.positive, "positives and negatives")
+        elif scorer.metric and scorer.metric.name in ("r2", "spearman"):
+            self._refuse_constant(np.asarray(held.y).ravel(), "values of y that differ")
+
+    def _refuse_constant(self, truth: Array, needed: str) -> None:
+        for number, test in enumerate(self.tests, 1):
+            if (truth[test] == truth[test[0]]).all():
+                where, remedy = f"validation rows of split {number}", FEWER_FOLDS
+                if len(self.tests) == 1:
+                    where, remedy = "scored rows", "Score more rows, or use StratifiedShuffleSplit(1) as cv."
+                raise InputError(
+                    f"{self.scorer.name} needs {needed}, and the {where} are all alike. {remedy}"
+                )
+
+    def _set_places(self, sizes: Sequence[int]) -> None:
+        self.places = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+
+    def _step(self, steps: Sequence[Floats]) -> Floats:
+        """From the change that each added row makes to a split's score, the change in their mean."""
+        total = np.zeros((max(map(len, steps)), steps[0].shape[1]))
+        for each in steps:
+            total[: len(each)] += each
+        return total * (sum(map(len, self.tests)) / len(self.rows) / len(steps) ** 2)
+
+    def _measured_table(
+        self,
+        names: Sequence[Hashable],
+        measure: Callable[[Sample], Measured],
+        limits: Range | None,
+        trivial: float | None = None,
+    ) -> ScoreTable:
+        """`measure` holds the findings, so the table's own cells only give its shape."""
+        name, title, known = self.scorer.name, self.scorer.name, self.scorer.metric
+        if known:
+            name, title = (
+                (name, f"negative {known.title}") if known.lower_is_better else (known.name, known.title)
+            )
+        metric = Metric(name=name, title=title, takes="numbers", limits=limits, measure=measure)
+        blank = np.broadcast_to(0.0, (len(self.rows), len(names)))
+        return ScoreTable(
+            rows=ArrayBlocks(blank), names=tuple(names), target=Target(metric, trivial, blank[:, 0])
+        )
+
+
+def unlike_rows(y: Any, weights: Floats | None = None) -> Integers:
+    """The heaviest row of each label, or of each end of the values if there are many."""
+    first = np.asarray(y).reshape(len(y), -1)[:, 0]
+    order = np.arange(len(first)) if weights is None else np.argsort(-weights, kind="stable")
+    rows = order[np.unique(first[order], return_index=True)[1]]
+    return rows if len(rows) <= _MOST_LABELS else rows[[0, -1]]

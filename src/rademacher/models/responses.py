@@ -1,0 +1,136 @@
+"""What a model answers on fixed rows, behind scikit-learn's interface whatever kind of model it is."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags, TargetTags
+
+from rademacher.arrays import Array
+from rademacher.data.adapters import is_instance
+from rademacher.errors import InputError
+from rademacher.models.learners import declared_traits
+from rademacher.models.samples import row_count, take
+
+_METHODS = ("predict", "predict_proba", "decision_function")
+
+
+class Replay:
+    """Stands in for the model, and takes positions of rows in place of X. The model answers only once.
+
+    A function or a native booster has a single output. With `has_classes`, that may be probabilities.
+    """
+
+    classes_: Array
+
+    def __init__(self, model: Any, X: Any, y: Any, *, has_classes: bool, methods: tuple[str, ...]) -> None:
+        self._model, self._X = model, X
+        self._offered: tuple[str, ...] = _METHODS
+        self._answers: dict[str, Any] = {}
+        self._derives_labels = self.gave_derived_labels = False
+        if hasattr(model, "classes_"):
+            self.classes_ = model.classes_
+        elif not (declared_traits(model)[0] or any(hasattr(model, name) for name in _METHODS[1:])):
+            self._model, self._answers["predict"] = None, _output(model, X)
+            if has_classes and np.size(y) == row_count(X):
+                self._read_scores(self._answers["predict"], np.asarray(y).ravel())
+        if methods:
+            self._offered = tuple(name for name in methods if hasattr(self, name))[:1]
+
+    def _read_scores(self, output: Array, y: Array) -> None:
+        """One column is about the greater of two labels, and several are in the labels' order."""
+        width = 2 if output.ndim == 1 else output.shape[-1]
+        classes = np.unique(y)
+        if len(classes) < width and set(classes.tolist()) <= set(range(width)):
+            classes = np.arange(width)
+        if output.dtype.kind not in "biuf" or len(classes) != width or not np.isfinite(output).all():
+            return
+        self.classes_, scores = classes, output if output.dtype.kind == "f" else output.astype(np.float64)
+        table = np.column_stack([1 - scores, scores]) if output.ndim == 1 else scores
+        are_chances = table.min() >= 0 and np.allclose(table.sum(axis=1), 1, atol=1e-3)
+        if are_chances:
+            self._answers["predict_proba"] = table
+        if output.ndim == 1 or width > 2:
+            self._answers["decision_function"] = scores
+        elif not are_chances:
+            self._answers["decision_function"] = scores[:, 1] - scores[:, 0]
+        if output.ndim > 1 or (are_chances and (scores % 1).any()):
+            self._answers["predict"], self._derives_labels = classes[table.argmax(axis=1)], True
+
+    def __sklearn_tags__(self) -> Tags:
+        kind = "classifier" if hasattr(self, "classes_") else "regressor"
+        return Tags(estimator_type=kind, target_tags=TargetTags(required=False))
+
+    def __getattr__(self, name: str) -> Callable[[Array], Any]:
+        if (
+            name not in _METHODS
+            or name not in self._offered
+            or not (name in self._answers or hasattr(self._model, name))
+        ):
+            raise AttributeError(f"The model has no {name}.")
+
+        def answer(rows: Array) -> Any:
+            if name not in self._answers:
+                self._answers[name] = getattr(self._model, name)(self._X)
+            self.gave_derived_labels |= self._derives_labels and name == "predict"
+            whole = self._answers[name]
+            if isinstance(whole, list) and np.ndim(whole[0]) == 2:  # a table for each output
+                return [table[rows] for table in whole]
+            if row_count(whole) != row_count(self._X):
+                raise InputError(f"It gave {row_count(whole):,} predictions for {row_count(self._X):,} rows.")
+            return whole[rows] if isinstance(whole, np.ndarray) else take(whole, rows)
+
+        answer.__name__ = name  # by which scikit-learn tells what it was given
+        return answer
+
+
+def _output(model: Any, X: Any) -> Array:
+    if is_instance(model, "xgboost", "Booster"):
+        from xgboost import DMatrix
+
+        X = DMatrix(X, enable_categorical=True)
+    output = np.atleast_1d(getattr(model, "predict", model)(X))
+    return output[:, 0] if output.shape[1:] == (1,) else output
+
+
+def known_columns(X: Any, model: Any) -> Any:
+    """Ids and groups may stand beside the columns that the model was fitted to."""
+    if is_instance(model, "lightgbm", "Booster"):
+        known = model.feature_name()
+    elif is_instance(model, "xgboost", "Booster"):
+        known = model.feature_names or []
+    else:
+        known = list(getattr(model, "feature_names_in_", ()))
+    return X[known] if known and set(known) <= set(getattr(X, "columns", ())) else X
+
+
+def predictions(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
+    """The truth and the predictions, both with a column for each output."""
+    truth, predicted = np.asarray(y).reshape(row_count(X), -1), np.asarray(model.predict(X))
+    if predicted.size != truth.size:
+        raise InputError(f"Its predictions have the shape {predicted.shape}, and y has {np.shape(y)}.")
+    return truth, predicted.reshape(truth.shape)
+
+
+def predicted_labels(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
+    truth, predicted = predictions(model, X, y)
+    fractions = predicted.dtype.kind == "f" and (predicted != np.round(predicted)).any()
+    if fractions or isinstance(truth.flat[0], str) != isinstance(predicted.flat[0], str):
+        raise InputError(
+            f"The scorer needs labels like those of y, such as {truth.item(0)!r}, or their probabilities, and it "
+            f"predicts {predicted.item(0)!r}."
+        )
+    return truth, predicted
+
+
+def class_scores(model: Any, X: Any) -> Array:
+    """A column for each class, higher where it is likelier. Like scikit-learn, it prefers decision values."""
+    if not any(hasattr(model, name) for name in _METHODS[1:]):
+        raise InputError("The scorer needs probabilities or decision values, and the model gives neither.")
+    scores = np.asarray((getattr(model, "decision_function", None) or model.predict_proba)(X))
+    scores = np.column_stack([-scores, scores]) if scores.size == len(scores) else scores
+    if hasattr(model, "classes_") and scores.shape[1] != len(model.classes_):
+        raise InputError(
+            f"It gives {scores.shape[1]} decision values a row for {len(model.classes_)} classes."
+        )
+    return scores
