@@ -1,6 +1,7 @@
 """Challengers, suites, ranks, leaderboards, pass@k and judges."""
 
 import json
+import pickle
 from itertools import combinations, permutations
 
 import numpy as np
@@ -113,6 +114,7 @@ class TestSuites:
         assert macro.by["law"].proved.value == compare(suite[suite.task == "law"].iloc[:, :3]).proved.value
         assert "these 3 tasks (each counting equally)" in macro.population
         assert json.loads(macro.to_json())["by"]["art"]["winner"] == "broad"
+        assert pickle.loads(pickle.dumps(pooled)) == pooled
         assert macro.to_frame()["task"].to_list()[2:4] == [None, "art"]
 
     def test_ids_may_start_anew_in_each_task(self, suite, save, run):
@@ -134,6 +136,10 @@ class TestSuites:
         assert {("star", "narrow"), ("narrow", "weak")} <= set(result.pairs())
         with pytest.raises(Question, match="--by task"):
             compare(suite, missing="worst")
+
+    def test_one_task_within_0_and_1_does_not_make_a_range(self, suite):
+        suite["weak"] *= np.where(suite.task == "law", 7, 1)
+        assert compare(suite, by="task", include="weak").by["art"].proved is None
 
     def test_scattered_gaps_follow_the_policy(self, suite):
         suite = suite.astype({"weak": float})

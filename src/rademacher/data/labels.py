@@ -98,7 +98,8 @@ def refuse_foreign_predictions(labels: list[str], truth: Array, guess: Array, re
     if recoded and not scored:
         codings = [quoted([labels[code] for code in np.flatnonzero(used)]) for used in (is_true, is_guessed)]
         raise InputError(
-            f"The true labels are {codings[0]}, and the predictions are {codings[1]}. Give predicted labels spelled as the true ones are."
+            f"The true labels are {codings[0]}, and the predictions are {codings[1]}. Give predicted "
+            "labels spelled as the true ones are."
         )
     if scored or (len(labels) > 2 and np.mean(is_true[guess]) < 0.5):
         raise InputError(

@@ -118,14 +118,14 @@ class ScoreTable:
             )
         return position_of(name, self.names, f"The {role}", "candidate")
 
-    def take(self, rows: Array, columns: Array | None = None) -> "ScoreTable":
+    def take(self, rows: Array | slice, columns: Array | None = None) -> "ScoreTable":
         """Some rows, of some candidates, in memory."""
         cells = self.rows.array if isinstance(self.rows, ArrayBlocks) else np.asarray(self)
         names, target, locate = self.names, self.target, self.locate
         cells = cells[rows]
         if columns is not None and len(columns) < len(names):
             cells, names = cells[:, columns], tuple(names[k] for k in columns)
-        if target and len(rows) < self.shape[0]:
+        if target and len(cells) < self.shape[0]:
             truth = None if target.truth is None else target.truth[rows]
             is_known = truth is not None and target.metric.trivial
             target = Target(target.metric, float(target.metric.trivial(truth)) if is_known else None, truth)
@@ -140,7 +140,7 @@ class ScoreTable:
             times=None if self.times is None else self.times[rows],
             target=target,
             human=None,
-            locate=locate and (lambda row: locate(int(rows[row]))),
+            locate=locate and (lambda row: locate(int(np.arange(self.shape[0])[rows][row]))),
         )
 
     @property

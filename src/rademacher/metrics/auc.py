@@ -34,7 +34,7 @@ def _dealt(sample: Sample, values: Floats) -> Floats:
         np.sin(1 + 1e3 * value) * guesses[:, k]
         for k, value in sorted(enumerate(values), key=lambda each: each[1])
     )
-    rng = np.random.default_rng([sample.seed, len(truth), int(1e9 * values.max())])
+    rng = np.random.default_rng(sample.seed)
     positives, negatives = (
         rng.permutation(rows[np.argsort(np.asarray(keys)[rows], kind="stable")])
         for rows in map(np.flatnonzero, (truth, ~truth))

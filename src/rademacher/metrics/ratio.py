@@ -12,7 +12,10 @@ from rademacher.metrics.base import Metric, Sample
 
 _METHOD = Method("Gaffke's bound on a ratio", "metrics.md#ratios")
 _HALVINGS, _NATS_SEARCHED = 20, 24
-_DECLARE = "one row's count has no known ceiling. If neither column can pass some number, declare it with --range 0 HIGH (score_range=)."
+_DECLARE = (
+    "one row's count has no known ceiling. If neither column can pass some number, declare it with "
+    "--range 0 HIGH (score_range=)."
+)
 
 
 def _least_ratio(tops: Floats, bottoms: Floats, most: float, level: float) -> float:
@@ -41,7 +44,8 @@ def _measure(sample: Sample) -> Measured:
         min(sample.score_range[0], tops.min()) >= 0 and max(tops.max(), bottoms.max()) <= most
     ):
         raise InputError(
-            "For a ratio, the range is that of every cell, the target's too. It cannot start below 0, and must hold them all."
+            "For a ratio, the range is that of every cell, the target's too. It cannot start below "
+            "0, and must hold them all."
         )
     values = tops.sum(axis=0) / bottoms.sum()
     effects = table_of_effects(values, (tops - np.outer(bottoms, values)) / bottoms.mean())

@@ -314,7 +314,10 @@ def _charts(result: "Comparison", decimals: int) -> list[Chart]:
 def ranks_chart(result: "Comparison") -> IntervalChart:
     candidates = result.candidates
     return IntervalChart(
-        title=f"True ranks, for all candidates at once with {percent(result.confidence)} confidence ({result.ranks_status})",
+        title=(
+            f"True ranks, for all candidates at once with {percent(result.confidence)} confidence "
+            f"({result.ranks_status})"
+        ),
         x_label="rank (1 is best)",
         labels=[str(each.name) for each in candidates],
         values=[each.rank for each in candidates],

@@ -90,8 +90,10 @@ def with_human(table: ScoreTable, scores: object) -> ScoreTable:
     cells = np.asarray(as_matrix(scores, "human"), np.float64)
     if cells.shape != table.shape or table.has_uneven_gaps:
         raise InputError(
-            f"--human needs a column for each candidate, in their order, and a cell for each row, empty where nobody scored "
-            f"it. The table is {table.shape[0]:,} by {table.shape[1]:,} ({quoted(table.names)}), and it is {cells.shape[0]:,} by {cells.shape[1]:,}."
+            "--human needs a column for each candidate, in their order, and a cell for each row, "
+            "empty where nobody scored "
+            f"it. The table is {table.shape[0]:,} by {table.shape[1]:,} ({quoted(table.names)}), and "
+            f"it is {cells.shape[0]:,} by {cells.shape[1]:,}."
         )
     return replace(table, human=cells)
 

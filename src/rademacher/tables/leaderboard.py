@@ -138,7 +138,8 @@ def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
         )
     if _NO_MEANS.intersection(words(frame.names[pool[0]])):
         raise InputError(
-            f"{frame.quoted(pool)} is no mean of one score an example, so n cannot bound it. Give the predictions, with "
+            f"{frame.quoted(pool)} is no mean of one score an example, so n cannot bound it. Give the "
+            "predictions, with "
             "--target and --metric. If it is such a mean, rename it."
         )
     return pool[0]
@@ -170,7 +171,8 @@ def _range(values: Floats, sizes: Floats, title: Any, declared: Range | None, lo
     low, high = declared or (0.0, 1.0 if values.max() <= 1 else 100.0)
     if not low <= values.min() <= values.max() <= high or (lower and not declared):
         raise InputError(
-            f"The averages of {title!r} run from {values.min():g} to {values.max():g}. Declare the possible scores of one "
+            f"The averages of {title!r} run from {values.min():g} to {values.max():g}. Declare the "
+            "possible scores of one "
             "example with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
         )
     could_be_points = high == 100 and values.max() <= 10

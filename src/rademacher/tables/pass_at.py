@@ -19,7 +19,8 @@ def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
         )
     if not (attempts[known] >= k).all():
         raise InputError(
-            f"pass@{k} needs at least {k} attempts at each example, and one has {np.nan_to_num(attempts[known]).min():g}. "
+            f"pass@{k} needs at least {k} attempts at each example, and one has "
+            f"{np.nan_to_num(attempts[known]).min():g}. "
             "Repeats must share an id. If the scores count successes, give their --attempts (attempts=)."
         )
     failures = attempts - np.rint(successes)

@@ -152,7 +152,8 @@ class Predicted:
             row, k = np.argwhere(strays)[0]
             raise InputError(
                 f"The prediction in {self._frame.place(row, self._columns[k])} is {cells[row, k]:g}, and "
-                f"{self.metric.title} needs one from {low:g} to {high:g}. Divide percentages by 100, or leave out that column with --exclude."
+                f"{self.metric.title} needs one from {low:g} to {high:g}. Divide percentages by 100, "
+                "or leave out that column with --exclude."
             )
         if takes == "anything":
             return self._frame.values(self._target) if truth.levels else truth.values, cells

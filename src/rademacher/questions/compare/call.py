@@ -76,7 +76,8 @@ def compare(
         n: For a table of averages with a row for each candidate: the number of examples, or its column.
         human: People's scores on a random part of the rows, if the table's are a model judge's: a column for
             each candidate, by name or as an array, with NaN elsewhere.
-        pass_at, attempts: The k of pass@k, from repeats that share an id, or from counts of successes in so many attempts.
+        pass_at, attempts: The k of pass@k, from repeats that share an id, or from counts of successes in
+            so many attempts.
         groups: A column name, or a label for each row, where rows of one group are related. By default
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         n_tried: How many candidates were tried in all, those in the table included.

@@ -52,7 +52,8 @@ def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:
     cells = human[labelled] + TRUST * np.where(sizes > 0, totals / np.maximum(sizes, 1) - judged[labelled], 0)
     reach = TRUST * (limits[1] - limits[0]) * bool(len(others))
     caveat = (
-        f"The score is the one that people would give: theirs on these rows, steadied by the judge's on {len(others):,} "
+        "The score is the one that people would give: theirs on these rows, steadied by the judge's "
+        f"on {len(others):,} "
         f"more. The judge alone gives the leader {judged[:, _leader(cells, source)].mean():.3g}."
     )
     table = source.take(labelled)

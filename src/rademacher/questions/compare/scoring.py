@@ -3,10 +3,11 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Floats, Integers
+from rademacher.arrays import Array, Integers
 from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import whole_number
@@ -109,12 +110,14 @@ def _is_in_time(source: ScoreTable, settings: Settings, *, may_wander: bool = Fa
     return settings.metric == "sharpe" or source.in_time(may_wander=may_wander)
 
 
-def held(source: ScoreTable, purpose: str) -> Floats:
+def held(source: ScoreTable, purpose: str, dtype: Any = np.float64) -> Array:
+    """A copy of the cells."""
     if source.shape[0] * source.shape[1] > MAX_HELD_CELLS:
         raise InputError(
-            f"{purpose} can take at most {MAX_HELD_CELLS:,} cells; the table is {source.shape[0]:,} by {source.shape[1]:,}."
+            f"{purpose} can take at most {MAX_HELD_CELLS:,} cells; the table is {source.shape[0]:,} "
+            f"by {source.shape[1]:,}."
         )
-    return np.asarray(source)
+    return np.asarray(source.rows.mapped(np.asarray), dtype)
 
 
 def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool = False) -> Scoring:
@@ -188,7 +191,8 @@ def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scorin
     is_own = metric.takes == "anything"
     if source.score_range not in (None, metric.limits) and not (is_own or metric.name in ("ratio", "wer")):
         raise InputError(
-            f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use mse or mae with a range."
+            f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use mse "
+            "or mae with a range."
         )
     scale = Scale(bool(source.lower_is_better), source.score_range if is_own else metric.limits)
     sample = Sample(target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs)

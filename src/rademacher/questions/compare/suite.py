@@ -1,7 +1,8 @@
 """A suite: a leaderboard for each task, and one overall among the candidates that ran them all."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from rademacher.evidence.base import Budget
 from rademacher.evidence.scale import Scale
 from rademacher.questions.compare.scoring import Settings, held
 from rademacher.results.comparison import Comparison
+from rademacher.results.on_demand import OnDemand
 from rademacher.tables.sources import as_score_table
 from rademacher.wording import counted, listed
 
@@ -24,6 +26,9 @@ _MOST_TASKS = 2000
 _DRAWS_A_TASK = 512
 _ROWS_OF_A_TASK = 5  # a candidate that lacks a whole category of fewer may just have scattered gaps
 
+_CHOOSE = "Choose the tasks with --where or --task."
+
+Boards = Mapping[Hashable, Comparison]
 Compare = Callable[[Settings, ScoreTable], Comparison]
 
 
@@ -34,61 +39,65 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
         raise InputError(
             f"--by has {tasks.count:,} values, and the limit is {_MOST_TASKS:,}. For related rows, use --group."
         )
-    is_metric = bool(source.target and source.target.truth is not None)
-    cells = None if is_metric else held(source, "--by")
-    ran = np.ones((tasks.count, len(names)), bool) if cells is None else _attendance(cells, tasks)
-    complete, unlisted = np.flatnonzero(ran.all(axis=0)), settings.tried(source) - len(names)
-    if cells is not None:
-        source = replace(source, rows=ArrayBlocks(cells))
-    everyone = np.arange(len(tasks))
+    cells = held(source, "--by", dtype=None)
+    source, unlisted = replace(source, rows=ArrayBlocks(cells)), settings.tried(source) - len(names)
+    has_gaps = cells.dtype.kind == "f" and bool(np.isnan(cells).any())
+    ran = _attendance(cells, tasks) if has_gaps else np.ones((tasks.count, len(names)), bool)
+    is_complete = np.asarray(ran.all(axis=0))
+    _refuse_absent(source, settings, ran)
 
-    def among(rows: Integers, columns: Integers, **changes: Any) -> Comparison:
-        table = source.take(rows, columns)
-        if cells is not None and source.missing in ("drop", "worst") and np.isnan(np.asarray(table)).any():
+    def among(rows: Integers | slice, present: Booleans, **changes: Any) -> Comparison:
+        table = source.take(rows, np.flatnonzero(present))
+        if has_gaps and source.missing in ("drop", "worst"):
             table = as_score_table(table, missing=source.missing)
-        return compare(replace(settings, n_tried=len(columns) + unlisted, **changes), table)
+        return compare(replace(settings, n_tried=table.shape[1] + unlisted, **changes), table)
 
-    named = {
-        role: source.named_position(getattr(settings, role), role) for role in ("baseline", "challenger")
-    }
-    for role, position in named.items():
-        if position is not None and position not in complete:
-            missed = tasks.levels[~ran[:, position]].tolist()
-            raise InputError(
-                f"The {role} {names[position]!r} did not run {listed(missed)}. Choose the tasks with --where or --task."
-            )
-    if not len(complete):
-        raise InputError(
-            "No candidate ran every task, so none can be ranked overall. Choose the tasks with --where or --task."
-        )
-    result, each, notes = among(everyone, complete, n_unranked=len(names) - len(complete)), {}, []
-    draws = replace(settings.draws, count=min(settings.draws.count, _DRAWS_A_TASK))
+    result = among(slice(None), is_complete, n_unranked=int(np.count_nonzero(~is_complete)))
+    alone = partial(
+        among,
+        average="pooled",
+        draws=replace(settings.draws, count=min(settings.draws.count, _DRAWS_A_TASK)),
+        is_one_task=True,
+        unbounded=result.score_range is None,  # though one task's scores may stay within [0, 1]
+    )
     order = np.split(np.argsort(tasks.codes, kind="stable"), np.cumsum(tasks.sizes)[:-1])
-    for task, rows, present in zip(tasks.levels.tolist(), order, ran, strict=True):
-        try:
-            each[task] = among(rows, np.flatnonzero(present), average="pooled", draws=draws, is_one_task=True)
-        except InputError as error:
-            if not is_metric:
-                raise
-            notes.append(f"{task!r} has no leaderboard. {error}")
-    absent = [name for k, name in enumerate(names) if k not in complete]
-    if absent:
+    boards = OnDemand(
+        {
+            task: partial(alone, rows, present)
+            for task, rows, present in zip(tasks.levels.tolist(), order, ran, strict=True)
+        }
+    )
+    is_metric = bool(source.target and source.target.truth is not None)
+    each, notes = _those_possible(boards) if is_metric else (dict(boards) if has_gaps else boards, [])
+    if absent := [name for name, ran_all in zip(names, is_complete, strict=True) if not ran_all]:
         notes.append(f"Not ranked overall, for want of some task: {listed(absent)}.")
-    result = replace(
+        if result.proved and result.unit == "row" and settings.looks != "any":
+            level = Budget(settings.delta, len(names) + unlisted).per_pair
+            result = replace(result, shared_pairs=_on_shared_rows(cells, names, is_complete, result, level))
+    return replace(
         result, by=each, caveats=(*result.caveats, *notes[-3:]), assumptions=(*result.assumptions, *notes)
     )
-    if absent and cells is not None and result.proved and result.unit == "row" and settings.looks != "any":
-        result = replace(
-            result,
-            shared_pairs=_on_shared_rows(
-                cells,
-                names,
-                np.isin(range(len(names)), complete),
-                result,
-                Budget(settings.delta, len(names) + unlisted).per_pair,
-            ),
-        )
-    return result
+
+
+def _refuse_absent(source: ScoreTable, settings: Settings, ran: Booleans) -> None:
+    assert source.tasks is not None
+    for role in ("baseline", "challenger"):
+        position = source.named_position(getattr(settings, role), role)
+        if position is not None and (missed := source.tasks.codes.levels[~ran[:, position]].tolist()):
+            raise InputError(f"The {role} {source.names[position]!r} did not run {listed(missed)}. {_CHOOSE}")
+    if not ran.all(axis=0).any():
+        raise InputError(f"No candidate ran every task, so none can be ranked overall. {_CHOOSE}")
+
+
+def _those_possible(boards: Boards) -> tuple[Boards, list[str]]:
+    """A metric may not be defined on some task, as AUC is not without positives."""
+    found, notes = {}, []
+    for task in boards:
+        try:
+            found[task] = boards[task]
+        except InputError as error:
+            notes.append(f"{task!r} has no leaderboard. {error}")
+    return found, notes
 
 
 def _attendance(cells: Floats, tasks: Codes) -> Booleans:
@@ -120,7 +129,8 @@ def ask_about_absence(source: ScoreTable) -> None:
     ran = _attendance(held(as_score_table(source, missing="keep"), "--missing worst"), tasks)
     for task, k in np.argwhere(~ran & (tasks.sizes >= _ROWS_OF_A_TASK)[:, None])[:1]:
         raise Question(
-            f"{source.names[k]!r} has no score on any of the {counted(int(tasks.sizes[task]), 'row')} of {str(tasks.levels[task])!r}.",
+            f"{source.names[k]!r} has no score on any of the {counted(int(tasks.sizes[task]), 'row')} "
+            f"of {str(tasks.levels[task])!r}.",
             Reading(
                 "If it did not run that task, and should be ranked only on those that it ran", {"by": name}
             ),

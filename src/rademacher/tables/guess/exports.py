@@ -14,7 +14,10 @@ from rademacher.tables.guess.run_exports import refuse_metrics_as_candidates
 
 _MOST_COLUMNS = 2000
 _SPLIT = re.compile(r"split(\d+)_test_(.+)")
-_AVERAGES = "Each row seems to be a candidate, with its averages. Give their number of examples with --n, or export each example's score"
+_AVERAGES = (
+    "Each row seems to be a candidate, with its averages. Give their number of examples with --n, or "
+    "export each example's score"
+)
 _ADAPTIVE = (
     "Each row seems to be a candidate, chosen by the scores before it, so no bound on those scores holds. "
     "Score the best few on fresh rows and compare those, or use rademacher.confirm"
