@@ -137,6 +137,16 @@ class TestSuites:
         with pytest.raises(Question, match="--by task"):
             compare(suite, missing="worst")
 
+    def test_a_challenger_that_skipped_a_task_is_not_replaced_by_the_baseline(self, suite, save, run):
+        table = suite[["id", "task", "broad"]].assign(new=suite.weak.where(suite.task != "art"))
+        outcome = run("compare", save(table), "--by", "task", "--baseline", "broad", "--require-score", 0.5)
+        assert (outcome.exit_code, "did not run art" in outcome.stderr) == (2, True)
+
+    def test_pairs_on_shared_rows_count_gaps_as_the_policy_says(self, suite):
+        suite["shy"] = np.where((suite.task == "art") | (suite.weak == 0), np.nan, 1)
+        assert ("narrow", "shy") in set(compare(suite, by="task", missing="worst").pairs())
+        assert compare(suite, by="task", missing="worst", average="macro").shared_pairs == ()
+
     def test_one_task_within_0_and_1_does_not_make_a_range(self, suite):
         suite["weak"] *= np.where(suite.task == "law", 7, 1)
         assert compare(suite, by="task", include="weak").by["art"].proved is None
@@ -193,7 +203,9 @@ class TestLeaderboards:
         assert result.candidates[0].worst_rank > rows.candidates[0].worst_rank
         assert "A score for each example would" in " ".join(result.report().verdict)
 
-    @pytest.mark.parametrize("scores", [["81.5%", "70.0%"], [0.815, 0.7], [81.5, 70.0]])
+    @pytest.mark.parametrize(
+        "scores", [["81.5%", "70.0%"], ["**81.5** ± 2", "70.0 ± 3"], [0.815, 0.7], [81.5, 70.0]]
+    )
     def test_as_people_save_them(self, scores, save, run):
         path = save({"rank": [1, 2], "model": ["a", "b"], "accuracy": scores, "items": [200, 200]})
         found = json.loads(run("compare", path, "--n", "items", "--json").stdout)
@@ -202,6 +214,16 @@ class TestLeaderboards:
             "a",
             pytest.approx(expected / 0.815),
         )
+
+    def test_sizes_are_matched_by_name(self):
+        assert compare(pd.Series({"a": 0.9, "b": 0.7}), n=pd.Series({"b": 10_000, "a": 20})).n == 20
+
+    def test_counts_out_of_different_totals_get_no_shared_range(self):
+        table = {"model": ["a", "b"], "correct": [82, 85], "total": [90, 200]}
+        with pytest.raises(Question, match="divide each"):
+            compare(table, n="total")
+        with pytest.raises(InputError, match="Divide each"):
+            compare(table, n="total", score_range=(0, 90))
 
     def test_a_rounded_average_counts_as_the_worst_that_rounds_so(self):
         assert compare({"a": 0.87}, n=10_000).proved.value == pytest.approx(stats.beta.ppf(0.05, 8650, 1351))
@@ -217,6 +239,7 @@ class TestLeaderboards:
         [
             ("auc", [0.9, 0.8], "no mean"),
             ("solved", [60, 40], "percentages"),
+            ("% solved", [0.9, 0.6], "percentages"),
             ("loss", [0.3, 0.2], "--range"),
         ],
     )
@@ -245,6 +268,13 @@ class TestPassAtK:
             compare(wide, pass_at=7)
 
 
+@pytest.mark.parametrize("options", [{}, {"pass_at": 1}])
+def test_attempts_that_stop_at_the_first_success_are_refused(options):
+    rows = [{"id": k, "passed": int(turn == k % 7)} for k in range(70) for turn in range(min(k % 7 + 1, 5))]
+    with pytest.raises(InputError, match="first success"):
+        compare(rows, **options)
+
+
 class TestJudges:
     @pytest.fixture
     def table(self):
@@ -267,6 +297,10 @@ class TestJudges:
             json.loads(run("compare", save(table), "--human", "people", "--json").stdout)["score"]
             == result.score
         )
+
+    def test_labels_on_the_judges_failures_alone_are_refused(self, table):
+        with pytest.raises(InputError, match="no random sample"):
+            compare(table.assign(people=table.people.where(table.judge == 0)), human="people")
 
     def test_several_candidates_wide_or_long(self, table):
         other = table.assign(judge=1 - table.judge, people=1 - table.people)

@@ -61,17 +61,18 @@ def _refuse_what_cannot_be_judged(result: "Comparison", needed: dict[str, Any]) 
         raise InputError(
             f"--require-score {needed['require_score']:g} is outside the range of the scores, [{low:g}, {high:g}]."
         )
+    if needed.get("require_gain", 0) <= low - high:
+        raise InputError(
+            f"Any result would pass --require-gain {needed['require_gain']:g}. It is in the units of "
+            "the scores, where a point of accuracy is 0.01."
+        )
     if result.challenger or not result.baseline:
         return
     if "fail_if_worse" in needed or needed.get("require_gain", 0) < 0:
         raise InputError(
             f"The winner is never worse than the baseline, so this gate would mean nothing. {_NAME_IT}"
         )
-    if (
-        "require_score" in needed
-        and result.co_winners == (result.baseline.name,)
-        and len(result.candidates) > 1
-    ):
+    if "require_score" in needed and result.co_winners == (result.baseline.name,):
         raise InputError(
             f"The baseline is the winner, so --require-score would judge the baseline. {_NAME_IT}"
         )

@@ -14,7 +14,7 @@ _PROOF = "tables.md#averages-alone"
 _MOST_DECIMALS = 12
 
 
-def of_averages(values: Floats, sizes: Floats, scale: Scale) -> Evidence:
+def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: bool) -> Evidence:
     merits = np.clip(scale.merit(values), 0, 1)
     decimals = next(
         (k for k in range(_MOST_DECIMALS) if np.allclose(values.round(k), values, 0, 1e-13)), _MOST_DECIMALS
@@ -22,9 +22,9 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale) -> Evidence:
     slack = (0.5 * 10.0**-decimals + 1e-7 * scale.width) / scale.width
     lows, highs = np.maximum(merits - slack, 0), np.minimum(merits + slack, 1)
     fewest, most = np.ceil(lows * sizes), np.floor(highs * sizes)
-    if (fewest <= most).all():
+    if may_be_counts and (fewest <= most).all():
         proofs: UnpairedProofs = CountProofs(fewest, most, sizes)
-        premise = "Each example is passed or failed, judging by the averages."
+        premise = "Each example is passed or failed. For partial credit, name the averages mean or reward."
     else:
         proofs = UnpairedProofs(
             lambda chosen, level: 1 - chernoff_upper(1 - lows[chosen], sizes[chosen], np.array(level)),

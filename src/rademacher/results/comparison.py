@@ -161,6 +161,9 @@ class Comparison(Result):
             status=self.ranks_status,
             confidence=self.confidence,
             n_candidates=len(everyone),
+            caveats=self.caveats
+            + ("A pair with one that is not ranked overall is about the tasks that both ran.",)
+            * bool(self.shared_pairs),
             chart=ranks_chart(self),
         )
 

@@ -268,7 +268,7 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
             "Low",
             "High",
             "Could be best",
-            "True rank",
+            "True rank" + " (approximate)" * (bool(result.proved) and result.ranks_status != "proved"),
         ],
         rows=list(map(row, result.candidates)),
         align="rlrrrlr",

@@ -62,6 +62,7 @@ class Pairs(Result):
     status: Status
     confidence: float
     n_candidates: int
+    caveats: tuple[str, ...]
     chart: Chart = field(metadata=NOT_IN_JSON, compare=False)
 
     def __iter__(self) -> Iterator[tuple[Hashable, Hashable]]:
@@ -84,7 +85,9 @@ class Pairs(Result):
             align="ll",
             screen_rows=_SCREEN_ROWS,
         )
-        return Report(title="Who beats whom", verdict=[verdict], tables=[table], charts=[self.chart])
+        return Report(
+            title="Who beats whom", verdict=[verdict, *self.caveats], tables=[table], charts=[self.chart]
+        )
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         return {"better": [pair[0] for pair in self.pairs], "worse": [pair[1] for pair in self.pairs]}

@@ -17,6 +17,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.data.units import Grouping, declared_groups, find_units
 from rademacher.errors import InputError
 from rademacher.tables.choices import Choices
+from rademacher.tables.pass_at import pass_at
 
 _COLUMNS_AVERAGED = 64
 
@@ -130,13 +131,14 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
 
 def _as_pass_at(items: Items, choices: Choices) -> Items:
     """Counts of successes were turned as they were read."""
-    from rademacher.tables.pass_at import pass_at
-
     if choices.attempts is not None or choices.pass_at is None:
         return items
-    if items.repeats is not None and not items.were_binary:
-        raise InputError("pass@k needs attempts that each score 0 or 1.")
-    repeats = np.ones(1) if items.repeats is None else items.repeats
+    if (repeats := items.repeats) is None or not items.were_binary:
+        raise InputError(
+            "pass@k needs several attempts at each example, which share its id and each score 0 or 1. If the scores "
+            "count successes, give their --attempts (attempts=). A log that keeps each example's "
+            "best epoch has no repeats."
+        )
     return replace(
         items, rows=ArrayBlocks(pass_at(choices.pass_at, items.rows.mapped(np.asarray) * repeats, repeats))
     )

@@ -19,6 +19,7 @@ from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import Choices
 from rademacher.tables.guess.exports import as_examples
 from rademacher.tables.guess.layout import Layout, find_layout
+from rademacher.tables.pass_at import pass_at
 from rademacher.tables.percentages import score_blocks
 from rademacher.tables.records import Records
 from rademacher.tables.wide import wide_items, with_empty_rows
@@ -68,6 +69,10 @@ def _with_human_scores(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTabl
     judged = replace(rest, exclude=(*rest.exclude, *names))
     layout, theirs = laid_out(frame, judged)[1], replace(rest, missing="keep", include=(), metric=None)
     ids = tuple(frame.names[k] for k in layout.ids)
+    if ids and not frame.key(layout.ids + layout.keys).are_unique:
+        raise InputError(
+            "--human needs one row for each example and candidate, and some ids repeat. Average them first."
+        )
     if layout.keys:
         theirs = replace(
             theirs,
@@ -88,7 +93,11 @@ def _with_human_scores(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTabl
 
 def with_human(table: ScoreTable, scores: object) -> ScoreTable:
     cells = np.asarray(as_matrix(scores, "human"), np.float64)
-    if cells.shape != table.shape or table.has_uneven_gaps:
+    if table.has_uneven_gaps:
+        raise InputError(
+            "--human needs the judge's score on every row. Fill in those that are missing, or pass --missing worst."
+        )
+    if cells.shape != table.shape:
         raise InputError(
             "--human needs a column for each candidate, in their order, and a cell for each row, "
             "empty where nobody scored "
@@ -162,8 +171,6 @@ def scores_of(
         return predicted.row_scores(), _context(frame, layout, [])
     rows, notes = score_blocks(frame, layout.scores, choices.score_range)
     if choices.pass_at and choices.attempts is not None:
-        from rademacher.tables.pass_at import pass_at
-
         is_column = isinstance(choices.attempts, str)
         attempts = (
             frame.scores([position_of(choices.attempts, frame.names, "")])

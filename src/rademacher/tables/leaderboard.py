@@ -1,16 +1,18 @@
 """A table with a row for each candidate, its average, and nothing about single examples but their number."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Floats
+from rademacher.data import cells
 from rademacher.data.adapters import as_frame, as_matrix, from_mapping
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.codes import joined
-from rademacher.data.frame import Frame
+from rademacher.data.codes import joined, objects
+from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.names import Hint, position_of, positions_of, quoted, word_in, words
 from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
@@ -35,7 +37,22 @@ _NO_MEANS = {
     "r2",
     "median",
 }
-_NO_SCORES = {"rank", "place", "position", "stderr", "std", "se", "ci", "lower", "upper", "year"}
+_NO_SCORES = {
+    "rank",
+    "place",
+    "position",
+    "stderr",
+    "std",
+    "se",
+    "ci",
+    "lower",
+    "upper",
+    "year",
+    "params",
+    "parameters",
+}
+_GRADED = {"mean", "avg", "average", "reward", "rating", "rouge", "similarity"}
+_ERROR_BAR = re.compile(r"\s*(±|\+/-).*|[*_]")
 _MOST_EXAMPLES = 10**12
 
 
@@ -56,7 +73,7 @@ def leaderboard_table(frame: Frame, choices: Choices) -> ScoreTable:
         "id_column y positive groups date_order by human pass_at attempts include", "a table of averages"
     )
     frame.refuse_if_empty()
-    frame, _, tested = rows_where(frame.whole(), choices.where)
+    frame, _, tested = rows_where(_without_marks(frame.whole()), choices.where)
     size_column = [position_of(choices.n, frame.names, "--n")] if isinstance(choices.n, str) else []
     shapes = Shapes.of(frame, [k for k in range(len(frame.names)) if k not in size_column + tested])
     score = _score_column(frame, shapes, choices)
@@ -67,15 +84,15 @@ def leaderboard_table(frame: Frame, choices: Choices) -> ScoreTable:
     )
     values = frame.scores([score])[:, 0].astype(np.float64)
     sizes = (
-        frame.scores(size_column)[:, 0].astype(np.float64) if size_column else _sizes(choices.n, len(names))
+        frame.scores(size_column)[:, 0].astype(np.float64) if size_column else _sizes(choices.n, names, frame)
     )
     kept = positions_of(choices.candidates, names, "--candidates", "candidate") or range(len(names))
     excluded = set(positions_of(choices.exclude, names, "--exclude", "candidate"))
     kept = [k for k in kept if k not in excluded and not (choices.missing == "drop" and np.isnan(values[k]))]
     for k in kept:
-        if np.isnan(values[k]):
+        if not np.isfinite(values[k]):
             raise InputError(
-                f"The average in {frame.place(k, score)} is missing. Fill it in, or pass --missing drop."
+                f"The average in {frame.place(k, score)} is missing or infinite. Correct it, or pass --missing drop."
             )
         if not 1 <= sizes[k] <= _MOST_EXAMPLES or sizes[k] % 1:
             raise InputError(
@@ -85,24 +102,72 @@ def leaderboard_table(frame: Frame, choices: Choices) -> ScoreTable:
         raise InputError("No candidate is left to compare.")
     title = frame.title(score)
     lower = names_a_loss(title) if choices.lower_is_better is None else choices.lower_is_better
+    if choices.lower_is_better is None:
+        _ask_if_ranked_otherwise(frame, shapes, values, lower)
+    has_signs = not frame.numeric[score] and "%" in str(frame.values(score)[kept[0]])
+    limits = choices.score_range or (
+        (0.0, 1.0) if has_signs else _range(values[kept], sizes[kept], title, lower)
+    )
+    _check_range(values[kept], sizes[kept], title, limits)
+    is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[kept[0]])
     return ScoreTable(
         rows=ArrayBlocks(values[None, kept]),
         names=tuple(names[k] for k in kept),
         sizes=sizes[kept],
         measure=title if isinstance(title, str) else None,
         lower_is_better=lower,
-        score_range=_range(values[kept], sizes[kept], title, choices.score_range, lower),
+        score_range=limits,
+        were_binary=is_share and not _GRADED.intersection(words(title)),
         notes=frame.source.notes,
     )
 
 
-def _sizes(n: Any, count: int) -> Floats:
+def _without_marks(frame: Frame) -> Frame:
+    """Leaders are printed in bold, and averages with their errors."""
+
+    def plain(cell: Any) -> Any:
+        bare = _ERROR_BAR.sub("", cell) if isinstance(cell, str) else cell
+        return bare if bare != cell and cells.looks_numeric(bare) else cell
+
+    arrays = [
+        frame.values(k) if is_number else objects(list(map(plain, frame.values(k).tolist())))
+        for k, is_number in enumerate(frame.numeric)
+    ]
+    is_same = all(
+        is_number or own.tolist() == frame.values(k).tolist()
+        for k, (own, is_number) in enumerate(zip(arrays, frame.numeric, strict=True))
+    )
+    return frame if is_same else ArrayFrame(frame.names, arrays, frame.source)
+
+
+def _sizes(n: Any, names: list[Any], frame: Frame) -> Floats:
     try:
-        return np.broadcast_to(np.asarray(n, np.float64), count)
-    except (TypeError, ValueError):
+        sizes = np.broadcast_to(
+            np.asarray([n[name] for name in names] if hasattr(n, "keys") else n, np.float64), len(names)
+        )
+    except (TypeError, ValueError, KeyError):
         raise InputError(
-            f"n must be a number, one for each of the {count:,} candidates, or a column's name."
+            f"n must be a number, a column's name, or one for each of {quoted(names)}."
         ) from None
+    for k in (k for k, name in enumerate(frame.names) if str(name).lower() == "n"):
+        if (frame.scores([k])[:, 0] < sizes).any():
+            raise InputError(
+                f"The table's own column {frame.names[k]!r} gives fewer examples than --n. Pass --n {frame.names[k]}."
+            )
+    return sizes
+
+
+def _ask_if_ranked_otherwise(frame: Frame, shapes: Shapes, values: Floats, lower: bool) -> None:
+    for position in (p for p in shapes.positions if str(frame.names[p]).lower() == "rank"):
+        steps = np.diff(values[np.argsort(frame.scores([position])[:, 0], kind="stable")]) * (
+            -1 if lower else 1
+        )
+        if (steps >= 0).all() and steps.any():
+            raise Question(
+                f"Column {frame.names[position]!r} puts the {'highest' if lower else 'lowest'} average first.",
+                Reading("If lower is better", {"lower_is_better": True}),
+                Reading("If higher is", {"lower_is_better": False}),
+            )
 
 
 def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
@@ -114,6 +179,7 @@ def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
             for k, position in enumerate(shapes.positions)
             if not (
                 _NO_SCORES.intersection(words(frame.names[position]))
+                or np.isnan(shapes.low[k])
                 or shapes.counts(k)
                 or position in frame.source.index
             )
@@ -167,23 +233,46 @@ def _names(frame: Frame, text: list[int], choices: Choices) -> list[Any]:
     return list(names.values().tolist())
 
 
-def _range(values: Floats, sizes: Floats, title: Any, declared: Range | None, lower: bool) -> Range:
-    low, high = declared or (0.0, 1.0 if values.max() <= 1 else 100.0)
-    if not low <= values.min() <= values.max() <= high or (lower and not declared):
+def _range(values: Floats, sizes: Floats, title: Any, lower: bool) -> Range:
+    """Fractions, or percentages, where nothing else is likely."""
+    says_percent, top = "%" in str(title) or bool({"percent", "pct"}.intersection(words(title))), values.max()
+    if (lower and not says_percent) or values.min() < 0 or (top > 100 and np.ptp(sizes) == 0):
         raise InputError(
-            f"The averages of {title!r} run from {values.min():g} to {values.max():g}. Declare the "
-            "possible scores of one "
-            "example with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
+            f"The averages of {title!r} run from {values.min():g} to {top:g}. Declare the possible "
+            "scores of one example "
+            "with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
         )
-    could_be_points = high == 100 and values.max() <= 10
-    could_be_counts = (
-        high == 100 and not (values % 1).any() and (values <= sizes).all() and (sizes != 100).any()
-    )
-    if not declared and (could_be_points or could_be_counts):
-        other = (0, 10) if could_be_points and not could_be_counts else (0, int(sizes[0]))
+    others = []
+    if (
+        top > 1
+        and not says_percent
+        and not (values % 1).any()
+        and (values <= sizes).all()
+        and (sizes != 100).any()
+    ):
+        out_of_n = Reading("If they count successes", {"score_range": (0, int(sizes[0]))})
+        others.append(Reading("If they count successes, divide each by its n") if np.ptp(sizes) else out_of_n)
+    if 1 < top <= 10 and not says_percent:
+        others.append(Reading("If they are out of 10", {"score_range": (0, 10)}))
+    if top <= 1 and says_percent:
+        others.append(Reading("If they are fractions", {"score_range": (0, 1)}))
+    if others:
         raise Question(
             f"The averages of {title!r} may or may not be percentages.",
             Reading("If they are", {"score_range": (0, 100)}),
-            Reading(f"If they are out of {other[1]:,}", {"score_range": other}),
+            *others,
         )
-    return low, high
+    return 0.0, 1.0 if top <= 1 else 100.0
+
+
+def _check_range(values: Floats, sizes: Floats, title: Any, limits: Range) -> None:
+    if not limits[0] <= values.min() <= values.max() <= limits[1]:
+        raise InputError(
+            f"The averages of {title!r} run from {values.min():g} to {values.max():g}, outside the "
+            f"range {limits[0]:g} to "
+            f"{limits[1]:g}. Declare the possible scores of one example with --range LOW HIGH (score_range=)."
+        )
+    if np.ptp(sizes) and limits[1] in sizes and limits[1] not in (1, 100):
+        raise InputError(
+            "The candidates have different numbers of examples, so their counts share no range. Divide each by its n."
+        )

@@ -1,14 +1,17 @@
 """pass@k: the chance that at least one of k attempts succeeds, by the estimator that has no bias."""
 
 import numpy as np
-from scipy import special
 
 from rademacher.arrays import Array, Floats
 from rademacher.errors import InputError
 
+_FEWEST_STOPS = 8
+
 
 def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
     """1 less the share of the sets of k attempts that hold no success. A missing cell stays missing."""
+    from scipy import special  # which reading a table does not otherwise need
+
     known = successes == successes
     successes, attempts = np.broadcast_arrays(successes, attempts)
     if (np.abs(successes - np.rint(successes)) > 1e-6).any() or (
@@ -17,6 +20,7 @@ def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
         raise InputError(
             "pass@k needs attempts that score 0 or 1, or with --attempts, whole counts of successes up to that number."
         )
+    refuse_early_stops(successes, attempts)
     if not (attempts[known] >= k).all():
         raise InputError(
             f"pass@{k} needs at least {k} attempts at each example, and one has "
@@ -31,3 +35,20 @@ def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
         for count in (failures, attempts)
     ]
     return np.where(failures < k, 1.0, -np.expm1(logs[0] - logs[1]))
+
+
+def refuse_early_stops(successes: Array, attempts: Array) -> None:
+    """Attempts that stop at the first success average to more than the chance of one."""
+    successes, attempts = np.broadcast_arrays(successes, attempts)
+    is_short = (attempts > 0) & (attempts < attempts.max()) & (successes == successes)
+    if (
+        np.count_nonzero(is_short) >= _FEWEST_STOPS
+        and np.allclose(successes[is_short], 1)
+        and np.nanmax(successes) < 1.5
+    ):
+        raise InputError(
+            "The attempts at each example seem to stop at its first success, so their average would "
+            "overstate the chance "
+            "of one. Keep the first attempt alone, as with --where attempt=1, or give one row for "
+            "whether any succeeded."
+        )

@@ -86,9 +86,10 @@ class Predicted:
             self.gaps = np.column_stack([column_at(self._frame, k).missing() for k in layout.scores])
         self.gaps = self.gaps | truth.missing()[:, None]
         self.is_whole = not self.gaps.any()
-        if (~self.gaps).sum(axis=0).min() == 0:
+        for k in () if self.is_whole else np.flatnonzero(self.gaps.all(axis=0))[:1]:
             raise InputError(
-                "A candidate has no row with both a prediction and a label. Leave it out with --exclude."
+                f"{frame.quoted([layout.scores[k]])} has no row with both a prediction and a label. "
+                "Leave it out with --exclude."
             )
         self.truth, self.guesses = self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
 

@@ -16,6 +16,7 @@ from rademacher.errors import InputError
 from rademacher.tables import missing
 from rademacher.tables.assembly import Context, Gaps, Items, assembled
 from rademacher.tables.choices import Choices
+from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
 _CELLS_A_SCORE, _ALWAYS_BUILT = 20, 10_000_000  # a larger table must not be nearly empty
@@ -142,6 +143,8 @@ class Records:
                 caveats.append(missing.filled_note(n_missing, worst))
             np.add.at(sums, lost, np.nan if worst is None else worst)
         if counts.max() > 1:
+            if census.binary and counts.min() < counts.max():
+                refuse_early_stops(sums, counts)
             notes.append(f"Averaged up to {counts.max():,} repeats of each example, so n counts examples.")
         np.divide(sums, counts, out=sums, where=counts > 0)
         sums[counts == 0] = np.nan if worst is None else worst

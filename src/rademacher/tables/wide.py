@@ -12,6 +12,7 @@ from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
 from rademacher.tables import missing
 from rademacher.tables.assembly import Gaps, Items
 from rademacher.tables.choices import Choices
+from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
 _STREAMED = "Save the scores with one row an example and no empty row; those are streamed."
@@ -45,6 +46,8 @@ def wide_items(
         return Items(rows, names, kept, caveats=caveats, gaps=gaps)
     ids = ids if kept is None else ids.take(kept)
     means = _averaged(rows, ids, n_jobs)
+    if census.binary and np.ptp(ids.sizes):
+        refuse_early_stops(means * ids.sizes[:, None], ids.sizes[:, None])
     census.check_means(means, choices, worst)
     note = f"Averaged the rows that share an id: {rows.shape[0]:,} rows are {counted(ids.count, 'example')}."
     first_rows = ids.first_rows if kept is None else kept[ids.first_rows]

@@ -290,13 +290,8 @@ def _checked_average(average: str | None, source: ScoreTable) -> str | None:
 
 def _named(source: ScoreTable, settings: Settings) -> Named:
     baseline, challenger = (source.named_position(getattr(settings, role), role) for role in Named._fields)
-    if (
-        challenger is None
-        and baseline is not None
-        and source.shape[1] + settings.n_unranked == 2
-        and not settings.is_one_task
-    ):
-        challenger = 1 - baseline if source.shape[1] == 2 else None
+    if challenger is None and baseline is not None and source.shape[1] == 2 and not source.tasks:
+        challenger = 1 - baseline
     if challenger is not None and challenger == baseline:
         raise InputError("The challenger and the baseline are one candidate. Name two.")
     return Named(baseline, challenger)

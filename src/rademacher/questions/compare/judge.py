@@ -1,10 +1,10 @@
 """A model's verdicts on every row, corrected by people's on a random few."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from rademacher.arrays import Booleans, Floats
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable, implied_range
@@ -13,6 +13,7 @@ from rademacher.results.comparison import Comparison
 from rademacher.tables.missing import Census
 
 TRUST = 0.7  # the weight on the judge, which is fixed before any score is seen
+_SURPRISE = 8  # nats
 _PREMISE = "The rows that people scored were chosen at random, and not by what the judge or a candidate did."
 
 
@@ -42,6 +43,7 @@ def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:
         )
     is_labelled = ~np.isnan(human).all(axis=1)
     labelled, others = np.flatnonzero(is_labelled), np.flatnonzero(~is_labelled)
+    _refuse_if_not_random(judged, ~np.isnan(human), source)
     rng = np.random.default_rng(seed)
     hands = rng.permutation(len(labelled))[np.arange(len(others)) % len(labelled)]
     totals, sizes = (
@@ -71,7 +73,24 @@ def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:
     ), limits
 
 
-def _leader(cells: Any, source: ScoreTable) -> int:
+def _refuse_if_not_random(judged: Floats, is_labelled: Booleans, source: ScoreTable) -> None:
+    """People often review just the rows that the judge failed, or was unsure of."""
+    n, counts = len(judged), is_labelled.sum(axis=0)
+    residuals = judged - judged.mean(axis=0)
+    for moment in (residuals, residuals**2 - residuals.var(axis=0)):
+        # Bernstein's inequality, which holds for sampling without replacement too.
+        limit = (
+            np.sqrt(2 * _SURPRISE * moment.var(axis=0) * np.minimum(counts, n - counts))
+            + _SURPRISE * np.abs(moment).max(axis=0) * 2 / 3
+        )
+        for k in np.flatnonzero(np.abs(moment.sum(axis=0, where=is_labelled)) > limit + 1e-9)[:1]:
+            raise InputError(
+                f"The rows that people scored are no random sample: the judge's scores of {source.names[k]!r} on them "
+                "are unlike those on the rest. Keep only the labels of rows that were drawn at random."
+            )
+
+
+def _leader(cells: Floats, source: ScoreTable) -> int:
     means = np.nansum(cells, axis=0) / np.maximum((cells == cells).sum(axis=0), 1)
     return int(means.argmin() if source.lower_is_better else means.argmax())
 

@@ -73,7 +73,10 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         if settings.metric == "sharpe" or settings.time_series or settings.unbounded:
             raise InputError("Averages can be bounded only as means of independent scores that have a range.")
         evidence = of_averages(
-            np.asarray(source)[0], source.sizes, Scale(bool(source.lower_is_better), source.score_range)
+            np.asarray(source)[0],
+            source.sizes,
+            Scale(bool(source.lower_is_better), source.score_range),
+            may_be_counts=source.were_binary,
         )
         return Scoring(source, lambda _: evidence)
     if settings.average == "macro":

@@ -44,6 +44,12 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
     has_gaps = cells.dtype.kind == "f" and bool(np.isnan(cells).any())
     ran = _attendance(cells, tasks) if has_gaps else np.ones((tasks.count, len(names)), bool)
     is_complete = np.asarray(ran.all(axis=0))
+    if (
+        settings.challenger is None
+        and (baseline := source.named_position(settings.baseline)) is not None
+        and len(names) == 2
+    ):
+        settings = replace(settings, challenger=names[1 - baseline])
     _refuse_absent(source, settings, ran)
 
     def among(rows: Integers | slice, present: Booleans, **changes: Any) -> Comparison:
@@ -71,9 +77,12 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
     each, notes = _those_possible(boards) if is_metric else (dict(boards) if has_gaps else boards, [])
     if absent := [name for name, ran_all in zip(names, is_complete, strict=True) if not ran_all]:
         notes.append(f"Not ranked overall, for want of some task: {listed(absent)}.")
-        if result.proved and result.unit == "row" and settings.looks != "any":
+        if result.proved and result.unit == "row" and settings.looks != "any" and settings.average != "macro":
             level = Budget(settings.delta, len(names) + unlisted).per_pair
-            result = replace(result, shared_pairs=_on_shared_rows(cells, names, is_complete, result, level))
+            merits = Scale(result.lower_is_better, result.score_range).merit(cells)
+            if source.missing == "worst":
+                merits[np.isnan(merits) & ran[tasks.codes]] = 0
+            result = replace(result, shared_pairs=_on_shared_rows(merits, names, is_complete, level))
     return replace(
         result, by=each, caveats=(*result.caveats, *notes[-3:]), assumptions=(*result.assumptions, *notes)
     )
@@ -107,10 +116,9 @@ def _attendance(cells: Floats, tasks: Codes) -> Booleans:
 
 
 def _on_shared_rows(
-    cells: Floats, names: tuple[Hashable, ...], is_complete: Booleans, result: Comparison, level: float
+    merits: Floats, names: tuple[Hashable, ...], is_complete: Booleans, level: float
 ) -> tuple[tuple[Hashable, Hashable], ...]:
     """Who beats whom on the rows that both have, among the pairs with a candidate that missed some task."""
-    merits = Scale(result.lower_is_better, result.score_range).merit(cells)
     if np.nanmin(merits) < 0 or np.nanmax(merits) > 1:
         return ()
     pairs = []

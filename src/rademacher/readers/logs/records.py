@@ -58,9 +58,10 @@ class LogScores:
             doubts = [Doubt(self.direction_doubt, readings, grave=True)]
             records, lower = replace(records, context=replace(records.context, doubts=doubts)), None
         by = "task" if records.context.average == "macro" and choices.group_column is None else None
-        return records.table(
+        table = records.table(
             choices.over(Choices(score_range=self.score_range, lower_is_better=lower, by=by)), n_jobs
         )
+        return replace(table, has_uneven_gaps=True) if records is self.excused else table
 
     def noting(self, note: str) -> "LogScores":
         def noted(records: Records) -> Records:

@@ -82,7 +82,14 @@ def find_predictions(
 
 
 def _predicting(frame: Frame, roles: Roles, pool: list[int], target: int, takes: str) -> list[int]:
-    numbers = [k for k in pool if k in roles.shapes.positions]
+    filled = {
+        k
+        for k, low in zip(roles.shapes.positions, roles.shapes.low, strict=True)
+        if low == low or frame.hint(k) & Hint.PREDICTION
+    }
+    numbers = [
+        k for k in pool if k in filled or (k in roles.shapes.positions and frame.height > len(roles.shapes))
+    ]
     if takes in ("labels", "yes or no") or (takes == "anything" and not numbers):
         return [k for k in pool if _holds_labels_of(frame, k, target, _MOSTLY)]  # it may abstain
     # Margins rank as well as probabilities do, and a forecast may be far off.
