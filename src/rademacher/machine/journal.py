@@ -1,0 +1,192 @@
+"""An append-only JSON Lines file that survives a kill at any point, and fingerprints to tell whose it is."""
+
+import hashlib
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Mapping
+from functools import partial
+from numbers import Integral, Real
+from types import FunctionType, MethodType, ModuleType
+from typing import Any, Self
+
+from rademacher.errors import InputError
+from rademacher.wording import listed
+
+VERSION = 1
+_MARK = "rademacher journal"
+_SYNC_SECONDS = 1.0
+_DEEPEST = 24
+_ELSEWHERE = "It was left as it is. Give the journal another path."
+
+
+class Journal:
+    """Opens or creates the file, and holds its lock until `close`. `entries` are those of earlier runs.
+
+    `identity` is JSON data that says whose journal it is. A refusal names the keys that differ, and changes nothing.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], kind: str, identity: Mapping[str, Any]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"journal must be the path of a file; got {path!r}.")
+        self.path = os.fspath(path)
+        if os.path.exists(self.path) and not os.path.isfile(self.path):
+            raise InputError(f"The journal {self.path} is not a plain file. Give the path of a file.")
+        try:
+            self._file = open(self.path, "a+b", buffering=0)  # noqa: SIM115
+        except OSError as error:
+            raise InputError(f"Cannot open the journal {self.path}: {error.strerror}.") from None
+        self._synced = -_SYNC_SECONDS
+        try:
+            self._lock()
+            self.entries = self._recover(
+                {"format": _MARK, "version": VERSION, "kind": kind, "identity": dict(identity)}
+            )
+        except BaseException:
+            self._file.close()
+            raise
+
+    def append(self, entry: Mapping[str, Any], *, sync: bool = False) -> None:
+        """On return the entry outlives the process. With `sync`, or after a second's quiet, a power cut too."""
+        line = _line(entry)
+        try:
+            while line:
+                line = line[self._file.write(line) :]
+            if sync or time.monotonic() - self._synced >= _SYNC_SECONDS:
+                os.fsync(self._file.fileno())
+                self._synced = time.monotonic()
+        except OSError as error:
+            self._file.close()  # a further line would join the torn one
+            raise InputError(
+                f"Cannot write to the journal {self.path}: {error.strerror}. Mend that, and run again to resume."
+            ) from None
+
+    def close(self) -> None:
+        if not self._file.closed:
+            with self._file:
+                os.fsync(self._file.fileno())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _lock(self) -> None:
+        """The system frees the lock when its holder dies."""
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                self._file.seek(0)
+                msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            raise InputError(
+                f"The journal {self.path} is in use. Wait for the run that has it, or close that run."
+            ) from None
+
+    def _recover(self, header: dict[str, Any]) -> list[dict[str, Any]]:
+        self._file.seek(0)
+        first = self._file.readline(1 << 26)
+        if not first.endswith(b"\n") and _line(header).startswith(first):  # new, or killed in its header
+            self._file.truncate(0)
+            self.append(header, sync=True)
+            return []
+        self._check(_parsed(first), json.loads(_line(header)))
+        *lines, torn = self._file.readall().split(b"\n")
+        entries = []
+        for number, line in enumerate(lines, 2):
+            if (entry := _parsed(line)) is None:
+                raise InputError(f"Line {number} of the journal {self.path} is damaged. {_ELSEWHERE}")
+            entries.append(entry)
+        if torn and _parsed(torn) is not None:  # only its newline is missing
+            self._file.write(b"\n")
+            entries.append(json.loads(torn))
+        elif torn:
+            self._file.truncate(self._file.tell() - len(torn))
+        return entries
+
+    def _check(self, found: dict[str, Any] | None, header: dict[str, Any]) -> None:
+        if found is None or found.get("format") != _MARK or not isinstance(found.get("identity"), dict):
+            raise InputError(f"{self.path} is not a journal. {_ELSEWHERE}")
+        if found.get("version") != VERSION:
+            raise InputError(
+                f"The journal {self.path} has format version {found.get('version')}, and this rademacher reads "
+                f"version {VERSION}. Upgrade rademacher to resume it."
+            )
+        if found.get("kind") != header["kind"]:
+            raise InputError(
+                f"{self.path} is the journal of a {found.get('kind')}, not of a {header['kind']}. {_ELSEWHERE}"
+            )
+        theirs, ours = found["identity"], header["identity"]
+        if differing := [key for key in ours | theirs if theirs.get(key) != ours.get(key)]:
+            raise InputError(
+                f"{self.path} is the journal of another {header['kind']}: it differs in {listed(differing, 9)}. "
+                f"{_ELSEWHERE}"
+            )
+        self._file.seek(-1, os.SEEK_CUR)
+        if self._file.read(1) != b"\n":
+            self._file.write(b"\n")
+
+
+def _line(entry: Mapping[str, Any]) -> bytes:
+    return json.dumps(entry, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return entry if isinstance(entry, dict) else None
+
+
+def fingerprint(value: Any) -> str:
+    """A digest of a value's content that is the same in every process. Order counts in lists, not in dicts or sets."""
+    return hashlib.sha256(_spelled(value, ()).encode()).hexdigest()[:32]
+
+
+def _spelled(value: Any, inside: tuple[int, ...]) -> str:
+    if value is None or isinstance(value, str):
+        return json.dumps(value)
+    if isinstance(value, Integral | Real):
+        return repr(int(value) if isinstance(value, Integral) else float(value))
+    if isinstance(value, bytes | bytearray):
+        return hashlib.sha256(value).hexdigest()
+    if id(value) in inside or len(inside) > _DEEPEST:
+        return "..."
+    spell = partial(_spelled, inside=(*inside, id(value)))
+    if isinstance(value, Mapping):
+        return "{" + ",".join(sorted(f"{spell(key)}:{spell(item)}" for key, item in value.items())) + "}"
+    if isinstance(value, set | frozenset):
+        return "{" + ",".join(sorted(map(spell, value))) + "}"
+    if isinstance(value, list | tuple | range):
+        return "[" + ",".join(map(spell, value)) + "]"
+    return spell(_content(value))
+
+
+def _content(value: Any) -> Any:
+    """What identifies an object. A function is its name and the values bound to it, not its code."""
+    if isinstance(value, type | ModuleType):
+        return value.__name__
+    if isinstance(value, FunctionType):
+        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        return [value.__qualname__, value.__defaults__, value.__kwdefaults__, cells]
+    if isinstance(value, MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    for method in ("tolist", "to_list", "to_dicts", "to_dict", "tobytes"):  # arrays, frames and images
+        if hasattr(type(value), method):
+            return getattr(value, method)()
+    try:
+        state = value.__getstate__()
+    except TypeError:  # a file or a socket
+        return type(value).__name__
+    return [type(value).__name__, re.sub(r" at 0x\w+", "", repr(value)) if state is None else state]
