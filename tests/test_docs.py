@@ -13,10 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ rademacher ((?:.*\\\n)*.*)", re.MULTILINE)
 IMPORT = re.compile(r"^(?:import|from) (\w+)", re.MULTILINE)
-OPTIONAL = {
-    "torch",
-    "optuna",
-}  # too heavy for the test extra; no later block may depend on one that uses them
+OPTIONAL = {"torch"}  # too heavy for the test extra; no later block may depend on one that uses them
 
 
 def can_run(code):

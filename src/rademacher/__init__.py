@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from rademacher.questions.complexity import complexity
     from rademacher.questions.confirm import confirm
     from rademacher.questions.distribution import distributional_complexity, uniform_deviation
+    from rademacher.questions.finalists import AdaptiveSearchError
+    from rademacher.questions.holdout import Holdout
     from rademacher.questions.plan import plan
     from rademacher.questions.probe import probe
     from rademacher.questions.probe_curve import probe_curve
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from rademacher.questions.shattering import find_shattered, shattering
     from rademacher.questions.threshold import threshold
     from rademacher.readers.scores import read_scores
+    from rademacher.results.attempt import Attempt
     from rademacher.results.audit import Audit
     from rademacher.results.backtest import Backtest
     from rademacher.results.base import Bound, Result
@@ -42,6 +45,9 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {
+    "AdaptiveSearchError": "questions.finalists",
+    "Holdout": "questions.holdout",
+    "Attempt": "results.attempt",
     "Audit": "results.audit",
     "Backtest": "results.backtest",
     "Bound": "results.base",
@@ -85,6 +91,8 @@ _HOMES = {
 }
 
 __all__ = [
+    "AdaptiveSearchError",
+    "Attempt",
     "Audit",
     "Backtest",
     "Bound",
@@ -97,6 +105,7 @@ __all__ = [
     "DistributionalComplexity",
     "Gain",
     "GroupAudit",
+    "Holdout",
     "InputError",
     "PairedPlan",
     "Pairs",

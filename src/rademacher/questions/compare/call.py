@@ -15,6 +15,7 @@ from rademacher.questions.compare.flipped import with_flips
 from rademacher.questions.compare.folds import allowing_for_folds
 from rademacher.questions.compare.prices import as_returns
 from rademacher.questions.compare.scoring import Settings, scored
+from rademacher.questions.finalists import refuse_adaptive_search
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
 from rademacher.selection.flips import Named
@@ -95,6 +96,7 @@ def compare(
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
     """
+    refuse_adaptive_search(scores)
     if callable(getattr(scores, "fit", None)):
         raise InputError(
             "compare takes a table of scores. For a search or estimators, call compare_search(search, X, y)."

@@ -1,0 +1,159 @@
+"""Which examples are sealed. Related rows and copies stay on one side."""
+
+from collections.abc import Mapping
+from datetime import date
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from rademacher.arrays import Floats, Integers
+from rademacher.data.adapters import is_instance
+from rademacher.data.asking import Question, Reading
+from rademacher.data.codes import factorize
+from rademacher.data.examples import Examples
+from rademacher.data.names import Hint
+from rademacher.data.units import Grouping
+from rademacher.errors import InputError
+from rademacher.machine.journal import fingerprint
+
+_LABELS_A_ROW = Hint.ID | Hint.ID_SUFFIX | Hint.ROW_NUMBER | Hint.UNNAMED
+_COPIES = (
+    "Copies of an example count as one group, so the bounds are about new examples, not repeats of these."
+)
+
+
+class Split:
+    """`search` and `sealed` are positions in `rows`. The other fields describe the sealed rows."""
+
+    def __init__(
+        self, examples: Any, share: float, seed: int, groups: Any, time_series: bool | None, where: Any
+    ) -> None:
+        if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
+            raise InputError(f"sealed must be a share above 0 and at most 1, such as 0.5; got {share!r}.")
+        self._source = examples
+        self.rows: list[Any] = _rows(examples)
+        table = Examples(self._table(np.arange(len(self.rows))), where, beside=examples)
+        kept = np.arange(len(self.rows)) if table.rows is None else table.rows
+        table.relate(np.zeros(len(kept)), groups, time_series, held_out=True)
+        units = table.units
+        if units.times is not None and time_series is None:  # the split cannot be changed later
+            raise Question(
+                "The examples are dated, which decides the rows to seal.",
+                Reading("To seal the latest, for approximate bounds on later rows", {"time_series": True}),
+                Reading("If their order does not matter", {"time_series": False}),
+            )
+        prints = [fingerprint(self.rows[row]) for row in kept]
+        copies = _copies(table, [self.rows[row] for row in kept], prints)
+        labels = _joined([copies, *(each.numbered() for each in (units.groups, *units.crossing) if each)])
+        is_sealed = np.isin(labels, _chosen(labels, share, seed, units.times))
+        self.search, self.sealed = kept[~is_sealed], kept[is_sealed]
+        self.identity = {"examples": fingerprint(prints), "sealed rows": fingerprint(self.sealed)}
+
+        codes, name = factorize(labels[is_sealed]), units.groups.name if units.groups else None
+        self.grouping = None if codes.are_unique else Grouping(name, codes, is_declared=True)
+        self.times = None if units.times is None else units.times[is_sealed]
+        self.dependence = table.dependence if self.times is None else None
+        self.caveats = (*table.frame.source.caveats, *[_COPIES] * bool(copies.max() + 1 < len(kept)))
+        self._may_hide_groups = groups is None and units.groups is None and bool(table.frame.names)
+
+    def take(self, positions: Integers) -> Any:
+        """Some examples, as an array or a data frame if they came as one, and else as a list."""
+        if is_instance(self._source, "pandas", "DataFrame", "Series"):
+            return self._source.iloc[positions]
+        if isinstance(self._source, np.ndarray) or is_instance(self._source, "polars", "DataFrame", "Series"):
+            return self._source[positions]
+        return [self.rows[row] for row in positions]
+
+    def ask_about_clusters(self, scores: Floats) -> None:
+        """Individuals that no name gave away show only in the scores."""
+        if not self._may_hide_groups:
+            return
+        table = Examples(self._table(self.sealed))
+        table.relate(scores, None, False, held_out=False, asks=False)
+        for doubt in table.units.doubts:
+            new, same = doubt.readings
+            raise Question(
+                doubt.text,
+                Reading(
+                    f"{new.meaning}. The search saw related rows, so start again on fresh ones", new.options
+                ),
+                Reading(f"{same.meaning}. The split stays, and a journal keeps the scores", same.options),
+            )
+
+    def _table(self, positions: Integers) -> Any:
+        """The examples' named fields, in which ids, groups and dates are looked for."""
+        if any(is_instance(self._source, library, "DataFrame") for library in ("pandas", "polars")):
+            return self.take(positions)
+        records = [
+            {name: cell for name, cell in _fields(self.rows[row]).items() if _is_plain(cell)}
+            for row in positions
+        ]
+        return records if any(records) else None
+
+
+def _rows(examples: Any) -> list[Any]:
+    """A table's rows become dicts."""
+    if is_instance(examples, "pandas", "DataFrame"):
+        rows = examples.to_dict("records")
+    elif is_instance(examples, "polars", "DataFrame"):
+        rows = examples.to_dicts()
+    elif is_instance(examples, "pyarrow", "Table"):
+        rows = examples.to_pylist()
+    elif isinstance(examples, str | bytes | Mapping | set | frozenset) or not np.iterable(examples):
+        raise InputError(
+            f"examples must be a list, an array or a data frame; got a {type(examples).__name__}."
+        )
+    else:
+        rows = list(examples)
+    if not rows:
+        raise InputError("There are no examples. Give a list of them, or a data frame with one a row.")
+    return rows
+
+
+def _fields(example: Any) -> dict[Any, Any]:
+    if isinstance(example, np.void) and example.dtype.names:
+        return dict(zip(example.dtype.names, example.tolist(), strict=True))
+    if callable(getattr(example, "items", None)):
+        return dict(example.items())
+    return example._asdict() if hasattr(example, "_asdict") else getattr(example, "__dict__", {})
+
+
+def _is_plain(cell: Any) -> bool:
+    return np.isscalar(cell) or isinstance(cell, date)
+
+
+def _copies(table: Examples, rows: list[Any], prints: list[str]) -> Integers:
+    """A number for each distinct example. Its id does not count, unless little else tells the examples apart."""
+    frame = table.frame
+    ids = {frame.names[k] for k in frame.hinted(table.units.ids, _LABELS_A_ROW) if frame.codes(k).are_unique}
+    if ids:
+        bare = [
+            fingerprint({key: cell for key, cell in _fields(row).items() if key not in ids}) for row in rows
+        ]
+        prints = bare if 3 * len(set(bare)) >= len(rows) else prints
+    return np.unique(prints, return_inverse=True)[1]
+
+
+def _joined(labellings: list[Integers]) -> Integers:
+    """The finest groups that divide none of those given, numbered as they first appear."""
+    rows = np.tile(np.arange(n := len(labellings[0])), len(labellings))
+    firsts = [np.unique(labels, return_index=True, return_inverse=True)[1:] for labels in labellings]
+    links = (np.ones(len(rows)), (rows, np.concatenate([first[place] for first, place in firsts])))
+    components = connected_components(sparse.coo_array(links, shape=(n, n)), directed=False)[1]
+    return factorize(components).codes.astype(np.int64)
+
+
+def _chosen(labels: Integers, share: float, seed: int, times: Any) -> Integers:
+    """The groups to seal: a random share of them, or those that begin latest."""
+    count = int(labels.max()) + 1
+    if share < 1 and count < 2:
+        raise InputError(
+            "The examples are all copies or one group, so they cannot be split. Add unrelated ones."
+        )
+    n_sealed = count if share == 1 else min(max(round(share * count), 1), count - 1)
+    if times is None:
+        return np.random.default_rng(seed).permutation(count)[:n_sealed]
+    return factorize(labels[np.argsort(times, kind="stable")]).levels[-n_sealed:]
