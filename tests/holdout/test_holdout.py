@@ -79,6 +79,7 @@ def test_pinned_bounds():
         pd.DataFrame,
         pl.DataFrame,
         lambda rows: pd.DataFrame(rows).set_index("patient_id"),
+        lambda rows: [{"input": row["x"], "metadata": row} for row in rows],
         lambda rows: [make_dataclass("Visit", row)(**row) for row in rows],
     ],
 )

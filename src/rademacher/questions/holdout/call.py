@@ -13,7 +13,6 @@ from rademacher.bounds.method import Method
 from rademacher.data import options
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.names import Hint, hint
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.machine.journal import fingerprint
@@ -26,6 +25,7 @@ from rademacher.results.attempt import Attempt
 from rademacher.results.base import Bound
 from rademacher.results.comparison import Comparison
 from rademacher.results.search import Confirmation
+from rademacher.tables.guess.measure import names_a_loss
 from rademacher.wording import counted
 
 _MOST_ATTEMPTS = 1_000_000
@@ -48,8 +48,8 @@ class Holdout:
 
     >>> holdout = Holdout(range(200), lambda divisor, number: number % divisor > 0)
     >>> best = max(range(2, 9), key=holdout.score)
-    >>> holdout.confirm([best]).proved > 0.7
-    True
+    >>> holdout.confirm([best]).proved.status
+    'proved'
     """
 
     def __init__(
@@ -69,10 +69,10 @@ class Holdout:
     ) -> None:
         if not callable(evaluate):
             raise InputError(f"evaluate must be a function of (candidate, example); got {evaluate!r}.")
-        self._evaluate, self._name = evaluate, getattr(evaluate, "__name__", "evaluate")
+        self._evaluate = evaluate
         self._lower_is_better = options.switch(lower_is_better, "lower_is_better")
-        if hint(self._name) & Hint.LOSS:
-            self._ask_direction(f"evaluate is named {self._name!r}, like a loss.")
+        if names_a_loss(name := getattr(evaluate, "__name__", "")):
+            self._ask_direction(f"evaluate is named {name!r}, like a loss.")
         self._unbounded = isinstance(score_range, str) and score_range == "unbounded"
         self._range = None if self._unbounded else options.declared_range(score_range)
         self._delta, self._confidence = options.failure_probability(confidence), float(confidence)
@@ -152,7 +152,7 @@ class Holdout:
         scores, n_errors = np.array(outcome["scores"]), outcome["errors"]
         self._split.ask_about_clusters(scores)
         errors = [f"evaluate raised on {counted(n_errors, 'row')}, scored as the worst."] * bool(n_errors)
-        bound, population = self._attempt_bound(scores, limits, most)
+        bound, population = self._attempt_bound(scores, most)
         return replace(
             failed,
             passed=self._reaches(bound, bar),
@@ -196,13 +196,14 @@ class Holdout:
                     n_errors += 1
                 progress.advance()
         are_valid = ((limits[0] <= scores) & (scores <= limits[1])).all()
-        if are_valid and self._reaches(self._attempt_bound(scores, limits, most)[0], bar):
+        if are_valid and self._reaches(self._attempt_bound(scores, most)[0], bar):
             return {"verdict": "pass", "scores": scores.tolist(), "errors": n_errors}
         return {"verdict": "fail"}
 
-    def _attempt_bound(self, scores: Floats, limits: options.Range, most: int) -> tuple[Bound, str]:
-        level = {"confidence": 1 - self._delta / most, "score_range": limits, "n_draws": 2}
-        found = self._compared(scores[:, None], ("candidate",), (), **level)
+    def _attempt_bound(self, scores: Floats, most: int) -> tuple[Bound, str]:
+        found = self._compared(
+            scores[:, None], ("candidate",), (), confidence=1 - self._delta / most, n_draws=2
+        )
         assert found.proved is not None
         method = Method(f"{found.proved.method.removesuffix(' at δ/N')} at δ/{most}", "holdout.md#attempts")
         assumes = (*(each for each in found.proved.assumes if "n_tried" not in each), _ONLY_FAIL)

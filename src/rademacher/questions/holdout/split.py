@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from rademacher.arrays import Floats, Integers
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.adapters import is_instance
 from rademacher.data.asking import Question, Reading
 from rademacher.data.codes import factorize
@@ -26,17 +26,24 @@ _COPIES = (
 
 
 class Split:
-    """`search` and `sealed` are positions in `rows`. The other fields describe the sealed rows."""
+    search: Integers  # positions in `rows`
+    sealed: Integers
+    identity: dict[str, str]  # for the journal
+    grouping: Grouping | None  # this and the rest describe the sealed rows
+    times: Array | None
+    dependence: str | None
+    caveats: tuple[str, ...]
+    _may_hide_groups: bool
 
     def __init__(
         self, examples: Any, share: float, seed: int, groups: Any, time_series: bool | None, where: Any
     ) -> None:
         if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
             raise InputError(f"sealed must be a share above 0 and at most 1, such as 0.5; got {share!r}.")
-        self._source = examples
+        self._source: Any = examples
         self.rows: list[Any] = _rows(examples)
         table = Examples(self._table(np.arange(len(self.rows))), where, beside=examples)
-        kept = np.arange(len(self.rows)) if table.rows is None else table.rows
+        kept: Integers = np.arange(len(self.rows)) if table.rows is None else table.rows
         table.relate(np.zeros(len(kept)), groups, time_series, held_out=True)
         units = table.units
         if units.times is not None and time_series is None:  # the split cannot be changed later
@@ -87,10 +94,7 @@ class Split:
         """The examples' named fields, in which ids, groups and dates are looked for."""
         if any(is_instance(self._source, library, "DataFrame") for library in ("pandas", "polars")):
             return self.take(positions)
-        records = [
-            {name: cell for name, cell in _fields(self.rows[row]).items() if _is_plain(cell)}
-            for row in positions
-        ]
+        records = [_plain_fields(self.rows[row]) for row in positions]
         return records if any(records) else None
 
 
@@ -121,8 +125,11 @@ def _fields(example: Any) -> dict[Any, Any]:
     return example._asdict() if hasattr(example, "_asdict") else getattr(example, "__dict__", {})
 
 
-def _is_plain(cell: Any) -> bool:
-    return np.isscalar(cell) or isinstance(cell, date)
+def _plain_fields(example: Any) -> dict[Any, Any]:
+    """Those that could be a table's cells, with the ones inside a dict such as `metadata`."""
+    own = _fields(example)
+    inner = {name: cell for part in own.values() if isinstance(part, Mapping) for name, cell in part.items()}
+    return {name: cell for name, cell in (inner | own).items() if np.isscalar(cell) or isinstance(cell, date)}
 
 
 def _copies(table: Examples, rows: list[Any], prints: list[str]) -> Integers:
@@ -146,7 +153,7 @@ def _joined(labellings: list[Integers]) -> Integers:
     return factorize(components).codes.astype(np.int64)
 
 
-def _chosen(labels: Integers, share: float, seed: int, times: Any) -> Integers:
+def _chosen(labels: Integers, share: float, seed: int, times: Array | None) -> Integers:
     """The groups to seal: a random share of them, or those that begin latest."""
     count = int(labels.max()) + 1
     if share < 1 and count < 2:
