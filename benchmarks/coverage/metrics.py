@@ -11,7 +11,7 @@ from benchmarks.coverage.compare import simulated
 from benchmarks.harness import print_tallies
 from benchmarks.tables import Population, _latent
 
-_TRUTH_ROWS = 2_000_000
+_TRUTH_SAMPLES = 4000  # the truth is taken from this many samples, as one
 REFERENCES = {
     "auc": sk.roc_auc_score,
     "average_precision": sk.average_precision_score,
@@ -74,7 +74,7 @@ def population(metric, label, draw, n, width, **options):
         y, guesses = draw(rng, n, width)
         return {"y": y, **dict(enumerate(guesses.T))}
 
-    y, guesses = draw(np.random.default_rng(0), _TRUTH_ROWS, 1)
+    y, guesses = draw(np.random.default_rng(0), max(n, 500) * _TRUTH_SAMPLES, 1)
     truth = np.full(width, REFERENCES[metric](y, guesses[:, 0]))
     options = {"y": "y", "metric": metric, "candidates": list(range(width))} | options
     return Population(f"{metric}, n={n} N={width} {label}", truth, sample, options, 1000)

@@ -5,14 +5,12 @@ Every figure here is a merit: higher is better, and a bounded one lies in [0, 1]
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Method
 from rademacher.evidence.noise import Noise
+from rademacher.evidence.ranked import Ranked
 from rademacher.evidence.scale import Scale
 
 
@@ -78,10 +76,10 @@ class Proofs(ABC):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Evidence:
+class Evidence(Ranked):
     scale: Scale
     values: Floats  # the scores, in the user's units
-    gaps: Floats  # how far each is behind the best; exactly 0 for a tie
+    gaps: Floats
     n: int
     unit: Literal["row", "group", "block"]
     n_units: int
@@ -93,19 +91,3 @@ class Evidence:
     holds_at_any_size: bool = False  # the proofs do, and nothing else
     about: str = ""  # words that narrow "new rows"
     errors: Floats | None = None  # standard errors, where there are no rows to draw signs for
-
-    @property
-    def width(self) -> int:
-        return len(self.values)
-
-    @cached_property
-    def ranking(self) -> Integers:
-        return np.argsort(self.gaps, kind="stable")
-
-    @property
-    def winner(self) -> int:
-        return int(self.ranking[0])
-
-    @cached_property
-    def co_winners(self) -> Integers:
-        return np.flatnonzero(self.gaps == 0)

@@ -24,6 +24,8 @@ from rademacher.evidence.spreads import Spread
 from rademacher.evidence.unbounded import UnboundedNoise
 from rademacher.evidence.units import pooled, units_premise, why_dependent
 
+_FIRST_ORDER = 1.1  # divides the level once more, as effects are only first-order
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -115,7 +117,7 @@ class ExtremeRowsNoise(Noise):
     def level(self, quantile: float, least: float, spread: Spread, roughness: float, sides: int) -> float:
         steps = np.median(self._falls.max(axis=0) + self._rises.max(axis=0)) * self.residuals.rows.n
         counted = Spread(spread.units, spread.rows / max(steps, 1e-100) ** 2, spread.errors)  # in such rows
-        return super().level(quantile, least, counted, roughness, sides)
+        return max(super().level(quantile, least, counted, roughness, sides) / _FIRST_ORDER, least)
 
     def floors(self, chosen: Integers, level: float) -> Floats:
         return self._ends(

@@ -8,12 +8,13 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.classes.tables.base import Table
+from rademacher.evidence.ranked import Ranked
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.spreads import Spreads
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals:
+class Residuals(Ranked):
     """Gaps, merits and spreads are all on the scale of merits."""
 
     scale: Scale
@@ -23,29 +24,16 @@ class Residuals:
     leak: float = 0.0  # the share of the variance that lies in correlations between units
 
     @property
-    def width(self) -> int:
-        return len(self.rows.means)
-
-    @property
     def are_binary(self) -> bool:
         return self.units.binary and self.scale.limits == (0, 1)
 
     @cached_property
     def gaps(self) -> Floats:
-        """How far each candidate is behind the best; exactly 0 for a tie."""
         oriented = -self.rows.means if self.scale.lower_is_better else self.rows.means
         best = int(oriented.argmax())
         gaps = oriented[best] - oriented
         rounding = 1e-14 * abs(oriented[best]) + 1e-12 * np.sqrt(self.rows.spreads[best] / self.rows.n)
         return np.where(gaps > rounding, gaps / self.scale.width, 0)
-
-    @cached_property
-    def ranking(self) -> Integers:
-        return np.argsort(self.gaps, kind="stable")
-
-    @property
-    def winner(self) -> int:
-        return int(self.ranking[0])
 
     @cached_property
     def merits(self) -> Floats:
