@@ -28,7 +28,7 @@ class Residuals(Ranked):
         return self.units.binary and self.scale.limits == (0, 1)
 
     @cached_property
-    def gaps(self) -> Floats:
+    def gaps(self) -> Floats:  # type: ignore[override]
         oriented = -self.rows.means if self.scale.lower_is_better else self.rows.means
         best = int(oriented.argmax())
         gaps = oriented[best] - oriented
