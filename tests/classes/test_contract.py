@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -36,6 +37,23 @@ def stumps(X):
 def trees(X):
     children = stumps(X) > 0
     return signed([np.where(root, a, b) for root in cuts(X) for a in children for b in children])
+
+
+def plane(X):
+    return np.column_stack([X, np.zeros(len(X))])[:, :2]
+
+
+def rectangles(X):
+    across, up = (intervals(column[:, None]) > 0 for column in plane(X).T)
+    return signed([a & b for a in across for b in up])
+
+
+def half_spaces(X):
+    """Cuts of y − mx, for an m between each two slopes that the points make, in fractions."""
+    points = [(Fraction(str(x)), Fraction(str(y))) for x, y in plane(X)]
+    slopes = sorted({(q[1] - p[1]) / (q[0] - p[0]) for p in points for q in points if p[0] < q[0]} | {0})
+    between = [Fraction(a + b, 2) for a, b in itertools.pairwise([slopes[0] - 1, *slopes, slopes[-1] + 1])]
+    return stumps(np.array([[y - m * x for m in between] for x, y in points]))
 
 
 def single_conditions(X):
@@ -81,6 +99,8 @@ CASES = {
     "stumps": (classes.Stumps(), stumps),
     "trees of depth 1": (classes.Trees(depth=1), stumps),
     "trees of depth 2": (classes.Trees(depth=2), trees),
+    "half-spaces": (classes.HalfSpaces(), half_spaces),
+    "rectangles": (classes.Rectangles(), rectangles),
     "all functions": (classes.AllFunctions(), every_function),
     "finite": (classes.Finite(FUNCTIONS), lambda X: np.array([f(X) for f in FUNCTIONS])),
     "finite classifiers": (classes.FiniteClassifiers(TESTS), lambda X: signed([f(X) > 0 for f in TESTS])),
@@ -117,7 +137,13 @@ SAMPLES = [
     GENERATOR.normal(size=(7, 1)),
     GENERATOR.normal(size=(6, 3)),
     *GENERATOR.integers(-1, 3, (3, 7, 2)).astype(float),
+    np.array([[0.1, 0.3], [0.3, 0.9], [0.2, 0.6], [0.2, 0.6], [0.7, 2.1], [0.2, 0.1], [0.2, 0.8]]),
 ]
+PLANAR = ["half-spaces", "rectangles"]
+
+
+def taken(name, X):
+    return X[:, :2] if name in PLANAR else X
 
 
 @pytest.fixture(params=["numpy", "compiled"])
@@ -132,7 +158,7 @@ def test_every_exported_class_has_a_case():
 @pytest.mark.parametrize("name", CASES)
 def test_the_maximum_is_that_of_the_listed_members(name):
     kind, members = CASES[name]
-    for X in SAMPLES:
+    for X in (taken(name, X) for X in SAMPLES):
         signs, family = all_signs(len(X)), kind.on(kind.features(X))
         sums = members(X) @ signs
         assert family.exact
@@ -148,7 +174,7 @@ def test_the_maximum_is_that_of_the_listed_members(name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_threads_change_nothing_and_the_rows_are_left_alone(name):
-    X = np.random.default_rng(1).normal(size=(150, 3)).round(1)
+    X = taken(name, np.random.default_rng(1).normal(size=(150, 3)).round(1))
     X.flags.writeable = False
     one, three = (complexity(CASES[name][0], X, n_draws=200, n_jobs=n_jobs) for n_jobs in (1, 3))
     assert one == three
@@ -158,9 +184,11 @@ def test_threads_change_nothing_and_the_rows_are_left_alone(name):
 @pytest.mark.parametrize("name", BINARY)
 def test_labellings_are_counted_and_the_growth_function_bounds_them(name):
     kind, members = CASES[name]
-    for X in SAMPLES:
+    for X in (taken(name, X) for X in SAMPLES):
         found, count = shattering(kind, X), len(members(X))
         assert (found.labellings, found.exact, found.shattered) == (count, True, count == 2 ** len(X))
+        assert found.shattered or not (members(X) == found.missing).all(axis=1).any()
+        assert found.shattered == (found.missing is None)
         if found.growth:
             assert math.log(count) <= found.growth.log + 1e-12
             assert not found.shattered or len(X) <= found.vc_dimension.value
@@ -169,7 +197,7 @@ def test_labellings_are_counted_and_the_growth_function_bounds_them(name):
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_the_best_rule_is_a_member_with_the_fewest_errors(name):
     kind, members = CASES[name]
-    for X in SAMPLES[1:]:
+    for X in (taken(name, X) for X in SAMPLES[1:]):
         listed = members(X)
         for y in all_signs(len(X)).T[1:-1:5]:
             rule = kind.best(as_features(X), as_labels(y, len(X)))
@@ -217,8 +245,28 @@ def test_trees_on_any_pattern_of_ties(X):
     assert np.array_equal(found, (trees(X) @ signs).max(axis=0))
 
 
+@pytest.mark.parametrize("name", PLANAR)
+@given(arrays(float, st.tuples(st.integers(1, 8), st.just(2)), elements=st.integers(-2, 2)))
+def test_shapes_on_collinear_and_repeated_points(name, X):
+    (kind, members), X, signs = CASES[name], X / 10, all_signs(len(X))
+    listed = members(X)
+    assert np.array_equal(kind.on(as_features(X)).best_sums(GivenSigns(signs)), (listed @ signs).max(axis=0))
+    assert kind.labellings(as_features(X)) == len(listed)
+    for y in signs.T[1:-1:17]:
+        assert kind.best(as_features(X), as_labels(y, len(X))).predict(X) @ y == (listed @ y).max()
+
+
+@pytest.mark.parametrize("name", PLANAR)
+def test_shapes_on_more_points(name, engine, monkeypatch):
+    monkeypatch.setattr("rademacher.classes.rectangles._MOST_CELLS", 2000)
+    generator, (kind, members) = np.random.default_rng(3), CASES[name]
+    X, signs = generator.integers(0, 12, (40, 2)).astype(float), generator.choice([-1, 1], (40, 70))
+    found = kind.on(as_features(X)).best_sums(GivenSigns(signs))
+    assert np.array_equal(found, (members(X) @ signs).max(axis=0))
+
+
 def test_trees_on_many_rows_take_a_few_draws_at_a_time(monkeypatch):
     monkeypatch.setattr("rademacher.classes.trees._MOST_CELLS", 70)
-    X, signs = SAMPLES[-1], all_signs(7)
+    X, signs = SAMPLES[-2], all_signs(7)
     found = classes.Trees().on(as_features(X)).best_sums(GivenSigns(signs))
     assert np.array_equal(found, (trees(X) @ signs).max(axis=0))

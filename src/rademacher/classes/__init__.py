@@ -5,7 +5,9 @@ from rademacher.classes.balls import L1Ball, L2Ball
 from rademacher.classes.custom import Custom
 from rademacher.classes.cuts import Intervals, Stumps, Thresholds
 from rademacher.classes.finite import Finite, FiniteClassifiers
+from rademacher.classes.half_spaces import HalfSpaces
 from rademacher.classes.kernel_ball import KernelBall
+from rademacher.classes.rectangles import Rectangles
 from rademacher.classes.slices.family import Slices
 from rademacher.classes.trees import Trees
 from rademacher.classes.union import Union
@@ -15,10 +17,12 @@ __all__ = [
     "Custom",
     "Finite",
     "FiniteClassifiers",
+    "HalfSpaces",
     "Intervals",
     "KernelBall",
     "L1Ball",
     "L2Ball",
+    "Rectangles",
     "Slices",
     "Stumps",
     "Thresholds",

@@ -79,7 +79,7 @@ class AllFunctions(Classifiers):
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
         n, n_features = counting.sizes(n, n_features)
-        return Growth(n * math.log(2), exact=True)
+        return Growth(n * math.log(2), exact=True, value=2**n if n < counting.MOST_BITS else math.inf)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension:
         return Dimension(math.inf, exact=True)

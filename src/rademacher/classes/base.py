@@ -1,5 +1,6 @@
 """The contracts: a class of functions, and the family that it becomes on a sample."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from rademacher.data.options import Range
 from rademacher.errors import InputError
 from rademacher.numberlike import NumberLike
 from rademacher.signs import Signs
+
+Cell = tuple[tuple[float, float, float], ...]  # the points of the plane where every ax + by ≤ c
 
 
 class Family(ABC):
@@ -31,20 +34,33 @@ class Family(ABC):
         return self.best_sums(signs)
 
 
-@dataclass(frozen=True)
-class Growth:
-    """The most labellings that a class gives to any n points."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Growth(NumberLike):
+    """The most labellings that a class gives to any n points. It prints and compares as that number."""
 
     log: float  # natural logarithm
     exact: bool  # False: an upper bound
+    value: float = math.inf  # a whole number, or infinity from 2¹⁰⁰⁰, where only `log` tells
+
+    def __repr__(self) -> str:
+        return ("" if self.exact else "at most ") + count_text(self.value, self.log)
 
 
-@dataclass(frozen=True, eq=False)
+def count_text(count: float, log: float) -> str:
+    """In full if that is short, else as a power of two, rounded up."""
+    return f"{count:,}" if count < 10**12 else f"2^{math.ceil(round(log / math.log(2) * 100, 4)) / 100:.12g}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dimension(NumberLike):
     """The VC dimension: the size of the largest set that a class shatters."""
 
     value: float  # a whole number, or infinity
     exact: bool  # False: an upper bound
+
+    def __repr__(self) -> str:
+        size = "infinite" if math.isinf(self.value) else f"{self.value:,.0f}"
+        return size if self.exact else f"at most {size}"
 
 
 @dataclass(frozen=True)
@@ -73,6 +89,10 @@ class Rule(ABC):
     def splits(self) -> int:
         """How many thresholds it uses. Each is a value of one training row."""
         return 0
+
+    def cells(self, values: Floats) -> list[Cell]:
+        """Where it gives its second label, for a picture of these rows of one or two features."""
+        return []
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
@@ -128,6 +148,7 @@ class Classifiers(FunctionClass):
 
     value_range = (-1.0, 1.0)
     binary = True
+    drawable = False  # its rules have `cells`
 
     @abstractmethod
     def best(self, features: Features, labels: Labels) -> Rule:

@@ -1,7 +1,7 @@
 """Counting labellings, in whole numbers; docs/proofs/classes.md derives each count."""
 
 from collections.abc import Callable
-from math import comb, log
+from math import comb, inf, log
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from rademacher.classes.base import Dimension, FunctionClass, Growth
 from rademacher.classes.order import Order
 from rademacher.data.options import whole_number
 from rademacher.machine.cost import refuse_if_too_long
+
+MOST_BITS = 1000  # of a count that still converts to a float
 
 
 def sizes(n: int, n_features: int) -> tuple[int, int]:
@@ -18,7 +20,17 @@ def sizes(n: int, n_features: int) -> tuple[int, int]:
 
 def growth_of(count: int, n: int, *, exact: bool) -> Growth:
     """A count of labellings, capped at 2ⁿ."""
-    return Growth(log(min(count, 2 ** min(n, count.bit_length()))), exact)
+    count = min(count, 2 ** min(n, count.bit_length()))
+    return Growth(log(count), exact, count if count.bit_length() <= MOST_BITS else inf)
+
+
+def subsets(n: int, most: int) -> int:
+    """How many sets of up to `most` of n points there are."""
+    term = total = 1
+    for size in range(min(most, n)):
+        term = term * (n - size) // (size + 1)
+        total += term
+    return total
 
 
 def largest(holds: Callable[[int], bool]) -> int:

@@ -11,11 +11,10 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes import counting, fitting, means, scans
 from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
 from rademacher.classes.order import Order
-from rademacher.classes.rules import Node, TreeRule
+from rademacher.classes.rules import Node, TreeRule, two_label_signs
 from rademacher.data.features import Features
 from rademacher.data.labels import Labels
 from rademacher.data.options import whole_number
-from rademacher.errors import InputError
 from rademacher.signs import Signs
 
 _CACHED_BYTES = 2**22  # a batch of signs this large stays in the cache while each feature reads it
@@ -38,6 +37,7 @@ class Thresholds(Classifiers):
     """+1 above a threshold on one feature, −1 at or below it. Of two labels, the later in order is +1."""
 
     name = "thresholds"
+    drawable = True
 
     def on(self, features: Features) -> Family:
         return _Scanned(features, _threshold_sums)
@@ -68,6 +68,7 @@ class Intervals(Classifiers):
     """+1 inside an interval of one feature, −1 outside it. Of two labels, the later in order is +1."""
 
     name = "intervals"
+    drawable = True
 
     def on(self, features: Features) -> Family:
         return _Scanned(features, _interval_sums)
@@ -98,6 +99,7 @@ class Stumps(Classifiers):
     """A threshold on one feature, with any label on each side."""
 
     name = "stumps"
+    drawable = True
     symmetric = True
 
     def on(self, features: Features) -> Family:
@@ -139,11 +141,7 @@ def _interval_sums(weights: Array, order: Order) -> Array:
 def _two_label_rule(
     kind: Classifiers, fit: Callable[[Floats, Order, Integers], Node], features: Features, labels: Labels
 ) -> Rule:
-    if len(labels.classes) > 2:
-        raise InputError(
-            f"{kind.name.capitalize()} give two labels and y has {len(labels.classes):,}. "
-            "Use stumps or trees, which give any number."
-        )
+    two_label_signs(kind, labels)
     return TreeRule(
         fit(features.values, Order.of(features.values), labels.codes), features.names, labels.classes
     )

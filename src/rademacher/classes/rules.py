@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.classes.base import Rule
+from rademacher.classes.base import Cell, FunctionClass, Rule
 from rademacher.data.features import Indicator, as_features
+from rademacher.data.labels import Labels
 from rademacher.errors import InputError
 
 
@@ -49,6 +50,22 @@ def values_to_predict(X: Any, features: tuple[Hashable, ...]) -> Floats:
     return given.values
 
 
+def feature_name(name: Hashable) -> str:
+    if isinstance(name, Indicator):
+        return name.test()
+    return name if isinstance(name, str) else f"x[{name}]"
+
+
+def two_label_signs(kind: FunctionClass, labels: Labels) -> Array:
+    """−1 for the first label and +1 for the second. More labels are refused."""
+    if len(labels.classes) > 2:
+        raise InputError(
+            f"{kind.name.capitalize()} give two labels and y has {len(labels.classes):,}. "
+            "Use stumps or trees, which give any number."
+        )
+    return (2 * labels.codes - 1).astype(np.int8)
+
+
 def label_array(labels: Sequence[Any]) -> Array:
     """Labels of one plain type get NumPy's type for it; any others stay as they are."""
     kinds = set(map(type, labels))
@@ -75,6 +92,19 @@ class TreeRule(Rule):
     def splits(self) -> int:
         return len(self.lines()) - 1
 
+    def cells(self, values: Floats) -> list[Cell]:
+        def below(node: Node, cell: Cell) -> list[Cell]:
+            if not isinstance(node, Split):
+                return [cell] * (node == 1)
+            column = values[
+                :, node.feature
+            ]  # drawn halfway to the next value, so that no point is on an edge
+            cut = float(node.threshold / 2 + column[column > node.threshold].min(initial=column.max()) / 2)
+            a, b = 1 - node.feature, node.feature
+            return below(node.at_most, (*cell, (a, b, cut))) + below(node.above, (*cell, (-a, -b, -cut)))
+
+        return below(self.root, ())
+
     def _cases(self, node: Node, tests: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
         if not isinstance(node, Split):
             yield tests, node
@@ -84,7 +114,7 @@ class TreeRule(Rule):
             yield from self._cases(node.at_most, (*tests, name.test(False)))
             yield from self._cases(node.above, (*tests, name.test(True)))
             return
-        subject = name if isinstance(name, str) else f"x[{name}]"
+        subject = feature_name(name)
         threshold = repr(node.threshold).removesuffix(".0")  # every digit, so that the text is the rule
         yield from self._cases(node.at_most, (*tests, f"{subject} <= {threshold}"))
         yield from self._cases(node.above, (*tests, f"{subject} > {threshold}"))

@@ -48,7 +48,7 @@ class Trees(Classifiers):
     """Trees of thresholds with at most `depth` tests on a path, and any label at each leaf."""
 
     depth: int = 2
-    symmetric = True
+    symmetric = drawable = True
 
     def __post_init__(self) -> None:
         if whole_number(self.depth, "depth") > 2:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.classes.base import Dimension, Family, FunctionClass, Growth, as_function_class
-from rademacher.classes.counting import dimension_from
+from rademacher.classes.counting import dimension_from, growth_of
 from rademacher.data.features import Features
 from rademacher.errors import InputError
 from rademacher.signs import Signs
@@ -57,10 +57,13 @@ class Union(FunctionClass):
         return _Joined([member.on(features) for member in self.members])
 
     def growth(self, n: int, n_features: int = 1) -> Growth | None:
-        logs = [growth.log for member in self.members if (growth := member.growth(n, n_features))]
-        if len(logs) < len(self.members):
+        each = [growth for member in self.members if (growth := member.growth(n, n_features))]
+        if len(each) < len(self.members):
             return None
-        return Growth(min(float(np.logaddexp.reduce(logs)), n * float(np.log(2))), exact=False)
+        if all(growth < np.inf for growth in each):
+            return growth_of(sum(map(int, each)), int(n), exact=False)
+        log = float(np.logaddexp.reduce([growth.log for growth in each]))
+        return Growth(min(log, n * float(np.log(2))), exact=False)
 
     def vc_dimension(self, n_features: int = 1) -> Dimension | None:
         dimensions = [member.vc_dimension(n_features) for member in self.members]

@@ -12,6 +12,8 @@ _CLASSIFIERS = {
     "intervals": "Intervals",
     "stumps": "Stumps",
     "trees": "Trees",
+    "half-spaces": "HalfSpaces",
+    "rectangles": "Rectangles",
     "all-functions": "AllFunctions",
 }
 _OTHERS = {"l1-ball": "L1Ball", "l2-ball": "L2Ball", "kernel-ball": "KernelBall", "slices": "Slices"}

@@ -14,6 +14,7 @@ from rademacher.data.options import Rng, draw_count, seed_from, thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
+from rademacher.questions.class_charts import complexity_charts
 from rademacher.results.complexity import Complexity
 from rademacher.tables.doubts import ask_grave
 from rademacher.tables.sources import as_score_table
@@ -50,7 +51,8 @@ def complexity(
         family, notes = _table_family(table, threads)
         n, subject = table.shape[0], f"the table's {counted(table.shape[1], 'candidate')}"
     else:
-        family, notes = kind.on(kind.features(X)), _class_notes(kind)
+        features = kind.features(X)
+        family, notes = kind.on(features), _class_notes(kind)
         n, subject = family.n, kind.name
     draws = _draws(family, n_draws, seed, threads, timed=kind is not None and kind.timed)
     enumerated = draws.seed is None
@@ -73,6 +75,7 @@ def complexity(
         seed=draws.seed,
         notes=tuple(notes),
         terms=tuple(_thinned(correlations).tolist()),
+        pictures={} if kind is None else complexity_charts(kind, features, seed, bool(absolute)),
     )
 
 

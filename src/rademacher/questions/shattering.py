@@ -1,5 +1,6 @@
 """Which labellings can a class give to these points?"""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,20 @@ from rademacher.classes.sign_average import sampled
 from rademacher.data.features import Features, distinct_rows
 from rademacher.data.options import DEFAULT_SEED, Rng, seed_from, thread_count, whole_number
 from rademacher.draws.batches import Draws
+from rademacher.draws.sources import DrawnSigns, EnumeratedSigns
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
+from rademacher.questions.class_charts import labelling_chart
+from rademacher.reports.document import Chart
+from rademacher.results.on_demand import OnDemand
 from rademacher.results.shattering import ShatteredSet, Shattering
 
 MOST_ENUMERATED = 20  # distinct points
 _MOST_ENUMERATED_TIMED = 14  # where each labelling is a call of the user's optimiser
 _REFUTING_DRAWS = 64
+_MOST_DRAWN = 5  # points whose labellings are all drawn
+_NAMED_ROWS = (20, 200)  # a missing labelling is sought on so many of the first rows
 _MOST_BITS = 10_000  # Python refuses to print a much longer number
 _POOL = 1000  # points taken from a sampler
 
@@ -26,22 +33,32 @@ def shattering(function_class: Any, X: Any, *, n_jobs: int | None = None) -> Sha
     """How many labellings a class of classifiers gives the rows of `X`, and whether that is all 2ⁿ.
 
     A class that cannot count its labellings is tried on each, for up to 20 distinct rows (14 for `Custom`).
+    The result names a labelling that is `missing`, and its `plot()` draws all those of up to 5 rows.
     """
     kind, threads = _binary_class(function_class), thread_count(n_jobs)
     features = kind.features(X)
     count, complete = _labellings(kind, features, threads)
     shattered: bool | None = count == 1 << features.n
+    missing = None if shattered else _missing(kind, features, threads)
+    pictures: dict[Any, Any] = {}
+    if features.n <= _MOST_DRAWN and (complete or shattered):
+        pictures["all"] = partial(_every_labelling, kind, features.take(range(features.n)))
+    elif missing is not None:
+        shown = features.take(range(len(missing)))
+        pictures["missing"] = partial(labelling_chart, kind, shown, missing[:, None], np.ones(1, bool))
     if not shattered and not complete:
-        shattered = False if _refuted(kind, features, threads) else None
+        shattered = False if missing is not None or _refuted(kind, features, threads) else None
     return Shattering(
         labellings=count if count is None or count.bit_length() <= _MOST_BITS else None,
         exact=complete or bool(shattered),
         shattered=shattered,
+        missing=None if missing is None else tuple(missing.tolist()),
         growth=kind.growth(features.n, features.d),
         vc_dimension=kind.vc_dimension(features.d),
         subject=kind.name,
         n=features.n,
         n_features=features.d,
+        pictures=OnDemand(pictures),
     )
 
 
@@ -108,6 +125,30 @@ def _labellings(kind: FunctionClass, features: Features, threads: int) -> tuple[
 def _perfect_fits(family: Family, threads: int) -> int:
     sums = Draws(2**family.n, None, threads).run(family.best_sums, family)
     return int(np.count_nonzero(sums > family.n - 1))  # one wrong label costs 2
+
+
+def _missing(kind: FunctionClass, features: Features, threads: int) -> Array | None:
+    """Labels that no member gives the first rows: from a few draws, or failing that from all 2ⁿ."""
+    sizes = sorted({min(size, features.n) for size in _NAMED_ROWS})
+    tries = [(size, Draws(_REFUTING_DRAWS, DEFAULT_SEED)) for size in sizes]
+    if features.n <= (_MOST_ENUMERATED_TIMED if kind.timed else MOST_ENUMERATED):
+        tries.append((features.n, Draws(2**features.n, None, threads)))
+    for size, draws in tries:
+        if size < features.n and not kind.fixed_in_advance:
+            continue
+        family = kind.on(features.take(range(size)))
+        if family.exact and len(found := draws.run(partial(_first_unfitted, family), family)):
+            return found[0]
+    return None
+
+
+def _first_unfitted(family: Family, signs: DrawnSigns) -> Array:
+    return signs.dense().T[family.best_sums(signs) <= family.n - 1][:1].copy()
+
+
+def _every_labelling(kind: FunctionClass, features: Features) -> Chart:
+    signs, family = EnumeratedSigns(features.n, 0, 2**features.n), kind.on(features)
+    return labelling_chart(kind, features, signs.dense(), family.best_sums(signs) <= features.n - 1)
 
 
 def _refuted(kind: FunctionClass, features: Features, threads: int) -> bool:

@@ -1,6 +1,6 @@
 """What a result has to say, in a form that every renderer understands. All text is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -68,7 +68,29 @@ class CurveChart:
     markers: Sequence[Marker] = ()
 
 
-Chart = IntervalChart | Histogram | CurveChart
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """One labelling of a chart's points."""
+
+    signs: Sequence[int]
+    shaded: Sequence[Sequence[tuple[float, float, float]]] = ()  # cells, each where every ax + by ≤ c
+    missing: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointChart:
+    """Points in the plane, or on a line if `y_label` is empty. Several scenes are drawn small, side by side."""
+
+    title: str
+    x_label: str
+    y_label: str
+    points: Sequence[Sequence[float]]
+    scenes: Sequence[Scene]
+    plus_label: str
+    minus_label: str
+
+
+Chart = IntervalChart | Histogram | CurveChart | PointChart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,4 +99,5 @@ class Report:
     verdict: Sequence[str]  # a few plain sentences, the answer first
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
+    slow_charts: Iterable[Chart] = ()  # drawn first, and worked out only by the renderers that draw
     assumptions: Sequence[str] = ()

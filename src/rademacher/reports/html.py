@@ -59,7 +59,7 @@ def _body(report: Report, most_rows: int) -> str:
     parts = [
         f"<h1>{markup(report.title)}</h1>",
         f'<div class="rad-verdict">{_sentences("p", report.verdict)}</div>',
-        *map(figure, panels_of(report.charts)),
+        *map(figure, panels_of([*report.slow_charts, *report.charts])),
         *(_table_section(table, most_rows) for table in report.tables if table.rows),
     ]
     if report.assumptions:

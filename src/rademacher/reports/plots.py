@@ -26,11 +26,13 @@ _MARKERS = {None: "o", "left": "<", "right": ">"}
 def to_figure(report: Report) -> "Figure":
     """A pyplot figure, so that `pyplot.show()` shows it."""
     pyplot = import_extra("matplotlib.pyplot", "plot")
-    panels = panels_of(report.charts)
+    panels = panels_of([*report.slow_charts, *report.charts])
     if not panels:
         raise InputError("This result has no chart to plot. Print it, or call to_frame() for its table.")
     heights = [
-        _ROWS_FRAME_HEIGHT + _ROW_HEIGHT * len(panel.row_details) if panel.row_details else _PANEL_HEIGHT
+        _ROWS_FRAME_HEIGHT + _ROW_HEIGHT * len(panel.row_details)
+        if panel.row_details
+        else _PANEL_HEIGHT * panel.height
         for panel in panels
     ]
     figure: Figure = pyplot.figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
@@ -62,6 +64,7 @@ def _frame(axes: "Axes", panel: Panel) -> None:
     axes.minorticks_off()
     axes.tick_params(length=0, pad=6, labelsize=9)
     axes.grid(axis="x" if panel.row_details else "both", alpha=0.3)
+    axes.spines["bottom"].set_visible(bool(x.ticks or x.label))
     axes.spines[["left", "top", "right"]].set_visible(False)
 
 

@@ -26,7 +26,8 @@ def figure(panel: Panel) -> str:
         opening = f'<div class="rad-plot rad-rows" style="--rows:{len(panel.row_details)}">'
         side = "".join(map(_row_name, (name for _, name in panel.y.ticks), panel.row_details))
     else:
-        opening = f'<p class="rad-y-label">{markup(panel.y.label)}</p><div class="rad-plot">'
+        style = "" if panel.height == 1 else f' style="--height:{250 * panel.height:.0f}px"'
+        opening = f'<p class="rad-y-label">{markup(panel.y.label)}</p><div class="rad-plot"{style}>'
         side = "".join(
             f'<span style="--at:{1 - panel.y.fraction(at):.4f}">{markup(text)}</span>'
             for at, text in panel.y.ticks

@@ -1,13 +1,13 @@
 """The result of `complexity`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import field
 from typing import Any
 
 from rademacher.bounds.method import Status
 from rademacher.numberlike import NumberLike
 from rademacher.reports.as_json import NOT_IN_JSON
-from rademacher.reports.document import Histogram, Marker, Report
+from rademacher.reports.document import Chart, Histogram, Marker, Report
 from rademacher.reports.numbers import decimals_for
 from rademacher.results.base import Result, result
 from rademacher.wording import counted
@@ -48,6 +48,7 @@ class Complexity(Result, NumberLike):
     seed: int | None  # None if every sign vector was used
     notes: tuple[str, ...]
     terms: tuple[float, ...] = field(metadata=NOT_IN_JSON)  # up to 2,000 of what was averaged
+    pictures: Mapping[Hashable, Chart] = field(default_factory=dict, metadata=NOT_IN_JSON)
 
     def report(self) -> Report:
         source = (
@@ -78,6 +79,7 @@ class Complexity(Result, NumberLike):
             title="Rademacher complexity",
             verdict=verdict,
             charts=[chart],
+            slow_charts=self.pictures.values(),
             assumptions=[definition(absolute=self.absolute), *self.notes],
         )
 

@@ -1,27 +1,15 @@
 """The results of `shattering` and `find_shattered`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import field
 from typing import Any
 
-from rademacher.classes.base import Dimension, Growth
-from rademacher.reports.document import Report, Table
+from rademacher.classes.base import Dimension, Growth, count_text
+from rademacher.reports.as_json import NOT_IN_JSON
+from rademacher.reports.document import Chart, Report, Table
 from rademacher.results.base import Result, result
 from rademacher.wording import counted
-
-_LOG_OF_MOST_DIGITS = math.log(1e12)
-
-
-def _large(log: float) -> str:
-    """A whole number from its logarithm: in full if that is short, else as a power of two."""
-    if log < _LOG_OF_MOST_DIGITS:
-        return f"{round(math.exp(log)):,}"
-    return f"2^{math.ceil(round(log / math.log(2) * 100, 4)) / 100:.12g}"
-
-
-def _dimension(dimension: Dimension) -> str:
-    size = "infinite" if math.isinf(dimension.value) else f"{dimension.value:,.0f}"
-    return size if dimension.exact else f"at most {size}"
 
 
 @result
@@ -29,11 +17,13 @@ class Shattering(Result):
     labellings: int | None  # None if there are too many rows to count them
     exact: bool  # False if there may be more
     shattered: bool | None  # None if it could not be settled
+    missing: tuple[int, ...] | None  # ±1 labels that no member gives the rows, or the first rows of many
     growth: Growth | None  # at n, where known
     vc_dimension: Dimension | None
     subject: str
     n: int
     n_features: int
+    pictures: Mapping[Hashable, Chart] = field(metadata=NOT_IN_JSON, compare=False)
 
     def report(self) -> Report:
         if self.labellings is None and self.shattered:
@@ -43,21 +33,24 @@ class Shattering(Result):
         else:
             found = (
                 f"On {counted(self.n, 'row')}, {self.subject} give {'' if self.exact else 'at least '}"
-                f"{_large(math.log(self.labellings)) if self.labellings else 0} of the "
-                f"{_large(self.n * math.log(2))} labellings."
+                f"{count_text(self.labellings, math.log(self.labellings or 1))} of the "
+                f"{count_text(2 ** min(self.n, 64), self.n * math.log(2))} labellings."
             )
         answers = {True: "are shattered", False: "are not shattered", None: "may or may not be shattered"}
         verdict = [f"{found} The rows {answers[self.shattered]}."]
+        if self.missing:
+            rows = "the rows" if len(self.missing) == self.n else f"the first {len(self.missing)} rows"
+            verdict.append(f"No member labels {rows} {' '.join('−+'[sign > 0] for sign in self.missing)}.")
         space = f"With {counted(self.n_features, 'feature')}"
         if self.growth and self.vc_dimension:
             verdict.append(
                 f"{space}, the most labellings of any {counted(self.n, 'point')} (the growth function) is "
-                f"{'' if self.growth.exact else 'at most '}{_large(self.growth.log)}, "
-                f"and the VC dimension is {_dimension(self.vc_dimension)}."
+                f"{self.growth}, "
+                f"and the VC dimension is {self.vc_dimension}."
             )
         else:
             verdict.append("The VC dimension is not known; find_shattered searches for a lower bound.")
-        return Report(title="Shattering", verdict=verdict)
+        return Report(title="Shattering", verdict=verdict, slow_charts=self.pictures.values())
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         return {name: [getattr(self, name)] for name in ("subject", "n", "labellings", "exact", "shattered")}
@@ -84,7 +77,7 @@ class ShatteredSet(Result):
             reason = "stopped at max_size" if self.size == self.max_size else "found no larger set"
             verdict.append(f"That is only a lower bound: the search {reason}, but one may exist.")
             if self.vc_dimension:
-                verdict.append(f"The dimension is known to be {_dimension(self.vc_dimension)}.")
+                verdict.append(f"The dimension is known to be {self.vc_dimension}.")
         table = Table(
             title="The shattered set",
             header=["Point", "Features"],

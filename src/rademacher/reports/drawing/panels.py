@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.reports.document import Chart, Curve, CurveChart, Histogram, IntervalChart, Marker
+from rademacher.reports.document import Chart, Curve, CurveChart, Histogram, IntervalChart, Marker, PointChart
 from rademacher.reports.drawing.axes import (
     Axis,
     drawable,
@@ -18,6 +18,7 @@ from rademacher.reports.drawing.axes import (
     named_axis,
     round_ticks,
 )
+from rademacher.reports.drawing.points import point_panel
 from rademacher.reports.drawing.shapes import (
     COLOURS,
     DASHES,
@@ -45,6 +46,9 @@ _MARKED, _UNMARKED, _CROWD = Pen(COLOURS[0]), Pen(GREY, hollow=True), Pen(GREY, 
 def panels_of(charts: Sequence[Chart]) -> list[Panel]:
     panels = []
     for chart in charts:
+        if isinstance(chart, PointChart):
+            panels.append(point_panel(chart))
+            continue
         if isinstance(chart, IntervalChart):
             drawn = _intervals(chart)
         else:
@@ -53,7 +57,7 @@ def panels_of(charts: Sequence[Chart]) -> list[Panel]:
     return panels
 
 
-def _with_markers(panel: Panel, chart: Chart) -> Panel:
+def _with_markers(panel: Panel, chart: IntervalChart | Histogram | CurveChart) -> Panel:
     shapes, legend = list(panel.shapes), list(panel.legend)
     colours_taken = len(chart.curves) if isinstance(chart, CurveChart) else 1
     for index, marker in enumerate(chart.markers):

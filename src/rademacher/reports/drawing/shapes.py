@@ -66,4 +66,5 @@ class Panel:
     y: Axis
     shapes: Sequence[Shape]
     legend: Sequence[Key] = ()
+    height: float = 1  # as a multiple of the usual
     row_details: Sequence[str] = ()  # if the ticks of y name rows: each row's figures, in words
