@@ -42,7 +42,7 @@ class _Turned(Family):
         self._places = np.flatnonzero(np.append(changes, True))  # the last row at each distinct point
         self.pivots = self._by_place[self._places]
         self.orders = [self._by_slope(pivot) for pivot in self.pivots]
-        self.seconds_per_draw = 2 * scans.seconds_per_lane(self.n, len(self.pivots))
+        self.seconds_per_draw = 5 * scans.seconds_per_lane(self.n, len(self.pivots))
 
     def _by_slope(self, pivot: int) -> Order:
         with np.errstate(all="ignore"):  # a rough order first makes the exact sort nearly linear

@@ -28,7 +28,8 @@ class _Strips(Family):
         self.n = len(points)
         self.columns, self.levels = Order.of(points).ranks()
         self._lanes = 2 * _MOST_CELLS // (int(self.levels.max()) + 2) ** 2
-        self.seconds_per_draw = 3e-9 * self.n * (int(self.levels.max()) + 20) * max(1, self.n / 1000)
+        slowness = max(1, self.n / 500) ** 1.5  # of few draws at a time, outside the cache
+        self.seconds_per_draw = 3e-9 * self.n * (int(self.levels.max()) + 20) * slowness
 
     def best_sums(self, signs: Signs) -> Floats:
         weights, rows = signs.dense(), np.arange(self.n)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.reports.document import PointChart, Scene
-from rademacher.reports.drawing.axes import Axis, linear_axis
+from rademacher.reports.drawing.axes import Axis, drawable, linear_axis
 from rademacher.reports.drawing.shapes import COLOURS, FAINT, GREY, Areas, Dots, Key, Line, Panel, Pen, Shape
 
 _PLUS, _MINUS = Pen(COLOURS[0]), Pen(COLOURS[1], hollow=True)
@@ -15,7 +15,7 @@ _ACROSS = 8  # scenes in a row
 
 
 def point_panel(chart: PointChart) -> Panel:
-    points, count = np.array(chart.points, float), len(chart.scenes)
+    points, count = drawable(*chart.points).reshape(-1, 2), len(chart.scenes)
     spans = np.ptp(points, axis=0) * (0.15 if count > 1 else 0)
     x, y = (
         linear_axis(label, values - span, values + span)
