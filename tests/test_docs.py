@@ -1,5 +1,7 @@
 """Every example in the README and the manual runs, and every link between pages leads somewhere."""
 
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -7,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
+import rademacher
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -56,3 +60,23 @@ def test_the_readme_shows_real_output(run, monkeypatch):
         r"^```text\n(.*?)^```", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE | re.DOTALL
     )
     assert run("compare", ROOT / "examples" / "digits_sweep.csv").stdout.startswith(shown.group(1))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name in rademacher.__all__ if inspect.isfunction(getattr(rademacher, name))] + ["Holdout"],
+)
+def test_each_public_call_has_an_example_that_shows_its_real_output(name):
+    example = doctest.DocTestParser().get_doctest(
+        inspect.getdoc(getattr(rademacher, name)), dict(vars(rademacher)), name, None, 0
+    )
+    outcome = doctest.DocTestRunner().run(example)
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
+
+
+def test_the_site_lists_every_page():
+    listed = set(re.findall(r"[\w/]+\.md", (ROOT / "mkdocs.yml").read_text("utf-8")))
+    assert {page.relative_to(ROOT / "docs").as_posix() for page in PAGES[1:]} == listed - {
+        "index.md",
+        "changelog.md",
+    }

@@ -42,6 +42,11 @@ def complexity(
 
     `n_draws` is 2,000 unless draws are dear. All 2ⁿ sign vectors are used, which makes the value exact, if
     they are no more than that, and by default up to 16 rows.
+
+    Examples:
+        >>> import rademacher
+        >>> rademacher.complexity(rademacher.classes.Intervals(), [1.0, 2.0]).value  # two points are shattered
+        1.0
     """
     seed, threads = seed_from(rng), thread_count(n_jobs)
     n_draws = None if n_draws is None else draw_count(n_draws)

@@ -51,6 +51,15 @@ def confirm(
         n_tried: How many finalists were scored on these rows in all, earlier calls included.
 
     The other arguments are those of `compare`.
+
+    Examples:
+        >>> import rademacher
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> from sklearn.tree import DecisionTreeClassifier as Tree
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> finalists = {depth: Tree(max_depth=depth).fit(X[::2], y[::2]) for depth in (1, 3)}
+        >>> rademacher.confirm(finalists, X[1::2], y[1::2]).proved > 0.8
+        True
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models import judging

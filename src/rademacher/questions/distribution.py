@@ -49,6 +49,13 @@ def distributional_complexity(
 
     Give one sample `X`, or a function `sampler(rng, n)` that draws n independent rows. A sampler is called
     `n_samples` (200) times, and each sample gets `n_draws` (64) sign draws.
+
+    Examples:
+        >>> import rademacher
+        >>> uniform = lambda rng, n: rng.random((n, 1))
+        >>> result = rademacher.distributional_complexity(rademacher.classes.Intervals(), uniform, 100)
+        >>> round(result.value, 1)
+        0.2
     """
     kind, delta = as_function_class(function_class), failure_probability(confidence)
     seed, threads = seed_from(rng), thread_count(n_jobs)
@@ -111,6 +118,13 @@ def uniform_deviation(
     `sampler(rng, n)` draws n independent rows. `means` gives the true means: one for each function of a
     finite class or each feature of a linear ball; the features' distribution function for thresholds,
     intervals and stumps; each row's probability for all functions; and a list of those for a union.
+
+    Examples:
+        >>> import rademacher
+        >>> halves = rademacher.classes.Finite([lambda X: X[:, 0] < 0.5, lambda X: X[:, 0] < 0.25])
+        >>> result = rademacher.uniform_deviation(halves, lambda rng, n: rng.random((n, 1)), 100, means=[0.5, 0.25])
+        >>> round(result.value, 2)
+        0.02
     """
     kind, n, n_samples = as_function_class(function_class), _rows(n), _sample_count(n_samples)
     if not callable(sampler):

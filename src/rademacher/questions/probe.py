@@ -45,6 +45,14 @@ def probe(
 
     Raises:
         InputError: If the input is unusable, or if any fit fails.
+
+    Examples:
+        >>> import rademacher
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> from sklearn.tree import DecisionTreeClassifier as Tree
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> rademacher.probe(Tree(), X, y, n_draws=4).memorises  # a full tree fits any labels
+        True
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models.probing import Probing, StoppingRule, Subject

@@ -46,6 +46,15 @@ def probe_curve(
         time_budget: Seconds for the whole curve.
 
     The other arguments are those of `probe`, and hold for each point. Ctrl-C returns the points so far.
+
+    Examples:
+        >>> import rademacher
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> from sklearn.tree import DecisionTreeClassifier as Tree
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> curve = rademacher.probe_curve(Tree(), X, y, parameter="max_depth", values=[1, 3], n_draws=4)
+        >>> len(curve.to_frame())
+        2
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models.probing import Probing, StoppingRule, Subject

@@ -63,6 +63,15 @@ def compare_search(
         n_tried: How many candidates were tried on these rows in all, earlier searches included.
         rng: The seed of the sign draws, and of every `random_state` left unset.
         n_jobs: Worker processes; by default the search's own, or all cores if the work repays starting them.
+
+    Examples:
+        >>> import rademacher
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> from sklearn.tree import DecisionTreeClassifier as Tree
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> trees = {depth: Tree(max_depth=depth) for depth in (1, 2, 3)}
+        >>> rademacher.compare_search(trees, X, y, cv=0.3).proved > 0.8
+        True
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models import candidates, judging

@@ -34,6 +34,12 @@ def shattering(function_class: Any, X: Any, *, n_jobs: int | None = None) -> Sha
 
     A class that cannot count its labellings is tried on each, for up to 20 distinct rows (14 for `Custom`).
     The result names a labelling that is `missing`, and its `plot()` draws all those of up to 5 rows.
+
+    Examples:
+        >>> import rademacher
+        >>> result = rademacher.shattering(rademacher.classes.Intervals(), [1.0, 2.0, 3.0])
+        >>> result.shattered
+        False
     """
     kind, threads = _binary_class(function_class), thread_count(n_jobs)
     features = kind.features(X)
@@ -75,6 +81,11 @@ def find_shattered(
 
     Its size is a lower bound on the VC dimension, even if the class's optimiser is not exact. Each size gets
     up to `n_tries` sets, and the search ends at the first size that fails.
+
+    Examples:
+        >>> import rademacher
+        >>> rademacher.find_shattered(rademacher.classes.Intervals(), [1.0, 2.0, 3.0, 4.0]).size
+        2
     """
     kind, seed, threads = _binary_class(function_class), seed_from(rng), thread_count(n_jobs)
     max_size, n_tries = (

@@ -84,6 +84,12 @@ def read_scores(
         date_order: "dmy" or "mdy", where dates such as 01/02/2024 leave it open.
         metric, filter, scorer, task, instances: Which scores of an evaluation log to read.
         reading: sheet, delimiter, decimal, encoding and header_row, where they cannot be detected.
+
+    Examples:
+        >>> import io, rademacher
+        >>> table = rademacher.read_scores(io.BytesIO(b"id,old,new\nq1,0,1\nq2,1,1\nq3,0,0\n"))
+        >>> table.names, table.shape
+        (('old', 'new'), (3, 2))
     """
     choices = Choices.checked(
         id_column=id_column,

@@ -110,6 +110,14 @@ def audit(  # type: ignore[misc]
             that repeats equally often marks the groups, and other repeats are refused. False uses every row.
         n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
             worse and one comes close.
+
+    Examples:
+        >>> import numpy as np, rademacher
+        >>> rng = np.random.default_rng(0)
+        >>> region = rng.choice(["north", "south", "west"], 2000)
+        >>> errors = rng.random(2000) < np.where(region == "west", 0.3, 0.1)
+        >>> rademacher.audit({"region": region}, errors).worse[0].description
+        'region = west'
     """
     grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
     outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}

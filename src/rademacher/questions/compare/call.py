@@ -98,6 +98,13 @@ def compare(
             rest and score each candidate on its own rows.
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
+
+    Examples:
+        >>> import numpy as np, rademacher
+        >>> scores = np.random.default_rng(0).random((500, 100)) < 0.7  # all are truly at 0.7
+        >>> result = rademacher.compare(scores)
+        >>> print(f"{result.score:.2f} seen, {result.proved:.2f} proved")
+        0.74 seen, 0.67 proved
     """
     refuse_adaptive_search(scores)
     if callable(getattr(scores, "fit", None)):

@@ -50,6 +50,11 @@ def plan(
 
     Scores are 0 or 1 unless `score_range` is given. A margin holds whatever the score turns out to be, or
     with `error_rate`, whenever the winner errs on at most that share of the examples.
+
+    Examples:
+        >>> import rademacher
+        >>> rademacher.plan(margin=0.08, n_candidates=100).n
+        443
     """
     delta = failure_probability(confidence)
     n = None if n is None else checks.rows(n)

@@ -73,6 +73,13 @@ def threshold(
         groups: One label a row, if rows are related; one row is drawn from each group, with `rng`. By default
             an id that repeats equally often marks the groups, and other repeats are refused. False uses
             every row.
+
+    Examples:
+        >>> import numpy as np, rademacher
+        >>> scores = np.linspace(0, 1, 2000)
+        >>> y = np.random.default_rng(0).random(2000) < scores
+        >>> rademacher.threshold(scores, y, min_precision=0.8).precision >= 0.8
+        True
     """
     delta, seed = failure_probability(confidence), seed_from(rng)
     asked: dict[type[Target], float | None] = {

@@ -1,0 +1,46 @@
+site_name: rademacher
+theme:
+  name: readthedocs
+  highlightjs: false
+hooks: [docs/site_hook.py]
+exclude_docs: site_hook.py
+markdown_extensions: [pymdownx.highlight, pymdownx.superfences]
+validation:
+  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            show_root_heading: true
+            show_source: false
+            show_if_no_docstring: true
+            separate_signature: true
+            docstring_options: {warnings: false}
+nav:
+  - index.md
+  - The best of many: [compare.md, metrics.md, gates.md, suites.md, backtests.md, logs.md]
+  - Searching: [search.md, holdout.md, plan.md]
+  - One model: [certify.md, probe.md, audit.md, group_rates.md, threshold.md]
+  - Theory: [theory.md, classes.md]
+  - Look up: [input.md, reports.md, reference.md, changelog.md]
+  - Evidence:
+      - estimates.md
+      - coverage.md
+      - speed.md
+      - Proofs:
+          - proofs/audit.md
+          - proofs/certificates.md
+          - proofs/classes.md
+          - proofs/gaffke.md
+          - proofs/group_rates.md
+          - proofs/holdout.md
+          - proofs/metrics.md
+          - proofs/plans.md
+          - proofs/search.md
+          - proofs/tables.md
+          - proofs/textbook.md
+          - proofs/threshold.md
+  - development.md
