@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
     from rademacher.results.group_audit import GroupAudit
+    from rademacher.results.learner_certificate import LearnerCertificate
     from rademacher.results.pairs import Pairs
     from rademacher.results.plan import PairedPlan, Plan
     from rademacher.results.probe import Probe
@@ -53,6 +54,7 @@ _HOMES = {
     "Bound": "results.base",
     "Result": "results.base",
     "Certificate": "results.certificate",
+    "LearnerCertificate": "results.learner_certificate",
     "Candidate": "results.comparison",
     "Challenger": "results.comparison",
     "Pairs": "results.pairs",
@@ -107,6 +109,7 @@ __all__ = [
     "GroupAudit",
     "Holdout",
     "InputError",
+    "LearnerCertificate",
     "PairedPlan",
     "Pairs",
     "Plan",

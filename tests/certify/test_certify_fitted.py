@@ -204,7 +204,7 @@ def test_rows_that_do_not_suit_the_model_are_refused():
     X, y = blobs(2, 40)
     tree, scaled = DecisionTreeClassifier().fit(X, y), StandardScaler().fit_transform(X)
     for model, rows, labels, reason in [
-        (DecisionTreeClassifier(), X, y, "not fitted"),
+        ([DecisionTreeClassifier()], X, y, "not fitted"),
         (DecisionTreeClassifier, X, y, "not its type"),
         (LogisticRegression().fit(X, y), X * 1e200, y, "too large"),
         (tree, X[:, :2], y, "cannot predict"),

@@ -101,7 +101,7 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             as_json,
             html,
             csv,
-            inputs=(*request.files, *filter(None, [options.get("instances")])),
+            inputs=(*request.files, *filter(None, map(options.get, ("instances", "unlabelled")))),
             markdown=markdown,
         )
         answer = ask(request)

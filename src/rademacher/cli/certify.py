@@ -1,24 +1,45 @@
 """`rademacher certify`."""
 
+from dataclasses import replace
+
 import click
 
-from rademacher.cli.answering import Answer, Request, answering
+from rademacher.cli.answering import FILE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
+from rademacher.cli.model_names import MODELS, ModelChoice, parse_value, split_setting
 from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
+from rademacher.cli.probe import warnings_as_notes
+from rademacher.errors import import_extra
 
 
 @click.command()
 @click.argument("file")
-@click.option("--target", required=True, metavar="COLUMN", help="The column of labels.")
+@click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "--class",
     "class_names",
     type=classifier_choice,
     multiple=True,
-    default=["stumps"],
     help="The class to search. Repeat it to pick among several by the bound.  [default: stumps]",
 )
 @click.option("--depth", type=int, metavar="D", help="Of trees: 1 or 2.  [default: 2]")
+@click.option(
+    "--model",
+    type=ModelChoice(),
+    metavar="NAME",
+    help=f"Certify on held-out rows one of: {', '.join(MODELS)}.",
+)
+@click.option(
+    "--set", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the model."
+)
+@click.option(
+    "--task", type=click.Choice(["classification", "regression"]), help="[default: from the target]"
+)
+@click.option("--metric", metavar="NAME", help="Such as auc, f1 or mae.  [default: the error rate, or mse]")
+@click.option("--positive", metavar="LABEL", help="The positive label.  [default: 1, yes]")
+@click.option("--cap", type=float, metavar="LOSS", help="The most that one row's loss counts.")
+@click.option("--unlabelled", metavar="FILE", help="Fresh rows, for a proof on the model fitted to all rows.")
+@click.option("--cv", type=int, metavar="K", help="Folds for that model's bound; 0 for none.  [default: 5]")
 @row_options("--id")
 @time_option
 @feature_options
@@ -26,16 +47,51 @@ from rademacher.cli.options import confidence_option, draw_options, feature_opti
 @draw_options
 @answering
 def certify(request: Request) -> Answer:
-    """Fit a readable rule to all the rows, and prove a bound on its true error.
+    """Fit a model or a readable rule, and prove a bound on its true error.
 
     \b
+    rademacher certify data.csv --target y --model forest
     rademacher certify data.csv --target y --class stumps
     rademacher certify data.csv --target y --class stumps --class trees
     """
     from rademacher.questions.certify import certify
 
-    names = dict.fromkeys(request.take("class_names"))
+    if "model" in request.options:
+        return _of_model(request)
+    request.refuse(["settings", "task", "metric", "positive", "cap", "unlabelled", "cv"], "needs --model")
+    names = dict.fromkeys(request.take("class_names", ["stumps"]))
     if "trees" not in names:
         request.refuse(["depth"], "needs --class trees")
     kinds = [named_class(name, **request.taken("depth") if name == "trees" else {}) for name in names]
     return Answer(certify(kinds, request.frame(), request.take("target"), **request.options))
+
+
+def _of_model(request: Request) -> Answer:
+    request.refuse(["class_names", "depth"], "does not go with --model")
+    import_extra("sklearn", "sklearn")
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    from rademacher.data.examples import Examples
+    from rademacher.models.targets import as_target
+    from rademacher.questions.certify import certify
+    from rademacher.readers.frames import read_frame
+
+    reading = request.taken(*FILE_OPTIONS)
+    frame, target, name = (
+        read_frame(request.files[0], **reading),
+        request.take("target"),
+        request.take("model"),
+    )
+    kind, y = MODELS[name], Examples(frame, request.options.get("where")).column(target, "--target")
+    settings = (split_setting(text, "--set") for text in request.take("settings", ()))
+    task = request.take("task") or kind.only_task or as_target(y, len(y), None).task
+    estimator = kind.build(task, {key: parse_value(value) for key, value in settings})
+    if "unlabelled" in request.options:
+        request.options["unlabelled"] = read_frame(request.take("unlabelled"), **reading)
+    if request.options.get("cv") == 0:
+        request.options["cv"] = None
+    with warnings_as_notes():
+        learner = make_pipeline(StandardScaler(), estimator) if kind.scaled else estimator
+        found = certify(learner, frame, target, **request.options)
+    return Answer(replace(found, name=type(estimator).__name__))

@@ -58,7 +58,7 @@ def probe(request: Request) -> Answer:
     curve, kind = _curve_options(request.take("vary"), request.take("sizes")), MODELS[request.take("model")]
     X, y, groups, notes = _read(request, kind.scaled)
     estimator = kind.build(request.take("task") or kind.only_task or as_target(y, len(X), None).task, chosen)
-    with _cluster(request.take("scheduler")), _warnings_as_notes():
+    with _cluster(request.take("scheduler")), warnings_as_notes():
         options = (
             request.options | {"groups": groups} | ({"cv": None} if request.options.get("cv") == 0 else {})
         )
@@ -116,7 +116,7 @@ def _cluster(address: str | None) -> Iterator[None]:
 
 
 @contextmanager
-def _warnings_as_notes() -> Iterator[None]:
+def warnings_as_notes() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         yield
     for message in dict.fromkeys(str(item.message).strip().partition("\n")[0] for item in caught):

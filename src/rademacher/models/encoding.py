@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Floats
+from rademacher.arrays import Array, Floats
 from rademacher.data.column import Column
 from rademacher.data.features import encoded, is_text
 from rademacher.wording import listed
@@ -26,6 +27,35 @@ def prepared(columns: Sequence[Column], *, scaled: bool) -> tuple[Floats, list[s
         matrix /= np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), 1)
         steps.append("every feature standardised")
     return matrix, [f"The model got {'; '.join(steps)}."] if steps else []
+
+
+def cells_of(
+    columns: Sequence[Column], texts: Sequence[bool] | None = None
+) -> tuple[Array, tuple[bool, ...]]:
+    """Text and numbers as they are, for `with_encoder`, and which columns are text."""
+    texts = tuple(map(is_text, columns) if texts is None else texts)
+    cells = np.empty((len(columns[0]), len(columns)), object if any(texts) else np.float64)
+    for k, column in enumerate(columns):
+        if texts[k]:
+            coded = column.categorical()
+            cells[:, k] = np.array([*map(str, coded.levels or ()), ""], object)[coded.values]
+        else:
+            cells[:, k] = np.where(column.missing(), np.nan, _filled(column).values)
+    return cells, texts
+
+
+def with_encoder(estimator: Any, texts: Sequence[bool]) -> Any:
+    """Categories and medians are learnt in each fit, so that held-out rows play no part in them."""
+    from sklearn.compose import make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    encoder = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), np.flatnonzero(texts)),
+        remainder=SimpleImputer(strategy="median", keep_empty_features=True),
+    )
+    return make_pipeline(encoder, estimator)
 
 
 def _filled(column: Column) -> Column:

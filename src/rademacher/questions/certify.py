@@ -1,4 +1,4 @@
-"""Train on all the data, and still get a proved bound on the true error."""
+"""A model with a proved bound on its true error: by counting on its training rows, or from held-out ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ from rademacher.classes import Custom, Finite, Union
 from rademacher.classes.base import Classifiers, Rule, as_function_class, is_function_class
 from rademacher.data.examples import Examples
 from rademacher.data.options import Rng, draw_count, failure_probability, seed_from, thread_count
-from rademacher.errors import InputError
-from rademacher.models.provers.admission import SUPPORT_VECTOR_MACHINES, TREES, admit
+from rademacher.errors import InputError, import_extra
+from rademacher.models.provers.admission import SUPPORT_VECTOR_MACHINES, TREES, admit, is_learner
 from rademacher.models.provers.of_classes import DrawOptions, certifiable, class_proof
 from rademacher.models.provers.of_margins import kernel_proof, linear_proof
 from rademacher.models.provers.of_trees import tree_proof
@@ -32,6 +32,11 @@ def certify(
     X: Any,
     y: Any,
     *,
+    metric: Any = None,
+    positive: Any = None,
+    cap: float | None = None,
+    unlabelled: Any = None,
+    cv: int | None = 5,
     features: Sequence[str] | None = None,
     exclude: Sequence[str] = (),
     where: str | Sequence[str] | None = None,
@@ -41,10 +46,16 @@ def certify(
     n_draws: int | None = None,
     rng: Rng = None,
     n_jobs: int | None = None,
-) -> Certificate:
-    """Bound a classifier's true error from the rows that it was trained on.
+) -> Any:
+    """Return a model with a proved bound on its true error.
 
-    `model` is a class such as `classes.Stumps()`, whose best member is found exactly; a fitted scikit-learn
+    An unfitted estimator, pipeline or search is fitted to 60% of the rows and bounded on the rest, which gives a
+    `LearnerCertificate`. `metric` and `positive` are as in `compare`, and `cap` is the most that one row's loss
+    counts, which a proof for a regression needs. The model fitted to all rows gets an approximate bound from `cv`
+    folds (None for none), and a proof from `unlabelled`, which is fresh rows like those of `X`.
+
+    Otherwise the bound comes from the training rows, in a `Certificate`.
+    `model` is then a class such as `classes.Stumps()`, whose best member is found exactly; a fitted scikit-learn
     decision tree, linear classifier or kernel SVM; or a list of these, of which the one with the lowest
     bound is chosen, and the choice is paid for. Anything without a proof raises `InputError`.
 
@@ -59,6 +70,30 @@ def certify(
     options = DrawOptions(
         None if n_draws is None else draw_count(n_draws), seed_from(rng), thread_count(n_jobs)
     )
+    if not is_function_class(model) and is_learner(model):
+        import_extra("sklearn", "sklearn")
+        from rademacher.models.provers.learner_rows import fresh_rows, learner_rows
+        from rademacher.questions.certify_learner import certify_learner
+
+        data = learner_rows(model, X, y, (features, exclude), where, groups, time_series)
+        return certify_learner(
+            data,
+            metric=metric,
+            positive=positive,
+            cap=cap,
+            cv=cv,
+            unlabelled=None if unlabelled is None else fresh_rows(data, unlabelled, groups, time_series),
+            may_hold_copies=groups is not False,
+            confidence=confidence,
+            n_draws=options.n_draws or 2000,
+            rng=options.seed,
+            n_jobs=n_jobs,
+        )
+    if any(each is not None for each in (metric, positive, cap, unlabelled)):
+        raise InputError(
+            "metric, positive, cap and unlabelled go with an unfitted estimator, such as sklearn.base.clone(model). "
+            "A class or a fitted model gets a bound on its error rate only."
+        )
     subjects = list(_subjects(model))
     if not subjects:
         raise InputError("The list is empty. Pass a class, such as classes.Stumps(), or a fitted model.")
@@ -155,6 +190,11 @@ def _certificate(found: list[Proof], rows: TrainingSet, confidence: float, seed:
         n_draws=side.n_draws if side else 0,
         seed=seed,
         notes=rows.notes,
+        tightened=(
+            _certificate([best.tightened], rows, confidence, seed)
+            if best.tightened and best.tightened.value < best.value
+            else None
+        ),
     )
 
 

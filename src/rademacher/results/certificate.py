@@ -40,6 +40,7 @@ class Certificate(Result):
     n_draws: int  # 0 if the complexity is a proved ceiling
     seed: int
     notes: tuple[str, ...] = ()
+    tightened: "Certificate | None" = None  # for a copy of a fitted tree, with thresholds at row values
 
     def report(self) -> Report:
         decimals = decimals_for(self.proved.value - self.training_error)
@@ -71,14 +72,19 @@ class Certificate(Result):
             sentences.append(
                 f"It has the lowest bound of {len(self.candidates):,}, and pays for that choice."
             )
-        if self.rademacher is None:
+        if self.tightened:
+            sentences.append(
+                "A copy with each threshold lowered to a row's value (tightened.model) predicts the same on these "
+                f"rows, and its true error is {self.tightened.proved.phrase(decimals)} (proved)."
+            )
+        if self.rademacher is None and not hasattr(self.model, "tree_"):
             sentences.append("The Rademacher bound of a class needs two labels, so none is shown.")
         return [*sentences, *self.notes]
 
     def _remedy(self) -> str:
         if self.training_error >= self.guessing_error:
             return "The model does no better even on them."
-        return "More rows, a simpler model or a held-out test set may prove more."
+        return "An unfitted estimator (--model) is certified on held-out rows, which often proves more."
 
     def _bounds(self) -> list[tuple[str, float]]:
         bounds = [(self.proved.method, self.proved.value)]

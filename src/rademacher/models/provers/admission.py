@@ -18,23 +18,37 @@ _LINEAR = {
     "RidgeClassifierCV",
     "SGDClassifier",
 }
-HOLD_OUT = "score it on rows that it never saw, and pass those 0/1 scores to compare"
+HOLD_OUT = "pass it unfitted, as sklearn.base.clone(model), for a certificate from held-out rows"
 _ACCEPTED = (
-    "certify takes a class such as classes.Stumps(), a fitted scikit-learn decision tree, linear classifier "
-    "or SVM, or a list of these"
+    "certify takes any unfitted estimator; or a class such as classes.Stumps(), a fitted scikit-learn decision "
+    "tree, linear classifier or SVM, or a list of these"
 )
+
+
+def is_learner(model: Any) -> bool:
+    """Whether it is an estimator that is yet to be fitted, by scikit-learn's conventions."""
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        return False
+    if hasattr(model, "__sklearn_is_fitted__"):
+        return not model.__sklearn_is_fitted__()
+    return not any(
+        name.endswith("_") and not name.startswith("__") for name in getattr(model, "__dict__", ())
+    )
 
 
 def admit(model: Any) -> None:
     """Raise `InputError` unless the model has a proof. A subclass may predict otherwise, so it has none."""
     if isinstance(model, type):
-        raise InputError(f"Pass a fitted model, such as {model.__name__}().fit(X, y), and not its type.")
+        raise InputError(f"Pass an estimator, such as {model.__name__}(), and not its type.")
+    if is_learner(model):
+        raise InputError(
+            f"The {type(model).__name__} in the list is not fitted. Pass it alone; to choose among several "
+            "learners, pass one GridSearchCV over them."
+        )
     name = type(model).__name__
     is_known = name in TREES | SUPPORT_VECTOR_MACHINES | _LINEAR
     if not (is_known and type(model).__module__.startswith("sklearn.")):
         raise InputError(_refusal(model, name))
-    if not hasattr(model, "classes_"):
-        raise InputError(f"This {name} is not fitted. Call fit(X, y) first, or pass it to probe.")
     if getattr(model, "n_outputs_", 1) != 1:
         raise InputError(f"This {name} predicts several outputs. Fit and certify one model for each.")
     if name in SUPPORT_VECTOR_MACHINES:
@@ -61,7 +75,7 @@ def _admit_kernel(model: Any) -> None:
         raise InputError(
             'This SVM has gamma="scale", which sets the kernel from the training rows, and the proof needs a '
             'kernel that was fixed before they were seen. Refit with a number for gamma, or gamma="auto". '
-            "To try several values, pass the fitted models in a list."
+            f"To try several values, pass the fitted models in a list. Or {HOLD_OUT}."
         )
     if declared_gamma(model) != model._gamma:  # the value that it predicts with
         raise InputError("This SVM's gamma was changed after it was fitted. Refit it.")
@@ -71,20 +85,17 @@ def _refusal(model: Any, name: str) -> str:
     if hasattr(model, "steps"):
         return (
             "A pipeline fitted on these rows cannot be certified: its earlier steps learn from the rows too, "
-            "and no bound here pays for that. Fit those steps on other rows, then pass pipeline[-1] with "
-            "pipeline[:-1].transform(X). If they only standardise the columns, the same rows will do for a "
-            "tree, and for a linear model, which then gets its counting bound and no margin bound."
+            f"and no count pays for that. Instead, {HOLD_OUT}."
         )
     if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
         return (
-            "A search is not a model that can be certified. If it tuned a tree or a linear model, pass "
-            "search.best_estimator_: its bound holds whatever the settings. If it tuned a kernel, pass a list "
-            "of one fitted SVM for each kernel. For the search's own scores, use compare_search."
+            f"A fitted search cannot be certified. Instead, {HOLD_OUT}. If it tuned a tree or a linear model, "
+            "search.best_estimator_ has a counting bound, whatever its settings."
         )
     if hasattr(model, "n_estimators") or type(model).__module__.startswith("sklearn.ensemble"):
         return (
             f"A {name} cannot be certified on its training rows: a forest or other ensemble can fit almost any "
-            f"labels, so its training error proves nothing. Certify a single tree, or {HOLD_OUT}."
+            f"labels, so its training error proves nothing. Instead, {HOLD_OUT}."
         )
     if hasattr(model, "predict"):
         return f"There is no proof here for a {name}: {_ACCEPTED}. For any other model, {HOLD_OUT}."

@@ -4,10 +4,13 @@ The bound counts the labellings by all trees of that size. It therefore holds wh
 and whatever rows, weights or tuning produced them.
 """
 
+import copy
+from math import comb, log
 from typing import Any
 
 import numpy as np
 
+from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.method import Method
@@ -18,7 +21,7 @@ from rademacher.models.provers.proof import (
     Proof,
     from_growth,
 )
-from rademacher.models.provers.sample import Sample
+from rademacher.models.provers.sample import Sample, dense
 from rademacher.wording import counted
 
 FIXED_FEATURES = (
@@ -29,7 +32,8 @@ _MIXED = -1
 
 
 def tree_proof(model: Any, sample: Sample, delta: float) -> Proof:
-    splits = _splits_that_matter(model.tree_)
+    nodes = _splits_that_matter(model.tree_)
+    splits = len(nodes)
     share = delta / ((splits + 1) * (splits + 2))  # the shares of all sizes add up to δ
 
     def log_growth(points: int) -> float:
@@ -43,13 +47,51 @@ def tree_proof(model: Any, sample: Sample, delta: float) -> Proof:
         method=Method(f"{BY_COUNTING} over all trees", "certificates.md#fitted-trees"),
         assumes=(FIXED_KIND, FIXED_FEATURES, ALL_LABELS_SEEN),
         rademacher=lambda: from_growth(log_growth(sample.n), sample.errors, sample.n, share),
+        tightened=_snapped(model, nodes, sample, share),
     )
 
 
-def _splits_that_matter(tree: Any) -> int:
+def _snapped(model: Any, nodes: list[int], sample: Sample, delta: float) -> Proof | None:
+    """A copy with each threshold lowered to a row's value, which those rows and a short message rebuild."""
+    if not 0 < len(nodes) < sample.n - sample.errors:
+        return None
+    snapped, labels, reaching = copy.deepcopy(model), sample.n_labels, {0: np.arange(sample.n)}
+    tree = snapped.tree_
+    for node in nodes:
+        rows = reaching.pop(node)
+        values = dense(
+            sample.values[:, [tree.feature[node]]]
+            if hasattr(sample.values, "tocsr")
+            else sample.values[:, tree.feature[node]]
+        ).ravel()[rows]
+        values = values.astype(np.float32).astype(np.float64)  # as the tree reads them
+        if not (is_left := values <= tree.threshold[node]).any():
+            return None
+        tree.threshold[node] = values[is_left].max()
+        reaching[tree.children_left[node]], reaching[tree.children_right[node]] = (
+            rows[is_left],
+            rows[~is_left],
+        )
+    price = log(comb(sample.n + len(nodes) - 1, len(nodes))) + (len(nodes) + 1) * log(labels)
+    sizes: dict[int, int] = {}
+    for node in reversed(nodes):
+        sizes[node] = 1 + sizes.get(tree.children_left[node], 0) + sizes.get(tree.children_right[node], 0)
+        price += log(sizes[node] * sample.values.shape[1]) + (sizes[node] == 1) * log(1 - 1 / labels)
+    return Proof(
+        name="this tree with its thresholds lowered to row values",
+        model=snapped,
+        errors=sample.errors,
+        value=compression_bound(sample.errors, sample.n, delta, kept_rows=len(nodes), log_choices=price),
+        method=Method("compression bound", "certificates.md#trees-with-lowered-thresholds"),
+        assumes=(FIXED_KIND, FIXED_FEATURES, ALL_LABELS_SEEN),
+        rademacher=lambda: None,
+    )
+
+
+def _splits_that_matter(tree: Any) -> list[int]:
     """A split does not matter if every leaf below it gives the same label."""
     labels = tree.value[:, 0].argmax(axis=1).tolist()
     lefts, rights = tree.children_left.tolist(), tree.children_right.tolist()
     for node in reversed(np.flatnonzero(tree.children_left >= 0).tolist()):  # children follow their parent
         labels[node] = labels[lefts[node]] if labels[lefts[node]] == labels[rights[node]] else _MIXED
-    return labels.count(_MIXED)
+    return [node for node, label in enumerate(labels) if label == _MIXED]

@@ -37,6 +37,8 @@ class Proof:
     assumes: tuple[str, ...]
     rademacher: Callable[[], RademacherProof | None]  # may be slow, so only the winner's is asked for
 
+    tightened: "Proof | None" = None  # of a variant that predicts the same on these rows
+
     def or_weaker(self, other: "Proof") -> "Proof":
         """The higher of each bound, which holds if the assumptions of either do."""
 
@@ -45,7 +47,10 @@ class Proof:
             return max(sides, key=lambda side: side.value, default=None)
 
         return replace(
-            max(self, other, key=lambda each: each.value), errors=self.errors, rademacher=rademacher
+            max(self, other, key=lambda each: each.value),
+            errors=self.errors,
+            rademacher=rademacher,
+            tightened=None,
         )
 
 

@@ -84,7 +84,9 @@ def training_set(
                 "If their order does not matter, as with the dates of different people",
                 {"time_series": False},
             ),
-            Reading("If it does, fit to early rows, score later ones, and pass those scores to compare"),
+            Reading(
+                "If it does, pass an unfitted estimator (--model) for an approximate bound from the last rows"
+            ),
         )
     if frame.names:
         positions, left_out = examples.attributes(*choice, for_model=True)
@@ -94,7 +96,7 @@ def training_set(
     notes = not_features(left_out)
     rows = replace(
         rows,
-        notes=(*notes, *examples.caveats, *draw.notes, *_twin_notes(rows, getattr(column, "name", None))),
+        notes=(*notes, *examples.caveats, *draw.notes, *twin_notes(rows, getattr(column, "name", None))),
     )
     return rows if draw.rows is None else replace(rows.take(draw.rows), assumes=draw.assumes)
 
@@ -133,12 +135,12 @@ def _class_labels(y: Any, n: int) -> Labels:
     if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, n // 2):
         raise InputError(
             f"y has {len(labels.classes):,} different labels in {n:,} rows, so it looks like a "
-            "measurement or an id. certify is for classifiers: give a column of classes."
+            "measurement or an id. Give a column of classes, or for a regression, an unfitted estimator (--model)."
         )
     return labels
 
 
-def _twin_notes(rows: TrainingSet, target: Hashable | None) -> list[str]:
+def twin_notes(rows: TrainingSet, target: Hashable | None) -> list[str]:
     """A column that spells out the labels is refused if its name gives it away. It may be a true feature."""
     if len(rows.labels.codes) < _ROWS_TO_JUDGE or len(rows.names) == 1:
         return []

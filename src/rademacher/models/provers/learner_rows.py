@@ -1,0 +1,181 @@
+"""The rows of a learner's certificate: as the learner takes them, in time order, and with no copies."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rademacher.arrays import Array, Floats
+from rademacher.bounds.binomial import clopper_pearson_upper
+from rademacher.data.adapters import as_frame
+from rademacher.data.asking import Question, Reading
+from rademacher.data.column import Column, as_columns, column_at
+from rademacher.data.examples import Examples, not_features
+from rademacher.data.frame import Frame
+from rademacher.data.labels import as_labels
+from rademacher.data.names import position_of
+from rademacher.data.options import Names
+from rademacher.data.units import names_a_column
+from rademacher.errors import InputError
+from rademacher.models.encoding import cells_of, with_encoder
+from rademacher.models.examples import ModelData
+from rademacher.models.provers.training_set import TrainingSet, twin_notes, without_copies
+from rademacher.models.samples import indexable, row_count, take
+
+_INDEPENDENT = Reading("If every row is an independent draw", {"groups": False})
+_NOT_CHANCE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerRows:
+    learner: Any  # for a file, behind the steps that encode its columns
+    X: Any
+    y: Any
+    groups: Array | None
+    dependence: str | None
+    names: tuple[Hashable, ...]  # of X's columns, if they have any
+    notes: tuple[str, ...]
+    target: Hashable | None
+    texts: tuple[bool, ...] | None = None  # for a file, which columns are text
+
+
+def learner_rows(
+    learner: Any, X: Any, y: Any, choice: tuple[Names, Names], where: Any, groups: Any, time_series: Any
+) -> LearnerRows:
+    """`choice` is the features wanted and those excluded."""
+    is_table = hasattr(X, "shape") and as_frame(X) is not None
+    if not (is_table or isinstance(X, Frame)) and (any(choice) or where or isinstance(y, str)):
+        raise InputError("features, exclude, where and a name for y need a pandas or polars data frame as X.")
+    examples = Examples(X if is_table or isinstance(X, Frame) else None, where)
+    target, texts = y if isinstance(y, str) else getattr(y, "name", None), None
+    if isinstance(y, str) or where:
+        labels = as_labels(examples.column(y, "y"), examples.frame.height)
+        target_column, y = y if isinstance(y, str) else None, np.array(labels.classes)[labels.codes]
+    else:
+        target_column = None
+    if isinstance(X, Frame):
+        examples.relate(labels.codes, groups, time_series, held_out=False)
+        if examples.units.crossing:
+            raise InputError(f"Rows that share {examples.units.crossing[0].name!r} lie in different groups.")
+        positions, left_out = examples.attributes(*choice, for_model=True)
+        columns = [column_at(examples.frame, k) for k in positions]
+        (X, texts), names = cells_of(columns), tuple(column.name for column in columns)
+        data = ModelData(X, y, examples.units.groups, examples.units.times, examples.dependence, ())
+        learner, notes = with_encoder(learner, texts), not_features(left_out)
+    else:
+        if examples.rows is not None:
+            if not (groups is None or groups is False or names_a_column(groups)):
+                groups = examples.column(groups, "groups").values
+            X = take(X, examples.rows)
+        if target_column is not None:
+            X = take(X, np.delete(np.arange(X.shape[1]), position_of(target, list(X.columns), "y")), axis=1)
+        data = ModelData.of(X, y, groups, time_series, fits=[learner], held_out=False)
+        X, notes = data.X, []
+        if any(choice):
+            wanted = {examples.frame.names[k] for k in examples.attributes(*choice)[0]}
+            X = take(X, np.flatnonzero([name in wanted for name in X.columns]), axis=1)
+        names = tuple(getattr(X, "columns", ()))
+    y, numbers = data.y, data.groups
+    if data.times is not None and numbers is None and (data.times[1:] < data.times[:-1]).any():
+        order = np.argsort(data.times, kind="stable")
+        X, y = take(X, order), take(y, order)
+    said = (*examples.frame.source.caveats, *notes, *data.notes)
+    return LearnerRows(learner, X, y, numbers, data.dependence, names, said, target, texts)
+
+
+def inspected(rows: LearnerRows, codes: Array, *, may_hold_copies: bool) -> list[str]:
+    """Notes on copies of the labels. Copies of rows are a question, as a split would part them."""
+    table = _as_training_set(rows.X, rows.names, codes)
+    if table is None:
+        return []
+    if may_hold_copies:
+        firsts = None if rows.groups is None else np.unique(rows.groups, return_index=True)[1]
+        _ask_about_copies(
+            table if firsts is None else table.take(firsts), "rows" if firsts is None else "groups"
+        )
+    return twin_notes(table, rows.target)
+
+
+def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any) -> Any:
+    """`unlabelled` with the columns of X, if it can be an independent sample that no fit has seen."""
+    frame = as_frame(unlabelled) if hasattr(unlabelled, "shape") or isinstance(unlabelled, Frame) else None
+    examples = Examples(frame)
+    if frame is not None:
+        examples.relate(
+            np.arange(frame.height) % 2,
+            False if groups is False else None,
+            time_series,
+            held_out=False,
+            asks=False,
+        )
+    if rows.groups is not None or rows.dependence or examples.units.groups or examples.dependence:
+        raise InputError(
+            "The proof from unlabelled rows needs independent rows, and these are in groups or in time. Pass one "
+            "row of each group, or time_series=False if their order does not matter; or leave unlabelled out."
+        )
+    if frame is not None and rows.names:
+        positions = [position_of(name, frame.names, "unlabelled") for name in rows.names]
+        if rows.texts is None:
+            unlabelled = unlabelled[list(rows.names)]
+        else:
+            unlabelled = cells_of([column_at(frame, k) for k in positions], rows.texts)[0]
+    unlabelled = indexable(unlabelled, "unlabelled")
+    if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.X, "shape", (0,))[1:]:
+        raise InputError("unlabelled must have the columns of X, in the same kind of table or array.")
+    own, new = _keys(rows.X), _keys(unlabelled)
+    counts = np.unique(own, return_counts=True)[1]
+    seen = int(np.isin(new, own).sum())
+    expected = clopper_pearson_upper(counts[counts > 1].sum(), len(own), _NOT_CHANCE)
+    if 1 - clopper_pearson_upper(len(new) - seen, len(new), _NOT_CHANCE) > expected:
+        raise InputError(
+            f"{seen:,} of the unlabelled rows are in X too. Pass only rows that no fit will see."
+        )
+    if groups is not False and (table := _as_training_set(unlabelled, (), np.zeros(len(new), np.int64))):
+        _ask_about_copies(table, "unlabelled rows")
+    return unlabelled
+
+
+def _ask_about_copies(table: TrainingSet, what: str) -> None:
+    if distinct := without_copies(table):
+        raise Question(
+            f"Only {len(distinct.values):,} of the {len(table.values):,} {what} are distinct, which is fewer than "
+            "chance explains, and a copy of a row is no new evidence.",
+            Reading("If they are copies, as after oversampling or a join, keep one of each"),
+            _INDEPENDENT,
+        )
+
+
+def _as_training_set(X: Any, names: tuple[Hashable, ...], codes: Array) -> TrainingSet | None:
+    """With numbers that are equal where the cells are. None unless X is a dense table."""
+    if sparse.issparse(X) or len(getattr(X, "shape", ())) != 2:
+        return None
+    if isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
+        values = X.astype(np.float64, copy=False)
+    else:
+        try:
+            values = np.column_stack([_coded(column) for column in as_columns(X)])
+        except (InputError, TypeError):  # cells that only the learner can read, such as lists
+            return None
+    values = (
+        values if np.isfinite(values).all() else np.nan_to_num(values, nan=-np.pi, posinf=1e9, neginf=-1e9)
+    )
+    names = names if len(names) == values.shape[1] else tuple(range(values.shape[1]))
+    return TrainingSet(values, names, as_labels(codes, len(codes)), values, {})
+
+
+def _coded(column: Column) -> Floats:
+    is_number = column.values.dtype.kind in "biuf"
+    return (column if is_number else column.categorical()).values.astype(np.float64)
+
+
+def _keys(X: Any) -> Array:
+    """Equal for equal rows, in this table or another."""
+    n = row_count(X)
+    if sparse.issparse(X):
+        return np.asarray(X @ np.random.default_rng(0).random(X.shape[1]))
+    cells = X if isinstance(X, list) else np.asarray(X).reshape(n, -1)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return np.array([hash(row.tobytes()) for row in cells.astype(np.float64, copy=False)])
+    return np.array([hash(repr(row.tolist() if isinstance(row, np.ndarray) else row)) for row in cells])
