@@ -2,7 +2,11 @@
 
 import numpy as np
 from scipy import special, stats
-from sklearn.linear_model import RidgeClassifier
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LinearRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -27,9 +31,53 @@ def _tallies(found, truth, setting):
         figures["certify.rademacher"] = [each.rademacher.value for each in found]
     if found[0].theorem_3:
         figures["certify.theorem_3"] = [each.theorem_3 for each in found]
+    if any(each.tightened for each in found):
+        figures["certify.tightened"] = [(each.tightened or each).proved.value for each in found]
     for figure, values in figures.items():
         held = int(np.sum(np.array(values) >= truth))
         yield Tally(figure, "proved", setting, held, len(found), float(np.mean(values - training)))
+
+
+def _learner_tallies(found, truths, setting):
+    """`truths` has each run's true score, for `model` and for `full_model`."""
+    for figure, which in (("proved", 0), ("full_proved", 1), ("cross_validated", 1)):
+        if (first := getattr(found[0], figure)) is not None:
+            room = np.array([getattr(each, figure).value for each in found]) - np.array(truths)[:, which]
+            room *= 1 if first.side == "upper" else -1
+            held = int(np.sum(room >= 0))
+            yield Tally(f"certify.{figure}", first.status, setting, held, len(found), float(room.mean()))
+
+
+def search_tallies(runs):
+    """Noise, with features selected inside a grid search: every model's true error is a half."""
+    rng = np.random.default_rng(0)
+    search = GridSearchCV(make_pipeline(SelectKBest(), GaussianNB()), {"selectkbest__k": [1, 10]}, cv=2)
+    found = []
+    for _ in range(runs):
+        X, y, fresh = rng.random((100, 200)), rng.integers(2, size=100), rng.random((500, 200))
+        found.append(certify(search, X, y, unlabelled=fresh, rng=rng, n_jobs=1))
+    yield from _learner_tallies(found, [(0.5, 0.5)] * runs, "selection in a grid search, noise, n=100, d=200")
+
+
+def signal_tallies(runs):
+    """The truth is the score on 50,000 more rows."""
+    rng = np.random.default_rng(0)
+
+    def rows(n):
+        X = rng.normal(size=(n, 5))
+        return X, X[:, 0] + rng.standard_t(2, n) / 2
+
+    (X_new, y_new), labelled, measured = rows(50_000), [], []
+    for _ in range(runs):
+        X, y = rows(150)
+        labelled.append(certify(GaussianNB(), X, y > 0, unlabelled=rows(2000)[0], rng=rng, n_jobs=1))
+        measured.append(certify(LinearRegression(), X, y, metric="mae", cap=2, rng=rng, n_jobs=1))
+    for setting, found, losses in (
+        ("naive Bayes, n=150", labelled, lambda guesses: guesses != (y_new > 0)),
+        ("capped MAE, heavy tails, n=150", measured, lambda guesses: np.minimum(abs(guesses - y_new), 2)),
+    ):
+        truths = [[losses(m.predict(X_new)).mean() for m in (each.model, each.full_model)] for each in found]
+        yield from _learner_tallies(found, truths, setting)
 
 
 def margin_tallies(runs):
@@ -106,6 +154,8 @@ def tallies(effort=1.0):
     yield from noise_tallies("ridge", RidgeClassifier().fit, 200, 5, many)
     yield from noise_tallies("rbf SVM", SVC(gamma=5.0).fit, 300, 5, few)
     yield from margin_tallies(few)
+    yield from search_tallies(2 * few)
+    yield from signal_tallies(few)
 
 
 if __name__ == "__main__":

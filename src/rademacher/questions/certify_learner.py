@@ -27,7 +27,7 @@ from rademacher.wording import listed
 _HELD_OUT = 0.4
 _UNTUNED = (
     "The learner, its settings, the metric and the seed were chosen without these rows, and X was made without "
-    "them. Tuning, scaling and feature selection inside the learner are free."
+    "them. Each fit starts afresh. Tuning, scaling and feature selection inside the learner are free."
 )
 _FRESH = "The unlabelled rows are independent draws from the same population, and played no part in any fit."
 _TRANSFER = Method(
@@ -100,7 +100,7 @@ def certify_learner(
         value = 1 - score if is_error else 0.0 - score if is_loss else score
         return sqrt(max(value, 0.0)) if asked.name == ROOT and cap is not None else value
 
-    def restated(bound: Bound | None, *more: str) -> Any:
+    def restated(bound: Bound | None) -> Any:
         if bound is None:
             return None
         method = Method(
@@ -111,7 +111,7 @@ def certify_learner(
             in_units(bound.value),
             "upper" if is_loss else "lower",
             confidence=bound.confidence,
-            assumes=(*(each for each in bound.assumes if "independent" in each), _UNTUNED, *more),
+            assumes=(*(each for each in (held.proved or bound).assumes if "independent" in each), _UNTUNED),
             premises_hold=bound.status != "approximate" and not rows.dependence,
         )
 
@@ -153,12 +153,17 @@ def certify_learner(
         full_model=held.best_estimator,
         full_proved=full_proved,
         disagreement=disagreement,
-        cross_validated=crossed and restated(crossed.calibrated),
-        cross_validated_score=crossed and in_units(crossed.score),
+        cross_validated=restated(crossed.calibrated) if crossed else None,
+        cross_validated_score=in_units(crossed.score) if crossed else None,
         trivial_score=guess,
+        guessing_error=1 - trivial if trivial and errors is not None else None,
         beats_guessing=None if guess is None or best is None else best < guess if is_loss else best > guess,
         seed=options["rng"],
-        notes=(*notes, *held.caveats),
+        notes=(
+            *notes,
+            *held.caveats,
+            *(each for each in held.assumptions if each.startswith("Not features")),
+        ),
     )
 
 

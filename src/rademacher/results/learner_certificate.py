@@ -39,10 +39,11 @@ class LearnerCertificate(Result):
     beats_guessing: bool | None
     seed: int
     notes: tuple[str, ...]
-
-    @property
-    def guessing_error(self) -> float | None:
-        return self.trivial_score if self.metric == "error" else None
+    # As in a `Certificate`. No count of rules or complexity lies behind these bounds.
+    guessing_error: float | None
+    rule: tuple[str, ...] = ()
+    rademacher: None = None
+    theorem_3: None = None
 
     def report(self) -> Report:
         found = self._bounds()
@@ -91,7 +92,9 @@ class LearnerCertificate(Result):
         def stated(bound: Bound) -> str:
             return f"{bound.phrase(decimals)} ({bound.status}, {percent(bound.confidence)} confidence)"
 
-        title = self.metric_title + ("" if self.cap is None else f", with each row's capped at {self.cap:g},")
+        title = self.metric_title + (
+            "" if self.cap is None else f", with each row's loss capped at {self.cap:g},"
+        )
         bound = self.calibrated if self.proved is None else self.proved
         sentences = [
             f"{self.name}, fitted to {self.n - self.n_held_out:,} of the {self.n:,} rows: its true {title} on "

@@ -1,5 +1,6 @@
 """Which fitted scikit-learn models have a proof, and why the others do not."""
 
+import inspect
 import math
 from typing import Any
 
@@ -31,8 +32,10 @@ def is_learner(model: Any) -> bool:
         return False
     if hasattr(model, "__sklearn_is_fitted__"):
         return not model.__sklearn_is_fitted__()
+    settings = inspect.signature(type(model).__init__).parameters
     return not any(
-        name.endswith("_") and not name.startswith("__") for name in getattr(model, "__dict__", ())
+        name.endswith("_") and not (name.startswith("__") or name in settings)
+        for name in getattr(model, "__dict__", ())
     )
 
 

@@ -11,12 +11,13 @@ from rademacher.arrays import Array, Floats
 from rademacher.bounds.binomial import clopper_pearson_upper
 from rademacher.data.adapters import as_frame
 from rademacher.data.asking import Question, Reading
-from rademacher.data.column import Column, as_columns, column_at
+from rademacher.data.column import Column, as_columns, column_at, frame_of
 from rademacher.data.examples import Examples, not_features
 from rademacher.data.frame import Frame
 from rademacher.data.labels import as_labels
 from rademacher.data.names import position_of
 from rademacher.data.options import Names
+from rademacher.data.splits import rows_where
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.models.encoding import cells_of, with_encoder
@@ -50,11 +51,11 @@ def learner_rows(
         raise InputError("features, exclude, where and a name for y need a pandas or polars data frame as X.")
     examples = Examples(X if is_table or isinstance(X, Frame) else None, where)
     target, texts = y if isinstance(y, str) else getattr(y, "name", None), None
+    spent = [examples.frame.names[k] for k in rows_where(frame_of(X), where)[2]] if where else []
     if isinstance(y, str) or where:
-        labels = as_labels(examples.column(y, "y"), examples.frame.height)
-        target_column, y = y if isinstance(y, str) else None, np.array(labels.classes)[labels.codes]
-    else:
-        target_column = None
+        labels = as_labels(column := examples.column(y, "y"), examples.frame.height)
+        spent += [column.name] * isinstance(y, str)
+        y = np.array(labels.classes)[labels.codes]
     if isinstance(X, Frame):
         examples.relate(labels.codes, groups, time_series, held_out=False)
         if examples.units.crossing:
@@ -69,8 +70,8 @@ def learner_rows(
             if not (groups is None or groups is False or names_a_column(groups)):
                 groups = examples.column(groups, "groups").values
             X = take(X, examples.rows)
-        if target_column is not None:
-            X = take(X, np.delete(np.arange(X.shape[1]), position_of(target, list(X.columns), "y")), axis=1)
+        if spent:
+            X = take(X, np.flatnonzero([name not in spent for name in X.columns]), axis=1)
         data = ModelData.of(X, y, groups, time_series, fits=[learner], held_out=False)
         X, notes = data.X, []
         if any(choice):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rademacher.arrays import Floats, Integers
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
@@ -59,12 +60,7 @@ def _snapped(model: Any, nodes: list[int], sample: Sample, delta: float) -> Proo
     tree = snapped.tree_
     for node in nodes:
         rows = reaching.pop(node)
-        values = dense(
-            sample.values[:, [tree.feature[node]]]
-            if hasattr(sample.values, "tocsr")
-            else sample.values[:, tree.feature[node]]
-        ).ravel()[rows]
-        values = values.astype(np.float32).astype(np.float64)  # as the tree reads them
+        values = _column(sample.values, rows, tree.feature[node])
         if not (is_left := values <= tree.threshold[node]).any():
             return None
         tree.threshold[node] = values[is_left].max()
@@ -86,6 +82,11 @@ def _snapped(model: Any, nodes: list[int], sample: Sample, delta: float) -> Proo
         assumes=(FIXED_KIND, FIXED_FEATURES, ALL_LABELS_SEEN),
         rademacher=lambda: None,
     )
+
+
+def _column(values: Any, rows: Integers, at: int) -> Floats:
+    """Rounded as a tree reads it."""
+    return dense(values[rows, at : at + 1]).ravel().astype(np.float32).astype(np.float64)
 
 
 def _splits_that_matter(tree: Any) -> list[int]:

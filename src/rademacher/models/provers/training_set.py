@@ -135,7 +135,7 @@ def _class_labels(y: Any, n: int) -> Labels:
     if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, n // 2):
         raise InputError(
             f"y has {len(labels.classes):,} different labels in {n:,} rows, so it looks like a "
-            "measurement or an id. Give a column of classes, or for a regression, an unfitted estimator (--model)."
+            "measurement or an id: give a column of classes, or for a regression, an unfitted estimator (--model)."
         )
     return labels
 
