@@ -68,7 +68,7 @@ def test_the_readme_shows_real_output(run, monkeypatch):
 )
 def test_each_public_call_has_an_example_that_shows_its_real_output(name):
     example = doctest.DocTestParser().get_doctest(
-        inspect.getdoc(getattr(rademacher, name)), dict(vars(rademacher)), name, None, 0
+        inspect.getdoc(getattr(rademacher, name)), {name: getattr(rademacher, name)}, name, None, 0
     )
     outcome = doctest.DocTestRunner().run(example)
     assert (outcome.failed, outcome.attempted > 0) == (0, True)

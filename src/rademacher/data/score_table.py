@@ -43,6 +43,7 @@ class ScoreTable:
     times: Array | None = None  # one a row, if the rows are in time: datetime64, or numbers
     dependence: str | None = None  # why the rows are not independent, if groups and times do not say
     folds: int | None = None  # how many, if the scores come from cross-validation and the source says
+    widening: float = 1.0  # how many times as wide as for independent rows an approximate bound must be
     measure: str | None = None  # what the scores are, where the source says
     target: Target | None = None
     tasks: Grouping | None = None  # the parts of a suite, each to be ranked by itself too

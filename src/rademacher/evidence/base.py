@@ -89,5 +89,6 @@ class Evidence(Ranked):
     why_no_proof: str | None
     noise: Noise | None
     holds_at_any_size: bool = False  # the proofs do, and nothing else
+    widening: float = 1.0  # of approximate margins, for dependence that the rows do not show
     about: str = ""  # words that narrow "new rows"
     errors: Floats | None = None  # standard errors, where there are no rows to draw signs for

@@ -24,8 +24,6 @@ from rademacher.evidence.spreads import Spread
 from rademacher.evidence.unbounded import UnboundedNoise
 from rademacher.evidence.units import pooled, units_premise, why_dependent
 
-_FIRST_ORDER = 1.1  # divides the level once more, as effects are only first-order
-
 
 @dataclass(frozen=True)
 class Measured:
@@ -36,6 +34,7 @@ class Measured:
     proofs: Callable[[Scale], Proofs] | None = None  # for independent rows
     why_no_proof: str = "none is known for this metric."
     unbounded_noise: Callable[[Residuals], Noise] = UnboundedNoise  # if there are no such rows
+    divisor: float = 1.0  # of the calibrated level
     is_pooled: bool = False  # a row of `effects` stands for several of the data's
     premises: tuple[str, ...] = ()
     about: str = ""  # what narrows the population, such as the labels that were seen
@@ -66,7 +65,9 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
         )
     noise = found.unbounded_noise(residuals)
     if found.lowered is not None and found.raised is not None:
-        noise = ExtremeRowsNoise(residuals, (found.lowered, found.raised), is_calibrated=not found.is_pooled)
+        noise = ExtremeRowsNoise(
+            residuals, (found.lowered, found.raised), is_calibrated=not found.is_pooled, divisor=found.divisor
+        )
     return Evidence(
         scale=scale,
         values=found.effects.means,
@@ -90,8 +91,11 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
 class ExtremeRowsNoise(Noise):
     """Standard errors alone fail where bad rows are rare. So, as in Gaffke's bound, the worst rows are added first."""
 
-    def __init__(self, residuals: Residuals, extremes: tuple[Floats, Floats], *, is_calibrated: bool) -> None:
+    def __init__(
+        self, residuals: Residuals, extremes: tuple[Floats, Floats], *, is_calibrated: bool, divisor: float
+    ) -> None:
         super().__init__(residuals)
+        self._divisor = divisor
         self._is_calibrated = is_calibrated and residuals.unit == "row"
         own, n = self.spreads.own, residuals.rows.n
         # Related rows go wrong together, so an added row counts for as many as the design effect says.
@@ -117,7 +121,7 @@ class ExtremeRowsNoise(Noise):
     def level(self, quantile: float, least: float, spread: Spread, roughness: float, sides: int) -> float:
         steps = np.median(self._falls.max(axis=0) + self._rises.max(axis=0)) * self.residuals.rows.n
         counted = Spread(spread.units, spread.rows / max(steps, 1e-100) ** 2, spread.errors)  # in such rows
-        return max(super().level(quantile, least, counted, roughness, sides) / _FIRST_ORDER, least)
+        return super().level(quantile, least, counted, roughness, sides) / self._divisor
 
     def floors(self, chosen: Integers, level: float) -> Floats:
         return self._ends(

@@ -13,6 +13,7 @@ from rademacher.metrics.base import Metric, Sample
 from rademacher.metrics.columns import Worked, by_column, ranks, weight_below
 
 _METHOD = Method("Gaffke's bound on dealt pairs", "metrics.md#auc")
+_SECOND_CHANCE = 1.4  # the calibrated bound is never below the proved one, which a lucky deal can raise
 _BY_SEED = "The proof pairs the rows at random, so it varies with the seed and the columns. Take it once."
 
 
@@ -60,7 +61,7 @@ def _measure(sample: Sample) -> Measured:
         means = shares.mean(axis=0)
         return StandInProofs.on_rows(table_of_effects(means, shares - means), found.effects.means, _METHOD)
 
-    return replace(found, proofs=proofs, premises=(_BY_SEED,))
+    return replace(found, proofs=proofs, premises=(_BY_SEED,), divisor=_SECOND_CHANCE)
 
 
 METRICS = [

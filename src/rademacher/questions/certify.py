@@ -65,6 +65,13 @@ def certify(
     `groups` (a column's name, or one label a row), one is used. `groups=False` says that all are independent.
 
     The sign draws serve the Rademacher bound, which stands beside the proved one.
+
+    Examples:
+        >>> import rademacher
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> X, y = load_breast_cancer(return_X_y=True)
+        >>> rademacher.certify(rademacher.classes.Stumps(), X, y).proved.phrase()
+        'at most 0.143'
     """
     delta = failure_probability(confidence)
     options = DrawOptions(

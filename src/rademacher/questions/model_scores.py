@@ -16,7 +16,6 @@ from rademacher.models.judging.base import Judge
 from rademacher.models.scorers import Scorer
 from rademacher.models.workers import one_native_thread
 from rademacher.questions.compare import compare
-from rademacher.questions.compare.folds import widened
 from rademacher.results.comparison import Comparison
 
 
@@ -43,13 +42,12 @@ def compared(
         times=times,
         measure=judge.scorer.name,
         dependence=dependence,
+        widening=widening,
         ignored=ignored or {},
         notes=(*notes, *caveats),
         caveats=caveats,
     )
     comparison = _compare(table, **options)
-    if widening > 1:
-        comparison = widened(comparison, widening)
     row_scores = {} if table.target else dict(zip(names, cells.T, strict=True))
     own = {"scoring": judge.scorer.name, "row_scores": row_scores}
     return {field.name: getattr(comparison, field.name) for field in fields(Comparison)} | own

@@ -63,7 +63,7 @@ def read_scores(
     n_jobs: int | None = None,
     **reading: Any,
 ) -> ScoreTable:
-    """Read each example's score for each candidate, ready for `compare` and `complexity`.
+    r"""Read each example's score for each candidate, ready for `compare` and `complexity`.
 
     Large CSV, JSON Lines, Parquet and .npy files are streamed, so they must stay in place while the table is used.
 

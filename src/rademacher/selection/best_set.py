@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import special
 
 from rademacher.arrays import Booleans, Integers
 from rademacher.bounds.method import Status
@@ -17,8 +18,14 @@ PairTest = Callable[[Integers, Integers, float], Booleans]
 def pair_test(evidence: Evidence) -> tuple[PairTest, Status]:
     if evidence.proofs and evidence.proofs.test:
         return evidence.proofs.beats, evidence.proofs.test.status()
-    assert evidence.noise is not None
-    return evidence.noise.beats, "approximate"
+
+    def beats(challengers: Integers, targets: Integers, level: float) -> Booleans:
+        assert evidence.noise is not None
+        if evidence.widening > 1:
+            level = max(float(special.ndtr(evidence.widening * special.ndtri(level))), 1e-300)
+        return evidence.noise.beats(challengers, targets, level)
+
+    return beats, "approximate"
 
 
 def could_be_best(evidence: Evidence, budget: Budget) -> Booleans:

@@ -124,6 +124,7 @@ def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
         times=None if table.times is None else table.times[kept],
         were_binary=table.were_binary,
         target=table.target,
+        widening=table.widening,
         tasks=new.tasks or (table.tasks and table.tasks.take(kept)),
         has_uneven_gaps=new.has_uneven_gaps or table.has_uneven_gaps,
         are_independent=new.are_independent or table.are_independent,

@@ -12,9 +12,9 @@ from rademacher.errors import InputError
 from rademacher.evidence.base import Budget
 from rademacher.questions.compare import assumptions, judge, suite
 from rademacher.questions.compare.flipped import with_flips
-from rademacher.questions.compare.folds import allowing_for_folds
+from rademacher.questions.compare.folds import widened, with_allowance
 from rademacher.questions.compare.prices import as_returns
-from rademacher.questions.compare.scoring import Settings, scored
+from rademacher.questions.compare.scoring import Settings, is_in_time, scored
 from rademacher.questions.finalists import refuse_adaptive_search
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
@@ -182,11 +182,11 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     named, tried = _named(source, settings), settings.tried(source)
     source = as_returns(source, settings.prices, sharpe=sharpe)
     scoring = scored(source, settings)
-    source = scoring.source
+    source = with_allowance(scoring.source, time_series=is_in_time(source, settings) and not source.grouping)
     budget = Budget(settings.delta, tried, settings.n_unranked)
 
     def judged(table: ScoreTable) -> Figures:
-        evidence = scoring.evidence(table)
+        evidence = replace(scoring.evidence(table), widening=table.widening)
         if settings.looks == "any" and not evidence.holds_at_any_size:
             raise InputError(
                 "--looks any needs a mean of bounded scores on independent rows. For these, give the number of looks "
@@ -266,7 +266,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         candidates=figures.candidates(),
         leads_by_chance=figures.leads_by_chance(),
     )
-    return allowing_for_folds(result, source)
+    return widened(result, source.widening)
 
 
 def _check_metric(

@@ -11,20 +11,23 @@ from rademacher.results.comparison import Comparison, Move
 _FEWEST_EXAMPLES = 20  # a shorter table holds the folds' averages
 
 
-def allowing_for_folds(comparison: Comparison, source: ScoreTable) -> Comparison:
+def with_allowance(source: ScoreTable, *, time_series: bool) -> ScoreTable:
     """In a time series no later row trains the model of an earlier one, so nothing is added."""
     if (
-        not (source.folds and source.why_dependent)
-        or comparison.unit == "block"
-        or comparison.n < _FEWEST_EXAMPLES
+        source.widening > 1
+        or time_series
+        or not (source.folds and source.why_dependent)
+        or source.shape[0] < _FEWEST_EXAMPLES
     ):
-        return comparison
+        return source
     factor = fold_widening(source.folds)
-    return replace(widened(comparison, factor), assumptions=(*comparison.assumptions, widening_note(factor)))
+    return replace(source, widening=factor, notes=(*source.notes, widening_note(factor)))
 
 
 def widened(comparison: Comparison, factor: float) -> Comparison:
     """Move each approximate bound `factor` times as far from its estimate, within what is possible."""
+    if factor == 1:
+        return comparison
     low, high = comparison.score_range or (-np.inf, np.inf)
 
     def mover(least: float, most: float) -> Move:

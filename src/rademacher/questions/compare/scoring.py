@@ -95,7 +95,7 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         scoring = _by_sharpe_ratio(source, settings)
         return replace(scoring, returns=Returns(source, rows, scoring.periods_per_year))
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
-    time_series = _is_in_time(source, settings, may_wander=not rows.binary)
+    time_series = is_in_time(source, settings, may_wander=not rows.binary)
     build = partial(
         of_means, rows=rows, scale=scale, time_series=time_series, at_any_size=settings.looks == "any"
     )
@@ -107,7 +107,7 @@ def _scale(source: ScoreTable, settings: Settings, lowest: float, highest: float
     return Scale(bool(source.lower_is_better), limits)
 
 
-def _is_in_time(source: ScoreTable, settings: Settings, *, may_wander: bool = False) -> bool:
+def is_in_time(source: ScoreTable, settings: Settings, *, may_wander: bool = False) -> bool:
     if settings.time_series is not None:
         return settings.time_series
     return settings.metric == "sharpe" or source.in_time(may_wander=may_wander)
@@ -127,7 +127,7 @@ def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool =
     periods, scale = yearly_periods(settings.periods_per_year, source.dates), Scale(False, None)
     cells, time_series = (
         sharpe_contributions(held(source, "Sharpe ratios"), source.names, periods),
-        _is_in_time(source, settings),
+        is_in_time(source, settings),
     )
     if has_gaps:
         build = partial(
@@ -163,7 +163,7 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
     if settings.metric == "sharpe":
         return _by_sharpe_ratio(source, settings, has_gaps=True)
     scale = _scale(source, settings, *census.limits, census.binary)
-    found, time_series = measured_with_gaps(cells, scale), _is_in_time(source, settings)
+    found, time_series = measured_with_gaps(cells, scale), is_in_time(source, settings)
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 
@@ -179,7 +179,7 @@ def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
         held(source, "--average macro"), source.tasks.codes.codes.astype(np.int64), scale
     )
     return Scoring(
-        source, partial(of_measured, found=found, scale=scale, time_series=_is_in_time(source, settings))
+        source, partial(of_measured, found=found, scale=scale, time_series=is_in_time(source, settings))
     )
 
 
@@ -188,7 +188,7 @@ def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scorin
 
     assert isinstance(source.rows, ArrayBlocks)
     assert target.truth is not None
-    metric, time_series, draws = target.metric, _is_in_time(source, settings), settings.draws
+    metric, time_series, draws = target.metric, is_in_time(source, settings), settings.draws
     if metric.takes in ("labels", "yes or no", "rankings") and target.truth.min() == target.truth.max():
         raise InputError(f"The rows all have one label, and {metric.title} needs more.")
     is_own = metric.takes == "anything"
