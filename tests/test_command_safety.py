@@ -40,6 +40,7 @@ CALLS = [
     "threshold rows.csv --score risk --target sick --min-precision 0.999",
     "threshold rows.csv --score risk --target sick --min-recall 0.6",
     "threshold rows.csv --score risk --target sick --max-fpr 0.3",
+    "race --replay scores.csv",
 ]
 GATES = [
     ("compare scores.csv", "--require-score 0.99"),

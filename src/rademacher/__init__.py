@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rademacher.questions.plan import plan
     from rademacher.questions.probe import probe
     from rademacher.questions.probe_curve import probe_curve
+    from rademacher.questions.race import Race, race, replay_race
     from rademacher.questions.search import compare_search
     from rademacher.questions.shattering import find_shattered, shattering
     from rademacher.questions.threshold import threshold
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from rademacher.results.plan import PairedPlan, Plan
     from rademacher.results.probe import Probe
     from rademacher.results.probe_curve import ProbeCurve
+    from rademacher.results.race import RaceResult
     from rademacher.results.search import Confirmation, SearchComparison
     from rademacher.results.shattering import ShatteredSet, Shattering
     from rademacher.results.threshold import Threshold
@@ -60,6 +62,8 @@ _HOMES = {
     "Plan": "results.plan",
     "Probe": "results.probe",
     "ProbeCurve": "results.probe_curve",
+    "RaceResult": "results.race",
+    "Race": "questions.race",
     "Confirmation": "results.search",
     "SearchComparison": "results.search",
     "ShatteredSet": "results.shattering",
@@ -78,7 +82,9 @@ _HOMES = {
     "plan": "questions.plan",
     "probe": "questions.probe",
     "probe_curve": "questions.probe_curve",
+    "race": "questions.race",
     "read_scores": "readers.scores",
+    "replay_race": "questions.race",
     "shattering": "questions.shattering",
     "threshold": "questions.threshold",
     "uniform_deviation": "questions.distribution",
@@ -104,6 +110,8 @@ __all__ = [
     "Probe",
     "ProbeCurve",
     "Question",
+    "Race",
+    "RaceResult",
     "Result",
     "ScoreTable",
     "SearchComparison",
@@ -124,7 +132,9 @@ __all__ = [
     "plan",
     "probe",
     "probe_curve",
+    "race",
     "read_scores",
+    "replay_race",
     "shattering",
     "threshold",
     "uniform_deviation",

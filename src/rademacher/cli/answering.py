@@ -45,6 +45,7 @@ class Gate:
 class Answer:
     result: "Result"
     gates: Sequence[Gate] = ()
+    failure: str | None = None  # why the result is only partial
 
 
 class Request:
@@ -101,7 +102,7 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             as_json,
             html,
             csv,
-            inputs=(*request.files, *filter(None, [options.get("instances")])),
+            inputs=(*request.files, *filter(None, map(options.get, ["instances", "journal"]))),
             markdown=markdown,
         )
         answer = ask(request)
@@ -113,6 +114,8 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             click.echo(line, err=True)
         if getattr(answer.result, "interrupted", False):
             click.get_current_context().exit(INTERRUPTED)
+        if answer.failure:
+            raise click.ClickException(answer.failure)
         if not all(gate.passed for gate in answer.gates):
             click.get_current_context().exit(GATE_FAILED)
 

@@ -14,7 +14,7 @@ from rademacher.errors import InputError
 
 _PAGE_SUFFIXES = (".html", ".htm")
 _OWN_TABLE = re.compile(  # how the main table of each command starts
-    rb"name,(rank,score,could_be_best|training_error,proved)|subject,value,standard_error|n,(margin,textbook|power\s)"
+    rb"name,(rank,score,could_be_best|training_error,proved|evaluations,could_be_best)|subject,value,standard_error|n,(margin,textbook|power\s)"
     rb"|measure,description,status|threshold,precision,precision_low|(model,n|[^,\n]*),complexity,standard_error"
 )
 

@@ -50,6 +50,8 @@ class Journal:
 
     def append(self, entry: Mapping[str, Any], *, sync: bool = False) -> None:
         """On return the entry outlives the process. With `sync`, or after a second's quiet, a power cut too."""
+        if self._file.closed:
+            raise InputError(f"The journal {self.path} is closed. Run again to resume from it.")
         line = _line(entry)
         try:
             while line:

@@ -33,7 +33,15 @@ class Progress:
         if now < self._next_report or not 0 < self._done < self._total:
             return
         seconds_left = (now - self._started) * (self._total / self._done - 1)
-        line = f"{self._label}: {self._done / self._total:.0%}, about {seconds_left:.0f} s left"
+        self.say(f"{self._done / self._total:.0%}, about {seconds_left:.0f} s left")
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_report
+
+    def say(self, news: str) -> None:
+        """For work whose end is unknown: call it when a line `is_due`."""
+        line, now = f"{self._label}: {news}", time.monotonic()
         if sys.stderr.isatty():
             self._line_width = max(self._line_width, len(line))
             print("\r" + line.ljust(self._line_width), end="", file=sys.stderr, flush=True)

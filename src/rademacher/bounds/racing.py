@@ -1,0 +1,93 @@
+"""A ceiling on one candidate's total over n rows, from rows drawn without replacement. It holds at all times.
+
+Scores lie in [0, 1]. The proof is in docs/proofs/race.md.
+"""
+
+from dataclasses import dataclass
+from math import log2, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from rademacher.arrays import Floats, Integers
+
+_ROW_PRECISION = 2e-3  # to which a ceiling is searched; the answer errs upwards
+
+
+class Odds(NamedTuple):
+    """What is fixed about each draw before its score is seen."""
+
+    prediction: Floats  # p, of the row drawn
+    chance: Floats  # q, with which it was drawn
+    predicted: Floats  # P, the sum of p over the rows that were left
+    reach: Floats  # H, at least (1 − p)/q for each of those rows
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    n: int
+    delta: float
+    total: float  # of the scores so far
+    upper: float  # on the total over all rows
+    estimates: Floats  # Z: each is unbiased for that total
+    maxima: Floats  # M: the most that each could have been
+
+
+def init(n: int, delta: float) -> Ceiling:
+    return Ceiling(n, delta, 0.0, float(n), np.empty(0), np.empty(0))
+
+
+def draw(predictions: Floats, weights: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, Odds]:
+    """Draw `count` positions one after another, each in proportion to the weights that are left."""
+    clocks = rng.standard_exponential(len(weights)) / weights
+    first = np.argpartition(clocks, count - 1)[:count]
+    drawn = first[np.argsort(clocks[first])]
+
+    def left(values: Floats) -> Floats:
+        return np.delete(values, drawn).sum() + np.cumsum(values[drawn][::-1])[::-1]
+
+    mass = left(weights)
+    reach = mass * ((1 - predictions) / weights).max()
+    return drawn, Odds(predictions[drawn], weights[drawn] / mass, left(predictions), reach)
+
+
+def update(state: Ceiling, odds: Odds, scores: Floats) -> Ceiling:
+    """Absorb the scores of the next draws, in the order drawn. They may be fewer than the odds."""
+    prediction, chance, predicted, reach = (each[: len(scores)] for each in odds)
+    known = state.total + np.cumsum(scores) - scores + predicted
+    estimates = np.concatenate([state.estimates, known + (scores - prediction) / chance])
+    maxima = np.concatenate([state.maxima, known + reach])
+    total = state.total + float(scores.sum())
+    high = max(total, min(state.upper, total + state.n - len(maxima)))
+    upper = least_rejected(estimates, maxima, stakes(state.n), state.delta, total, high, _ROW_PRECISION)
+    return Ceiling(state.n, state.delta, total, upper, estimates, maxima)
+
+
+def stakes(n: int) -> Floats:
+    """0.8, 0.4, ..., down to the last that is at least 2/√n."""
+    return 0.8 * 0.5 ** np.arange(1 + max(0, int(log2(0.4 * sqrt(n)))))
+
+
+def rejects(estimates: Floats, maxima: Floats | float, bets: Floats, delta: float, mean: float) -> bool:
+    """Whether betting that the estimates average below `mean` ever multiplied the stake by 1/δ."""
+    payoffs = (mean - estimates) / (maxima - mean)
+    logs = np.log1p(bets[:, None] * payoffs).cumsum(axis=1)
+    return bool(np.exp(np.minimum(logs, 600)).sum(axis=0).max(initial=0) >= len(bets) / delta)
+
+
+def least_rejected(
+    estimates: Floats,
+    maxima: Floats | float,
+    bets: Floats,
+    delta: float,
+    low: float,
+    high: float,
+    precision: float = 1e-7,
+) -> float:
+    """`high`, which is at most every maximum, or a lower mean that was seen to be rejected."""
+    if high - low <= precision or not rejects(estimates, maxima, bets, delta, high - precision):
+        return high
+    while high - low > precision:
+        middle = (low + high) / 2
+        low, high = (low, middle) if rejects(estimates, maxima, bets, delta, middle) else (middle, high)
+    return high

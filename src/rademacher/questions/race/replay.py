@@ -1,0 +1,75 @@
+"""`replay_race`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rademacher.data.asking import spelled
+from rademacher.data.options import Rng, seed_from
+from rademacher.errors import InputError
+from rademacher.machine.progress import Progress
+from rademacher.questions.compare import compare
+from rademacher.questions.race.entrants import Sample
+from rademacher.questions.race.ledger import stream
+from rademacher.questions.race.session import Race, Target
+from rademacher.results.race import RaceResult
+from rademacher.tables.sources import as_score_table
+
+_FEW_DRAWS = 64  # only the reading of the table is wanted from `compare`
+
+
+def replay_race(
+    scores: Any,
+    *,
+    epsilon: float = 0.0,
+    target: Target = "table",
+    budget: int | None = None,
+    parallel: int = 1,
+    confidence: float = 0.95,
+    rng: Rng = None,
+    **reading: Any,
+) -> RaceResult:
+    """What a race would have found and saved on a finished table. `reading` takes `compare`'s options for tables.
+
+    >>> replay_race(np.arange(500)[:, None] % 10 < [3, 5, 9]).shortfall
+    0.0
+    """
+    table = as_score_table(scores, **reading)
+    full, cells, seed = compare(table, n_draws=_FEW_DRAWS), np.asarray(table), seed_from(rng)
+    if full.score_range is None:
+        raise InputError(f"A race needs the range of possible scores, as in {spelled(score_range=(0, 100))}.")
+    means = cells.mean(axis=0)
+    best = means.min() if full.lower_is_better else means.max()
+    is_plain = table.sizes is None and table.human is None and not np.isnan(cells).any()
+    if not (is_plain and np.isclose(best, full.score)):
+        raise InputError(
+            "A replay needs a score in every cell, and candidates that are ranked by their mean."
+        )
+    why = full.why_no_proof if full.proved is None else None
+    if table.grouping:
+        sample = Sample.grouped(table.grouping, why, stream(seed, 0))
+    else:
+        sample = Sample(stream(seed, 0).permutation(len(cells)), full.population, why)
+    contest = Race(
+        {name: k for k, name in enumerate(table.names)},
+        range(len(cells)),
+        epsilon=epsilon,
+        target=target,
+        budget=budget,
+        parallel=parallel,
+        score_range=full.score_range,
+        lower_is_better=full.lower_is_better,
+        groups=sample,
+        confidence=confidence,
+        rng=seed,
+    )
+    with Progress("Replaying", cells.size) as progress:
+        while calls := contest.ask():
+            for call in calls:
+                contest.tell(call, cells[call.example, call.candidate])
+            if progress.is_due:
+                progress.say(contest.news())
+    result = contest.result()
+    shortfall = round(abs(float(best - means[result.best_candidate])), 12)
+    return replace(result, shortfall=shortfall, caveats=full.caveats)

@@ -1,0 +1,155 @@
+"""What `race` returns."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from rademacher.reports.as_json import NOT_IN_JSON
+from rademacher.reports.document import Curve, CurveChart, Report, Table
+from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
+from rademacher.results.base import Bound, Result, result
+from rademacher.wording import counted, percent
+
+_LONGEST_NAME = 60
+_STOPS = {
+    "budget": "The budget ran out before the race was settled.",
+    "examples": "The examples ran out before the race was settled.",
+    "interrupted": "The race was interrupted.",
+    "failure": "A call failed, and stopped the race.",
+    "running": "The race is still running.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entrant:
+    name: Hashable
+    evaluations: int
+    could_be_best: bool
+    at_best: float | None  # on the whole table; each holds by itself, not all at once
+
+
+@result
+class RaceResult(Result):
+    """docs/race.md describes each field."""
+
+    winner: Hashable
+    best_candidate: Any = field(metadata=NOT_IN_JSON, compare=False)
+    score: float
+    winner_rows: int
+    gap: Bound
+    could_be_best: tuple[Hashable, ...]
+    proved: Bound | None
+    why_no_proof: str | None
+    population: str
+    evaluations: int
+    n: int
+    n_failed: int
+    n_resumed: int = field(compare=False)
+    stopped: str  # "done", or a key of _STOPS
+    failure: str | None = None
+    target: str
+    epsilon: float
+    lower_is_better: bool
+    score_range: tuple[float, float]
+    confidence: float
+    seed: int
+    shortfall: float | None = None  # in a replay: how far the winner is behind the table's best
+    caveats: tuple[str, ...]
+    assumptions: tuple[str, ...]
+    candidates: tuple[Entrant, ...]
+    history: tuple[tuple[int, int], ...]  # evaluations, and how many could then be best
+
+    @property
+    def share(self) -> float:
+        """The part of a full run that was evaluated."""
+        return self.evaluations / (self.n * len(self.candidates))
+
+    @property
+    def interrupted(self) -> bool:
+        return self.stopped == "interrupted"
+
+    def columns(self) -> dict[str, list[Any]]:
+        return {key.name: [getattr(each, key.name) for each in self.candidates] for key in fields(Entrant)}
+
+    def report(self) -> Report:
+        spent, left = zip(*self.history, strict=True)
+        steps = Curve(
+            label="Could be best",
+            xs=[x for x in spent for _ in "ab"][1:],
+            ys=[y for y in left for _ in "ab"][:-1],
+        )
+        chart = CurveChart(
+            title="The field narrowing", x_label="Evaluations", y_label="Candidates left", curves=[steps]
+        )
+        return Report(
+            title="The race",
+            verdict=[*self._answer(), *self._cost(), *self.caveats],
+            tables=[self._table()],
+            charts=[chart],
+            assumptions=self.assumptions,
+        )
+
+    @property
+    def _decimals(self) -> int:
+        return decimals_for((self.score_range[1] - self.score_range[0]) / 100)
+
+    def _answer(self) -> Iterator[str]:
+        if self.stopped in _STOPS:
+            yield " ".join(filter(None, [_STOPS[self.stopped], self.failure]))
+        if not self.winner_rows:
+            yield "There are too few scores to name a leader."
+            return
+        digits, sure = self._decimals, f"With {percent(self.confidence)} confidence"
+        best = f"the {'lowest' if self.lower_is_better else 'highest'} score"
+        claim = f"has {best}" if self.gap.value == 0 else f"is within {self.gap.figure(digits)} of {best}"
+        is_table = self.target == "table"
+        where = f"these {counted(self.n, 'row')}" if is_table else self.population
+        yield (
+            f"{sure}, {_short(self.winner)} {claim} of {counted(len(self.candidates), 'candidate')} on {where} "
+            f"({self.gap.status})."
+        )
+        rows = counted(self.winner_rows, "row")
+        if not is_table:
+            yield f"It scored {self.score:.{digits}f} on the {rows} raced, which includes the luck of being picked."
+        elif self.winner_rows < self.n:
+            yield f"Its score is about {self.score:.{digits}f}, estimated from {rows}."
+        else:
+            yield f"Its score is {self.score:.{digits}f}."
+        if len(self.could_be_best) > 1:
+            yield f"{len(self.could_be_best):,} candidates could be the best on {where}."
+        if self.proved is None:
+            yield f"Nothing is proved about new data. {self.why_no_proof}"
+        else:
+            yield f"{sure}, its true score on {self.population} is {self.proved.phrase(digits)} ({self.proved.status})."
+
+    def _cost(self) -> Iterator[str]:
+        full = self.n * len(self.candidates)
+        resumed = f" {self.n_resumed:,} came from the journal." if self.n_resumed else ""
+        yield (
+            f"The race took {counted(self.evaluations, 'evaluation')}, {self.share:.1%} of a full run's {full:,}, "
+            f"and saved {full - self.evaluations:,}.{resumed}"
+        )
+        if self.n_failed:
+            yield f"{counted(self.n_failed, 'call')} failed, and counted as the worst score."
+        if self.shortfall is not None:
+            behind = f"{self.shortfall:.3g} behind the best" if self.shortfall else "indeed a best candidate"
+            yield f"This was a replay. In the full table, the winner is {behind}."
+
+    def _table(self) -> Table:
+        header, title = ["Candidate", "Evaluations", "Could be best"], "Candidates"
+        rows = [
+            [_short(each.name), f"{each.evaluations:,}", "yes" if each.could_be_best else "no"]
+            for each in self.candidates
+        ]
+        if self.target == "table":
+            header.append("At best")
+            title += f", each with its own {percent(self.confidence)} limit on these rows"
+            rounded = rounded_down if self.lower_is_better else rounded_up
+            for row, each in zip(rows, self.candidates, strict=True):
+                row.append(rounded(round(each.at_best or 0.0, self._decimals + 9), self._decimals))
+        return Table(title=title, header=header, rows=rows, align="lrlr"[: len(header)], screen_rows=10)
+
+
+def _short(name: Hashable) -> str:
+    text = f"candidate {name}" if isinstance(name, int) else " ".join(str(name).split())
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
