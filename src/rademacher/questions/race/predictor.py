@@ -17,4 +17,4 @@ class Predictor:
         """The predictions, and the weights with which to draw the rows."""
         mean = (self._sums.sum() + 0.5) / (self._counts.sum() + 1)
         predictions = np.clip((self._sums[rows] + mean / 2) / (self._counts[rows] + 0.5), 0.02, 0.98)
-        return predictions, np.sqrt(1 - predictions)
+        return predictions, (1 - predictions) ** 0.75  # towards the rows that it is likely to fail

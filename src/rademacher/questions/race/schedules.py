@@ -11,7 +11,7 @@ from rademacher.questions.race.predictor import Predictor
 
 _FIRST_TOLERANCE = 0.16
 _TIE = 1e-9  # rows: totals that differ by less are equal but for rounding
-FEWEST, GROWTH = 4, 8
+_FEWEST, _GROWTH = 4, 8  # a block has at least so many draws, and an eighth of those before it
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class TableSchedule:
             return None
         left = np.delete(np.arange(self._n), self._rows[candidate])
         # A block costs O(n) to draw, so the smallest grows with n.
-        size = max(FEWEST, int(sqrt(self._n) / 5), int(self._drawn[candidate]) // GROWTH)
+        size = max(_FEWEST, int(sqrt(self._n) / 5), int(self._drawn[candidate]) // _GROWTH)
         drawn, odds = racing.draw(*self._predictor.guess(candidate, left), min(size, len(left)), rng)
         return Block(np.array([candidate]), left[drawn], odds)
 
