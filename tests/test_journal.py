@@ -80,7 +80,7 @@ def test_fingerprints_follow_content():
         b"1",
         None,
     ]
-    values += [partial(max, 1), partial(max, 2), *[lambda k=k: k for k in (1, 2)]]
+    values += [partial(max, 1), partial(max, 2), *[lambda k=k: k for k in (1, 2)], lambda: 1, lambda: 2]
     assert len(set(map(fingerprint, values))) == len(values)
     assert fingerprint({"a": np.int64(1), "b": (2.5,)}) == fingerprint({"b": np.array([2.5]), "a": 1})
 

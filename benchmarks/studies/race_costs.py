@@ -139,32 +139,32 @@ FIELDS = {
 }
 
 
-def beside_peers(field):
-    show(field, "race", ours, 100)
-    show(field, "race, epsilon 0.02", partial(ours, epsilon=0.02), 100, 0.02)
+def beside_peers(field, runs):
+    show(field, "race", ours, runs)
+    show(field, "race, epsilon 0.02", partial(ours, epsilon=0.02), runs, 0.02)
     for share in (0.1, 0.05):
         show(field, f"halving, budget {share:.0%}", partial(halving, share=share), 100)
     show(field, "Hoeffding race", hoeffding, 100)
 
 
 def swebench():
-    beside_peers("SWE-bench")
+    beside_peers("SWE-bench", 100)
     show("SWE-bench", "race, 64 at once", partial(ours, parallel=64), 100)
 
 
 def close():
-    beside_peers("Its top 20")
-    beside_peers("20 equal coins")
+    beside_peers("Its top 20", 30)
+    beside_peers("20 equal coins", 30)
 
 
 def optuna():
     for field in FIELDS:
-        show(field, "WilcoxonPruner", wilcoxon, 5)
+        show(field, "WilcoxonPruner", wilcoxon, 3)
 
 
 def low_rank():
     with patch.object(schedules, "Predictor", LowRank):
-        show("SWE-bench", "race, low-rank predictor", ours, 30)
+        show("SWE-bench", "race, low-rank predictor", ours, 20)
 
 
 def overhead():
@@ -187,7 +187,7 @@ def overhead():
                 ("population", evaluate, {"target": "population"}),
             ]:
                 started = time.process_time()
-                result = rademacher.race(range(count), range(n), function, budget=100_000, **options)
+                result = rademacher.race(range(count), range(n), function, budget=50_000, **options)
                 each = (time.process_time() - started) / result.evaluations
                 print(
                     f"| {count:,} by {n:,} | {name} | {each * 1000:.3f} ms of {result.evaluations:,} |",

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from scipy.stats import beta
 
 from rademacher import InputError, Race, race, read_scores, replay_race
 from rademacher.machine import progress
+from rademacher.readers.items import read_items
 
 ROWS, MEANS = 150, [0.3, 0.5, 0.85, 0.7, 0.2]
 TABLE = np.random.default_rng(0).random((ROWS, 5)) < MEANS
@@ -85,7 +85,11 @@ class TestAnswers:
         options = {"target": target, "score_range": (2, 10), "lower_is_better": True, "epsilon": 0.8}
         losses = race(*FIELD, lambda c, e: 10 - 8 * look_up(c, e), **options)
         scores = race(*FIELD, look_up, target=target, epsilon=0.1)
-        assert (losses.winner, losses.evaluations, losses.proved.side) == (2, scores.evaluations, "upper")
+        assert (losses.winner, losses.evaluations, losses.proved.side) == (
+            scores.winner,
+            scores.evaluations,
+            "upper",
+        )
         assert (losses.gap, losses.proved) == pytest.approx(
             (8 * scores.gap.value, 10 - 8 * scores.proved.value)
         )
@@ -365,6 +369,16 @@ class TestCommand:
         before = {path: path.read_bytes() for path in Path().glob("*.*")}
         assert run(*self.LINE, *more.split()).exit_code == 2
         assert {path: path.read_bytes() for path in Path().iterdir() if path.is_file()} == before
+
+    def test_every_kind_of_file(self):
+        Path("prompts").mkdir()
+        Path("prompts/a.txt").write_text("one\ntwo")
+        Path("a.json").write_text('{"a": [1]}')
+        Path("a.jsonl").write_text('{"k": 1}\n"text"\n')
+        Path("a.csv").write_text("question,answer\nWhich agent?,007\nWho?,Bond\n")
+        assert read_items("prompts") == {"a.txt": "one\ntwo"}
+        assert (read_items("a.json"), read_items("a.jsonl")) == ({"a": [1]}, [{"k": 1}, "text"])
+        assert read_items("a.csv")[0] == {"question": "Which agent?", "answer": "007"}
 
     def test_replay(self, run):
         pd.DataFrame(TABLE * 1, columns=list("vwxyz")).to_csv("t.csv", index=False)

@@ -8,10 +8,12 @@ from math import log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rademacher.arrays import Floats, Integers
+from rademacher.arrays import Booleans, Floats, Integers
 
 _ROW_PRECISION = 2e-3  # to which a ceiling is searched; the answer errs upwards
+_CELLS_AT_ONCE = 1500  # below this, NumPy's cost for each call outweighs the arithmetic
 
 
 class Odds(NamedTuple):
@@ -68,11 +70,13 @@ def stakes(n: int) -> Floats:
     return 0.8 * 0.5 ** np.arange(1 + max(0, int(log2(0.4 * sqrt(n)))))
 
 
-def rejects(estimates: Floats, maxima: Floats | float, bets: Floats, delta: float, mean: float) -> bool:
-    """Whether betting that the estimates average below `mean` ever multiplied the stake by 1/δ."""
-    payoffs = (mean - estimates) / (maxima - mean)
-    logs = np.log1p(bets[:, None] * payoffs).cumsum(axis=1)
-    return bool(np.exp(np.minimum(logs, 600)).sum(axis=0).max(initial=0) >= len(bets) / delta)
+def rejects(
+    estimates: Floats, maxima: Floats | float, bets: Floats, delta: float, means: ArrayLike
+) -> Booleans:
+    """For each mean: did betting that the estimates average below it ever multiply the stake by 1/δ?"""
+    means = np.asarray(means)[..., None]
+    logs = np.log1p(np.multiply.outer(bets, (means - estimates) / (maxima - means))).cumsum(axis=-1)
+    return np.exp(np.minimum(logs, 600)).sum(axis=0).max(axis=-1, initial=0) >= len(bets) / delta
 
 
 def least_rejected(
@@ -87,7 +91,10 @@ def least_rejected(
     """`high`, which is at most every maximum, or a lower mean that was seen to be rejected."""
     if high - low <= precision or not rejects(estimates, maxima, bets, delta, high - precision):
         return high
+    parts = max(2, min(16, _CELLS_AT_ONCE // (len(estimates) * len(bets))))
+    shares = np.arange(1, parts) / parts
     while high - low > precision:
-        middle = (low + high) / 2
-        low, high = (low, middle) if rejects(estimates, maxima, bets, delta, middle) else (middle, high)
+        means = low + (high - low) * shares
+        first = [*rejects(estimates, maxima, bets, delta, means).tolist(), True].index(True)
+        low, high = [low, *means.tolist(), high][first : first + 2]
     return high

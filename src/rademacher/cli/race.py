@@ -84,7 +84,12 @@ def race(request: Request) -> Answer:
     with redirect_stdout(sys.stderr), warnings.catch_warnings():  # what the user's code prints is no result
         warnings.filterwarnings("ignore", "The race stopped early")
         evaluate = _imported(request.take("evaluate"))
-        result = rademacher.race(_by_name(candidates), examples, evaluate, **request.options)
+        try:
+            result = rademacher.race(_by_name(candidates), examples, evaluate, **request.options)
+        except SystemExit as error:
+            raise InputError(
+                f"The function of --evaluate called exit({error}). It must return a score."
+            ) from None
     return Answer(result, failure=result.failure)
 
 

@@ -95,6 +95,8 @@ class Caller:
         self._attempts.remove(attempt)
         if isinstance(error, KeyboardInterrupt):
             self.interrupts = max(1, self.interrupts)
+        elif not isinstance(error, Exception | asyncio.CancelledError | None):
+            raise error  # such as SystemExit, which asks for no retry
         elif error is None or (attempt.number == self.retries and not self.interrupts):
             yield Returned(attempt.arguments, value, error)
         elif attempt.number < self.retries:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping
 from functools import partial
 from numbers import Integral, Real
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Self
 
 from rademacher.errors import InputError
@@ -174,12 +174,16 @@ def _spelled(value: Any, inside: tuple[int, ...]) -> str:
 
 
 def _content(value: Any) -> Any:
-    """What identifies an object. A function is its name and the values bound to it, not its code."""
+    """What identifies an object. A function is its code and the values bound to it, but not its globals."""
     if isinstance(value, type | ModuleType):
         return value.__name__
     if isinstance(value, FunctionType):
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__qualname__, value.__defaults__, value.__kwdefaults__, cells]
+        return [value.__qualname__, value.__code__, value.__defaults__, value.__kwdefaults__, cells]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_consts, value.co_names]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
     if isinstance(value, partial):

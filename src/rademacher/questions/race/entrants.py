@@ -125,6 +125,8 @@ def _fields(example: Any) -> Mapping[Any, Any]:
         return example._asdict()
     if isinstance(example, str):
         return {"question": example}
+    if isinstance(example, tuple | list) and any(isinstance(part, str) for part in example):
+        return {"question": repr(example)} if all(isinstance(part, _PLAIN) for part in example) else {}
     return getattr(example, "__dict__", {})
 
 

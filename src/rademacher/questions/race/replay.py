@@ -47,6 +47,8 @@ def replay_race(
             "A replay needs a score in every cell, and candidates that are ranked by their mean."
         )
     why = full.why_no_proof if full.proved is None else None
+    if not table.grouping and full.n_units < len(cells):
+        why = why or f"The rows may be related. Give their groups, or pass {spelled(groups=False)}."
     if table.grouping:
         sample = Sample.grouped(table.grouping, why, stream(seed, 0))
     else:
