@@ -1,17 +1,18 @@
 """What a race spends and how often it picks wrongly, beside other ways to stop early.
 
-Parts: swebench, close, optuna, low_rank, overhead. Name those to run; all by default.
+Parts: swebench, close, optuna, low_rank, overhead, long_race. Name those to run; all by default.
 """
 
 import sys
 import tempfile
 import time
 import warnings
-from functools import partial
+from functools import cache, partial
 from math import ceil, log, log2
 from unittest.mock import patch
 
 import numpy as np
+from scipy import stats
 from scipy.special import expit
 
 import rademacher
@@ -158,8 +159,11 @@ def close():
 
 
 def optuna():
-    for field in FIELDS:
-        show(field, "WilcoxonPruner", wilcoxon, 3)
+    """SciPy takes up to half a second on a few tied differences, so its answers are remembered."""
+    remembered = cache(stats.wilcoxon)
+    with patch.object(stats, "wilcoxon", lambda values, **how: remembered(tuple(np.sort(values)), **how)):
+        for field in FIELDS:
+            show(field, "WilcoxonPruner", wilcoxon, 10)
 
 
 def low_rank():
@@ -195,6 +199,18 @@ def overhead():
                 )
 
 
+def long_race():
+    def evaluate(candidate, example):
+        return (example * 7919 + candidate * 104729) % 1009 < 300 + candidate / 2
+
+    started, result = (
+        time.process_time(),
+        rademacher.race(range(1000), range(100_000), evaluate, epsilon=0.01),
+    )
+    each = (time.process_time() - started) / result.evaluations
+    print(f"| 1,000 by 100,000 | to the end | {each * 1000:.3f} ms of {result.evaluations:,} |")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["swebench", "close", "optuna", "low_rank", "overhead"]:
+    for part in sys.argv[1:] or ["swebench", "close", "optuna", "low_rank", "overhead", "long_race"]:
         globals()[part]()
