@@ -22,7 +22,7 @@ plugins:
 nav:
   - index.md
   - The best of many: [compare.md, metrics.md, gates.md, suites.md, backtests.md, logs.md]
-  - Searching: [search.md, holdout.md, plan.md]
+  - Searching: [search.md, race.md, holdout.md, plan.md]
   - One model: [certify.md, probe.md, audit.md, group_rates.md, threshold.md]
   - Theory: [theory.md, classes.md]
   - Look up: [input.md, reports.md, reference.md, changelog.md]
@@ -39,6 +39,7 @@ nav:
           - proofs/holdout.md
           - proofs/metrics.md
           - proofs/plans.md
+          - proofs/race.md
           - proofs/search.md
           - proofs/tables.md
           - proofs/textbook.md

@@ -102,8 +102,7 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             as_json,
             html,
             csv,
-            inputs=(*request.files, *filter(None, map(options.get, ("instances", "unlabelled")))),
-            inputs=(*request.files, *filter(None, map(options.get, ["instances", "journal"]))),
+            inputs=(*request.files, *filter(None, map(options.get, ("instances", "unlabelled", "journal")))),
             markdown=markdown,
         )
         answer = ask(request)

@@ -19,7 +19,7 @@ from rademacher.machine.journal import fingerprint
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
 from rademacher.questions.finalists import TOP, finalists_of, minimises
-from rademacher.questions.holdout.ledger import Ledger, evaluate_mark, mark
+from rademacher.questions.holdout.ledger import Ledger, evaluate_mark
 from rademacher.questions.holdout.split import Split
 from rademacher.results.attempt import Attempt
 from rademacher.results.base import Bound
@@ -109,7 +109,11 @@ class Holdout:
         named = finalists_of(finalists, options.whole_number(top, "top"))
         names, candidates = tuple(named), list(named.values())
         ScoreTable(rows=ArrayBlocks(np.zeros((1, len(names)))), names=names).named_position(baseline)
-        terms = {"the finalists": mark(list(named.items())), "baseline": fingerprint(baseline), **self._terms}
+        terms = {
+            "the finalists": fingerprint(list(named.items())),
+            "baseline": fingerprint(baseline),
+            **self._terms,
+        }
         with self._ledger.spending("confirm", terms):
             scores = self._sealed_scores(names, candidates)
             is_mixed = len({entry["evaluate"] for entry in self._ledger.having("score")}) > 1
@@ -129,7 +133,10 @@ class Holdout:
         """
         most = options.whole_number(max_attempts, "max_attempts", 1, _MOST_ATTEMPTS)
         limits = self._attempt_range(bar)
-        proposal = {"attempt": mark([candidate, float(bar)]), "evaluate": evaluate_mark(self._evaluate)}
+        proposal = {
+            "attempt": fingerprint([candidate, float(bar)]),
+            "evaluate": evaluate_mark(self._evaluate),
+        }
         ledger, terms = self._ledger, {"max_attempts": most, "score_range": list(limits), **self._terms}
         for row in self._split.search[:1]:  # a broken candidate shows here, where it costs nothing
             self._scored(candidate, row, limits)

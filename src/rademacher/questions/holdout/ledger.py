@@ -6,7 +6,7 @@ from functools import partial
 from inspect import getclosurevars
 from os import PathLike
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 from rademacher.errors import InputError
@@ -67,11 +67,6 @@ class Ledger:
                 self._journal = None
 
 
-def mark(candidate: Any) -> str:
-    """A fingerprint that also tells functions apart by their code, lest one get another's scores."""
-    return fingerprint([candidate, _code(candidate)])
-
-
 def evaluate_mark(evaluate: Any) -> str:
     """Its code and the texts bound to it, such as a model's name. Counters and caches change as it runs."""
     bound = [*evaluate.args, *evaluate.keywords.values()] if isinstance(evaluate, partial) else []
@@ -82,13 +77,5 @@ def evaluate_mark(evaluate: Any) -> str:
 
 
 def _code(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _code(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_code, value))
     value = value.func if isinstance(value, partial) else value
-    code = getattr(value, "__code__", value)
-    if not isinstance(code, CodeType):
-        return type(value).__name__
-    constants = [_code(each) if isinstance(each, CodeType) else each for each in code.co_consts]
-    return [code.co_code, code.co_names, constants]
+    return getattr(value, "__code__", type(value).__name__)
