@@ -1,16 +1,19 @@
 """The journal's file: recovery, refusals that change nothing, and fingerprints."""
 
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rademacher import InputError
-from rademacher.machine.journal import Journal, fingerprint
+from rademacher.machine.fingerprints import evaluate_mark, fingerprint
+from rademacher.machine.journal import Journal
 
 ENTRIES = [{"a": 1}, {"b": "é\n"}, {"c": [0.1]}]
 
@@ -87,6 +90,52 @@ def test_fingerprints_follow_content():
 
 def test_fingerprints_are_the_same_in_another_process():
     value = "[{'a', 'b', 'c'}, object(), print, {'k': 0.1}]"
-    code = f"from rademacher.machine.journal import fingerprint; print(fingerprint({value}))"
+    code = f"from rademacher.machine.fingerprints import fingerprint; print(fingerprint({value}))"
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "7"})
     assert printed.decode().strip() == fingerprint([{"a", "b", "c"}, object(), print, {"k": 0.1}])
+
+
+def test_things_that_act_differently_have_different_fingerprints(tmp_path):
+    def with_prompt(prompt):
+        return eval("lambda question: PROMPT + question", {"PROMPT": prompt})
+
+    def model(answer):
+        return type("Model", (), {"__call__": answer, "__module__": "__main__"})()
+
+    values = [
+        re.compile("a").search,
+        re.compile("b").search,
+        "".format,
+        "Q: {}".format,
+        with_prompt("a"),
+        with_prompt("b"),
+    ]
+    values += [model(lambda _: 0), model(lambda _: 1), pd.Series([1], ["a"]), pd.Series([1], ["b"])]
+    prints = list(map(fingerprint, values))
+    for text in "ab":
+        (path := tmp_path / "prompt.txt").write_text(text)
+        prints.append(fingerprint(path))
+    assert len(set(prints)) == len(prints)
+
+
+def test_an_evaluate_is_known_by_its_code_and_texts_but_not_by_its_counters():
+    class Grader:
+        def __init__(self, model, calls=0):
+            self.model, self.calls = model, calls
+
+        def __call__(self, *_):
+            return self.model
+
+    def retried(function):
+        return lambda *arguments: function(*arguments)
+
+    different = [
+        Grader("a"),
+        Grader("b"),
+        lambda model="a": model,
+        lambda model="b": model,
+        retried(lambda: 0),
+        retried(lambda: 1),
+    ]
+    assert len(set(map(evaluate_mark, different))) == len(different)
+    assert evaluate_mark(Grader("a", calls=9)) == evaluate_mark(Grader("a"))

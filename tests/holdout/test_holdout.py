@@ -224,7 +224,9 @@ def test_every_failure_looks_the_same(tmp_path):
     searched, seen = Holdout(NUMBERS, below).search_examples, set()
     for k, behaviour in enumerate([lambda: 0, lambda: 0.5, lambda: 1 / 0, lambda: 7, lambda: None]):
         journal = tmp_path / str(k)
-        holdout = Holdout(NUMBERS, lambda _, n, act=behaviour: n in searched or act(), journal=journal)
+        holdout = Holdout(
+            NUMBERS, lambda _, n, acts=(behaviour,): n in searched or acts[0](), journal=journal
+        )
         failed = holdout.attempt("prompt", 0.6, max_attempts=3)
         seen.add((failed.passed, failed.score, repr(failed), failed.to_json(), journal.read_text()))
     assert [each[:2] for each in seen] == [(False, None)]

@@ -304,7 +304,7 @@ class TestJournal:
         with Race(**same), pytest.raises(InputError, match="in use"):
             Race(**same)
         assert path.read_bytes() == text
-        assert "several functions" in race(*FIELD, Counted(), journal=path, budget=9).caveats[0]
+        assert "several functions" in race(*FIELD, Counted(), journal=path, budget=12).caveats[0]
         path.write_bytes(text + text.splitlines(keepends=True)[-1])
         with pytest.raises(InputError, match="does not follow"):
             Race(**same)

@@ -1,15 +1,10 @@
-"""An append-only JSON Lines file that survives a kill at any point, and fingerprints to tell whose it is."""
+"""An append-only JSON Lines file that survives a kill at any point."""
 
-import hashlib
 import json
 import os
-import re
 import sys
 import time
 from collections.abc import Mapping
-from functools import partial
-from numbers import Integral, Real
-from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Self
 
 from rademacher.errors import InputError
@@ -18,7 +13,6 @@ from rademacher.wording import listed
 VERSION = 1
 _MARK = "rademacher journal"
 _SYNC_SECONDS = 1.0
-_DEEPEST = 24
 _ELSEWHERE = "It was left as it is. Give the journal another path."
 
 
@@ -147,52 +141,3 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return entry if isinstance(entry, dict) else None
-
-
-def fingerprint(value: Any) -> str:
-    """A digest of a value's content that is the same in every process. Order counts in lists, not in dicts or sets."""
-    return hashlib.sha256(_spelled(value, ()).encode()).hexdigest()[:32]
-
-
-def _spelled(value: Any, inside: tuple[int, ...]) -> str:
-    if value is None or isinstance(value, str):
-        return json.dumps(value)
-    if isinstance(value, Integral | Real):
-        return repr(int(value) if isinstance(value, Integral) else float(value))
-    if isinstance(value, bytes | bytearray):
-        return hashlib.sha256(value).hexdigest()
-    if id(value) in inside or len(inside) > _DEEPEST:
-        return "..."
-    spell = partial(_spelled, inside=(*inside, id(value)))
-    if isinstance(value, Mapping):
-        return "{" + ",".join(sorted(f"{spell(key)}:{spell(item)}" for key, item in value.items())) + "}"
-    if isinstance(value, set | frozenset):
-        return "{" + ",".join(sorted(map(spell, value))) + "}"
-    if isinstance(value, list | tuple | range):
-        return "[" + ",".join(map(spell, value)) + "]"
-    return spell(_content(value))
-
-
-def _content(value: Any) -> Any:
-    """What identifies an object. A function is its code and the values bound to it, but not its globals."""
-    if isinstance(value, type | ModuleType):
-        return value.__name__
-    if isinstance(value, FunctionType):
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__qualname__, value.__code__, value.__defaults__, value.__kwdefaults__, cells]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, MethodType):
-        return [value.__func__, value.__self__]
-    if isinstance(value, partial):
-        return [value.func, value.args, value.keywords]
-    for method in ("tolist", "to_list", "to_dicts", "to_dict", "tobytes"):  # arrays, frames and images
-        if hasattr(type(value), method):
-            return getattr(value, method)()
-    try:
-        state = value.__getstate__()
-    except TypeError:  # a file or a socket
-        return type(value).__name__
-    return [type(value).__name__, re.sub(r" at 0x\w+", "", repr(value)) if state is None else state]

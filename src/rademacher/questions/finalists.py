@@ -5,7 +5,7 @@ from typing import Any
 
 from rademacher.data.adapters import is_instance
 from rademacher.errors import InputError
-from rademacher.machine.journal import fingerprint
+from rademacher.machine.fingerprints import fingerprint
 from rademacher.wording import listed
 
 TOP = 5

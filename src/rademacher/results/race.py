@@ -104,6 +104,9 @@ class RaceResult(Result):
         claim = f"has {best}" if self.gap.value == 0 else f"is within {self.gap.figure(digits)} of {best}"
         is_table = self.target == "table"
         where = f"these {counted(self.n, 'row')}" if is_table else self.population
+        where += f", with {counted(self.n_failed, 'failed call')} counted as the worst score" * bool(
+            self.n_failed
+        )
         yield (
             f"{sure}, {_short(self.winner)} {claim} of {counted(len(self.candidates), 'candidate')} on {where} "
             f"({self.gap.status})."

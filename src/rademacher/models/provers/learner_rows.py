@@ -178,5 +178,5 @@ def _keys(X: Any) -> Array:
         return np.asarray(X @ np.random.default_rng(0).random(X.shape[1]))
     cells = X if isinstance(X, list) else np.asarray(X).reshape(n, -1)
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-        return np.array([hash(row.tobytes()) for row in cells.astype(np.float64, copy=False)])
+        return np.array([hash(row.tobytes()) for row in cells.astype(np.float32, copy=False)])
     return np.array([hash(repr(row.tolist() if isinstance(row, np.ndarray) else row)) for row in cells])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import fields, replace
+from inspect import iscoroutinefunction
 from numbers import Real
 from os import PathLike
 from typing import Any, Literal
@@ -15,11 +16,11 @@ from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.machine.journal import fingerprint
+from rademacher.machine.fingerprints import evaluate_mark, fingerprint
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
 from rademacher.questions.finalists import TOP, finalists_of, minimises
-from rademacher.questions.holdout.ledger import Ledger, evaluate_mark
+from rademacher.questions.holdout.ledger import Ledger
 from rademacher.questions.holdout.split import Split
 from rademacher.results.attempt import Attempt
 from rademacher.results.base import Bound
@@ -69,6 +70,10 @@ class Holdout:
     ) -> None:
         if not callable(evaluate):
             raise InputError(f"evaluate must be a function of (candidate, example); got {evaluate!r}.")
+        if iscoroutinefunction(evaluate):
+            raise InputError(
+                "Holdout needs a plain function. Wrap it: lambda *pair: asyncio.run(evaluate(*pair))."
+            )
         self._evaluate = evaluate
         self._lower_is_better = options.switch(lower_is_better, "lower_is_better")
         if names_a_loss(name := getattr(evaluate, "__name__", "")):
@@ -271,6 +276,8 @@ class Holdout:
             raise InputError(
                 f"evaluate returned {value!r:.60} for example {row} (counting from 0). Make it return {wanted}."
             )
+        if self._range is None and not 0 <= score <= 1:  # the sealed rows may happen not to show it
+            self._unbounded = True
         return score
 
     def _ask_direction(self, doubt: str) -> None:

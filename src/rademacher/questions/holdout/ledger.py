@@ -1,16 +1,13 @@
 """What the sealed rows have been spent on. Each use is written down before its first evaluation."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import partial
-from inspect import getclosurevars
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from types import FunctionType, MethodType
 from typing import Any
 
 from rademacher.errors import InputError
-from rademacher.machine.journal import Journal, fingerprint
+from rademacher.machine.journal import Journal
 
 _FRESH = "Other candidates need fresh rows."
 
@@ -65,17 +62,3 @@ class Ledger:
                 yield
             finally:
                 self._journal = None
-
-
-def evaluate_mark(evaluate: Any) -> str:
-    """Its code and the texts bound to it, such as a model's name. Counters and caches change as it runs."""
-    bound = [*evaluate.args, *evaluate.keywords.values()] if isinstance(evaluate, partial) else []
-    if isinstance(function := getattr(evaluate, "func", evaluate), FunctionType | MethodType):
-        with suppress(ValueError):  # a variable of its closure is not set yet
-            bound += [value for scope in getclosurevars(function)[:2] for value in scope.values()]
-    return fingerprint([_code(evaluate), {value for value in bound if isinstance(value, str)}])[:12]
-
-
-def _code(value: Any) -> Any:
-    value = value.func if isinstance(value, partial) else value
-    return getattr(value, "__code__", type(value).__name__)

@@ -1,25 +1,20 @@
 """Which examples are sealed. Related rows and copies stay on one side."""
 
-from collections.abc import Mapping
-from datetime import date
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.adapters import is_instance
 from rademacher.data.asking import Question, Reading
 from rademacher.data.codes import factorize
 from rademacher.data.examples import Examples
-from rademacher.data.names import Hint
+from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
 from rademacher.data.units import Grouping
 from rademacher.errors import InputError
-from rademacher.machine.journal import fingerprint
+from rademacher.machine.fingerprints import fingerprint
 
-_LABELS_A_ROW = Hint.ID | Hint.ID_SUFFIX | Hint.ROW_NUMBER | Hint.UNNAMED
 _COPIES = (
     "Copies of an example count as one group, so the bounds are about new examples, not repeats of these."
 )
@@ -41,7 +36,7 @@ class Split:
         if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
             raise InputError(f"sealed must be a share above 0 and at most 1, such as 0.5; got {share!r}.")
         self._source: Any = examples
-        self.rows: list[Any] = _rows(examples)
+        self.rows: list[Any] = listed_items(examples, "examples")
         table = Examples(self._table(np.arange(len(self.rows))), where, beside=examples)
         kept: Integers = np.arange(len(self.rows)) if table.rows is None else table.rows
         table.relate(np.zeros(len(kept)), groups, time_series, held_out=True)
@@ -53,8 +48,10 @@ class Split:
                 Reading("If their order does not matter", {"time_series": False}),
             )
         prints = [fingerprint(self.rows[row]) for row in kept]
-        copies = _copies(table, [self.rows[row] for row in kept], prints)
-        labels = _joined([copies, *(each.numbered() for each in (units.groups, *units.crossing) if each)])
+        copies = copies_among([self.rows[row] for row in kept], prints, table.frame, units.ids)
+        labels = joined_groups(
+            [copies, *(each.numbered() for each in (units.groups, *units.crossing) if each)]
+        )
         is_sealed = np.isin(labels, _chosen(labels, share, seed, units.times))
         self.search, self.sealed = kept[~is_sealed], kept[is_sealed]
         self.identity = {"examples": fingerprint(prints), "sealed rows": fingerprint(self.sealed)}
@@ -92,65 +89,7 @@ class Split:
 
     def _table(self, positions: Integers) -> Any:
         """The examples' named fields, in which ids, groups and dates are looked for."""
-        if any(is_instance(self._source, library, "DataFrame") for library in ("pandas", "polars")):
-            return self.take(positions)
-        records = [_plain_fields(self.rows[row]) for row in positions]
-        return records if any(records) else None
-
-
-def _rows(examples: Any) -> list[Any]:
-    """A table's rows become dicts."""
-    if is_instance(examples, "pandas", "DataFrame"):
-        rows = examples.to_dict("records")
-    elif is_instance(examples, "polars", "DataFrame"):
-        rows = examples.to_dicts()
-    elif is_instance(examples, "pyarrow", "Table"):
-        rows = examples.to_pylist()
-    elif isinstance(examples, str | bytes | Mapping | set | frozenset) or not np.iterable(examples):
-        raise InputError(
-            f"examples must be a list, an array or a data frame; got a {type(examples).__name__}."
-        )
-    else:
-        rows = list(examples)
-    if not rows:
-        raise InputError("There are no examples. Give a list of them, or a data frame with one a row.")
-    return rows
-
-
-def _fields(example: Any) -> dict[Any, Any]:
-    if isinstance(example, np.void) and example.dtype.names:
-        return dict(zip(example.dtype.names, example.tolist(), strict=True))
-    if callable(getattr(example, "items", None)):
-        return dict(example.items())
-    return example._asdict() if hasattr(example, "_asdict") else getattr(example, "__dict__", {})
-
-
-def _plain_fields(example: Any) -> dict[Any, Any]:
-    """Those that could be a table's cells, with the ones inside a dict such as `metadata`."""
-    own = _fields(example)
-    inner = {name: cell for part in own.values() if isinstance(part, Mapping) for name, cell in part.items()}
-    return {name: cell for name, cell in (inner | own).items() if np.isscalar(cell) or isinstance(cell, date)}
-
-
-def _copies(table: Examples, rows: list[Any], prints: list[str]) -> Integers:
-    """A number for each distinct example. Its id does not count, unless little else tells the examples apart."""
-    frame = table.frame
-    ids = {frame.names[k] for k in frame.hinted(table.units.ids, _LABELS_A_ROW) if frame.codes(k).are_unique}
-    if ids:
-        bare = [
-            fingerprint({key: cell for key, cell in _fields(row).items() if key not in ids}) for row in rows
-        ]
-        prints = bare if 3 * len(set(bare)) >= len(rows) else prints
-    return np.unique(prints, return_inverse=True)[1]
-
-
-def _joined(labellings: list[Integers]) -> Integers:
-    """The finest groups that divide none of those given, numbered as they first appear."""
-    rows = np.tile(np.arange(n := len(labellings[0])), len(labellings))
-    firsts = [np.unique(labels, return_index=True, return_inverse=True)[1:] for labels in labellings]
-    links = (np.ones(len(rows)), (rows, np.concatenate([first[place] for first, place in firsts])))
-    components = connected_components(sparse.coo_array(links, shape=(n, n)), directed=False)[1]
-    return factorize(components).codes.astype(np.int64)
+        return table_of_fields(self.take(positions))
 
 
 def _chosen(labels: Integers, share: float, seed: int, times: Array | None) -> Integers:

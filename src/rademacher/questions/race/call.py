@@ -12,6 +12,7 @@ from rademacher.bounds.checks import positive
 from rademacher.data import options
 from rademacher.errors import InputError
 from rademacher.machine.calls import Caller
+from rademacher.machine.fingerprints import evaluate_mark
 from rademacher.machine.progress import Progress
 from rademacher.questions.race.session import Race, Target
 from rademacher.results.race import RaceResult
@@ -84,7 +85,7 @@ def race(
         confidence=confidence,
         rng=rng,
     ) as contest:
-        contest.sign(getattr(evaluate, "__name__", type(evaluate).__name__))
+        contest.sign(f"{getattr(evaluate, '__name__', type(evaluate).__name__)} ({evaluate_mark(evaluate)})")
         with Caller(evaluate, contest.parallel, retries, timeout) as caller:
             problem = _run(contest, caller, on_error == "worst")
         result = contest.result()

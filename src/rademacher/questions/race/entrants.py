@@ -1,40 +1,26 @@
 """The candidates and examples of a race, and which of the examples are independent evidence about new ones."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from numbers import Number
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.data.adapters import aligned, from_mapping, is_instance
+from rademacher.data.adapters import aligned, as_frame, from_mapping, is_instance
 from rademacher.data.asking import spelled
+from rademacher.data.codes import factorize
 from rademacher.data.frame import Frame, TakenFrame
-from rademacher.data.units import Grouping, Units, declared_groups, find_units
+from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
+from rademacher.data.splits import fold_column, training_doubts
+from rademacher.data.units import HARMLESS_COPIES, Grouping, Units, declared_groups, find_units
 from rademacher.errors import InputError
+from rademacher.machine.fingerprints import fingerprint
 
 _IF_NOT = f"If the rows are independent, pass {spelled(groups=False)}."
 _PLAIN = (str, Number, date, np.generic)
-
-
-def listed_items(items: Any, what: str) -> list[Any]:
-    """A data frame gives a dict for each row."""
-    if is_instance(items, "pandas", "DataFrame"):
-        items = items.to_dict("records")
-    elif is_instance(items, "polars", "DataFrame"):
-        items = items.to_dicts()
-    elif is_instance(items, "pyarrow", "Table"):
-        items = items.to_pylist()
-    if isinstance(items, str | bytes | PathLike | Mapping | set | frozenset) or not isinstance(
-        items, Iterable
-    ):
-        raise InputError(f"{what} must be a list or a data frame; got a {type(items).__name__}.")
-    if not (found := list(items)):
-        raise InputError(f"There are no {what}. A race needs at least one.")
-    return found
 
 
 def named(candidates: Any) -> dict[Hashable, Any]:
@@ -66,7 +52,10 @@ class Sample:
     def of(cls, examples: list[Any], source: Any, groups: Any, rng: np.random.Generator) -> "Sample":
         if isinstance(groups, Sample):
             return groups
-        frame, n = _columns(examples, source), len(examples)
+        n, is_pandas = len(examples), is_instance(source, "pandas", "DataFrame", "Series")
+        frame = as_frame(table_of_fields(source if is_pandas else examples)) or from_mapping(
+            {"id": np.arange(n)}
+        )
         declared = declared_groups(aligned(groups, source, "groups"), frame, {n})
         units = _units(frame, np.zeros(n), declared, independent=groups is False)
         if groups is False:
@@ -76,9 +65,13 @@ class Sample:
             why = f"The rows are in time, by {frame.title(units.time)}. {_IF_NOT}"
         elif units.crossing:
             why = f"Rows are related both by {units.crossing[0].name!r} and by their groups."
-        if units.groups is None:
+        elif training_doubts(frame, range(len(frame.names))):
+            why = f"Some examples are marked as training rows. Race on the others. {_IF_NOT}"
+        elif fold_column(frame, range(len(frame.names))) is not None:
+            why = f"The examples are in folds, which train one another. {_IF_NOT}"
+        if (related := _with_copies(examples, frame, units)) is None:
             return cls(rng.permutation(n), why_no_proof=why, unchecked=frame)
-        return cls.grouped(units.groups, why, rng)
+        return cls.grouped(related, why, rng)
 
     @classmethod
     def grouped(cls, groups: Grouping, why: str | None, rng: np.random.Generator) -> "Sample":
@@ -102,32 +95,16 @@ class Sample:
         return self.population, None
 
 
-def _columns(examples: list[Any], source: Any) -> Frame:
-    """The plain fields of the examples. An example that is text is taken as a question."""
-    if is_instance(source, "pandas", "DataFrame") and any(source.index.names):
-        examples = source.reset_index(allow_duplicates=True).to_dict("records")
-    elif is_instance(source, "pandas", "DataFrame") and source.index.dtype.kind == "M":
-        examples = source.reset_index(names="date", allow_duplicates=True).to_dict("records")
-    rows = [_fields(example) for example in examples]
-    columns = {key: [row.get(key) for row in rows] for key in dict.fromkeys(k for row in rows for k in row)}
-    plain = {
-        key: cells
-        for key, cells in columns.items()
-        if all(cell is None or isinstance(cell, _PLAIN) for cell in cells)
-    }
-    return from_mapping(plain or {"id": list(range(len(rows)))})
-
-
-def _fields(example: Any) -> Mapping[Any, Any]:
-    if isinstance(example, Mapping):
-        return example
-    if hasattr(example, "_asdict"):
-        return example._asdict()
-    if isinstance(example, str):
-        return {"question": example}
-    if isinstance(example, tuple | list) and any(isinstance(part, str) for part in example):
-        return {"question": repr(example)} if all(isinstance(part, _PLAIN) for part in example) else {}
-    return getattr(example, "__dict__", {})
+def _with_copies(examples: list[Any], frame: Frame, units: Units) -> Grouping | None:
+    """Bare numbers that are equal need not be one example."""
+    if isinstance(examples[0], Number | np.number):
+        return units.groups
+    copies = copies_among(examples, list(map(fingerprint, examples)), frame, units.ids)
+    if copies.max() + 1 >= (1 - HARMLESS_COPIES) * len(examples):
+        return units.groups
+    labels = joined_groups([copies, *([units.groups.numbered()] if units.groups else [])])
+    name = units.groups.name if units.groups else "question" if isinstance(examples[0], str) else None
+    return Grouping(name, factorize(labels))
 
 
 def _units(frame: Frame, outcome: Floats, declared: Any, *, independent: bool) -> Units:

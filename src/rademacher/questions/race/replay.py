@@ -32,6 +32,7 @@ def replay_race(
 ) -> RaceResult:
     """What a race would have found and saved on a finished table. `reading` takes `compare`'s options for tables.
 
+    >>> import numpy as np
     >>> replay_race(np.arange(500)[:, None] % 10 < [3, 5, 9]).shortfall
     0.0
     """

@@ -13,10 +13,12 @@ import numpy as np
 from rademacher.bounds.checks import number
 from rademacher.data import options
 from rademacher.data.asking import spelled
+from rademacher.data.items import listed_items
 from rademacher.errors import InputError
 from rademacher.evidence.scale import Scale
-from rademacher.machine.journal import Journal, fingerprint
-from rademacher.questions.race.entrants import Sample, listed_items, named
+from rademacher.machine.fingerprints import fingerprint
+from rademacher.machine.journal import Journal
+from rademacher.questions.race.entrants import Sample, named
 from rademacher.questions.race.ledger import Cell, Ledger, stream
 from rademacher.questions.race.outcome import Terms, outcome
 from rademacher.questions.race.schedules import PopulationSchedule, TableSchedule
@@ -142,6 +144,11 @@ class Race:
     def sign(self, evaluator: str) -> None:
         """Note the name of what gives the scores, so that a change on resuming is reported."""
         if evaluator not in self._evaluators:
+            if self._evaluators and self.done:
+                raise InputError(
+                    "The journal holds a finished race with another evaluate, and this one would get its result "
+                    "without a call. Give the journal another path."
+                )
             self._write({"evaluate": evaluator})
             self._evaluators.append(evaluator)
 
