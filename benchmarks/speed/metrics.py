@@ -53,3 +53,8 @@ def races(size=1):
         partial(rademacher.compare, suite, by=tasks),
         floor={"the pooled table": partial(rademacher.compare, suite)},
     )
+    yield Race(
+        f"57 tasks, {len(suite):,} x 100, every leaderboard read",
+        lambda: dict(rademacher.compare(suite, by=tasks).by),
+        floor={"the pooled table": partial(rademacher.compare, suite)},
+    )
