@@ -6,7 +6,7 @@ import click
 
 from rademacher.cli.answering import Answer, Request, answering
 from rademacher.cli.gates import GATES, check_gates, judged_gates
-from rademacher.cli.options import confidence_option, draw_options, score_options, time_option
+from rademacher.cli.options import confidence_option, draw_options, range_option, score_options, time_option
 
 
 @click.command(short_help="How much of the best score in a table is luck.")
@@ -39,15 +39,7 @@ from rademacher.cli.options import confidence_option, draw_options, score_option
     default=None,
     help="Direction.  [default: higher, unless named as a loss]",
 )
-@click.option(
-    "--range",
-    "--score-range",
-    "score_range",
-    nargs=2,
-    type=float,
-    metavar="LOW HIGH",
-    help="The possible scores.",
-)
+@range_option("The possible scores.")
 @click.option("--unbounded", is_flag=True, help="The scores have no range, though these lie within [0, 1].")
 @click.option(
     "--metric",

@@ -49,6 +49,12 @@ feature_options = combined(
 )
 
 
+def range_option(meaning: str) -> Decorator:
+    return click.option(
+        "--range", "--score-range", "score_range", nargs=2, type=float, metavar="LOW HIGH", help=meaning
+    )
+
+
 def row_options(*group_aliases: str) -> Decorator:
     return combined(
         click.option(

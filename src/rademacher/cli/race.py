@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Request, answering
-from rademacher.cli.options import confidence_option, score_options
+from rademacher.cli.options import confidence_option, range_option, score_options
 from rademacher.errors import InputError
 
 _LIVE = ("evaluate", "journal", "retries", "timeout", "on_error")
@@ -42,15 +42,7 @@ _LIVE = ("evaluate", "journal", "retries", "timeout", "on_error")
     help="After the last retry: stop, or count the worst score.  [default: stop]",
 )
 @click.option("--lower-is-better/--higher-is-better", default=None, help="Direction.  [default: higher]")
-@click.option(
-    "--range",
-    "--score-range",
-    "score_range",
-    nargs=2,
-    type=float,
-    metavar="LOW HIGH",
-    help="The possible scores.  [default: 0 1]",
-)
+@range_option("The possible scores.  [default: 0 1]")
 @click.option("--seed", "rng", type=int, metavar="S", help="Seed of the draws.  [default: 0]")
 @click.option("--metric", metavar="NAME", help="Evaluation logs: the metric.")
 @confidence_option
