@@ -16,7 +16,7 @@ from rademacher.evidence.slow_drift import hidden_share, varying_run_means
 from rademacher.wording import counted
 
 MAX_UNIT_CELLS = 500_000_000
-_FEWEST_BLOCKS = 6
+_FEWEST_BLOCKS, _MOST_STRETCHES = 6, 30
 _BLOCK_IN_MEMORIES = 10  # a block this many times the series' memory misses a tenth of the variance
 _COLUMNS_CONSULTED = 8
 _COLUMNS_POOLED = 16  # for the spectrum and the skew
@@ -74,6 +74,12 @@ def units_premise(residuals: Residuals, are_independent: bool) -> str:
     if residuals.effective_units < 0.8 * count:
         sentence += f" Their unequal sizes make them worth {residuals.effective_units:.1f} equal groups."
     return sentence
+
+
+def time_stretches(n: int, times: Array | None) -> Integers:
+    """Each row's stretch of time, of few enough that a metric can be worked out again without each."""
+    places = np.arange(n) if times is None else np.argsort(np.argsort(times, kind="stable"))
+    return places * min(n, _MOST_STRETCHES, max(_FEWEST_BLOCKS, isqrt(n))) // n
 
 
 def block_units(table: Table, dates: Array | None, ranking: Integers) -> tuple[Integers, float]:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Hashable, Sequence
-from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.units import time_stretches
 from rademacher.models.judging.base import BySplit, HeldOut, unlike_rows
 from rademacher.models.samples import for_rows, row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
@@ -19,7 +19,6 @@ from rademacher.models.splits import split_generator
 from rademacher.wording import listed
 
 _MOST_PARTS = 100
-_FEWEST_BLOCKS, _MOST_BLOCKS = 6, 30
 
 
 class ByParts(BySplit):
@@ -46,8 +45,7 @@ class ByParts(BySplit):
         """Whole groups, stretches of time, or rows at random. Few parts span folds, which saves calls."""
         n = len(self.rows)
         if held.groups is None and held.times is not None:
-            count = min(n, _MOST_BLOCKS, max(_FEWEST_BLOCKS, isqrt(n)))
-            return np.argsort(np.argsort(held.times[self.rows], kind="stable")) * count // n
+            return time_stretches(n, held.times[self.rows])
         units = (
             np.arange(n) if held.groups is None else np.unique(held.groups[self.rows], return_inverse=True)[1]
         )

@@ -22,13 +22,12 @@ from rademacher.evidence.measured import Measured, of_measured
 from rademacher.evidence.partial import measured_with_gaps
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_periods
-from rademacher.evidence.units import why_dependent
+from rademacher.evidence.units import time_stretches, why_dependent
 from rademacher.selection.backtest.returns import Returns
 from rademacher.tables.missing import Census
 
 MAX_HELD_CELLS = 500_000_000
 _MOST_TRIED = 10**100
-_TIME_PARTS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -213,8 +212,6 @@ def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scorin
 
 def _related(table: ScoreTable, time_series: bool) -> Integers | None:
     """Each row's group, or its stretch of time."""
-    n = table.shape[0]
-    if table.grouping or not time_series:
-        return table.grouping.numbered() if table.grouping else None
-    order = np.arange(n) if table.times is None else np.argsort(np.argsort(table.times, kind="stable"))
-    return order * min(n, _TIME_PARTS, max(6, int(n**0.5))) // n
+    if table.grouping:
+        return table.grouping.numbered()
+    return time_stretches(table.shape[0], table.times) if time_series else None
