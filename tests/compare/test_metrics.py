@@ -294,3 +294,10 @@ def test_the_edges_of_a_ratio():
 def test_an_average_over_labels_is_about_those_that_showed():
     result = compare({"a": [0, 1, 1, 0] * 9 + [0]}, y=[0, 1, 0, 0] * 9 + [2], metric="balanced_accuracy")
     assert result.population == "new rows with these 3 labels"
+
+
+def test_a_gap_does_not_win_a_proof_for_scores_that_wander():
+    cells = 0.5 + np.cumsum(np.random.default_rng(0).normal(0, 0.005, (400, 3)), axis=0)
+    cells[5, 1] = np.nan
+    result = compare(cells, missing="keep")
+    assert (result.proved, result.unit) == (None, "block")

@@ -102,12 +102,11 @@ class ScoreTable:
         """Whether the rows are a time series: they are dated, or their scores drift from row to row."""
         if self.are_independent or self.times is not None:
             return not self.are_independent
-        return (
-            may_wander
-            and not self.grouping
-            and self.shape[0] >= _FEWEST_TO_WANDER
-            and wanders(self.rows.opening()[:, :16])
-        )
+        if not may_wander or self.grouping:
+            return False
+        first = self.rows.opening()[:, :16]
+        first = first[(first == first).all(axis=1)]
+        return len(first) >= _FEWEST_TO_WANDER and wanders(first)
 
     def named_position(self, name: Hashable | None, role: str = "baseline") -> int | None:
         if name is None:

@@ -162,7 +162,10 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
     if settings.metric == "sharpe":
         return _by_sharpe_ratio(source, settings, has_gaps=True)
     scale = _scale(source, settings, *census.limits, census.binary)
-    found, time_series = measured_with_gaps(cells, scale), is_in_time(source, settings)
+    found, time_series = (
+        measured_with_gaps(cells, scale),
+        is_in_time(source, settings, may_wander=not census.binary),
+    )
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 
