@@ -9,7 +9,7 @@ import pytest
 
 from rademacher import InputError, ScoreTable, classes, complexity
 from rademacher.classes import kernel_ball
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.features import as_features
 from rademacher.signs import GivenSigns
@@ -124,7 +124,7 @@ def test_hours_of_work_are_refused_with_the_estimate(kind):
         (lambda: complexity(type("Model", (), {"fit": print})(), X), "probe"),
         (lambda: complexity([[1.0, np.nan]]), "missing"),
         (lambda: complexity(X, n_draws=0), "n_draws"),
-        (lambda: Order.of(np.broadcast_to(0.0, (10**9, 1))), "take up to 50,000,000"),
+        (lambda: FeatureOrder.of(np.broadcast_to(0.0, (10**9, 1))), "take up to 50,000,000"),
         (lambda: classes.Trees(depth=3), "up to depth 2"),
         (lambda: classes.L1Ball(-1), "radius"),
         (lambda: classes.KernelBall(gamma="scale"), "fixed before"),

@@ -12,7 +12,7 @@ from sklearn import metrics as sk
 from rademacher import InputError, compare, complexity, read_scores
 from rademacher.bounds.gaffke import gaffke_tail
 from rademacher.metrics import METRICS
-from rademacher.metrics.base import Sample
+from rademacher.metrics.base import Predictions
 
 N = 150
 RNG = np.random.default_rng(3)
@@ -99,7 +99,7 @@ def test_values_are_those_of_the_reference_and_every_figure_is_given(name, refer
 def test_a_rows_effect_is_the_derivative_in_its_weight(name, reference, data):
     y, guesses = data
     truth = y == 1 if METRICS[name].takes == "rankings" else y
-    effects = METRICS[name].measure(Sample(truth, guesses)).effects
+    effects = METRICS[name].measure(Predictions(truth, guesses)).effects
     cells = effects.columns(np.arange(3)) - effects.means
     for row in (0, 1, int(y.argmax())):
         weights = 1 + 1e-5 * (np.arange(N) == row)
@@ -113,7 +113,7 @@ def test_a_rows_effect_is_the_derivative_in_its_weight(name, reference, data):
 def test_the_bits_of_two_labels_give_the_sums_of_the_dense_table():
     from rademacher.draws.sources import RandomSigns
 
-    effects, signs = METRICS["mcc"].measure(Sample(*TWO)).effects, RandomSigns(N, 0, 70, 1)
+    effects, signs = METRICS["mcc"].measure(Predictions(*TWO)).effects, RandomSigns(N, 0, 70, 1)
     cells = (effects.columns(np.arange(3)) - effects.means)[np.argsort(LABELS, kind="stable")]
     assert effects.sign_sums(signs)[0] == pytest.approx(cells.T @ signs.dense(float), abs=1e-3)
 

@@ -3,16 +3,6 @@
 `delta` is the probability that a bound fails. docs/theory.md states each result.
 """
 
-from rademacher.bounds.checked import (
-    betting_lower,
-    clear_winner_upper,
-    clopper_pearson_lower,
-    clopper_pearson_upper,
-    gaffke_lower,
-    mcnemar_tail,
-    sign_draw_margin,
-    variance_aware_margin,
-)
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.concentration import (
     hoeffding_margin,
@@ -25,6 +15,16 @@ from rademacher.bounds.growth import log_halfspace_growth, log_sauer, log_tree_g
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.margins import l1_ball_complexity, l2_ball_complexity, margin_bound
 from rademacher.bounds.power import mcnemar_power
+from rademacher.bounds.public_forms import (
+    betting_lower,
+    clear_winner_upper,
+    clopper_pearson_lower,
+    clopper_pearson_upper,
+    gaffke_lower,
+    mcnemar_tail,
+    sign_draw_margin,
+    variance_aware_margin,
+)
 from rademacher.bounds.uniform import (
     correlation_ceiling,
     deviation_tail,

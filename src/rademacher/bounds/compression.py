@@ -2,8 +2,8 @@
 
 import math
 
+from rademacher.bounds.argument_checks import number, rows, surprise
 from rademacher.bounds.binomial import clopper_pearson_upper
-from rademacher.bounds.checks import number, rows, surprise
 from rademacher.bounds.log_tails import log_binomial_tail
 from rademacher.bounds.search import first_reaching
 from rademacher.data.options import whole_number

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rademacher.bounds.checks import fraction, log_count, number, numbers, positive, rows, surprise
+from rademacher.bounds.argument_checks import fraction, log_count, number, numbers, positive, rows, surprise
 
 
 def hoeffding_tail(n: int, margin: float, *, width: float = 1.0) -> float:

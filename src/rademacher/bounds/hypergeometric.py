@@ -3,7 +3,7 @@
 import math
 from typing import Unpack
 
-from rademacher.bounds.checks import rows, surprise
+from rademacher.bounds.argument_checks import rows, surprise
 from rademacher.bounds.log_tails import log_hypergeometric_tail
 from rademacher.bounds.search import first_reaching
 from rademacher.bounds.vc import ClassSize, log_growth_at

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rademacher.bounds.checks import number, numbers, rows, surprise
+from rademacher.bounds.argument_checks import number, numbers, rows, surprise
 from rademacher.data.options import whole_number
 
 RADII = 2.0 ** (np.arange(-64, 64) / 2)  # the values of norm / margin that share δ

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from rademacher.arrays import Floats
+from rademacher.bounds.argument_checks import fraction, number, rows
 from rademacher.bounds.binomial import binomial_at_least
-from rademacher.bounds.checks import fraction, number, rows
 from rademacher.bounds.paired import mcnemar_tail
 
 _MOST_COUNTS = 256

@@ -18,7 +18,7 @@ _START_RATIO = 2.0
 _BLOCKS = 64
 
 
-class Ranked(Protocol):
+class SortedScores(Protocol):
     descending: Floats
 
     def counts(self, thresholds: ArrayLike) -> tuple[Array, Array]:
@@ -37,7 +37,7 @@ def starts(n: int, target: float, delta: float) -> tuple[Integers, Floats]:
     return ranks.astype(np.int64), weights / weights.sum() * delta / (1 + delta)
 
 
-def proved_spans(ranked: Ranked, target: float, delta: float) -> list[tuple[float, float]]:
+def proved_spans(ranked: SortedScores, target: float, delta: float) -> list[tuple[float, float]]:
     """Spans (low, high) of thresholds, highest first. With probability 1 − δ all reach the target."""
     scores = ranked.descending
     ranks, shares = starts(len(scores), target, delta)
@@ -62,7 +62,7 @@ def proved_spans(ranked: Ranked, target: float, delta: float) -> list[tuple[floa
     return spans
 
 
-def _first_failure(ranked: Ranked, first: int, stop: int, target: float, level: float) -> int | None:
+def _first_failure(ranked: SortedScores, first: int, stop: int, target: float, level: float) -> int | None:
     """The first rank in a range whose score fails as a threshold.
 
     A block of ranks passes whole if the true positives at its top pass with the false ones at its bottom.

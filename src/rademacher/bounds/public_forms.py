@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from rademacher.arrays import Floats
 from rademacher.bounds import betting, binomial, clear_winner, gaffke, paired, sign_draws
-from rademacher.bounds.checks import MAX_ROWS, failure, number, numbers, rows
+from rademacher.bounds.argument_checks import MAX_ROWS, failure, number, numbers, rows
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
 

@@ -26,7 +26,7 @@ class Odds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ceiling:
+class TotalCeiling:
     n: int
     delta: float
     total: float  # of the scores so far
@@ -35,8 +35,8 @@ class Ceiling:
     maxima: Floats  # M: the most that each could have been
 
 
-def init(n: int, delta: float) -> Ceiling:
-    return Ceiling(n, delta, 0.0, float(n), np.empty(0), np.empty(0))
+def init(n: int, delta: float) -> TotalCeiling:
+    return TotalCeiling(n, delta, 0.0, float(n), np.empty(0), np.empty(0))
 
 
 def draw(predictions: Floats, weights: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, Odds]:
@@ -53,7 +53,7 @@ def draw(predictions: Floats, weights: Floats, count: int, rng: np.random.Genera
     return drawn, Odds(predictions[drawn], weights[drawn] / mass, left(predictions), reach)
 
 
-def update(state: Ceiling, odds: Odds, scores: Floats) -> Ceiling:
+def update(state: TotalCeiling, odds: Odds, scores: Floats) -> TotalCeiling:
     """Absorb the scores of the next draws, in the order drawn. They may be fewer than the odds."""
     prediction, chance, predicted, reach = (each[: len(scores)] for each in odds)
     known = state.total + np.cumsum(scores) - scores + predicted
@@ -62,7 +62,7 @@ def update(state: Ceiling, odds: Odds, scores: Floats) -> Ceiling:
     total = state.total + float(scores.sum())
     high = max(total, min(state.upper, total + state.n - len(maxima)))
     upper = least_rejected(estimates, maxima, stakes(state.n), state.delta, total, high, _ROW_PRECISION)
-    return Ceiling(state.n, state.delta, total, upper, estimates, maxima)
+    return TotalCeiling(state.n, state.delta, total, upper, estimates, maxima)
 
 
 def stakes(n: int) -> Floats:

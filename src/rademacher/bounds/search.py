@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-from rademacher.bounds.checks import MAX_ROWS
+from rademacher.bounds.argument_checks import MAX_ROWS
 from rademacher.errors import InputError
 
 _GOLDEN = (math.sqrt(5) - 1) / 2

@@ -6,7 +6,7 @@ largest absolute value that a member takes.
 
 import math
 
-from rademacher.bounds.checks import log_count, log_size, number, positive, rows, surprise
+from rademacher.bounds.argument_checks import log_count, log_size, number, positive, rows, surprise
 from rademacher.bounds.concentration import hoeffding_margin, hoeffding_tail
 
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import TypedDict, Unpack
 
-from rademacher.bounds.checks import fraction, log_count, log_size, rows, surprise
+from rademacher.bounds.argument_checks import fraction, log_count, log_size, rows, surprise
 from rademacher.bounds.concentration import hoeffding_margin
 from rademacher.bounds.growth import log_sauer
 from rademacher.bounds.search import rows_reaching

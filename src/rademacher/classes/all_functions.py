@@ -12,7 +12,7 @@ from rademacher.classes import counting, means
 from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
 from rademacher.classes.rules import label_array, values_to_predict
 from rademacher.data.features import Features, distinct_rows
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.signs import Signs
 
 
@@ -39,7 +39,7 @@ class _Unconstrained(Family):
 class _Memory(Rule):
     """The commonest label of each training point, and the commonest of all elsewhere."""
 
-    def __init__(self, features: Features, labels: Labels) -> None:
+    def __init__(self, features: Features, labels: CodedLabels) -> None:
         firsts, points, _ = distinct_rows(features.values)
         n_labels = len(labels.classes)
         pairs, counts = np.unique(points * n_labels + labels.codes, return_counts=True)
@@ -74,7 +74,7 @@ class AllFunctions(Classifiers):
     def on(self, features: Features) -> Family:
         return _Unconstrained(features)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         return _Memory(features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rademacher.arrays import Array, Floats
 from rademacher.data.features import Features, as_features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import Range
 from rademacher.errors import InputError
 from rademacher.numberlike import NumberLike
@@ -151,7 +151,7 @@ class Classifiers(FunctionClass):
     drawable = False  # its rules have `cells`
 
     @abstractmethod
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         """A member with the fewest errors. Raises `InputError` if there are more labels than it can give."""
 
     @abstractmethod

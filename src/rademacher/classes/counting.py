@@ -6,7 +6,7 @@ from math import comb, inf, log
 import numpy as np
 
 from rademacher.classes.base import Dimension, FunctionClass, Growth
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.data.options import whole_number
 from rademacher.machine.cost import refuse_if_too_long
 
@@ -66,7 +66,7 @@ def chain_growth(n: int, chains: int) -> Growth:
     return growth_of(count, n, exact=chains <= 2)
 
 
-def distinct_prefixes(order: Order) -> int:
+def distinct_prefixes(order: FeatureOrder) -> int:
     """How many different sets of rows lie at or below some threshold of some feature."""
     refuse_if_too_long(
         2e-9 * order.d**2 * order.n,

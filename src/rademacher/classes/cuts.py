@@ -10,10 +10,10 @@ import numpy as np
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes import counting, fitting, means, scans
 from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import Node, TreeRule, two_label_signs
 from rademacher.data.features import Features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
 from rademacher.signs import Signs
 
@@ -22,8 +22,8 @@ _MOST_BYTES = 2**27
 
 
 class _Scanned(Family):
-    def __init__(self, features: Features, sums: Callable[[Array, Order], Array]) -> None:
-        self._order, self._sums = Order.of(features.values), sums
+    def __init__(self, features: Features, sums: Callable[[Array, FeatureOrder], Array]) -> None:
+        self._order, self._sums = FeatureOrder.of(features.values), sums
         self.n = features.n
         self.batch_draws = min(int(np.clip(_CACHED_BYTES // self.n, 256, 4096)), _MOST_BYTES // self.n)
         self.seconds_per_draw = scans.seconds_per_lane(self.n, features.d + 4)
@@ -42,7 +42,7 @@ class Thresholds(Classifiers):
     def on(self, features: Features) -> Family:
         return _Scanned(features, _threshold_sums)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         return _two_label_rule(self, fitting.best_threshold, features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
@@ -56,7 +56,7 @@ class Thresholds(Classifiers):
         return Compression(1 if splits is None else splits, log(n_features * n + 2))
 
     def labellings(self, features: Features) -> int:
-        return counting.distinct_prefixes(Order.of(features.values))
+        return counting.distinct_prefixes(FeatureOrder.of(features.values))
 
     def deviations(self, features: Features, known: Any) -> tuple[float, float]:
         gaps = means.distribution_gaps(features, known)
@@ -73,7 +73,7 @@ class Intervals(Classifiers):
     def on(self, features: Features) -> Family:
         return _Scanned(features, _interval_sums)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         return _two_label_rule(self, fitting.best_interval, features, labels)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
@@ -105,8 +105,8 @@ class Stumps(Classifiers):
     def on(self, features: Features) -> Family:
         return _Scanned(features, scans.stump_sums)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
-        root, _ = fitting.best_stump(features.values, Order.of(features.values), labels.codes)
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
+        root, _ = fitting.best_stump(features.values, FeatureOrder.of(features.values), labels.codes)
         return TreeRule(root, features.names, labels.classes)
 
     def growth(self, n: int, n_features: int = 1) -> Growth:
@@ -123,25 +123,28 @@ class Stumps(Classifiers):
         )
 
     def labellings(self, features: Features) -> int:
-        return counting.distinct_prefixes(Order.of(np.hstack([features.values, -features.values])))
+        return counting.distinct_prefixes(FeatureOrder.of(np.hstack([features.values, -features.values])))
 
     def deviations(self, features: Features, known: Any) -> tuple[float, float]:
         widest = 2 * np.abs(means.distribution_gaps(features, known)).max()
         return widest, widest
 
 
-def _threshold_sums(weights: Array, order: Order) -> Array:
+def _threshold_sums(weights: Array, order: FeatureOrder) -> Array:
     return scans.totals(weights) - 2 * scans.prefix_extremes(weights, order)[0]
 
 
-def _interval_sums(weights: Array, order: Order) -> Array:
+def _interval_sums(weights: Array, order: FeatureOrder) -> Array:
     return 2 * scans.largest_rises(weights, order) - scans.totals(weights)
 
 
 def _two_label_rule(
-    kind: Classifiers, fit: Callable[[Floats, Order, Integers], Node], features: Features, labels: Labels
+    kind: Classifiers,
+    fit: Callable[[Floats, FeatureOrder, Integers], Node],
+    features: Features,
+    labels: CodedLabels,
 ) -> Rule:
     two_label_signs(kind, labels)
     return TreeRule(
-        fit(features.values, Order.of(features.values), labels.codes), features.names, labels.classes
+        fit(features.values, FeatureOrder.of(features.values), labels.codes), features.names, labels.classes
     )

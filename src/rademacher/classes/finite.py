@@ -14,7 +14,7 @@ from rademacher.classes.rules import label_array, values_to_predict
 from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.features import Features, distinct_rows
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import declared_range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
@@ -73,7 +73,7 @@ class FiniteClassifiers(Finite, Classifiers):
     def __init__(self, functions: Functions) -> None:
         super().__init__(functions)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         if len(labels.classes) != 2:
             raise InputError(f"Listed classifiers need exactly two labels; y has {len(labels.classes):,}.")
         agreements = (2 * labels.codes - 1) @ self._table(features.values)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import Node, split
 from rademacher.classes.scans import rises_to
 
@@ -13,7 +13,7 @@ NEGATIVE, POSITIVE = 0, 1
 _CELLS_A_BLOCK = 2**16
 
 
-def best_threshold(values: Floats, order: Order, codes: Integers) -> Node:
+def best_threshold(values: Floats, order: FeatureOrder, codes: Integers) -> Node:
     """The best rule 'positive above t', for two labels."""
     best: Node
     total = 2 * int(codes.sum()) - len(codes)
@@ -25,7 +25,7 @@ def best_threshold(values: Floats, order: Order, codes: Integers) -> Node:
     return best
 
 
-def best_interval(values: Floats, order: Order, codes: Integers) -> Node:
+def best_interval(values: Floats, order: FeatureOrder, codes: Integers) -> Node:
     """The best rule 'positive inside an interval', for two labels."""
     best: Node
     total = 2 * int(codes.sum()) - len(codes)
@@ -45,7 +45,7 @@ def best_interval(values: Floats, order: Order, codes: Integers) -> Node:
 
 
 def best_stump(
-    values: Floats, order: Order, codes: Integers, subset: Booleans | None = None
+    values: Floats, order: FeatureOrder, codes: Integers, subset: Booleans | None = None
 ) -> tuple[Node, int]:
     """The best stump on a non-empty subset, for any number of labels, and how many rows it gets right."""
     counts = np.bincount(codes if subset is None else codes[subset])
@@ -70,7 +70,9 @@ def best_stump(
     return best, most
 
 
-def _blocks(values: Floats, order: Order, subset: Booleans | None) -> Iterator[tuple[int, Array, Booleans]]:
+def _blocks(
+    values: Floats, order: FeatureOrder, subset: Booleans | None
+) -> Iterator[tuple[int, Array, Booleans]]:
     """The order of the subset's rows, a few features at a time, with the first feature's position."""
     step = max(1, _CELLS_A_BLOCK // order.n)
     for first in range(0, order.d, step):
@@ -83,7 +85,7 @@ def _blocks(values: Floats, order: Order, subset: Booleans | None) -> Iterator[t
         yield first, rows, ends
 
 
-def _signed_sums(order: Order, codes: Integers) -> Iterator[tuple[int, Array, Array]]:
+def _signed_sums(order: FeatureOrder, codes: Integers) -> Iterator[tuple[int, Array, Array]]:
     """For each feature, the last row before each cut and the sum of the ±1 labels up to there."""
     signs = (2 * codes - 1).astype(np.int8)
     for feature, (rows, ends) in enumerate(zip(order.rows, order.ends, strict=True)):

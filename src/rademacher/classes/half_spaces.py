@@ -12,11 +12,11 @@ import numpy as np
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, scans
 from rademacher.classes.base import Cell, Classifiers, Dimension, Family, Growth, Rule
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.plane import MOST_FEATURES, checked_points, in_plane
 from rademacher.classes.rules import TreeRule, feature_name, label_array, two_label_signs, values_to_predict
 from rademacher.data.features import Features, distinct_rows
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
 from rademacher.signs import Signs
 
@@ -44,7 +44,7 @@ class _Turned(Family):
         self.orders = [self._by_slope(pivot) for pivot in self.pivots]
         self.seconds_per_draw = 5 * scans.seconds_per_lane(self.n, len(self.pivots))
 
-    def _by_slope(self, pivot: int) -> Order:
+    def _by_slope(self, pivot: int) -> FeatureOrder:
         with np.errstate(all="ignore"):  # a rough order first makes the exact sort nearly linear
             across, up = (self.points - self.points[pivot]).T
             rows = np.argsort(up / across)
@@ -56,7 +56,7 @@ class _Turned(Family):
         every = np.append(
             rows[ranked], np.flatnonzero(across == 0)
         )  # rows straight above or below never move
-        return Order(every.astype(np.int32)[None], ends[None])
+        return FeatureOrder(every.astype(np.int32)[None], ends[None])
 
     def sides(self, pivot: int) -> Array:
         x = self.points[:, 0]
@@ -128,7 +128,7 @@ class HalfSpaces(Classifiers):
     def on(self, features: Features) -> _Turned:
         return _Turned(checked_points(self, features, MOST_ROWS))
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         signs, family = two_label_signs(self, labels), self.on(features)
         total = int(signs.sum())
         most, found = abs(total), None

@@ -11,12 +11,12 @@ MAX_ROWS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class FeatureOrder:
     rows: Array  # (d, n) int32: for each feature, the rows from its smallest value to its largest
     ends: Booleans  # (d, n): True at the last of each run of equal values, where a threshold can cut
 
     @classmethod
-    def of(cls, values: Floats) -> "Order":
+    def of(cls, values: Floats) -> "FeatureOrder":
         if len(values) > MAX_ROWS:
             raise InputError(
                 f"X has {len(values):,} rows, and classes of thresholds take up to {MAX_ROWS:,}. "

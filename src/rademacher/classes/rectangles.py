@@ -8,11 +8,11 @@ from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, scans
 from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
 from rademacher.classes.fitting import NEGATIVE, best_interval
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.plane import MOST_FEATURES, checked_points
 from rademacher.classes.rules import TreeRule, split, two_label_signs
 from rademacher.data.features import Features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
 from rademacher.signs import Signs
 
@@ -26,7 +26,7 @@ class _Strips(Family):
 
     def __init__(self, points: Floats) -> None:
         self.n = len(points)
-        self.columns, self.levels = Order.of(points).ranks()
+        self.columns, self.levels = FeatureOrder.of(points).ranks()
         self._lanes = 2 * _MOST_CELLS // (int(self.levels.max()) + 2) ** 2
         slowness = max(1, self.n / 500) ** 1.5  # of few draws at a time, outside the cache
         self.seconds_per_draw = 3e-9 * self.n * (int(self.levels.max()) + 20) * slowness
@@ -75,7 +75,7 @@ class Rectangles(Classifiers):
     def on(self, features: Features) -> _Strips:
         return _Strips(checked_points(self, features, MOST_ROWS))
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         signs, family = two_label_signs(self, labels), self.on(features)
         levels, table = family.runs(signs[:, None], np.arange(features.n))
         top, bottom = (ends[table[3].argmax()] for ends in np.tril_indices(len(levels) + 1))
@@ -83,7 +83,7 @@ class Rectangles(Classifiers):
             return TreeRule(NEGATIVE, features.names, labels.classes)
         inside = (bottom <= family.levels) & (family.levels < top)
         x, y = features.values[inside, :1], features.values[:, -1]
-        root = best_interval(x, Order.of(x), labels.codes[inside])
+        root = best_interval(x, FeatureOrder.of(x), labels.codes[inside])
         if top < len(levels):
             root = split(1, y[inside].max(), root, NEGATIVE)
         if bottom > 0:

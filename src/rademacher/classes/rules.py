@@ -9,7 +9,7 @@ import numpy as np
 from rademacher.arrays import Array, Floats
 from rademacher.classes.base import Cell, FunctionClass, Rule
 from rademacher.data.features import Indicator, as_features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.errors import InputError
 
 
@@ -56,7 +56,7 @@ def feature_name(name: Hashable) -> str:
     return name if isinstance(name, str) else f"x[{name}]"
 
 
-def two_label_signs(kind: FunctionClass, labels: Labels) -> Array:
+def two_label_signs(kind: FunctionClass, labels: CodedLabels) -> Array:
     """−1 for the first label and +1 for the second. More labels are refused."""
     if len(labels.classes) > 2:
         raise InputError(

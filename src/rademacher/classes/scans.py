@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.machine.compiling import worth_compiling
 
 _SECONDS_PER_CELL = 1e-9  # in NumPy, for one row of one feature in one lane
@@ -22,7 +22,7 @@ def seconds_per_lane(n: int, d: int) -> float:
     return n * d * (8e-11 if n < 100_000 else 3e-10)  # many rows no longer fit in the cache
 
 
-def prefix_extremes(weights: Array, order: Order) -> Array:
+def prefix_extremes(weights: Array, order: FeatureOrder) -> Array:
     """(2, lanes): the least and the greatest prefix sum over all features."""
     extremes = np.zeros((2, weights.shape[1]), np.int32)
     if _worth_compiling(weights, order):
@@ -36,7 +36,7 @@ def prefix_extremes(weights: Array, order: Order) -> Array:
     return extremes
 
 
-def largest_rises(weights: Array, order: Order) -> Array:
+def largest_rises(weights: Array, order: FeatureOrder) -> Array:
     """The greatest sum over the rows in an interval of one feature."""
     rises = np.zeros(weights.shape[1], np.int32)
     if _worth_compiling(weights, order, slowness=5):
@@ -63,14 +63,14 @@ def totals(weights: Array) -> Array:
     return weights.sum(axis=0, dtype=sum_type(len(weights))).astype(np.int32)
 
 
-def stump_sums(weights: Array, order: Order) -> Array:
+def stump_sums(weights: Array, order: FeatureOrder) -> Array:
     """The greatest Σ wᵢ f(xᵢ) over stumps f."""
     low, high = prefix_extremes(weights, order)
     total = totals(weights)
     return np.maximum(total - 2 * low, 2 * high - total)
 
 
-def _prefix_sums(weights: Array, order: Order) -> Iterator[Array]:
+def _prefix_sums(weights: Array, order: FeatureOrder) -> Iterator[Array]:
     """For each feature, (cuts, lanes). Adding whole rows within runs is several times faster than `cumsum`."""
     n, lanes = weights.shape
     sums = np.zeros((n + -n % _RUN, lanes), sum_type(n))
@@ -83,7 +83,7 @@ def _prefix_sums(weights: Array, order: Order) -> Iterator[Array]:
         yield sums[:n] if ends.all() else sums[:n][ends]
 
 
-def _worth_compiling(weights: Array, order: Order, slowness: int = 1) -> bool:
+def _worth_compiling(weights: Array, order: FeatureOrder, slowness: int = 1) -> bool:
     step = (slowness * weights.size + _FIXED_CELLS) * order.d
     whole_job = slowness * order.rows.size * _USUAL_DRAWS
     return worth_compiling("scans", step * _SECONDS_PER_CELL, whole_job * _SECONDS_PER_CELL)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.scans import sum_type
 from rademacher.machine.threads import stop_if_abandoned
 
@@ -14,7 +14,7 @@ _UNCACHED_SLOWNESS = 6
 
 
 class Sweeps:
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: FeatureOrder) -> None:
         self.order = order
         self.ranks = order.ranks()
         self._levels = order.ends.sum(axis=1)

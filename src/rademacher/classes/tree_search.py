@@ -11,7 +11,7 @@ import numpy as np
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes import scans
 from rademacher.classes.fitting import best_stump
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import Node, split
 from rademacher.classes.sweeps import Sweeps
 from rademacher.machine.cost import refuse_if_too_long
@@ -26,7 +26,7 @@ _GAP = np.dtype([(name, np.int64) for name in ("feature", "low", "high", "cost_b
 
 
 def best_tree(values: Floats, codes: Integers) -> Node:
-    order = Order.of(values)
+    order = FeatureOrder.of(values)
     stump, right = best_stump(values, order, codes)
     if right == len(codes):
         return stump
@@ -43,7 +43,7 @@ def best_tree(values: Floats, codes: Integers) -> Node:
 class _RootSearch:
     """A stump that gives the labels a and b is a ±1 stump on weights 1 for a, −1 for b and 0 otherwise."""
 
-    def __init__(self, order: Order, codes: Integers, cost_to_beat: int) -> None:
+    def __init__(self, order: FeatureOrder, codes: Integers, cost_to_beat: int) -> None:
         self._order, self._codes = order, codes
         self._sweeps = Sweeps(order)
         self._n_labels = int(codes.max()) + 1

@@ -10,12 +10,12 @@ from rademacher.arrays import Array, Floats
 from rademacher.classes import counting
 from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
 from rademacher.classes.cuts import Stumps
-from rademacher.classes.order import Order
+from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import TreeRule
 from rademacher.classes.sweeps import Sweeps
 from rademacher.classes.tree_search import best_tree
 from rademacher.data.features import Features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
 from rademacher.signs import Signs
@@ -27,7 +27,7 @@ class _Swept(Family):
     batch_draws = 128
 
     def __init__(self, features: Features) -> None:
-        self._sweeps = Sweeps(Order.of(features.values))
+        self._sweeps = Sweeps(FeatureOrder.of(features.values))
         self.n = features.n
         self.seconds_per_draw = features.d * self._sweeps.seconds_per_root(64) / 64
 
@@ -64,7 +64,7 @@ class Trees(Classifiers):
     def on(self, features: Features) -> Family:
         return Stumps().on(features) if self.depth == 1 else _Swept(features)
 
-    def best(self, features: Features, labels: Labels) -> Rule:
+    def best(self, features: Features, labels: CodedLabels) -> Rule:
         if self.depth == 1:
             return Stumps().best(features, labels)
         return TreeRule(best_tree(features.values, labels.codes), features.names, labels.classes)

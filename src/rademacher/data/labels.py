@@ -20,31 +20,31 @@ _MANY_LABELS = 200  # and among more than this, 'Apple' and 'apple' two words of
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class CodedLabels:
     """Row i has the label `classes[codes[i]]`. Of two classes, the second counts as +1."""
 
     classes: tuple[Any, ...]  # Python values, sorted
     codes: Integers
 
-    def take(self, rows: Array) -> "Labels":
-        return Labels(self.classes, self.codes[rows])
+    def take(self, rows: Array) -> "CodedLabels":
+        return CodedLabels(self.classes, self.codes[rows])
 
 
-def as_labels(y: Any, n: int) -> Labels:
+def as_labels(y: Any, n: int) -> CodedLabels:
     """Check that `y` has one label for each of `n` rows. A label is any hashable value."""
-    if isinstance(y, Labels):
+    if isinstance(y, CodedLabels):
         return y
     column = as_column(y, "y")
     column.refuse_other_length(n)
     column = _coded(column)
-    labels = Labels(column.levels or (), column.values.astype(np.int64))
+    labels = CodedLabels(column.levels or (), column.values.astype(np.int64))
     _refuse_respellings(labels.classes, repr(column.name))
     if isinstance(labels.classes[0], str) and not isinstance(
         y, Column
     ):  # predictions must equal y, stray spaces and all
         rows = np.empty(len(labels.classes), np.int64)
         rows[labels.codes] = np.arange(n)
-        return Labels(tuple(np.asarray(y, object).reshape(-1)[rows]), labels.codes)
+        return CodedLabels(tuple(np.asarray(y, object).reshape(-1)[rows]), labels.codes)
     return labels
 
 

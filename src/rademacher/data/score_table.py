@@ -23,7 +23,7 @@ MAX_CELLS = 40_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class Judging:
     """How predictions are judged."""
 
     metric: Any  # a `metrics.base.Metric`
@@ -45,7 +45,7 @@ class ScoreTable:
     folds: int | None = None  # how many, if the scores come from cross-validation and the source says
     widening: float = 1.0  # how many times as wide as for independent rows an approximate bound must be
     measure: str | None = None  # what the scores are, where the source says
-    target: Target | None = None
+    target: Judging | None = None
     tasks: Grouping | None = None  # the parts of a suite, each to be ranked by itself too
     average: str | None = None  # how the source averages its tasks, if it says
     sizes: Array | None = None  # if the one row holds averages: the number of examples behind each
@@ -128,7 +128,7 @@ class ScoreTable:
         if target and len(cells) < self.shape[0]:
             truth = None if target.truth is None else target.truth[rows]
             is_known = truth is not None and target.metric.trivial
-            target = Target(target.metric, float(target.metric.trivial(truth)) if is_known else None, truth)
+            target = Judging(target.metric, float(target.metric.trivial(truth)) if is_known else None, truth)
         return replace(
             self,
             rows=ArrayBlocks(cells),

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Method
 from rademacher.evidence.noise import Noise
-from rademacher.evidence.ranked import Ranked
 from rademacher.evidence.scale import Scale
+from rademacher.evidence.standings import Standings
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Proofs(ABC):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Evidence(Ranked):
+class Evidence(Standings):
     scale: Scale
     values: Floats  # the scores, in the user's units
     gaps: Floats

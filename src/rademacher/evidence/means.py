@@ -1,6 +1,6 @@
 """The evidence of a table whose column means are the scores."""
 
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.data.score_table import ScoreTable
 from rademacher.evidence.anytime import AnytimeProofs
 from rademacher.evidence.base import Evidence, Proofs
@@ -18,7 +18,7 @@ _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 
 
 def of_means(
-    source: ScoreTable, rows: Table, scale: Scale, time_series: bool, at_any_size: bool = False
+    source: ScoreTable, rows: SignedTable, scale: Scale, time_series: bool, at_any_size: bool = False
 ) -> Evidence:
     residuals = pooled(rows, source, scale, time_series)
     dependence = why_dependent(source, time_series, "" if scale.bounded else " and declare a --range")

@@ -11,7 +11,7 @@ from scipy import special
 from rademacher.arrays import Array, Booleans, Floats, Integers
 from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.method import Method
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
@@ -27,7 +27,7 @@ from rademacher.evidence.units import pooled, units_premise, why_dependent
 
 @dataclass(frozen=True)
 class Measured:
-    effects: Table  # its means are the scores
+    effects: SignedTable  # its means are the scores
     # Each score after one more row that lowers it, and one that raises it, as (such rows, candidates).
     lowered: Floats | None = None
     raised: Floats | None = None

@@ -7,19 +7,19 @@ from typing import Literal
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.classes.tables.base import Table
-from rademacher.evidence.ranked import Ranked
+from rademacher.classes.tables.base import SignedTable
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.spreads import Spreads
+from rademacher.evidence.standings import Standings
 
 
 @dataclass(frozen=True, eq=False)
-class Residuals(Ranked):
+class Residuals(Standings):
     """Gaps, merits and spreads are all on the scale of merits."""
 
     scale: Scale
-    rows: Table
-    units: Table  # `rows` itself if they are independent
+    rows: SignedTable
+    units: SignedTable  # `rows` itself if they are independent
     unit: Literal["row", "group", "block"] = "row"
     leak: float = 0.0  # the share of the variance that lies in correlations between units
 

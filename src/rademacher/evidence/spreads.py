@@ -7,7 +7,7 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.levels import between_units_freedom, sandwich_factors
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import RealTable
 
 ENOUGH_FREEDOM = 10
@@ -32,11 +32,11 @@ class Spreads:
     Neither is ever below what independent rows would give.
     """
 
-    def __init__(self, rows: Table, units: Table, width: float, leak: float) -> None:
+    def __init__(self, rows: SignedTable, units: SignedTable, width: float, leak: float) -> None:
         self._rows, self._units, self._width, self._leak = rows, units, width, leak
         self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
         self._against: dict[int, Spread] = {}
-        self._by_size: Table | None = None
+        self._by_size: SignedTable | None = None
         if (
             isinstance(units, RealTable)
             and units is not rows
@@ -60,7 +60,7 @@ class Spreads:
             ]
         return self._against[reference]
 
-    def _measure(self, spreads_in: Callable[[Table], Floats]) -> Spread:
+    def _measure(self, spreads_in: Callable[[SignedTable], Floats]) -> Spread:
         n, count, weights = self._rows.n, self._units.n, self._units.weights
         rows = np.maximum(spreads_in(self._rows), 0) / self._width**2
         units = rows if self._units is self._rows else spreads_in(self._units) / self._width**2

@@ -4,7 +4,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers
 from rademacher.bounds.method import Method
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.evidence.base import Budget, Floor, Proofs
@@ -23,7 +23,7 @@ class StandInProofs(Proofs):
         self._inner, self._merits, self._method, self.test = inner, merits, method, inner.test
 
     @classmethod
-    def on_rows(cls, rows: Table, merits: Floats, method: Method) -> "StandInProofs":
+    def on_rows(cls, rows: SignedTable, merits: Floats, method: Method) -> "StandInProofs":
         return cls(proofs_for(Residuals(UNIT, rows, rows)), merits, method)
 
     @classmethod

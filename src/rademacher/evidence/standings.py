@@ -7,7 +7,7 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 
 
-class Ranked:
+class Standings:
     gaps: Floats  # how far each is behind the best; exactly 0 for a tie
 
     @property

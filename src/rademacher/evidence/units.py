@@ -5,7 +5,7 @@ from math import isqrt, sqrt
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.clustering import memory
 from rademacher.data.score_table import ScoreTable
@@ -23,7 +23,7 @@ _COLUMNS_POOLED = 16  # for the spectrum and the skew
 _BURST_ALLOWANCE = 4.5  # set by simulation, on squared GARCH errors
 
 
-def pooled(rows: Table, source: ScoreTable, scale: Scale, time_series: bool) -> Residuals:
+def pooled(rows: SignedTable, source: ScoreTable, scale: Scale, time_series: bool) -> Residuals:
     single = Residuals(scale, rows, rows)
     if source.grouping is not None:
         labels, leak = source.grouping.numbered(), 0.0
@@ -82,7 +82,7 @@ def time_stretches(n: int, times: Array | None) -> Integers:
     return places * min(n, _MOST_STRETCHES, max(_FEWEST_BLOCKS, isqrt(n))) // n
 
 
-def block_units(table: Table, dates: Array | None, ranking: Integers) -> tuple[Integers, float]:
+def block_units(table: SignedTable, dates: Array | None, ranking: Integers) -> tuple[Integers, float]:
     """Each row's block of consecutive rows, and the share of the variance that the blocks do not show.
 
     A block has about √n rows, and more where the leaders' scores persist.

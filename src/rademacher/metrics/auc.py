@@ -9,7 +9,7 @@ from rademacher.arrays import Array, Floats
 from rademacher.bounds.method import Method
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.stand_in import StandInProofs
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.columns import Worked, by_column, ranks, weight_below
 
 _METHOD = Method("Gaffke's bound on dealt pairs", "metrics.md#auc")
@@ -27,7 +27,7 @@ def _worked(truth: Array, scores: Array) -> Worked:
     return Worked(value, slopes, *([(value * size + end) / (size + 1) for size in sizes] for end in (0, 1)))
 
 
-def _dealt(sample: Sample, values: Floats) -> Floats:
+def _dealt(sample: Predictions, values: Floats) -> Floats:
     """Deal the larger class out among the smaller. Each hand gives the share of its pairs that are ranked rightly."""
     truth, guesses = sample.truth, sample.guesses
     # A fixed order before the shuffle keeps the order of rows and columns from mattering.
@@ -53,7 +53,7 @@ def _dealt(sample: Sample, values: Floats) -> Floats:
     return shares / np.bincount(hands)[:, None]
 
 
-def _measure(sample: Sample) -> Measured:
+def _measure(sample: Predictions) -> Measured:
     found = by_column(partial(_worked, sample.truth), sample)
 
     def proofs(_: object) -> StandInProofs:

@@ -13,7 +13,7 @@ Takes = Literal["labels", "yes or no", "rankings", "probabilities", "numbers", "
 
 
 @dataclass(frozen=True)
-class Sample:
+class Predictions:
     truth: Array  # (n,)
     guesses: Array  # (n, candidates)
     score_range: Range | None = None  # as the user declared it
@@ -32,5 +32,5 @@ class Metric:
     lower_is_better: bool | None = False  # None leaves it to the user
     limits: Range | None = None
     by_row: Callable[[Array, Array], Floats] | None = None  # from an (n, 1) truth and the guesses
-    measure: Callable[[Sample], Measured] | None = None
+    measure: Callable[[Predictions], Measured] | None = None
     trivial: Callable[[Array], float] | None = None  # from the truth: the score of a constant prediction

@@ -8,7 +8,7 @@ import numpy as np
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.machine.threads import map_in_order
-from rademacher.metrics.base import Sample
+from rademacher.metrics.base import Predictions
 
 _ROWS_WORTH_A_THREAD = 5000
 
@@ -20,7 +20,7 @@ class Worked(NamedTuple):
     better: list[float]
 
 
-def by_column(work: Callable[[Array], Worked], sample: Sample) -> Measured:
+def by_column(work: Callable[[Array], Worked], sample: Predictions) -> Measured:
     n, width = sample.guesses.shape
     slopes, figures = np.empty((n, width), np.float32, order="F"), []
     threads = sample.n_jobs if n >= _ROWS_WORTH_A_THREAD else 1

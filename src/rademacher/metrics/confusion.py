@@ -8,7 +8,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.bounds.method import Method
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.two_labels import TwoLabelTable
 from rademacher.data.options import Range
@@ -16,10 +16,10 @@ from rademacher.evidence.base import Proofs
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.stand_in import StandInProofs
 from rademacher.evidence.unpaired import UnpairedProofs
-from rademacher.metrics.base import Metric, Sample, Takes
+from rademacher.metrics.base import Metric, Predictions, Takes
 
 Formula = Callable[[Floats, Floats, Floats], Floats]  # each argument is (labels, ...)
-Prover = Callable[[Sample, Floats, Floats], Proofs]  # with the counts, and the values
+Prover = Callable[[Predictions, Floats, Floats], Proofs]  # with the counts, and the values
 _RATES = "metrics.md#rates-and-f1"
 
 
@@ -47,7 +47,7 @@ def _with_row(counts: Floats, true: int, guess: int, weight: float) -> Floats:
     return counts
 
 
-def _counted(sample: Sample) -> tuple[Floats, tuple[BinaryTable, BinaryTable] | None]:
+def _counted(sample: Predictions) -> tuple[Floats, tuple[BinaryTable, BinaryTable] | None]:
     """The counts as (3, labels, candidates). With two labels, also the predictions for each as bits."""
     truth, guesses = sample.truth, sample.guesses
     size, parts = max(2, 1 + int(max(truth.max(), guesses.max()))), None
@@ -63,8 +63,8 @@ def _counted(sample: Sample) -> tuple[Floats, tuple[BinaryTable, BinaryTable] | 
 
 
 def _effects(
-    formula: Formula, sample: Sample, counts: Floats, parts: tuple[BinaryTable, BinaryTable] | None
-) -> Table:
+    formula: Formula, sample: Predictions, counts: Floats, parts: tuple[BinaryTable, BinaryTable] | None
+) -> SignedTable:
     n, values = len(sample.truth), formula(*counts)
     step = 1e-7 * n
 
@@ -81,7 +81,7 @@ def _effects(
     return table_of_effects(values, np.take_along_axis(effects, place.reshape(pairs.shape), axis=0))
 
 
-def _measure(formula: Formula, prover: Prover | None, sample: Sample) -> Measured:
+def _measure(formula: Formula, prover: Prover | None, sample: Predictions) -> Measured:
     counts, parts = _counted(sample)
     effects = _effects(formula, sample, counts, parts)
     labels = np.arange(2) if counts.shape[1] == 2 else np.flatnonzero(counts[2, :, 0])
@@ -100,25 +100,25 @@ def _measure(formula: Formula, prover: Prover | None, sample: Sample) -> Measure
     )
 
 
-def _prove_recall(label: int, sample: Sample, _: Floats, values: Floats) -> Proofs:
+def _prove_recall(label: int, sample: Predictions, _: Floats, values: Floats) -> Proofs:
     hits = sample.guesses[sample.truth == label] == label
     return StandInProofs.on_rows(
         BinaryTable.of(hits), values, Method("Clopper-Pearson on one label's rows", _RATES)
     )
 
 
-def _prove_precision(_: Sample, counts: Floats, __: Floats) -> Proofs:
+def _prove_precision(_: Predictions, counts: Floats, __: Floats) -> Proofs:
     return UnpairedProofs.of_counts(counts[0, 1], counts[1, 1], Method("Clopper-Pearson", _RATES))
 
 
-def _prove_f1(_: Sample, counts: Floats, __: Floats) -> Proofs:
+def _prove_f1(_: Predictions, counts: Floats, __: Floats) -> Proofs:
     hits, method = counts[0, 1], Method("Clopper-Pearson on the Jaccard index", _RATES)
     return UnpairedProofs.of_counts(
         hits, counts[1, 1] + counts[2, 1] - hits, method, lambda j: 2 * j / (1 + j)
     )
 
 
-def _prove_balanced(sample: Sample, _: Floats, values: Floats) -> Proofs:
+def _prove_balanced(sample: Predictions, _: Floats, values: Floats) -> Proofs:
     return StandInProofs.on_strata(sample.guesses == sample.truth[:, None], sample.truth, values)
 
 
@@ -135,7 +135,7 @@ def _metric(
         is_commonest = np.arange(len(true)) == true.argmax()
         return float(formula(true * is_commonest, len(truth) * is_commonest, true))
 
-    def measure(sample: Sample) -> Measured:
+    def measure(sample: Predictions) -> Measured:
         found, sizes = _measure(formula, prover, sample), np.bincount(sample.truth)
         return (
             found

@@ -10,7 +10,7 @@ from rademacher.arrays import Array
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.machine.progress import Progress
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 
 _MOST_PARTS = 100
 _MOST_LABELS = 10
@@ -51,7 +51,7 @@ def _extremes(function: Function, truth: Array, guesses: Array) -> list[list[flo
     ]
 
 
-def _measure(function: Function, sample: Sample) -> Measured:
+def _measure(function: Function, sample: Predictions) -> Measured:
     truth, (n, width) = sample.truth, sample.guesses.shape
     units = np.arange(n) if sample.groups is None else sample.groups
     parts = (np.random.default_rng(sample.seed).permutation(units.max() + 1) % _MOST_PARTS)[units]

@@ -8,7 +8,7 @@ from rademacher.bounds.method import Method
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.unpaired import UnpairedProofs
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 
 _METHOD = Method("Gaffke's bound on a ratio", "metrics.md#ratios")
 _HALVINGS, _NATS_SEARCHED = 20, 24
@@ -33,7 +33,7 @@ def _least_ratio(tops: Floats, bottoms: Floats, most: float, level: float) -> fl
     return least
 
 
-def _measure(sample: Sample) -> Measured:
+def _measure(sample: Predictions) -> Measured:
     tops, bottoms = sample.guesses.astype(np.float64), sample.truth
     most = sample.score_range[1] if sample.score_range else np.inf
     if bottoms.min() < 0 or not bottoms.any():

@@ -5,16 +5,16 @@ import numpy as np
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.unbounded import ShortfallNoise
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 
 
-def _rmse(sample: Sample) -> Measured:
+def _rmse(sample: Predictions) -> Measured:
     squares = (sample.guesses - sample.truth[:, None]) ** 2
     roots = np.sqrt(squares.mean(axis=0))
     return Measured(table_of_effects(roots, (squares - roots**2) / np.where(roots > 0, 2 * roots, 1)))
 
 
-def _r2(sample: Sample) -> Measured:
+def _r2(sample: Predictions) -> Measured:
     if not np.ptp(sample.truth):
         raise InputError("The true values are all equal, so R² is not defined. Use --metric rmse or mae.")
     squares, spread = (sample.guesses - sample.truth[:, None]) ** 2, (sample.truth - sample.truth.mean()) ** 2

@@ -15,7 +15,7 @@ from rademacher.errors import InputError
 from rademacher.models.examples import ModelData
 from rademacher.models.learners import Learner, Task, as_learner, fit_seed, reporting_failure
 from rademacher.models.splits import Split, make_splits
-from rademacher.models.targets import Target, as_target
+from rademacher.models.targets import ProbeLabels, as_target
 from rademacher.models.workers import Workers
 from rademacher.results.probe import Probe, Stop
 
@@ -77,7 +77,7 @@ class Subject:
 
     learner: Learner
     X: Any
-    target: Target
+    target: ProbeLabels
     groups: Array | None
     seed: int
     notes: tuple[str, ...]

@@ -19,7 +19,7 @@ from rademacher.models.samples import finite_numbers, plain_numbers
 _MOST_CLASSES_ASSUMED = 20
 
 
-class Target(ABC):
+class ProbeLabels(ABC):
     task: Task
     values: Array  # the real labels, as the model gets them
     n_classes: int | None
@@ -45,11 +45,11 @@ class Target(ABC):
         """Which rows are alike, so that folds and subsamples can keep the mix."""
 
     @abstractmethod
-    def subset(self, rows: Array) -> "Target":
+    def subset(self, rows: Array) -> "ProbeLabels":
         """The target on some of its rows."""
 
 
-class Classes(Target):
+class Classes(ProbeLabels):
     """Every class is equally likely in a draw, whatever its share of the real labels."""
 
     task = "classification"
@@ -87,7 +87,7 @@ class Classes(Target):
         return Classes(self.classes, self.codes[rows])
 
 
-class Numbers(Target):
+class Numbers(ProbeLabels):
     """Coin flips of ± one standard deviation of y, so that a penalty or a tolerance keeps its meaning."""
 
     task = "regression"
@@ -133,7 +133,7 @@ def _one_a_row(predictions: Any, n: int) -> Array:
     return predicted.reshape(n)
 
 
-def as_target(y: Any, n: int, task: Task | None) -> Target:
+def as_target(y: Any, n: int, task: Task | None) -> ProbeLabels:
     if task not in (None, "classification", "regression"):
         raise InputError(f'task must be "classification" or "regression"; got {task!r}.')
     classes, codes = _distinct(y, n)

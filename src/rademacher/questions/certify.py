@@ -16,7 +16,7 @@ from rademacher.models.provers.of_classes import DrawOptions, certifiable, class
 from rademacher.models.provers.of_margins import kernel_proof, linear_proof
 from rademacher.models.provers.of_trees import tree_proof
 from rademacher.models.provers.proof import Proof, RademacherProof
-from rademacher.models.provers.sample import Sample
+from rademacher.models.provers.sample import TrainingRows
 from rademacher.models.provers.training_set import TrainingSet, training_set, without_copies
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
@@ -151,10 +151,10 @@ def _subjects(given: Any) -> Iterator[Any]:
 def _proof(subject: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
     if is_function_class(subject):
         return class_proof(subject, rows.features, rows.labels, delta, options, rule, rows.n_set_aside)
-    return _model_proof(subject, Sample.of(subject, rows), delta)
+    return _model_proof(subject, TrainingRows.of(subject, rows), delta)
 
 
-def _model_proof(model: Any, sample: Sample, delta: float) -> Proof:
+def _model_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     name = type(model).__name__
     if name in TREES:
         return tree_proof(model, sample, delta)

@@ -13,7 +13,7 @@ from rademacher.classes.plane import in_plane
 from rademacher.classes.rules import feature_name
 from rademacher.classes.sign_average import absolute_sums
 from rademacher.data.features import Features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.draws.batches import Draws
 from rademacher.reports.document import Chart, Curve, CurveChart, PointChart, Scene
 from rademacher.results.on_demand import OnDemand
@@ -54,7 +54,7 @@ def labelling_chart(kind: FunctionClass, features: Features, signs: Array, missi
 
 
 def _best_fit(kind: Classifiers, features: Features, signs: Array) -> tuple[Scene, int]:
-    rule = kind.best(features, Labels(codes=(signs > 0).astype(np.int64), classes=(-1, 1)))
+    rule = kind.best(features, CodedLabels(codes=(signs > 0).astype(np.int64), classes=(-1, 1)))
     scene = Scene(signs=tuple(signs.tolist()), shaded=tuple(rule.cells(features.values)))
     return scene, int((rule.predict(features) == signs).sum())
 

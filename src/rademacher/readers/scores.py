@@ -22,7 +22,7 @@ from rademacher.readers.json_files import JSON_SUFFIXES
 from rademacher.readers.tables.formats import NUMPY, SUFFIXES, is_parquet, read_array, read_table
 from rademacher.readers.tables.json_tables import is_sidecar
 from rademacher.readers.tables.options import FileOptions
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.from_frame import frame_table
 from rademacher.tables.guess.run_exports import run_export
 from rademacher.tables.joined import joined_table
@@ -91,7 +91,7 @@ def read_scores(
         >>> table.names, table.shape
         (('old', 'new'), (3, 2))
     """
-    choices = Choices.checked(
+    choices = LayoutChoices.checked(
         id_column=id_column,
         candidates=candidates,
         include=include,

@@ -11,7 +11,7 @@ from rademacher.reports.document import Report
 from rademacher.results.backtest import Backtest
 from rademacher.results.backtest_report import with_backtest
 from rademacher.results.base import Bound, RademacherBound, Result, result
-from rademacher.results.pairs import Order, Pairs
+from rademacher.results.pairs import Pairs, RankRanges
 
 Move = Callable[[float, float], float]  # from a bound and its estimate to a new bound
 
@@ -133,7 +133,7 @@ class Comparison(Result):
     candidates: tuple[Candidate, ...]
     average: str | None = None
     by: Mapping[Hashable, "Comparison"] | None = None
-    order: Order = field(metadata=NOT_IN_JSON, compare=False)
+    order: RankRanges = field(metadata=NOT_IN_JSON, compare=False)
     # (better, worse) on the rows that both have, where one of them is not ranked overall
     shared_pairs: tuple[tuple[Hashable, Hashable], ...] = ()
     leads_by_chance: tuple[float, ...] = field(metadata=NOT_IN_JSON)

@@ -44,7 +44,7 @@ class Gap:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Spread:
+class RateSpread:
     """The highest rate less the lowest, of the groups that have rows for the measure."""
 
     by: str
@@ -61,7 +61,7 @@ class GroupAudit(Result):
     rates: tuple[GroupRate, ...]
     gaps: tuple[Gap, ...]
     worse: tuple[Gap, ...]  # the gaps proved above 0, the highest lower bound first
-    spreads: tuple[Spread, ...]
+    spreads: tuple[RateSpread, ...]
     by: tuple[str, ...]
     n: int
     confidence: float
@@ -178,7 +178,7 @@ def _clearest_first(rows: list[GroupRate]) -> list[GroupRate]:
     )
 
 
-def _decimals(rows: Sequence[GroupRate | Gap | Spread]) -> int:
+def _decimals(rows: Sequence[GroupRate | Gap | RateSpread]) -> int:
     return max(decimals_for(row.at_most.value - row.at_least.value) for row in rows)
 
 
@@ -186,7 +186,7 @@ def _interval(low: Bound, high: Bound, decimals: int) -> str:
     return f"{low.figure(decimals)} to {high.figure(decimals)}"
 
 
-def _gap_cells(gap: Gap | Spread) -> tuple[str, str]:
+def _gap_cells(gap: Gap | RateSpread) -> tuple[str, str]:
     decimals = _decimals([gap])
     return f"{gap.gap:.{decimals}f}", _interval(gap.at_least, gap.at_most, decimals)
 

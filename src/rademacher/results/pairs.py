@@ -19,7 +19,7 @@ _SCREEN_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class RankRanges:
     """Each entry is for the candidate at that place in the ranking."""
 
     best_ranks: Integers
@@ -29,11 +29,11 @@ class Order:
     ends: tuple[Floats, Floats] | None = None  # of intervals, which stand in for a matrix too large to hold
 
     @classmethod
-    def of_matrix(cls, beats: Booleans, status: Status) -> "Order":
+    def of_matrix(cls, beats: Booleans, status: Status) -> "RankRanges":
         return cls(1 + beats.sum(axis=0), len(beats) - beats.sum(axis=1), status, beats)
 
     @classmethod
-    def of_intervals(cls, lows: Floats, highs: Floats, status: Status) -> "Order":
+    def of_intervals(cls, lows: Floats, highs: Floats, status: Status) -> "RankRanges":
         best = 1 + len(lows) - np.searchsorted(np.sort(lows), highs, side="right")
         return cls(best, len(lows) - np.searchsorted(np.sort(highs), lows), status, ends=(lows, highs))
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from rademacher.bounds.checks import MAX_ROWS
+from rademacher.bounds.argument_checks import MAX_ROWS
 from rademacher.reports.document import Curve, CurveChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.base import Bound, Result, result

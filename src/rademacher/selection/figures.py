@@ -14,7 +14,7 @@ from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.comparison import Candidate, Challenger, Gain
-from rademacher.results.pairs import Order
+from rademacher.results.pairs import RankRanges
 from rademacher.selection.backtest.figures import backtest
 from rademacher.selection.backtest.returns import Returns
 from rademacher.selection.best_set import could_be_best, pair_test
@@ -160,7 +160,7 @@ class Figures:
         )
 
     @cached_property
-    def order(self) -> Order:
+    def order(self) -> RankRanges:
         proof, estimate = self._limits
         return ordered(self.evidence, self._budget, proof or estimate, "proved" if proof else "approximate")
 

@@ -5,7 +5,7 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.method import Status
 from rademacher.evidence.base import Budget, Evidence
-from rademacher.results.pairs import Order
+from rademacher.results.pairs import RankRanges
 from rademacher.selection.best_set import pair_test
 
 _MOST_PAIRED = 2048  # candidates
@@ -14,17 +14,17 @@ _PAIRS_A_STEP = 2**17
 
 def ordered(
     evidence: Evidence, budget: Budget, limits: tuple[Floats, Floats] | None, status: Status
-) -> Order:
+) -> RankRanges:
     """Positions are in order of rank. `limits` hold for all candidates at once, with this `status`."""
     width, ranking = evidence.width, evidence.ranking
     if width > _MOST_PAIRED or evidence.noise is None:
         lows, highs = (
             (ends[ranking] for ends in limits) if limits else np.full((2, width), [[-np.inf], [np.inf]])
         )
-        return Order.of_intervals(lows, highs, status)
+        return RankRanges.of_intervals(lows, highs, status)
     (beats, status), level = pair_test(evidence), budget.per_pair
     matrix, step = np.zeros((width, width), np.bool_), max(1, _PAIRS_A_STEP // width)
     for start in range(0, width - 1, step):  # only a leader can be shown to be better
         leaders: Integers = ranking[start : min(start + step, width - 1)]
         matrix[start : start + len(leaders), start + 1 :] = beats(leaders, ranking[start + 1 :], level)
-    return Order.of_matrix(matrix, status)
+    return RankRanges.of_matrix(matrix, status)

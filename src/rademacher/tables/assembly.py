@@ -16,7 +16,7 @@ from rademacher.data.names import position_of
 from rademacher.data.score_table import ScoreTable
 from rademacher.data.units import Grouping, declared_groups, find_units
 from rademacher.errors import InputError
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.pass_at import pass_at
 
 _COLUMNS_AVERAGED = 64
@@ -64,7 +64,7 @@ class Context:
     doubts: Sequence[Doubt] = ()
 
 
-def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
+def assembled(items: Items, context: Context, choices: LayoutChoices) -> ScoreTable:
     frame, ids, rows = context.frame, context.ids, items.first_rows
     examples = frame if rows is None else TakenFrame(frame, rows)
     groups = context.clusters if choices.groups is None else choices.groups
@@ -129,7 +129,7 @@ def assembled(items: Items, context: Context, choices: Choices) -> ScoreTable:
     )
 
 
-def _as_pass_at(items: Items, choices: Choices) -> Items:
+def _as_pass_at(items: Items, choices: LayoutChoices) -> Items:
     """Counts of successes were turned as they were read."""
     if choices.attempts is not None or choices.pass_at is None:
         return items

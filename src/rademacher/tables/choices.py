@@ -13,7 +13,7 @@ _LISTS = ("id_column", "candidates", "include", "exclude", "candidate_column", "
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Choices:
+class LayoutChoices:
     """None, or nothing listed, leaves the choice to the table."""
 
     id_column: tuple[Hashable, ...] = ()
@@ -38,7 +38,7 @@ class Choices:
     lower_is_better: bool | None = None
 
     @classmethod
-    def checked(cls, **given: Any) -> "Choices":
+    def checked(cls, **given: Any) -> "LayoutChoices":
         if unknown := given.keys() - {field.name for field in fields(cls)}:
             raise InputError(f"There is no option {min(unknown)!r} for a table of scores.")
         if given.get("missing") not in (None, "refuse", "drop", "worst", "keep"):
@@ -68,7 +68,7 @@ class Choices:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {k: v for k, v in values.items() if v is not None and not (isinstance(v, tuple) and not v)}
 
-    def over(self, earlier: "Choices") -> "Choices":
+    def over(self, earlier: "LayoutChoices") -> "LayoutChoices":
         """As on a command line, what is left out or let in adds up."""
         lists = ("exclude", "include", "where")
         added: dict[str, Any] = {

@@ -16,7 +16,7 @@ from rademacher.data.splits import rows_where
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context, assembled
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.exports import as_examples
 from rademacher.tables.guess.layout import Layout, find_layout
 from rademacher.tables.pass_at import pass_at
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from rademacher.tables.predicted import Predicted
 
 
-def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+def frame_table(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
     if choices.n is not None:
         from rademacher.tables.leaderboard import leaderboard_table
 
@@ -60,7 +60,7 @@ def frame_table(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
     return replace(table, target=predicted.target()) if predicted else table
 
 
-def _with_human_scores(frame: Frame, choices: Choices, n_jobs: int) -> ScoreTable:
+def _with_human_scores(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
     """The table is read twice: for the judge's columns, and for those of people."""
     given, rest = choices.human, replace(choices, human=None)
     if not all(isinstance(name, str) for name in several(given)):
@@ -108,7 +108,7 @@ def with_human(table: ScoreTable, scores: object) -> ScoreTable:
 
 
 def _table_of_scores(
-    frame: Frame, layout: Layout, choices: Choices, n_jobs: int, predicted: "Predicted | None"
+    frame: Frame, layout: Layout, choices: LayoutChoices, n_jobs: int, predicted: "Predicted | None"
 ) -> ScoreTable:
     rows, context = scores_of(frame, layout, choices, predicted)
     if layout.keys:
@@ -134,7 +134,9 @@ def _table_of_scores(
     return assembled(items, context, choices)
 
 
-def laid_out(frame: Frame, choices: Choices, *, is_one_of_several: bool = False) -> tuple[Frame, Layout]:
+def laid_out(
+    frame: Frame, choices: LayoutChoices, *, is_one_of_several: bool = False
+) -> tuple[Frame, Layout]:
     """The rows that count, and what their columns are for."""
     frame.refuse_if_empty()
     refuse_oversized(frame.height, len(frame.names))
@@ -155,7 +157,7 @@ def laid_out(frame: Frame, choices: Choices, *, is_one_of_several: bool = False)
     return frame if layout.ids else with_empty_rows(frame), layout
 
 
-def _predicted(frame: Frame, layout: Layout, choices: Choices) -> "Predicted | None":
+def _predicted(frame: Frame, layout: Layout, choices: LayoutChoices) -> "Predicted | None":
     if layout.target is None:
         choices.refuse("positive", "a table without --target (y=)")
         return None
@@ -165,7 +167,7 @@ def _predicted(frame: Frame, layout: Layout, choices: Choices) -> "Predicted | N
 
 
 def scores_of(
-    frame: Frame, layout: Layout, choices: Choices, predicted: "Predicted | None" = None
+    frame: Frame, layout: Layout, choices: LayoutChoices, predicted: "Predicted | None" = None
 ) -> tuple[Blocks, Context]:
     if predicted := predicted or _predicted(frame, layout, choices):
         return predicted.row_scores(), _context(frame, layout, [])

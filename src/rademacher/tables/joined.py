@@ -17,7 +17,7 @@ from rademacher.data.names import Hint, hint, pattern, quoted, word_in
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.from_frame import candidates_of, laid_out, scores_of
 from rademacher.tables.records import Records
 
@@ -27,7 +27,7 @@ MAX_JOINED_SCORES = 50_000_000
 class _Part:
     """What one file brings."""
 
-    def __init__(self, title: str, frame: Frame, choices: Choices) -> None:
+    def __init__(self, title: str, frame: Frame, choices: LayoutChoices) -> None:
         self.title, self.file = title, frame.source.file
         try:
             self.frame, self.layout = laid_out(frame, replace(choices, candidates=()), is_one_of_several=True)
@@ -61,7 +61,9 @@ class _Part:
         return np.repeat(range(len(self.names)), self.frame.height) if self.keys is None else self.keys.codes
 
 
-def joined_table(titles: Sequence[str], frames: Sequence[Frame], choices: Choices, n_jobs: int) -> ScoreTable:
+def joined_table(
+    titles: Sequence[str], frames: Sequence[Frame], choices: LayoutChoices, n_jobs: int
+) -> ScoreTable:
     choices.refuse("n human", "several files; join them in one table")
     parts = [_Part(title, frame, choices) for title, frame in zip(titles, frames, strict=True)]
     if (total := sum(np.prod(part.rows.shape) for part in parts)) > MAX_JOINED_SCORES:
@@ -112,7 +114,7 @@ def _stacked(codes: Sequence[Array], levels: Sequence[Array]) -> Codes:
     return spelled_as(numbers, np.concatenate(levels))
 
 
-def _traits(parts: list[_Part], examples: Codes, choices: Choices) -> Frame:
+def _traits(parts: list[_Part], examples: Codes, choices: LayoutChoices) -> Frame:
     """The id, and the columns that describe the examples in every file."""
     first = parts[0]
     names = [first.frame.names[k] for k in (*first.layout.traits, *first.layout.group)]

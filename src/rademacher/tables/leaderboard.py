@@ -19,7 +19,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.data.shapes import Shapes
 from rademacher.data.splits import rows_where
 from rademacher.errors import InputError
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.measure import names_a_loss
 
 _NO_MEANS = {
@@ -68,7 +68,7 @@ def averages_frame(scores: Any) -> Frame:
     return from_mapping({"score": values.ravel()})
 
 
-def leaderboard_table(frame: Frame, choices: Choices) -> ScoreTable:
+def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
     choices.refuse(
         "id_column y positive groups date_order by human pass_at attempts include", "a table of averages"
     )
@@ -170,7 +170,7 @@ def _ask_if_ranked_otherwise(frame: Frame, shapes: Shapes, values: Floats, lower
             )
 
 
-def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
+def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
     if (named := choices.score_column or choices.metric) is not None:
         pool = [position_of(named, frame.names, "--score-column")]
     else:
@@ -211,7 +211,7 @@ def _score_column(frame: Frame, shapes: Shapes, choices: Choices) -> int:
     return pool[0]
 
 
-def _names(frame: Frame, text: list[int], choices: Choices) -> list[Any]:
+def _names(frame: Frame, text: list[int], choices: LayoutChoices) -> list[Any]:
     stated = positions_of(choices.candidate_column, frame.names, "--candidate-column", "column")
     text = sorted(text, key=lambda k: not frame.hint(k) & Hint.CANDIDATE)
     if not (stated or text or frame.source.index):

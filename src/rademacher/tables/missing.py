@@ -10,7 +10,7 @@ from rademacher.data.blocks import Blocks, block_rows
 from rademacher.data.options import Range
 from rademacher.data.score_table import implied_range
 from rademacher.errors import InputError
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.wording import counted
 
 Place = Callable[[int, int], str]
@@ -45,7 +45,7 @@ class Census:
                 )
         return cls(np.concatenate(gaps), n_missing, binary, (low, high))
 
-    def worst(self, choices: Choices) -> float:
+    def worst(self, choices: LayoutChoices) -> float:
         """The end of the range, never the worst score seen: that would depend on the other rows."""
         limits = choices.score_range or implied_range(*self.limits, self.binary, choices.lower_is_better)
         if limits is None:
@@ -55,7 +55,7 @@ class Census:
             )
         return limits[bool(choices.lower_is_better)]
 
-    def check_means(self, means: Floats, choices: Choices, worst: float | None) -> None:
+    def check_means(self, means: Floats, choices: LayoutChoices, worst: float | None) -> None:
         """Undo rounding past the scores' own limits, and refuse averages that hide scores beyond [0, 1]."""
         low, high = self.limits
         np.clip(

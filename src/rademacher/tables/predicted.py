@@ -12,12 +12,12 @@ from rademacher.data.column import Column, column_at, single_frame
 from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
 from rademacher.data.names import quoted
-from rademacher.data.score_table import ScoreTable, Target
+from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 from rademacher.tables import missing
 from rademacher.tables.assembly import Context, Gaps, Items, assembled
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.layout import Layout
 
 _ONE_TABLE = (
@@ -63,7 +63,7 @@ def widened(frame: Frame, layout: Layout, candidates: Codes) -> tuple[Frame, tup
 class Predicted:
     """`truth` and `guesses` have every row. `gaps` marks the cells where either is missing."""
 
-    def __init__(self, frame: Frame, layout: Layout, choices: Choices) -> None:
+    def __init__(self, frame: Frame, layout: Layout, choices: LayoutChoices) -> None:
         assert layout.target is not None
         self.metric = metric = layout.judged_by
         if metric.takes in ("labels", "numbers", "anything"):
@@ -174,12 +174,12 @@ class Predicted:
         scores = self.metric.by_row(self.truth[:, None], self.guesses)
         return ArrayBlocks(scores if self.is_whole else np.where(self.gaps, np.nan, scores))
 
-    def target(self, rows: Array | slice | None = None) -> Target:
+    def target(self, rows: Array | slice | None = None) -> Judging:
         truth = self.truth[~self.gaps.all(axis=1) if rows is None else rows]
         trivial = float(self.metric.trivial(truth)) if self.metric.trivial else None
-        return Target(self.metric, trivial)
+        return Judging(self.metric, trivial)
 
-    def table(self, context: Context, choices: Choices) -> ScoreTable:
+    def table(self, context: Context, choices: LayoutChoices) -> ScoreTable:
         """For a metric that is no mean. Rows that share an id cannot be averaged, so they are a group."""
         kept, caveats = None, self.caveats
         if not self.is_whole:

@@ -15,7 +15,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.tables import missing
 from rademacher.tables.assembly import Context, Gaps, Items, assembled
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
@@ -31,7 +31,7 @@ class Records:
     values: Blocks  # one column
     context: Context
 
-    def table(self, choices: Choices, n_jobs: int = 1) -> ScoreTable:
+    def table(self, choices: LayoutChoices, n_jobs: int = 1) -> ScoreTable:
         """Here `choices.candidates` and `choices.exclude` name candidates, not columns."""
         names: list[Hashable] = self.candidates.levels.tolist()
         wanted = np.full(len(names), not choices.candidates)
@@ -53,7 +53,7 @@ class Records:
         doubts = [*self.context.doubts, *_unlike_scales(items, choices)]
         return assembled(items, replace(self.context, ids=self.examples, doubts=doubts), choices)
 
-    def _items(self, choices: Choices, used: Array | None, n_jobs: int) -> Items:
+    def _items(self, choices: LayoutChoices, used: Array | None, n_jobs: int) -> Items:
         shape, where = (self.examples.count, self.candidates.count), self.context.frame.source.where
         if shape[0] * shape[1] > max(_ALWAYS_BUILT, _CELLS_A_SCORE * len(self.examples)):
             raise InputError(
@@ -116,7 +116,7 @@ class Records:
         return scores if scores.min() >= census.limits[0] else None
 
     def _averaged(
-        self, census: missing.Census, choices: Choices, notes: list[str], caveats: list[str]
+        self, census: missing.Census, choices: LayoutChoices, notes: list[str], caveats: list[str]
     ) -> tuple[Floats, Array, Gaps]:
         size = self.examples.count * self.candidates.count
         sums, counts = np.zeros(size), np.zeros(size, np.int32)
@@ -152,7 +152,7 @@ class Records:
         return sums, np.where(counts > 0, counts, counts.max()) if choices.pass_at else counts, gaps
 
 
-def _unlike_scales(items: Items, choices: Choices) -> list[Doubt]:
+def _unlike_scales(items: Items, choices: LayoutChoices) -> list[Doubt]:
     """Some candidates scored in points, and others in fractions."""
     if choices.score_range or choices.lower_is_better or items.were_binary:
         return []

@@ -21,7 +21,7 @@ from rademacher.data.summaries import without_summaries
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.tables.assembly import Context, assembled
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.from_frame import frame_table, with_human
 from rademacher.tables.guess.layout import NOT_LISTED
 from rademacher.tables.wide import wide_items
@@ -30,13 +30,13 @@ _FEWEST_EXAMPLES = 10
 
 
 def as_score_table(scores: Any, *, n_jobs: int | None = None, **options: Any) -> ScoreTable:
-    """`options` are the fields of `Choices`. Cells are read only where needed, so the table may hold NaN."""
+    """`options` are the fields of `LayoutChoices`. Cells are read only where needed, so the table may hold NaN."""
     for name in ("groups", "y", "by", "human"):
         options[name] = aligned(options.get(name), scores, name)
-    return table_of(scores, Choices.checked(**options), thread_count(n_jobs))
+    return table_of(scores, LayoutChoices.checked(**options), thread_count(n_jobs))
 
 
-def table_of(scores: Any, choices: Choices, n_jobs: int) -> ScoreTable:
+def table_of(scores: Any, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
     if isinstance(scores, ScoreTable):
         if scores.origin is None:
             return _rechosen(scores, choices, n_jobs)
@@ -75,7 +75,9 @@ def table_of(scores: Any, choices: Choices, n_jobs: int) -> ScoreTable:
     return remembered(partial(frame_table, frame), choices, n_jobs)
 
 
-def remembered(build: Callable[[Choices, int], ScoreTable], choices: Choices, n_jobs: int) -> ScoreTable:
+def remembered(
+    build: Callable[[LayoutChoices, int], ScoreTable], choices: LayoutChoices, n_jobs: int
+) -> ScoreTable:
     """A table to which later choices apply as if they had been made at first."""
     table = build(choices, n_jobs)
     object.__setattr__(table, "origin", (build, choices))
@@ -96,13 +98,15 @@ def _refuse_list_of_candidates(scores: Any) -> None:
         )
 
 
-def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
+def _rechosen(table: ScoreTable, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
     """Apply the choices to a table whose columns are all candidates."""
     choices.refuse(
         "id_column candidate_column score_column y metric positive where include n attempts",
         "a table of bare scores",
     )
-    choices = choices.over(Choices(score_range=table.score_range, lower_is_better=table.lower_is_better))
+    choices = choices.over(
+        LayoutChoices(score_range=table.score_range, lower_is_better=table.lower_is_better)
+    )
     if choices.human is not None:
         return with_human(_rechosen(table, replace(choices, human=None), n_jobs), choices.human)
     if choices.group_column is not None or names_a_column(choices.by):
@@ -134,7 +138,7 @@ def _rechosen(table: ScoreTable, choices: Choices, n_jobs: int) -> ScoreTable:
     )
 
 
-def _narrowed(table: ScoreTable, choices: Choices) -> ScoreTable:
+def _narrowed(table: ScoreTable, choices: LayoutChoices) -> ScoreTable:
     names = table.names
     wanted = positions_of(choices.candidates, names, "candidates", "column") or range(len(names))
     excluded = set(positions_of(choices.exclude, names, "exclude", "column"))

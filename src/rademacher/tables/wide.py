@@ -11,7 +11,7 @@ from rademacher.data.codes import Codes
 from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
 from rademacher.tables import missing
 from rademacher.tables.assembly import Gaps, Items
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
@@ -23,7 +23,7 @@ def wide_items(
     rows: Blocks,
     names: tuple[Hashable, ...],
     ids: Codes | None,
-    choices: Choices,
+    choices: LayoutChoices,
     place: missing.Place,
     n_jobs: int,
 ) -> Items:

@@ -44,7 +44,7 @@ class Grid:
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class ColumnOptions:
     column: int
     options: list[Option]
     conditions: int  # in each option
@@ -58,7 +58,7 @@ class SliceSpace:
         self.columns = [bin_column(attribute, grid.bins, grid.min_size) for attribute in attributes]
         self.bin_counts = np.array([int(column.bins.max()) for column in self.columns])
         self.axes = [
-            Axis(index, options, conditions)
+            ColumnOptions(index, options, conditions)
             for index, column in enumerate(self.columns)
             for conditions, options in (
                 (1, column.options),

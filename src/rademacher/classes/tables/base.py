@@ -9,7 +9,7 @@ from rademacher.classes.base import Family
 from rademacher.signs import Signs
 
 
-class Table(Family):
+class SignedTable(Family):
     """Row i has weight uᵢ, of mean 1, and residuals rᵢⱼ = uᵢ (xᵢⱼ − meanⱼ)."""
 
     binary: bool

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.bits import (
     BLAS_SECONDS,
     as_lanes,
@@ -22,7 +22,7 @@ _CELLS_A_BLOCK = 2**24
 _USUAL_DRAWS = 2000
 
 
-class BinaryTable(Table):
+class BinaryTable(SignedTable):
     binary = True
 
     def __init__(self, packed: Bytes, n: int) -> None:

@@ -7,7 +7,7 @@ from operator import iadd
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.signs import Signs
 
@@ -17,7 +17,7 @@ _WIDEST_GRAM = 2048  # up to this many columns, all pairs are wanted sooner or l
 _FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
-class RealTable(Table):
+class RealTable(SignedTable):
     binary = False
     uses_blas = True
 

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
@@ -31,7 +31,7 @@ class _Moments:
 _Bits = list[tuple[int, Bytes]]  # blocks of 0/1 rows: how many, and their bits
 
 
-def load(table: ScoreTable, n_jobs: int = 1) -> Table:
+def load(table: ScoreTable, n_jobs: int = 1) -> SignedTable:
     """Refuse empty and oversized tables and missing, infinite and out-of-range scores."""
     n, width = table.shape
     _check_size(n, width)
@@ -43,7 +43,7 @@ def load(table: ScoreTable, n_jobs: int = 1) -> Table:
         raise InputError("This needs a score for each example, and the table holds averages. Use compare.")
     step = block_rows(width)
     found = table.rows.fold(_summarise, _merge, step, n_jobs)
-    loaded: Table
+    loaded: SignedTable
     if isinstance(found, _Moments):
         loaded = RealTable(table.rows, found.means, found.spreads, (found.lowest, found.highest))
     else:

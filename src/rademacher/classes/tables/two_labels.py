@@ -5,14 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers, Words
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.signs import Signs
 
 
-class TwoLabelTable(Table):
+class TwoLabelTable(SignedTable):
     """`effects[label, prediction]` is each column's residual. The negatives take the first signs of a draw."""
 
     binary = False

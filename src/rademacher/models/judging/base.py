@@ -10,10 +10,10 @@ import numpy as np
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import Range
-from rademacher.data.score_table import ScoreTable, Target
+from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 from rademacher.models.scorers import Scorer
 
 _FEWEST_IN_A_FOLD = 10
@@ -104,7 +104,7 @@ class BySplit(Judge):
     def _measured_table(
         self,
         names: Sequence[Hashable],
-        measure: Callable[[Sample], Measured],
+        measure: Callable[[Predictions], Measured],
         limits: Range | None,
         trivial: float | None = None,
     ) -> ScoreTable:
@@ -117,7 +117,7 @@ class BySplit(Judge):
         metric = Metric(name=name, title=title, takes="numbers", limits=limits, measure=measure)
         blank = np.broadcast_to(0.0, (len(self.rows), len(names)))
         return ScoreTable(
-            rows=ArrayBlocks(blank), names=tuple(names), target=Target(metric, trivial, blank[:, 0])
+            rows=ArrayBlocks(blank), names=tuple(names), target=Judging(metric, trivial, blank[:, 0])
         )
 
 

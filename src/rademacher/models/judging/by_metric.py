@@ -12,7 +12,7 @@ from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
-from rademacher.metrics.base import Metric, Sample
+from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.columns import ranks, weight_below
 from rademacher.models.judging.base import BySplit, HeldOut
 from rademacher.models.responses import class_scores, predicted_labels, predictions
@@ -80,7 +80,7 @@ class ByMetric(BySplit):
         truth, guesses = self._truth[rows], cells[places]
         if self._metric.takes in ("labels", "yes or no"):
             guesses = guesses.astype(truth.dtype)
-        return self._metric.measure(Sample(truth, guesses, None, seed, n_jobs))
+        return self._metric.measure(Predictions(truth, guesses, None, seed, n_jobs))
 
     def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
         assert self._metric.trivial
@@ -89,7 +89,7 @@ class ByMetric(BySplit):
         )
         return self._measured_table(names, partial(self._measure, cells), self._metric.limits, trivial)
 
-    def _measure(self, cells: Floats, sample: Sample) -> Measured:
+    def _measure(self, cells: Floats, sample: Predictions) -> Measured:
         count, everyone = len(self._samples), np.arange(cells.shape[1])
         found = [self._measured(cells, split, sample.seed, sample.n_jobs) for split in range(count)]
         if len(self.tests) == 1 and self._sign > 0:

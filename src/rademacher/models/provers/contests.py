@@ -11,7 +11,7 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.models.provers.admission import declared_gamma
-from rademacher.models.provers.sample import Sample, dense, sums_of_squares
+from rademacher.models.provers.sample import TrainingRows, dense, sums_of_squares
 
 _KERNEL_CELLS = 2**20
 
@@ -21,7 +21,7 @@ def plays_in_pairs(model: Any) -> bool:
     return hasattr(model, "support_") and len(model.classes_) > 2
 
 
-def linear_margins(model: Any, sample: Sample) -> dict[str, Floats]:
+def linear_margins(model: Any, sample: TrainingRows) -> dict[str, Floats]:
     """The margins under the l2 norm and, for two labels, under the l1 norm."""
     coefficients = np.atleast_2d(dense(model.coef_))
     table = np.column_stack([coefficients, np.broadcast_to(model.intercept_, len(coefficients))])
@@ -37,7 +37,7 @@ def linear_margins(model: Any, sample: Sample) -> dict[str, Floats]:
     return {"l2": _least_leads(leads_and_norms, sample, len(model.classes_))}
 
 
-def kernel_margins(model: Any, sample: Sample) -> Floats:
+def kernel_margins(model: Any, sample: TrainingRows) -> Floats:
     size = len(model.classes_)
     owners = np.repeat(np.arange(size), model.n_support_)
     # Row s, column c: the weight of support vector s in the contest of its own label against c.
@@ -65,7 +65,7 @@ def kernel_margins(model: Any, sample: Sample) -> Floats:
     )
 
 
-def kernel_diagonal(model: Any, sample: Sample) -> Floats:
+def kernel_diagonal(model: Any, sample: TrainingRows) -> Floats:
     """k(x, x) for each row."""
     if model.kernel == "rbf":
         return np.ones(sample.n)
@@ -85,7 +85,7 @@ def _contests(model: Any, table: Floats, label: int) -> Floats:
 
 
 def _least_leads(
-    leads_and_norms: Callable[[int, Integers], tuple[Floats, Floats]], sample: Sample, size: int
+    leads_and_norms: Callable[[int, Integers], tuple[Floats, Floats]], sample: TrainingRows, size: int
 ) -> Floats:
     margins = np.zeros(sample.n)
     for label in range(size):
@@ -95,7 +95,7 @@ def _least_leads(
     return _held_to_errors(margins, sample)
 
 
-def _held_to_errors(margins: Floats, sample: Sample) -> Floats:
+def _held_to_errors(margins: Floats, sample: TrainingRows) -> Floats:
     """Rounding must not give a margin to a row that the model gets wrong."""
     return np.where(sample.wrong, np.minimum(margins, 0), margins)
 

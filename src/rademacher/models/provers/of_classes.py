@@ -13,7 +13,7 @@ from rademacher.classes.base import Classifiers, Family, FunctionClass, Rule
 from rademacher.classes.rules import label_array
 from rademacher.classes.sign_average import default_draws, mean_and_error
 from rademacher.data.features import Features
-from rademacher.data.labels import Labels
+from rademacher.data.labels import CodedLabels
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.models.provers.proof import (
@@ -69,7 +69,7 @@ def certifiable(kind: FunctionClass) -> Classifiers | Custom:
 def class_proof(
     kind: Classifiers | Custom,
     features: Features,
-    labels: Labels,
+    labels: CodedLabels,
     delta: float,
     options: DrawOptions,
     rule: Rule | None,
@@ -124,7 +124,7 @@ def class_bound(
 
 
 def _by_optimiser(
-    kind: Custom, features: Features, labels: Labels, delta: float, options: DrawOptions
+    kind: Custom, features: Features, labels: CodedLabels, delta: float, options: DrawOptions
 ) -> Proof:
     if len(labels.classes) != 2:
         raise InputError(f"A custom class needs exactly two labels; y has {len(labels.classes):,}.")

@@ -22,7 +22,7 @@ from rademacher.models.provers.proof import (
     Proof,
     from_growth,
 )
-from rademacher.models.provers.sample import Sample, dense
+from rademacher.models.provers.sample import TrainingRows, dense
 from rademacher.wording import counted
 
 FIXED_FEATURES = (
@@ -32,7 +32,7 @@ FIXED_FEATURES = (
 _MIXED = -1
 
 
-def tree_proof(model: Any, sample: Sample, delta: float) -> Proof:
+def tree_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     nodes = _splits_that_matter(model.tree_)
     splits = len(nodes)
     share = delta / ((splits + 1) * (splits + 2))  # the shares of all sizes add up to δ
@@ -52,7 +52,7 @@ def tree_proof(model: Any, sample: Sample, delta: float) -> Proof:
     )
 
 
-def _snapped(model: Any, nodes: list[int], sample: Sample, delta: float) -> Proof | None:
+def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -> Proof | None:
     """A copy with each threshold lowered to a row's value, which those rows and a short message rebuild."""
     if not 0 < len(nodes) < sample.n - sample.errors:
         return None

@@ -14,7 +14,7 @@ from rademacher.wording import listed
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingRows:
     values: Any  # float64, dense or in compressed sparse rows
     codes: Integers  # each row's label as a position in the model's classes, or −1
     wrong: Booleans
@@ -22,7 +22,7 @@ class Sample:
     as_given: Any  # `values` before any row was set aside
 
     @classmethod
-    def of(cls, model: Any, rows: TrainingSet) -> "Sample":
+    def of(cls, model: Any, rows: TrainingSet) -> "TrainingRows":
         known, labels = model.classes_.tolist(), rows.labels
         positions = [known.index(label) if label in known else -1 for label in labels.classes]
         if max(positions) < 0:

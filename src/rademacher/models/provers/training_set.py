@@ -11,7 +11,7 @@ from rademacher.data.asking import Question, Reading
 from rademacher.data.column import column_at
 from rademacher.data.examples import Examples, not_features
 from rademacher.data.features import LEAVE_OUT, Features, Indicator, as_features, encoded
-from rademacher.data.labels import Labels, as_labels
+from rademacher.data.labels import CodedLabels, as_labels
 from rademacher.data.names import Hint, hint, words
 from rademacher.data.options import Names
 from rademacher.data.units import HARMLESS_COPIES
@@ -27,7 +27,7 @@ _MOST_INSPECTED = 64  # columns
 class TrainingSet:
     values: Any  # float64, dense or in compressed sparse rows
     names: tuple[Hashable, ...]
-    labels: Labels
+    labels: CodedLabels
     as_given: Any  # `values` before any row was set aside
     left_out: Mapping[Hashable, str]  # the columns that were on offer and are no features, and why
     notes: tuple[str, ...] = ()
@@ -130,7 +130,7 @@ def _chance_of_a_tie(column: Floats) -> float:
     return float(np.square(shares).sum())
 
 
-def _class_labels(y: Any, n: int) -> Labels:
+def _class_labels(y: Any, n: int) -> CodedLabels:
     labels = as_labels(y, n)
     if len(labels.classes) > max(_LABELS_ALWAYS_ALLOWED, n // 2):
         raise InputError(

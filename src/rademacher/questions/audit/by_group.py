@@ -17,7 +17,7 @@ from rademacher.data.examples import Examples
 from rademacher.questions.audit.data import Measure, Outcomes, is_binary
 from rademacher.questions.audit.partitions import Partition, crossed, partitions
 from rademacher.results.base import Bound
-from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, Spread
+from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, RateSpread
 
 _ALL_PAIRS = 12  # groups; with more, each is set against the largest
 _HELD_OUT = "The model was not fitted to these rows, and the groups and any cut points were fixed beforehand."
@@ -149,9 +149,9 @@ class _Table:
                 at_most=self.bound(-least[better, worse], "upper"),
             )
 
-    def spread(self) -> Spread:
+    def spread(self) -> RateSpread:
         least = self.least[np.ix_(self.present, self.present)][~np.eye(len(self.present), dtype=bool)]
-        return Spread(
+        return RateSpread(
             by=self.part.name,
             measure=self.measure.name,
             gap=float(np.ptp(self.means[self.present])),

@@ -11,7 +11,7 @@ from rademacher.arrays import Array, Integers
 from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import whole_number
-from rademacher.data.score_table import ScoreTable, Target
+from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.evidence.base import Evidence
@@ -185,8 +185,8 @@ def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
     )
 
 
-def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scoring:
-    from rademacher.metrics.base import Sample
+def _by_metric(source: ScoreTable, target: Judging, settings: Settings) -> Scoring:
+    from rademacher.metrics.base import Predictions
 
     assert isinstance(source.rows, ArrayBlocks)
     assert target.truth is not None
@@ -200,7 +200,7 @@ def _by_metric(source: ScoreTable, target: Target, settings: Settings) -> Scorin
             "or mae with a range."
         )
     scale = Scale(bool(source.lower_is_better), source.score_range if is_own else metric.limits)
-    sample = Sample(target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs)
+    sample = Predictions(target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs)
     shared: Measured | None = None if is_own else metric.measure(sample)
 
     def evidence(table: ScoreTable) -> Evidence:

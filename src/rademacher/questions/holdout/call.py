@@ -20,8 +20,8 @@ from rademacher.machine.fingerprints import evaluate_mark, fingerprint
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
 from rademacher.questions.finalists import TOP, finalists_of, minimises
-from rademacher.questions.holdout.ledger import Ledger
-from rademacher.questions.holdout.split import Split
+from rademacher.questions.holdout.ledger import SpendingLedger
+from rademacher.questions.holdout.split import SealedSplit
 from rademacher.results.attempt import Attempt
 from rademacher.results.base import Bound
 from rademacher.results.comparison import Comparison
@@ -82,8 +82,8 @@ class Holdout:
         self._range = None if self._unbounded else options.declared_range(score_range)
         self._delta, self._confidence = options.failure_probability(confidence), float(confidence)
         self._seed = options.seed_from(rng)
-        self._split = Split(examples, sealed, self._seed, groups, time_series, where)
-        self._ledger = Ledger(journal, self._split.identity)
+        self._split = SealedSplit(examples, sealed, self._seed, groups, time_series, where)
+        self._ledger = SpendingLedger(journal, self._split.identity)
         self._terms = {"confidence": self._confidence, "lower_is_better": bool(self._lower_is_better)}
         self._parameters: set[Hashable] = set()  # the keys of candidates that are dicts
         self.search_examples = self._split.take(self._split.search)

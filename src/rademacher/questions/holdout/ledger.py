@@ -12,7 +12,7 @@ from rademacher.machine.journal import Journal
 _FRESH = "Other candidates need fresh rows."
 
 
-class Ledger:
+class SpendingLedger:
     """The journal is read anew and locked for each use, so that two holdouts on it cannot both spend."""
 
     def __init__(self, path: str | PathLike[str] | None, identity: Mapping[str, Any]) -> None:

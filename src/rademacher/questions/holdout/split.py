@@ -20,7 +20,7 @@ _COPIES = (
 )
 
 
-class Split:
+class SealedSplit:
     search: Integers  # positions in `rows`
     sealed: Integers
     identity: dict[str, str]  # for the journal

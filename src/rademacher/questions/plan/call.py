@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
-from rademacher.bounds import checks
+from rademacher.bounds import argument_checks
 from rademacher.bounds.search import first_reaching, rows_reaching
 from rademacher.data.options import declared_range, failure_probability, switch, whole_number
 from rademacher.errors import InputError
@@ -57,7 +57,7 @@ def plan(
         443
     """
     delta = failure_probability(confidence)
-    n = None if n is None else checks.rows(n)
+    n = None if n is None else argument_checks.rows(n)
     count = None if n_candidates is None else _candidate_count(n_candidates)
     if pilot is not None:
         _refuse(
@@ -90,7 +90,7 @@ def plan(
     width = _width(
         score_range, vc_dimension=vc_dimension, function_class=function_class, error_rate=error_rate
     )
-    rate = None if error_rate is None else checks.number(error_rate, "error_rate", 0, 1)
+    rate = None if error_rate is None else argument_checks.number(error_rate, "error_rate", 0, 1)
     margin = None if margin is None else _margin(margin, width)
     if n is not None and margin is not None:
         return _afforded(n, margin, rate, width, float(confidence))
@@ -133,7 +133,7 @@ def _width(score_range: Sequence[float] | None, **for_errors_only: Any) -> float
 
 
 def _margin(margin: float, width: float | None) -> float:
-    if not 1e-7 <= checks.positive(margin, "margin") / (width or 1) < 1:
+    if not 1e-7 <= argument_checks.positive(margin, "margin") / (width or 1) < 1:
         raise InputError(
             f"margin is in the units of the scores, and must be from {1e-7 * (width or 1):g} to below "
             f"{width or 1:g}; got {margin!r}. For two points of accuracy, give 0.02."
@@ -211,10 +211,10 @@ def _from_pilot(
     planned = partial(
         paired_plan,
         n=n,
-        gap=None if gap is None else checks.positive(gap, "gap"),
+        gap=None if gap is None else argument_checks.positive(gap, "gap"),
         n_candidates=None if count is None else whole_number(count, "n_candidates, with a pilot,", 2),
         baseline=baseline,
-        power=0.8 if power is None else checks.number(power, "power", 0.5, 0.9999),
+        power=0.8 if power is None else argument_checks.number(power, "power", 0.5, 0.9999),
         confidence=confidence,
     )
     return settled(as_score_table(pilot, **reading), planned, lambda each: each.pair)[0]

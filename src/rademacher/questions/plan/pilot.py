@@ -14,7 +14,7 @@ from rademacher.bounds.method import Method
 from rademacher.bounds.power import gaffke_power, mcnemar_power, normal_power
 from rademacher.bounds.search import first_reaching, rows_reaching
 from rademacher.classes.tables import load
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.data.asking import spelled
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
@@ -102,7 +102,7 @@ def paired_plan(
     )
 
 
-def _loaded(table: ScoreTable) -> Table:
+def _loaded(table: ScoreTable) -> SignedTable:
     if min(table.shape) < 2:
         raise InputError(f"A pilot needs at least two rows and two candidates; its shape is {table.shape}.")
     scores = load(table)
@@ -117,7 +117,7 @@ def _loaded(table: ScoreTable) -> Table:
 
 
 def _closest_pair(
-    table: ScoreTable, scores: Table, baseline: Hashable | None
+    table: ScoreTable, scores: SignedTable, baseline: Hashable | None
 ) -> tuple[tuple[Hashable, ...], Floats]:
     """The leader and the runner-up or baseline, and their differences."""
     order = np.argsort(scores.means if table.lower_is_better else -scores.means, kind="stable")

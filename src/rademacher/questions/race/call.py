@@ -8,12 +8,12 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any, Literal
 
-from rademacher.bounds.checks import positive
+from rademacher.bounds.argument_checks import positive
 from rademacher.data import options
 from rademacher.errors import InputError
-from rademacher.machine.calls import Caller
 from rademacher.machine.fingerprints import evaluate_mark
 from rademacher.machine.progress import Progress
+from rademacher.machine.user_calls import Caller
 from rademacher.questions.race.session import Race, Target
 from rademacher.results.race import RaceResult
 from rademacher.wording import counted

@@ -40,7 +40,7 @@ def named(candidates: Any) -> dict[Hashable, Any]:
 
 
 @dataclass(frozen=True)
-class Sample:
+class ExampleFacts:
     """What the examples say about new data."""
 
     rows: Integers  # one from each group, in a random order
@@ -49,8 +49,8 @@ class Sample:
     unchecked: Frame | None = None  # columns by which the scores may yet turn out to cluster
 
     @classmethod
-    def of(cls, examples: list[Any], source: Any, groups: Any, rng: np.random.Generator) -> "Sample":
-        if isinstance(groups, Sample):
+    def of(cls, examples: list[Any], source: Any, groups: Any, rng: np.random.Generator) -> "ExampleFacts":
+        if isinstance(groups, ExampleFacts):
             return groups
         n, is_pandas = len(examples), is_instance(source, "pandas", "DataFrame", "Series")
         frame = as_frame(table_of_fields(source if is_pandas else examples)) or from_mapping(
@@ -74,7 +74,7 @@ class Sample:
         return cls.grouped(related, why, rng)
 
     @classmethod
-    def grouped(cls, groups: Grouping, why: str | None, rng: np.random.Generator) -> "Sample":
+    def grouped(cls, groups: Grouping, why: str | None, rng: np.random.Generator) -> "ExampleFacts":
         order = rng.permutation(len(groups.codes))
         rows = order[np.unique(groups.numbered()[order], return_index=True)[1]]
         unit = "group" if groups.name is None else f"value of {groups.name}"

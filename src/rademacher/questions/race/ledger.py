@@ -27,7 +27,7 @@ class _Open:
     missing: int
 
 
-class Ledger:
+class RaceLedger:
     """Blocks are absorbed in the order drawn, and only when no more can be drawn without their scores.
 
     So the race is a function of the seed, the scores and `window`, the most cells drawn ahead.

@@ -9,8 +9,8 @@ import numpy as np
 from rademacher.bounds.gaffke import gaffke_lower
 from rademacher.bounds.method import Method
 from rademacher.evidence.scale import Scale
-from rademacher.questions.race.entrants import Sample
-from rademacher.questions.race.ledger import Ledger
+from rademacher.questions.race.entrants import ExampleFacts
+from rademacher.questions.race.ledger import RaceLedger
 from rademacher.results.base import Bound
 from rademacher.results.race import Entrant, RaceResult
 from rademacher.wording import listed
@@ -40,11 +40,11 @@ class Terms:
     confidence: float
     delta: float
     seed: int
-    sample: Sample
+    sample: ExampleFacts
 
 
 def outcome(
-    terms: Terms, ledger: Ledger, stopped: str, n_failed: int, n_resumed: int, evaluators: Sequence[str]
+    terms: Terms, ledger: RaceLedger, stopped: str, n_failed: int, n_resumed: int, evaluators: Sequence[str]
 ) -> RaceResult:
     standing, scale, names = ledger.standing(), terms.scale, list(terms.candidates)
     low, high = scale.limits or (0.0, 1.0)

@@ -10,7 +10,7 @@ from rademacher.data.options import Rng, seed_from
 from rademacher.errors import InputError
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
-from rademacher.questions.race.entrants import Sample
+from rademacher.questions.race.entrants import ExampleFacts
 from rademacher.questions.race.ledger import stream
 from rademacher.questions.race.session import Race, Target
 from rademacher.results.race import RaceResult
@@ -51,9 +51,9 @@ def replay_race(
     if not table.grouping and full.n_units < len(cells):
         why = why or f"The rows may be related. Give their groups, or pass {spelled(groups=False)}."
     if table.grouping:
-        sample = Sample.grouped(table.grouping, why, stream(seed, 0))
+        sample = ExampleFacts.grouped(table.grouping, why, stream(seed, 0))
     else:
-        sample = Sample(stream(seed, 0).permutation(len(cells)), full.population, why)
+        sample = ExampleFacts(stream(seed, 0).permutation(len(cells)), full.population, why)
     contest = Race(
         {name: k for k, name in enumerate(table.names)},
         range(len(cells)),

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from rademacher.bounds.checks import number
+from rademacher.bounds.argument_checks import number
 from rademacher.data import options
 from rademacher.data.asking import spelled
 from rademacher.data.items import listed_items
@@ -18,8 +18,8 @@ from rademacher.errors import InputError
 from rademacher.evidence.scale import Scale
 from rademacher.machine.fingerprints import fingerprint
 from rademacher.machine.journal import Journal
-from rademacher.questions.race.entrants import Sample, named
-from rademacher.questions.race.ledger import Cell, Ledger, stream
+from rademacher.questions.race.entrants import ExampleFacts, named
+from rademacher.questions.race.ledger import Cell, RaceLedger, stream
 from rademacher.questions.race.outcome import Terms, outcome
 from rademacher.questions.race.schedules import PopulationSchedule, TableSchedule
 from rademacher.results.race import RaceResult
@@ -89,9 +89,9 @@ class Race:
             confidence=confidence,
             delta=options.failure_probability(confidence),
             seed=seed,
-            sample=Sample.of(self._examples, examples, groups, stream(seed, 0)),
+            sample=ExampleFacts.of(self._examples, examples, groups, stream(seed, 0)),
         )
-        self._ledger = Ledger(_schedule(terms), len(entrants), seed, window=2 * self.parallel - 1)
+        self._ledger = RaceLedger(_schedule(terms), len(entrants), seed, window=2 * self.parallel - 1)
         self._n_failed = self._n_resumed = 0
         self._evaluators: list[str] = []
         self._journal = None if journal is None else self._resumed(journal)

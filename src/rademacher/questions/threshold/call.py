@@ -21,8 +21,8 @@ from rademacher.questions.threshold.targets import (
     MinRecall,
     MinSensitivity,
     MinSpecificity,
-    Proof,
-    Target,
+    ProvedRange,
+    RateTarget,
     examples_needed,
 )
 from rademacher.results.base import Bound
@@ -82,7 +82,7 @@ def threshold(
         True
     """
     delta, seed = failure_probability(confidence), seed_from(rng)
-    asked: dict[type[Target], float | None] = {
+    asked: dict[type[RateTarget], float | None] = {
         MinPrecision: min_precision,
         MinRecall: min_recall,
         MaxFalsePositiveRate: max_false_positive_rate,
@@ -145,7 +145,7 @@ def threshold(
     )
 
 
-def _choose(ranking: Ranking, targets: list[Target]) -> tuple[float, list[Proof]] | None:
+def _choose(ranking: Ranking, targets: list[RateTarget]) -> tuple[float, list[ProvedRange]] | None:
     """The lowest threshold that every target proves, or the highest if they all want that."""
     choices, wants_high = [], all(target.wants_high for target in targets)
     for proofs in product(*(target.proofs(ranking) for target in targets)):
@@ -165,7 +165,7 @@ def _runs_backwards(curves: Curves) -> bool:
     return bool(np.less(recall.highs, alarms.lows).any() and np.less_equal(recall.lows, alarms.highs).all())
 
 
-def _closest(ranking: Ranking, targets: list[Target], curves: Curves) -> tuple[float, list[Proof]]:
+def _closest(ranking: Ranking, targets: list[RateTarget], curves: Curves) -> tuple[float, list[ProvedRange]]:
     """The best that one target can have; of several, the threshold whose bands miss by the least."""
     if len(targets) == 1:
         proof = targets[0].best_proof(ranking)
@@ -182,7 +182,7 @@ def _closest(ranking: Ranking, targets: list[Target], curves: Curves) -> tuple[f
 def _operating_point(
     bands: Bands,
     value: float,
-    proved: list[tuple[Target, Proof]],
+    proved: list[tuple[RateTarget, ProvedRange]],
     confidence: float,
     assumes: tuple[str, ...],
     premises_hold: bool,

@@ -24,7 +24,7 @@ _PRECISION = "threshold.md#precision"
 
 
 @dataclass(frozen=True)
-class Proof:
+class ProvedRange:
     """At every threshold from `low` to `high`, the rate is no worse than `bound`."""
 
     low: float
@@ -34,7 +34,7 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class Target(ABC):
+class RateTarget(ABC):
     rate: ClassVar[str]
     option: ClassVar[str]
     wants_high: ClassVar[bool] = False  # low thresholds meet it cheaply, so the highest that does is best
@@ -55,11 +55,11 @@ class Target(ABC):
             )
 
     @abstractmethod
-    def proofs(self, ranking: Ranking) -> list[Proof]:
+    def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         """The thresholds that are proved to meet the target."""
 
     @abstractmethod
-    def best_proof(self, ranking: Ranking) -> Proof:
+    def best_proof(self, ranking: Ranking) -> ProvedRange:
         """The best bound at any threshold, for when the target is out of reach."""
 
     @abstractmethod
@@ -67,22 +67,25 @@ class Target(ABC):
         """Whether each threshold would pass on `scale` times the examples, if its rate stayed as it is."""
 
 
-class MinPrecision(Target):
+class MinPrecision(RateTarget):
     rate, option = "precision", "min_precision"
 
-    def proofs(self, ranking: Ranking) -> list[Proof]:
+    def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         spans = proved_spans(ranking, self.level, self.delta)
         return [
-            Proof(*span, self.level, Method("binomial tests in fixed sequence", _PRECISION)) for span in spans
+            ProvedRange(*span, self.level, Method("binomial tests in fixed sequence", _PRECISION))
+            for span in spans
         ]
 
-    def best_proof(self, ranking: Ranking) -> Proof:
+    def best_proof(self, ranking: Ranking) -> ProvedRange:
         ranks, shares = starts(len(ranking.descending), 0.5, self.delta)
         thresholds = np.array([ranking.just_above(score) for score in ranking.descending[ranks].tolist()])
         hits, misses = ranking.counts(thresholds)
         bounds = clopper_pearson_lower(hits, hits + misses, shares.sum() / len(shares))
         best = float(thresholds[bounds.argmax()])
-        return Proof(best, best, float(bounds.max()), Method("Clopper-Pearson over fixed ranks", _PRECISION))
+        return ProvedRange(
+            best, best, float(bounds.max()), Method("Clopper-Pearson over fixed ranks", _PRECISION)
+        )
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
         return self._passes(*ranking.counts(thresholds), scale)
@@ -97,10 +100,10 @@ class MinNegativePredictiveValue(MinPrecision):
     rate, option = "negative_predictive_value", "min_negative_predictive_value"
     wants_high = True
 
-    def proofs(self, ranking: Ranking) -> list[Proof]:
+    def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         return [self._mirrored(proof, ranking) for proof in super().proofs(ranking.mirrored())]
 
-    def best_proof(self, ranking: Ranking) -> Proof:
+    def best_proof(self, ranking: Ranking) -> ProvedRange:
         return self._mirrored(super().best_proof(ranking.mirrored()), ranking)
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
@@ -108,48 +111,48 @@ class MinNegativePredictiveValue(MinPrecision):
         return self._passes(len(ranking.negatives) - misses, len(ranking.positives) - hits, scale)
 
     @staticmethod
-    def _mirrored(proof: Proof, ranking: Ranking) -> Proof:
+    def _mirrored(proof: ProvedRange, ranking: Ranking) -> ProvedRange:
         """−score ≥ t calls an example negative, so score > −t calls it positive."""
         return replace(proof, low=float(ranking.above(-proof.high)), high=float(ranking.above(-proof.low)))
 
 
-class MinRecall(Target):
+class MinRecall(RateTarget):
     rate, option = "recall", "min_recall"
     wants_high = True
 
-    def proofs(self, ranking: Ranking) -> list[Proof]:
+    def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         needed = _fewest_right(len(ranking.positives), self.level, self.delta)
         return [self._keeping(needed, ranking)] if needed <= len(ranking.positives) else []
 
-    def best_proof(self, ranking: Ranking) -> Proof:
+    def best_proof(self, ranking: Ranking) -> ProvedRange:
         return self._keeping(len(ranking.positives), ranking)
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
         hits = ranking.counts(thresholds)[0]
         return binomial_at_least(scale * hits, scale * len(ranking.positives), self.level) <= self.delta
 
-    def _keeping(self, count: int, ranking: Ranking) -> Proof:
+    def _keeping(self, count: int, ranking: Ranking) -> ProvedRange:
         bound = clopper_pearson_lower(count, len(ranking.positives), self.delta)
         high = ranking.positives[-count] if count else ranking.descending[-1]
-        return Proof(-math.inf, float(high), float(bound))
+        return ProvedRange(-math.inf, float(high), float(bound))
 
 
 class MinSensitivity(MinRecall):
     rate, option = "sensitivity", "min_sensitivity"
 
 
-class MaxFalsePositiveRate(Target):
+class MaxFalsePositiveRate(RateTarget):
     rate, option = "false_positive_rate", "max_false_positive_rate"
 
     @property
     def _specificity(self) -> float:
         return 1 - self.level
 
-    def proofs(self, ranking: Ranking) -> list[Proof]:
+    def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         needed = _fewest_right(len(ranking.negatives), self._specificity, self.delta)
         return [self._clearing(needed, ranking)] if needed <= len(ranking.negatives) else []
 
-    def best_proof(self, ranking: Ranking) -> Proof:
+    def best_proof(self, ranking: Ranking) -> ProvedRange:
         return self._clearing(len(ranking.negatives), ranking)
 
     def would_pass(self, ranking: Ranking, thresholds: Floats, scale: float) -> Array:
@@ -157,11 +160,11 @@ class MaxFalsePositiveRate(Target):
         cleared = negatives - ranking.counts(thresholds)[1]
         return binomial_at_least(scale * cleared, scale * negatives, self._specificity) <= self.delta
 
-    def _clearing(self, count: int, ranking: Ranking) -> Proof:
+    def _clearing(self, count: int, ranking: Ranking) -> ProvedRange:
         negatives = len(ranking.negatives)
         bound = clopper_pearson_upper(negatives - count, negatives, self.delta)
         low = ranking.above(ranking.negatives[count - 1]) if count else ranking.descending[-1]
-        return Proof(float(low), math.inf, float(bound))
+        return ProvedRange(float(low), math.inf, float(bound))
 
 
 class MinSpecificity(MaxFalsePositiveRate):
@@ -171,7 +174,7 @@ class MinSpecificity(MaxFalsePositiveRate):
     def _specificity(self) -> float:
         return self.level
 
-    def _clearing(self, count: int, ranking: Ranking) -> Proof:
+    def _clearing(self, count: int, ranking: Ranking) -> ProvedRange:
         proof = super()._clearing(count, ranking)
         return replace(proof, bound=1 - proof.bound)
 
@@ -181,7 +184,7 @@ def _fewest_right(n: int, level: float, delta: float) -> int:
     return bisect_left(range(n + 1), True, key=lambda k: bool(binomial_at_least(k, n, level) <= delta))
 
 
-def examples_needed(ranking: Ranking, targets: list[Target], most: int = 10**9) -> int | None:
+def examples_needed(ranking: Ranking, targets: list[RateTarget], most: int = 10**9) -> int | None:
     """About how many examples in all would prove the targets; None if no number up to `most` would."""
     n = len(ranking.descending)
     thresholds = np.append(ranking.landmarks(), ranking.above(ranking.negatives[-1:]))

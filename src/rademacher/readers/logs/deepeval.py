@@ -9,8 +9,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import read_json, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     attributes_of,
@@ -76,7 +76,7 @@ class _TestRun:
             )
         return scores
 
-    def as_run(self, name: str, is_pass: bool, tested: set[str], title: str) -> Run:
+    def as_run(self, name: str, is_pass: bool, tested: set[str], title: str) -> LoggedRun:
         with understood(self.path):
             scores, settings = self.scores(name, is_pass), self.run.get("hyperparameters") or {}
             kept = [k for k, item in enumerate(self.ids) if item in tested]
@@ -96,7 +96,7 @@ class _TestRun:
             )
             setup = ", ".join(f"{key}={value}" for key, value in settings.items())
             model = self.run.get("identifier") or (setup if 0 < len(setup) <= _LONGEST_NAME else title)
-            return Run(model=text_of(model), origin=str(self.path), tasks=[rows], settings=settings)
+            return LoggedRun(model=text_of(model), origin=str(self.path), tasks=[rows], settings=settings)
 
 
 def _case_id(case: dict[str, Any]) -> str:

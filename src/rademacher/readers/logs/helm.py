@@ -8,8 +8,8 @@ from typing import Any
 from rademacher.errors import InputError
 from rademacher.readers.json_files import read_json, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     check_headline,
@@ -150,7 +150,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
         name for each in folders for name, _ in each.facts.items() ^ first[each.model, each.task].items()
     }
     runs = [
-        Run(
+        LoggedRun(
             model=folder.model,
             origin=str(folder.path),
             tasks=[folder.task_rows(metric, "test" if folder.task in tested else "valid")],

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from rademacher.errors import InputError
 from rademacher.readers.json_files import read_json, read_members, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     agree,
@@ -247,7 +247,7 @@ class _Scoring:
         given = ((metric.get("params") or {}).get(name) for metric in self.metrics.values())
         return next((value for value in given if isinstance(value, str)), None)
 
-    def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> Run:
+    def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> LoggedRun:
         log, spec = self.log, self.log.spec
         with understood(log.path):
             samples, scores = self._scores(notes, excusing)
@@ -265,7 +265,7 @@ class _Scoring:
                 contents=[sample.content for sample in samples],
                 attributes=attributes_of([sample.metadata or {} for sample in samples]),
             )
-            return Run(
+            return LoggedRun(
                 model=text_of(spec["model"]),
                 origin=str(log.path),
                 tasks=[rows],

@@ -13,8 +13,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import open_file, plain_name
 from rademacher.readers.json_files import read_json, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     check_headline,
@@ -150,7 +150,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
     metric, tasks, notes = choose_metric(
         [(file.task, file.metrics) for file in files], choices.metric, "lighteval"
     )
-    runs: dict[tuple[Path, str], Run] = {}
+    runs: dict[tuple[Path, str], LoggedRun] = {}
     definitions = set()
     for file in (file for file in files if file.task in tasks):
         if metric not in file.metrics:
@@ -166,7 +166,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
             folder = file.path.absolute().parent
             run = runs.setdefault(
                 (folder, file.stamp),
-                Run(
+                LoggedRun(
                     model=text_of(
                         general.get("model_name") or str(folder.parent).rpartition(f"details{os.sep}")[2]
                     ),

@@ -18,8 +18,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import opening_text, read_json, read_lines, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     agree,
@@ -290,7 +290,7 @@ def _questions(files: list[_Samples]) -> dict[str, dict[str, str]]:
     return questions
 
 
-def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[Run]:
+def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[LoggedRun]:
     by_run = defaultdict(list)
     for file in files:
         by_run[file.path.parent / file.stamp if file.stamp else file.path].append(file)
@@ -300,7 +300,7 @@ def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[R
         with understood(first.path):
             unnamed = first.path.absolute().parent.name if first.stamp else first.path.stem
             runs.append(
-                Run(
+                LoggedRun(
                     model=text_of(first.results.get("model_name") or unnamed),
                     origin=str(origin),
                     tasks=[

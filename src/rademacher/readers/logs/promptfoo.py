@@ -12,8 +12,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     attributes_of,
@@ -87,7 +87,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
             scores=[row.scores.get(metric) for row in kept],
             attributes=attributes_of([row.attributes for row in kept]),
         )
-        runs.append(Run(model=name, origin=origin, tasks=[table]))
+        runs.append(LoggedRun(model=name, origin=origin, tasks=[table]))
     by_model = {
         is_model
         for row in every_row

@@ -15,7 +15,7 @@ from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.readers.logs.selection import Wanted
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.measure import names_a_loss
 from rademacher.tables.records import Records
 from rademacher.wording import inert
@@ -39,7 +39,7 @@ class LogScores:
     score_range: Range | None = None
     direction_doubt: str | None = None  # asked, unless the user gives the direction
 
-    def table(self, choices: Choices, n_jobs: int) -> ScoreTable:
+    def table(self, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
         choices.refuse(
             "id_column candidate_column score_column include y positive n human attempts where date_order",
             "evaluation logs",
@@ -59,7 +59,7 @@ class LogScores:
             records, lower = replace(records, context=replace(records.context, doubts=doubts)), None
         by = "task" if records.context.average == "macro" and choices.group_column is None else None
         table = records.table(
-            choices.over(Choices(score_range=self.score_range, lower_is_better=lower, by=by)), n_jobs
+            choices.over(LayoutChoices(score_range=self.score_range, lower_is_better=lower, by=by)), n_jobs
         )
         return replace(table, has_uneven_gaps=True) if records is self.excused else table
 
@@ -93,7 +93,7 @@ class TaskRows:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Run:
+class LoggedRun:
     """One model's scores from one invocation of a tool."""
 
     model: str

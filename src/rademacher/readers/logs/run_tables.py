@@ -13,10 +13,10 @@ from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, position_of
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.readers.logs.records import Run, TaskRows, id_text, is_loss, judged, short_id
+from rademacher.readers.logs.records import LoggedRun, TaskRows, id_text, is_loss, judged, short_id
 from rademacher.readers.logs.runs import join_runs, uneven_repeats
 from rademacher.readers.logs.selection import choose
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.run_exports import RAGAS_JUDGED, RunExport, matching, run_export
 
 _NO_METRIC = (
@@ -25,7 +25,9 @@ _NO_METRIC = (
 _ASSESSMENT = re.compile(r"""assessment_name['"]: ['"](.*?)['"], (.*?)(?=assessment_name['"]|$)""", re.DOTALL)
 
 
-def runs_table(titles: Sequence[str], frames: Sequence[Frame], choices: Choices, n_jobs: int) -> ScoreTable:
+def runs_table(
+    titles: Sequence[str], frames: Sequence[Frame], choices: LayoutChoices, n_jobs: int
+) -> ScoreTable:
     files = [_File(frame) for frame in frames]
     if len(tools := {file.export.tool: file.name for file in files}) > 1:
         raise InputError(f"Give the tables of one tool; got {' and '.join(tools.values())}.")
@@ -106,7 +108,7 @@ class _File:
         text = f"Some rows of {self.name} have several verdicts on {metric}, and MLflow's table shows only the last."
         return [*self.frame.source.caveats, *[text] * is_several]
 
-    def runs(self, title: str, metric: str, choices: Choices) -> list[Run]:
+    def runs(self, title: str, metric: str, choices: LayoutChoices) -> list[LoggedRun]:
         frame, names = self.frame, self.frame.names
         if metric not in self.metrics:
             raise InputError(
@@ -138,7 +140,7 @@ class _File:
                 key: [None if cells.is_blank(c) else id_text(c) for c in own] for key, own in columns.items()
             }
             table = TaskRows(ids=ids[rows], scores=scores[rows], attributes=attributes)
-            runs.append(Run(model=name, origin=self.name, tasks=[table]))
+            runs.append(LoggedRun(model=name, origin=self.name, tasks=[table]))
         return runs
 
     def _ids(self, positions: Sequence[int]) -> Array:

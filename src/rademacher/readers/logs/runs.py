@@ -16,7 +16,7 @@ from rademacher.data.codes import Codes, objects, spelled_as
 from rademacher.data.frame import ArrayFrame, Source
 from rademacher.data.names import Hint, hint
 from rademacher.errors import InputError
-from rademacher.readers.logs.records import LogScores, Run, TaskRows, text_of
+from rademacher.readers.logs.records import LoggedRun, LogScores, TaskRows, text_of
 from rademacher.tables.assembly import Context
 from rademacher.tables.records import Records
 from rademacher.wording import counted, listed
@@ -26,7 +26,7 @@ _LONGEST_TAG = 80
 
 
 def join_runs(
-    runs: Sequence[Run],
+    runs: Sequence[LoggedRun],
     notes: Iterable[str],
     measure: str,
     *,
@@ -74,17 +74,17 @@ def join_runs(
     return LogScores(records=Records(examples, candidates, scores, context), **known)
 
 
-def uneven_repeats(runs: Sequence[Run]) -> list[str]:
+def uneven_repeats(runs: Sequence[LoggedRun]) -> list[str]:
     """A caveat, where examples are known by their input and the tool's average counts some of them twice."""
     uneven = [run.model for run in runs if len({*Counter(run.tasks[0].ids).values()}) > 1]
     text = f"Some inputs recur in {listed(uneven)}. Each counts once, so a score may differ from the tool's average."
     return [text] * bool(uneven)
 
 
-def _without_reruns(runs: Sequence[Run], caveats: list[str]) -> list[Run]:
+def _without_reruns(runs: Sequence[LoggedRun], caveats: list[str]) -> list[LoggedRun]:
     """A run of some of the tasks replaces earlier scores on them. Runs of all the tasks compete."""
     kept = {}
-    later: dict[Hashable, list[tuple[Run, TaskRows]]] = defaultdict(list)
+    later: dict[Hashable, list[tuple[LoggedRun, TaskRows]]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.started, reverse=True):
         tasks = []
         for rows in run.tasks:
@@ -101,9 +101,9 @@ def _without_reruns(runs: Sequence[Run], caveats: list[str]) -> list[Run]:
     return [kept[run] for run in runs if kept[run].tasks]
 
 
-def _contents(runs: Sequence[Run]) -> _Contents:
+def _contents(runs: Sequence[LoggedRun]) -> _Contents:
     """What each item asks. Two runs disagree if all digests differ: a new wording keeps its answer."""
-    seen: dict[str, dict[str, tuple[tuple[Hashable, ...], Run]]] = {}
+    seen: dict[str, dict[str, tuple[tuple[Hashable, ...], LoggedRun]]] = {}
     for run in runs:
         for rows in run.tasks:
             items = seen.setdefault(rows.task, {})
@@ -134,7 +134,7 @@ def _singled_out(items: dict[str, Hashable]) -> dict[str, Hashable]:
     return {item: content for item, content in items.items() if counts[content] == 1}
 
 
-def _split_by_task(runs: Sequence[Run]) -> list[Run]:
+def _split_by_task(runs: Sequence[LoggedRun]) -> list[LoggedRun]:
     return [
         replace(
             run,
@@ -183,7 +183,7 @@ def _attributes(parts: list[TaskRows], examples: Codes) -> dict[str, Array]:
     return columns
 
 
-def _candidate_names(runs: Sequence[Run], notes: list[str]) -> list[str]:
+def _candidate_names(runs: Sequence[LoggedRun], notes: list[str]) -> list[str]:
     """A name for each run. Runs of one model merge if they cover different items, and compete otherwise."""
     by_model: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, run in enumerate(runs):
@@ -203,12 +203,12 @@ def _candidate_names(runs: Sequence[Run], notes: list[str]) -> list[str]:
     return names
 
 
-def _overlap(runs: Sequence[Run]) -> bool:
+def _overlap(runs: Sequence[LoggedRun]) -> bool:
     items = [{(rows.task, item) for rows in run.tasks for item in rows.ids} for run in runs]
     return len(set().union(*items)) < sum(map(len, items))
 
 
-def _tags(runs: Sequence[Run]) -> list[str]:
+def _tags(runs: Sequence[LoggedRun]) -> list[str]:
     """What tells runs of one model apart: the settings that differ if they suffice, or else the paths."""
     facts = [{name: str(value) for name, value in {**run.settings, **run.details}.items()} for run in runs]
     differing = [name for name in sorted(set().union(*facts)) if len({fact.get(name) for fact in facts}) > 1]

@@ -14,8 +14,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
 from rademacher.readers.logs.records import (
+    LoggedRun,
     LogScores,
-    Run,
     TaskRows,
     Tool,
     text_of,
@@ -65,7 +65,7 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
     )
 
 
-def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
+def _runs(reports: list[_Report], named: list[str], total: int) -> list[LoggedRun]:
     ids = np.array(
         [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))], object
     )
@@ -77,7 +77,7 @@ def _runs(reports: list[_Report], named: list[str], total: int) -> list[Run]:
         scores = np.zeros(total)
         scores[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
         rows = TaskRows(ids=ids, scores=scores, attributes=attributes)
-        runs.append(Run(model=_name(report.path), origin=str(report.path), tasks=[rows]))
+        runs.append(LoggedRun(model=_name(report.path), origin=str(report.path), tasks=[rows]))
     return runs
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import Table
+from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import totals_by_unit
 from rademacher.data.score_table import ScoreTable
 
@@ -19,7 +19,7 @@ _Totals = tuple[Integers, Floats]  # some runs, and their sums
 @dataclass(frozen=True, eq=False)
 class Returns:
     source: ScoreTable
-    table: Table  # `source`, loaded
+    table: SignedTable  # `source`, loaded
     periods_per_year: float | None  # None if the strategies are ranked by their mean
 
     @cached_property

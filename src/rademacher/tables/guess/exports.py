@@ -9,7 +9,7 @@ from rademacher.data.codes import objects
 from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.names import position_of, quoted
 from rademacher.errors import InputError
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.run_exports import refuse_metrics_as_candidates
 
 _MOST_COLUMNS = 2000
@@ -40,7 +40,7 @@ _REFUSED = {
 }
 
 
-def as_examples(frame: Frame, choices: Choices) -> tuple[Frame, Choices]:
+def as_examples(frame: Frame, choices: LayoutChoices) -> tuple[Frame, LayoutChoices]:
     """The frame with a row for each example. Whoever names the id knows better."""
     if choices.id_column or len(frame.names) > _MOST_COLUMNS:
         return frame, choices

@@ -15,7 +15,7 @@ from rademacher.data.names import Hint, position_of, positions_of, quoted
 from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubts
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
-from rademacher.tables.choices import Choices
+from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess import long_form, measure
 from rademacher.tables.guess.ids import (
     are_individuals,
@@ -66,7 +66,9 @@ class Layout:
 class _Stated:
     """The columns that the user named."""
 
-    def __init__(self, frame: Frame, choices: Choices, tested: list[int], has_metric_column: bool) -> None:
+    def __init__(
+        self, frame: Frame, choices: LayoutChoices, tested: list[int], has_metric_column: bool
+    ) -> None:
         names = frame.names
         self.ids = positions_of(choices.id_column, names, "--id (id_column=)", "column")
         self.keys = positions_of(choices.candidate_column, names, "--candidate-column", "column")
@@ -106,7 +108,7 @@ class _Stated:
 
 
 def find_layout(
-    frame: Frame, choices: Choices, tested: list[int], *, is_one_of_several: bool = False
+    frame: Frame, choices: LayoutChoices, tested: list[int], *, is_one_of_several: bool = False
 ) -> Layout:
     """`tested` are the columns by which the user chose the rows."""
     judged_by = None if choices.y is None else _metric_of_predictions(choices.metric)
@@ -213,7 +215,7 @@ def _direction(metric: Any, declared: bool | None) -> bool:
     return bool(metric.lower_is_better)
 
 
-def _roles(frame: Frame, stated: _Stated, choices: Choices) -> tuple[Roles, Frame]:
+def _roles(frame: Frame, stated: _Stated, choices: LayoutChoices) -> tuple[Roles, Frame]:
     """The columns' roles, and the rows from which to tell how they cross."""
     find = partial(find_roles, frame, stated.undecided, stated.chosen + stated.included, choices.score_range)
     roles = find()
@@ -252,7 +254,7 @@ def _keys_and_ids(
     frame: Frame,
     roles: Roles,
     stated: _Stated,
-    choices: Choices,
+    choices: LayoutChoices,
     doubts: list[Doubt],
     is_one_of_several: bool,
 ) -> tuple[list[int], list[int]]:

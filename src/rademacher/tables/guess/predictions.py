@@ -26,7 +26,7 @@ _TRACKING = 0.3  # a correlation
 
 
 @dataclass
-class Predictions:
+class PredictionColumns:
     target: int | None = None
     columns: list[int] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Predictions:
 
 def find_predictions(
     frame: Frame, roles: Roles, target: int | None, chosen: list[int], used: list[int], takes: str
-) -> Predictions:
+) -> PredictionColumns:
     """`target` and `chosen` are the user's. `used` are the ids and the columns that name candidates."""
     named = frame.hinted(roles.reasons, Hint.PREDICTION)
     pool = [k for k in sorted({*roles.scores, *roles.text, *named}) if k not in used]
@@ -49,9 +49,9 @@ def find_predictions(
             raise InputError(
                 f"No column holds the labels of {frame.quoted([target])}. Name the predictions with --candidates."
             )
-        return Predictions(target, columns)
+        return PredictionColumns(target, columns)
     if chosen:
-        return Predictions()
+        return PredictionColumns()
     labels = [
         k
         for k in frame.hinted(sorted({*roles.reasons, *roles.scores}), Hint.TRUTH | Hint.LABEL)
@@ -69,7 +69,9 @@ def find_predictions(
         if set(roles.scores) <= {label, *used}:
             if columns := [k for k in pool if k != label and _holds_labels_of(frame, k, label)]:
                 return (
-                    Predictions(label, columns) if label in labels else _doubted(frame, label, columns, True)
+                    PredictionColumns(label, columns)
+                    if label in labels
+                    else _doubted(frame, label, columns, True)
                 )
             if label in roles.scores and named:
                 return _doubted(frame, label, named, False)
@@ -78,7 +80,7 @@ def find_predictions(
             are_labels = all(_holds_labels_of(frame, k, label) for k in others)
             if _could_be_predictions(truth, guesses, are_labels):
                 return _doubted(frame, label, others, are_labels)
-    return Predictions()
+    return PredictionColumns()
 
 
 def _predicting(frame: Frame, roles: Roles, pool: list[int], target: int, takes: str) -> list[int]:
@@ -259,7 +261,7 @@ def _say_who_was_right(is_positive: Booleans, columns: Floats) -> bool:
     return bool((as_predictions < error).all() and (error < 0.35 or (as_correctness > error).all()))
 
 
-def _doubted(frame: Frame, label: int, columns: list[int], are_labels: bool) -> Predictions:
+def _doubted(frame: Frame, label: int, columns: list[int], are_labels: bool) -> PredictionColumns:
     name, metric = frame.names[label], "auc" if frame.sample.codes(label).count == 2 else "rmse"
     readings = [
         Reading("If they are predictions, to be ranked by accuracy", {"y": name})
@@ -275,4 +277,4 @@ def _doubted(frame: Frame, label: int, columns: list[int], are_labels: bool) -> 
     text = (
         f"Column {name!r} looks like the true labels, and {frame.quoted(columns)} could be predictions of it."
     )
-    return Predictions(doubts=[Doubt(text, readings, grave=True)])
+    return PredictionColumns(doubts=[Doubt(text, readings, grave=True)])
