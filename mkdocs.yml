@@ -29,6 +29,7 @@ nav:
   - Evidence:
       - estimates.md
       - coverage.md
+      - Studies: [studies/tables.md, studies/searching.md, studies/one_model.md]
       - speed.md
       - Proofs:
           - proofs/audit.md
