@@ -150,7 +150,7 @@ def test_tails_and_rejections_match_the_twin(n):
     tails = np.array([gaffke.gaffke_tail(column, -2) for column in payoffs.T])
     assert (exact <= tails * (1 + 1e-12)).all()
     assert tails == pytest.approx(exact, rel=2e-3, abs=0)
-    for level in (0.6, 0.3, 0.05, 1e-4, 1e-12):
+    for level in (0.6, 0.3, 0.05, 1e-4, 1e-12, *1.01 * exact[exact < 0.3]):
         assert (gaffke.gaffke_rejects(payoffs, -2, level) == (exact <= level)).all()
 
 

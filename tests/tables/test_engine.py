@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rademacher import InputError
-from rademacher.classes.tables import bits, load, lookup, scan
+from rademacher import InputError, compare
+from rademacher.classes.tables import bits, load, lookup, real_lookup, scan
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.draws.sources import RandomSigns
@@ -39,6 +39,20 @@ def test_kernel_crosses_column_tiles():
     rng = np.random.default_rng(0)
     flags, lanes = rng.random((70, 2100)) < 0.5, rng.random((70, 3)) < 0.5
     assert np.array_equal(compiled_overlaps(flags, lanes), flags.T.astype(int) @ lanes)
+
+
+@given(st.integers(1, 300), st.integers(1, 40), st.integers(1, 200), st.sampled_from("CF"))
+def test_kernel_sums_real_columns(n, width, count, order):
+    cells = np.asarray(np.random.default_rng(n).normal(size=(n, width)), np.float32, order=order)
+    signs, sums = RandomSigns(n, 0, count, seed=width), np.full((width, count), np.nan, np.float32)
+    real_lookup.signed_sums(cells, signs.words(), sums)
+    assert np.allclose(sums, cells.T @ signs.dense(float), atol=1e-4, rtol=0)
+
+
+def test_the_real_kernel_is_chosen_by_size_alone_and_ignores_the_threads():
+    scores = np.random.default_rng(0).random((5000, 40))
+    assert (table_of(scores).uses_blas, table_of(scores[:300]).uses_blas) == (False, True)
+    assert compare(scores, n_jobs=1).to_json() == compare(scores, n_jobs=2).to_json()
 
 
 def test_small_tables_count_alike_without_the_compiler(monkeypatch):

@@ -132,7 +132,7 @@ def gaffke_rejects(payoffs: Floats, worst: float, level: float) -> Booleans:
     stakes, curves, is_settled = _saddle(np.ones(len(shares)), shares, 4)
     log_wealth = np.log1p(stakes * shares).sum(axis=0)
     rejects = _log_ceiling(log_wealth, stakes, curves) < log(level) - 1e-6
-    is_hopeless = is_settled & (-log_wealth - np.log(10 * stakes * np.sqrt(curves)) > log(level))
+    is_hopeless = is_settled & (-log_wealth - np.log(3 * stakes * np.sqrt(curves)) > log(level))
     is_hopeless |= (shares.sum(axis=0) <= 0) & (level < exp(-1))
     for column in np.flatnonzero(~rejects & ~is_hopeless):
         rejects[column] = gaffke_tail(payoffs[:, column], worst) <= level

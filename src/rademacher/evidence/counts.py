@@ -23,7 +23,7 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
     lows, highs = np.maximum(merits - slack, 0), np.minimum(merits + slack, 1)
     fewest, most = np.ceil(lows * sizes), np.floor(highs * sizes)
     if may_be_counts and (fewest <= most).all():
-        proofs: UnpairedProofs = CountProofs(fewest, most, sizes)
+        proofs: UnpairedProofs = CountProofs(fewest, most, sizes, slack)
         premise = "Each example is passed or failed. For partial credit, name the averages mean or reward."
     else:
         proofs = UnpairedProofs(
@@ -58,7 +58,7 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
 class CountProofs(UnpairedProofs):
     """Each candidate passed from `fewest` to `most` of its `sizes` examples."""
 
-    def __init__(self, fewest: Floats, most: Floats, sizes: Floats) -> None:
+    def __init__(self, fewest: Floats, most: Floats, sizes: Floats, slack: float) -> None:
         super().__init__(
             lambda chosen, level: clopper_pearson_lower(fewest[chosen], sizes[chosen], level),
             lambda chosen, level: clopper_pearson_upper(most[chosen], sizes[chosen], level),
@@ -67,7 +67,8 @@ class CountProofs(UnpairedProofs):
             Method("Clopper-Pearson", _PROOF),
         )
         self._errors, self._n = sizes - fewest, int(sizes[0])
-        self._are_exact = not np.ptp(sizes) and np.array_equal(fewest, most)
+        # The digits and n decide, not the scores: then no two counts can round alike.
+        self._are_exact = not np.ptp(sizes) and 2 * slack * self._n < 1
 
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
         if self._are_exact:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.classes.tables.base import SignedTable
-from rademacher.evidence.scale import Scale
+from rademacher.evidence.scale import UNIT, Scale
 from rademacher.evidence.spreads import Spreads
 from rademacher.evidence.standings import Standings
 
@@ -54,5 +54,6 @@ class Residuals(Standings):
         return self.gaps[seconds] - self.gaps[firsts, None]
 
     def unit_merits(self, chosen: Integers) -> Floats:
-        merits = self.scale.merit(self.units.columns(chosen))
+        scores = self.units.columns(chosen)
+        merits = scores if self.scale == UNIT else self.scale.merit(scores)
         return np.clip(merits, 0, 1, out=merits)

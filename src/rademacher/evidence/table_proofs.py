@@ -15,6 +15,7 @@ FEWEST_GROUPS_TO_TEST = 30  # effective groups; with fewer, the proved test rule
 # Up to this many cells are read again. Past it a floor from moments, which is never higher, stands in.
 EXACT_CELLS = 4_000_000
 _EXACT_CHALLENGERS = 3
+_IN_CACHE = 2**15  # cells
 _COMPLEXITY = "tables.md#the-rademacher-bound"
 
 
@@ -103,6 +104,8 @@ class TableProofs(Proofs):
         least = np.sort(promise, axis=0)[-_EXACT_CHALLENGERS:][0] * (1 - 1e-9)
         rows, columns = np.nonzero((promise > 0) & (promise >= least) & ~beats.any(axis=0))
         if 0 < len(rows) * self.n <= EXACT_CELLS:
-            merits = self.residuals.unit_merits(np.r_[pairs[0][rows], pairs[1][columns]])
-            beats[rows, columns] = test(np.subtract(*np.hsplit(merits, 2)))
+            wanted, places = np.unique([pairs[0][rows], pairs[1][columns]], return_inverse=True)
+            merits, (firsts, seconds) = self.residuals.unit_merits(wanted).T, places.reshape(2, -1)
+            for part in np.array_split(np.arange(len(rows)), -(-len(rows) // max(1, _IN_CACHE // self.n))):
+                beats[rows[part], columns[part]] = test((merits[firsts[part]] - merits[seconds[part]]).T)
         return beats

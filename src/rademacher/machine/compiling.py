@@ -10,15 +10,19 @@ single_job = False  # a command sets this: no later call will profit from the lo
 _spent: defaultdict[str, float] = defaultdict(float)
 
 
-def worth_compiling(kernels: str, seconds: float, whole_job: float, *, eager: bool = False) -> bool:
+def is_large_job(seconds: float) -> bool:
+    """Whether NumPy's time for a job calls for kernels. From Python more calls usually follow, so little does."""
+    return _can_compile() and seconds > (LOADING_SECONDS if single_job else _NOTICEABLE_SECONDS)
+
+
+def worth_compiling(kernels: str, seconds: float, whole_job: float) -> bool:
     """Yes once NumPy has cost, or in this job would cost, what the loading does.
 
-    `seconds` is NumPy's time for the step at hand. `eager` kernels load for any noticeable job from Python,
-    where more calls usually follow.
+    `seconds` is NumPy's time for the step at hand. This is for exact kernels only, since it depends on earlier calls.
     """
-    if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
-        return False
-    _spent[kernels] += seconds
-    if whole_job > (_NOTICEABLE_SECONDS if eager and not single_job else LOADING_SECONDS):
-        _spent[kernels] = float("inf")
-    return _spent[kernels] > LOADING_SECONDS
+    _spent[kernels] += seconds if whole_job <= LOADING_SECONDS else float("inf")
+    return _can_compile() and _spent[kernels] > LOADING_SECONDS
+
+
+def _can_compile() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")

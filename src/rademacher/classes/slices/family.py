@@ -13,7 +13,7 @@ from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps
 from rademacher.data.column import Column, as_columns
 from rademacher.data.features import Features
 from rademacher.data.names import Hint, hint
-from rademacher.machine.compiling import worth_compiling
+from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
 
 _BYTES_A_BLOCK = 1 << 22
@@ -85,7 +85,7 @@ class _ListedSlices(Family):
     def best_sums(self, signs: Signs) -> Floats:
         words = signs.words()
         by_blas = BLAS_SECONDS * self.n * self._space.n_slices * signs.count
-        compiled = worth_compiling("tables", by_blas, by_blas, eager=True)
+        compiled = is_large_job(by_blas)
         best = np.zeros(signs.count, np.int64)  # the sum of the signs inside a slice
         for block in self._blocks():
             sizes = column_counts(block)

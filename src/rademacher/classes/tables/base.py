@@ -8,6 +8,8 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes.base import Family
 from rademacher.signs import Signs
 
+USUAL_DRAWS = 2000  # by which to judge the size of a job
+
 
 class SignedTable(Family):
     """Row i has weight uᵢ, of mean 1, and residuals rᵢⱼ = uᵢ (xᵢⱼ − meanⱼ)."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers
-from rademacher.classes.tables.base import SignedTable
+from rademacher.classes.tables.base import USUAL_DRAWS, SignedTable
 from rademacher.classes.tables.bits import (
     BLAS_SECONDS,
     as_lanes,
@@ -14,12 +14,11 @@ from rademacher.classes.tables.bits import (
 )
 from rademacher.classes.tables.real import RealTable, totals_by_unit
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.machine.compiling import worth_compiling
+from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 32768
 _CELLS_A_BLOCK = 2**24
-_USUAL_DRAWS = 2000
 
 
 class BinaryTable(SignedTable):
@@ -33,8 +32,7 @@ class BinaryTable(SignedTable):
         self.spreads = self.counts * (1 - self.means)
         self.lowest, self.highest = float(self.counts.min() == n), float(self.counts.max() > 0)
         by_blas = BLAS_SECONDS * n * (width + 50)
-        whole_job = by_blas * _USUAL_DRAWS
-        self._compiled = worth_compiling("tables", whole_job, whole_job, eager=True)
+        self._compiled = is_large_job(by_blas * USUAL_DRAWS)
         self.uses_blas = not self._compiled
         self.batch_draws = min(1024, max(128, 2**19 // width // 128 * 128))
         self.seconds_per_draw = 2e-12 * (n + 1000) * (width + 50) if self._compiled else by_blas
@@ -49,10 +47,6 @@ class BinaryTable(SignedTable):
         centred += sums
         return centred.astype(np.float32), balances
 
-    def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
-        cells = ArrayBlocks(unpack_rows(self._packed, self.n))
-        return RealTable(cells, self.means, self.spreads, (0, 1)).square_sums(signs, scales, reference)
-
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
         both = np.zeros((len(seconds), len(firsts)))
         for start, stop, block in self._blocks(len(firsts)):
@@ -63,6 +57,10 @@ class BinaryTable(SignedTable):
 
     def columns(self, chosen: Integers) -> Floats:
         return unpack_rows(self._packed[:, chosen], self.n).astype(np.float64)
+
+    def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
+        cells = ArrayBlocks(unpack_rows(self._packed, self.n))
+        return RealTable(cells, self.means, self.spreads, (0, 1)).square_sums(signs, scales, reference)
 
     def unit_totals(self, units: Integers, count: int) -> Floats:
         totals = np.zeros((count, len(self.means)))

@@ -7,19 +7,19 @@ from operator import iadd
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import SignedTable
+from rademacher.classes.tables.base import USUAL_DRAWS, SignedTable
 from rademacher.data.blocks import ArrayBlocks, Blocks
+from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
-_COLUMNS_A_TILE = 4096
+_COLUMNS_A_TILE = 511
 _WIDEST_GRAM = 2048  # up to this many columns, all pairs are wanted sooner or later
 _FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
 class RealTable(SignedTable):
     binary = False
-    uses_blas = True
 
     def __init__(
         self,
@@ -32,8 +32,12 @@ class RealTable(SignedTable):
         self.n, width = rows.shape
         self._rows, self.means, self.spreads, self.weights = rows, means, spreads, weights
         self.lowest, self.highest = extremes
-        self.batch_draws = min(2048, 2**25 // width)
-        self.seconds_per_draw = 1e-11 * self.n * (width + 100)
+        by_blas = 1e-11 * self.n * (width + 100)
+        self.uses_blas = self.n <= _FLOAT64_UP_TO or not is_large_job(by_blas * USUAL_DRAWS)
+        self.batch_draws = (
+            min(2048, 2**25 // width) if self.uses_blas else min(2048, max(256, 2**22 // width))
+        )
+        self.seconds_per_draw = by_blas if self.uses_blas else 1e-11 * self.n * (width + 16)
 
     @classmethod
     def of_units(cls, totals: Floats, sizes: Integers) -> "RealTable":
@@ -50,13 +54,15 @@ class RealTable(SignedTable):
         return RealTable(self._rows, self.means, spreads, (self.lowest, self.highest), weights)
 
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
-        sums = self._sum_over_blocks(partial(_block_sign_sums, signs, self.means, self.weights, None, None))
+        sums = self._sum_over_blocks(
+            partial(_block_sign_sums, self.uses_blas, signs, self.means, self.weights, None, None)
+        )
         sums = sums.astype(_precision(self.n), copy=False)
         return sums[:-1], sums[-1].astype(np.float64)
 
     def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
         sums = self._sum_over_blocks(
-            partial(_block_sign_sums, signs, self.means, self.weights, scales, reference)
+            partial(_block_sign_sums, self.uses_blas, signs, self.means, self.weights, scales, reference)
         )
         return sums[:-1].astype(_precision(self.n), copy=False)
 
@@ -115,6 +121,7 @@ def _add_in_float64(total: Array, part: Array) -> Array:
 
 
 def _block_sign_sums(
+    uses_blas: bool,
     signs: Signs,
     means: Floats,
     weights: Floats | None,
@@ -125,7 +132,12 @@ def _block_sign_sums(
 ) -> Array:
     """Sign sums of the residuals, or of their scaled squares, and in a last row those of the weights."""
     precision, width = _precision(signs.n), len(means)
-    flips = signs.dense(precision, start, start + len(block))
+    if uses_blas:
+        flips, add_up = signs.dense(precision, start, start + len(block)), _by_product
+    else:
+        from rademacher.classes.tables.real_lookup import signed_sums
+
+        flips, add_up = signs.words(start, start + len(block)), signed_sums
     sums = np.empty((width + 1, signs.count), precision)
     for left in range(0, width, _COLUMNS_A_TILE):
         right = min(left + _COLUMNS_A_TILE, width)
@@ -142,8 +154,12 @@ def _block_sign_sums(
         if scales is not None:
             residuals *= scales[left:right].astype(precision)
             residuals *= residuals
-        np.matmul(tile.T, flips, out=sums[left : right + 1])  # the next tile overwrites the extra row
+        add_up(tile, flips, sums[left : right + 1])  # the next tile overwrites the extra row
     return sums
+
+
+def _by_product(cells: Array, flips: Array, sums: Array) -> None:
+    np.matmul(cells.T, flips, out=sums)
 
 
 def _block_gram(means: Floats, weights: Floats | None, start: int, block: Array) -> Floats:
