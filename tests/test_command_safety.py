@@ -276,3 +276,29 @@ def test_ids_are_the_same_in_every_part_and_at_any_size(spelled, stream, tmp_pat
     streamed = compare(read_scores(path), n_draws=20)
     assert opened
     assert (whole.n, whole.score) == (streamed.n, streamed.score) == (200, 0.75)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare digits_sweep.csv --pairs",
+        "compare loans.csv --candidates predicted --target defaulted --by region",
+        "complexity digits_sweep.csv",
+        "certify breast_cancer.csv --target diagnosis --draws 64",
+        "certify breast_cancer.csv --target diagnosis --model tree",
+        "plan --margin 0.1",
+        "plan digits_sweep.csv --gap 0.05",
+        "probe breast_cancer.csv --target diagnosis --model tree --draws 4",
+        "probe breast_cancer.csv --target diagnosis --model tree --draws 4 --vary max_depth=1,2",
+        "audit loans.csv --target defaulted --prediction predicted --exclude score",
+        "audit loans.csv --target defaulted --prediction predicted --by employment",
+        "threshold loans.csv --score score --target defaulted --min-precision 0.9",
+        "threshold loans.csv --score score --target defaulted --min-specificity 0.9",
+        "race --replay digits_sweep.csv --budget 200",
+    ],
+)
+def test_a_command_can_replace_the_table_that_it_wrote(line, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1] / "examples")
+    for _ in range(2):
+        outcome = run(*line.split(), "--csv", tmp_path / "out.csv")
+        assert outcome.exit_code == 0, (outcome.stderr, (tmp_path / "out.csv").read_text()[:80])

@@ -44,14 +44,18 @@ def test_betting_matches_a_grid_search(n):
         lambda m: np.log1p(stakes * (scores / m - 1)).sum(axis=1).max() - log(200), 0.01, 0.9
     )
     assert betting_lower(scores, 1 / 200) == pytest.approx(expected, abs=2e-6)
-    payoffs = (scores / expected - 1)[:, None]
-    assert Stakes(n).log_wealth(payoffs) == pytest.approx(log(200), abs=1e-2)
+
+
+def weighted_lower(scores, delta, weights):
+    if weights is None:
+        return betting_lower(scores, delta)
+    return Stakes.for_unlike_rows(weights).lower(np.asarray(scores, float), delta)
 
 
 def test_weighted_betting_by_hand():
     # Shares 1 and ½ and the one stake 0.9: (0.1 + 0.9/m)(0.55 + 0.45/m) = 20.
     inverse = max(np.roots([0.405, 0.54, 0.055 - 20]))
-    assert betting_lower([1, 1], 0.05, weights=[2, 1]) == pytest.approx(1 / inverse, abs=1e-7)
+    assert weighted_lower([1, 1], 0.05, weights=[2, 1]) == pytest.approx(1 / inverse, abs=1e-7)
 
 
 @given(scores_in_range, st.booleans())
@@ -62,13 +66,13 @@ def test_moments_never_claim_more_than_the_scores(scores, unequal):
     floor = moment_lower(
         Stakes(len(scores)) if weights is None else Stakes.for_unlike_rows(weights), *moments, 0.05
     )[0]
-    assert 0 <= floor <= betting_lower(scores, 0.05, weights) + 1e-6 <= mean + 2e-6
+    assert 0 <= floor <= weighted_lower(scores, 0.05, weights) + 1e-6 <= mean + 2e-6
 
 
 @pytest.mark.parametrize("weights", [None, [5, 1, 1, 2, 1, 3, 1, 1]])
 def test_betting_covers_by_enumeration(weights):
     outcomes = np.array(list(product([0, 1], repeat=8)))
-    floors = np.array([betting_lower(outcome, 0.2, weights) for outcome in outcomes])
+    floors = np.array([weighted_lower(outcome, 0.2, weights) for outcome in outcomes])
     rng = np.random.default_rng(0)
     for _ in range(200):
         chances = rng.random(8) if weights else np.full(8, rng.random())

@@ -5,7 +5,6 @@ A wealth of 1/δ rules m out. With equal weights the best λ in hindsight may be
 the average over a grid fixed by the weights. The proofs are in docs/proofs/tables.md.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import log, sqrt
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rademacher.arrays import Booleans, Floats
+from rademacher.bounds.search import bisected
 
 _ALMOST_ALL = 1 - 1e-9  # a stake that cannot lose everything
 _SEARCH_SAMPLE = 2048
@@ -35,23 +35,20 @@ class Stakes:
 
     def log_wealth(self, payoffs: Floats) -> Floats:
         """For each column of (n, columns) payoffs, not yet scaled by the shares."""
-        if self.shares is not None and self.grid is not None:
-            scaled = payoffs * self.shares[:, None]
-            return _log_mean_exp(np.array([np.log1p(stake * scaled).sum(axis=0) for stake in self.grid]))
-        stakes = _best_stakes(payoffs)
-        return np.log1p(stakes * payoffs).sum(axis=0)
+        assert self.shares is not None
+        assert self.grid is not None
+        scaled = payoffs * self.shares[:, None]
+        return _log_mean_exp(np.array([np.log1p(stake * scaled).sum(axis=0) for stake in self.grid]))
 
     def lower(self, values: Floats, delta: float) -> float:
         """The largest mean that the grid of stakes rules out."""
         assert self.shares is not None
-        order = np.lexsort(
-            (self.shares, values)
-        )  # so that not even rounding depends on the order of the rows
+        order = np.lexsort((self.shares, values))  # so that not even rounding depends on the rows' order
         values, stakes = values[order, None], Stakes(self.n, self.shares[order], self.grid)
-        ruled_out = _largest_ruled_out(
-            lambda mean: stakes.log_wealth(values / mean - 1) >= -log(delta), values.max(axis=0)
+        top = max(values.max(), 1e-100)
+        return float(
+            bisected(lambda mean: stakes.log_wealth(values / mean - 1)[0] >= -log(delta), 0.0, top, 26)[0]
         )
-        return float(ruled_out[0])
 
     def least_log_wealth(self, totals: Floats, squares: Floats) -> Floats:
         """A floor under `log_wealth` from the sum of the scaled payoffs and the sum of their squares.
@@ -72,17 +69,6 @@ class Stakes:
         return growth(np.minimum(mean / np.maximum(gain, 1e-300), _ALMOST_ALL))
 
 
-def betting_lower(scores: ArrayLike, delta: float, weights: ArrayLike | None = None) -> float:
-    """A lower bound on the mean of independent scores in [0, 1], wrong with probability at most `delta`.
-
-    The scores share one mean. With `weights`, fixed in advance, they need not: it bounds the weighted mean.
-    """
-    values = np.asarray(scores, np.float64)
-    if weights is None:
-        return _equal_weights_lower(np.sort(values), -log(delta))
-    return Stakes.for_unlike_rows(weights).lower(values, delta)
-
-
 def moment_lower(
     stakes: Stakes, means: Floats, squares: Floats, tilts: Floats | float, delta: float
 ) -> Floats:
@@ -98,12 +84,16 @@ def moment_lower(
         second = (squares + 2 * tilts * lead + power * lead**2) / mean**2
         return stakes.least_log_wealth(total * lead / mean, second) >= -log(delta)
 
-    return _largest_ruled_out(ruled_out, means)
+    return bisected(ruled_out, np.zeros_like(means), np.maximum(means, 1e-100), 26)[0]
 
 
-def _equal_weights_lower(ordered: Floats, target: float) -> float:
-    """With c = m(1 − λ)/λ the wealth is Π (x + c)/(m + c), which solves for m. Every c ≥ 0 gives a valid m."""
-    allowance = target / len(ordered)
+def betting_lower(scores: ArrayLike, delta: float) -> float:
+    """A lower bound on the common mean of independent scores in [0, 1], wrong with probability at most `delta`.
+
+    With c = m(1 − λ)/λ the wealth is Π (x + c)/(m + c), which solves for m. Every c ≥ 0 gives a valid m.
+    """
+    ordered = np.sort(np.asarray(scores, np.float64))
+    allowance = -log(delta) / len(ordered)
     if len(ordered) > _SEARCH_SAMPLE:  # means of runs of sorted scores are enough to choose c
         runs = np.unique(
             np.r_[np.arange(64), np.linspace(0, len(ordered) - 1, _SEARCH_SAMPLE // 2).astype(int)]
@@ -112,39 +102,13 @@ def _equal_weights_lower(ordered: Floats, target: float) -> float:
         sample, shares = np.add.reduceat(ordered, runs) / sizes, sizes / len(ordered)
     else:
         sample, shares = ordered, np.full(len(ordered), 1 / len(ordered))
-    low, high = -30.0, 15.0
-    for _ in range(18):
-        middle = (low + high) / 2
-        ratios = sample / np.exp(middle)
-        rising = shares @ np.log1p(ratios) + log(shares @ (1 / (1 + ratios))) > allowance
-        low, high = (middle, high) if rising else (low, middle)
-    shift = np.exp(low)
+
+    def is_rising(log_shift: float) -> bool:
+        ratios = sample / np.exp(log_shift)
+        return shares @ np.log1p(ratios) + log(shares @ (1 / (1 + ratios))) > allowance
+
+    shift = np.exp(bisected(is_rising, -30.0, 15.0, 18)[0])
     return max(0.0, float(shift * np.expm1(np.log1p(ordered / shift).mean() - allowance)))
-
-
-def _best_stakes(payoffs: Floats) -> Floats:
-    """Newton's method on a concave function, held inside a bracket. Any stake is valid, so a few steps do."""
-    low, high = np.zeros(payoffs.shape[1]), np.full(payoffs.shape[1], _ALMOST_ALL)
-    stakes = np.clip(payoffs.sum(axis=0) / np.maximum((payoffs**2).sum(axis=0), 1e-300), 0, 0.9)
-    for _ in range(3):
-        slopes = payoffs / (1 + stakes * payoffs)
-        slope = slopes.sum(axis=0)
-        low, high = np.where(slope > 0, stakes, low), np.where(slope > 0, high, stakes)
-        step = np.minimum(
-            stakes + slope / np.maximum(np.einsum("ij,ij->j", slopes, slopes), 1e-300), _ALMOST_ALL
-        )
-        safe = (low <= step) & (step <= high) & ((step < _ALMOST_ALL) | (payoffs.min(axis=0) > -0.99))
-        stakes = np.where(safe, step, (low + high) / 2)
-    return stakes
-
-
-def _largest_ruled_out(ruled_out: Callable[[Floats], Booleans], ceilings: Floats) -> Floats:
-    """Bisect between 0 and each ceiling. The answer is 0 or a mean that was seen to be ruled out."""
-    low, step = np.zeros_like(ceilings), np.maximum(ceilings, 1e-100)
-    for _ in range(26):
-        step = step / 2
-        low += step * ruled_out(low + step)
-    return low
 
 
 def _log_mean_exp(logs: Floats) -> Floats:

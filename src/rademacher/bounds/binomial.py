@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rademacher.arrays import Floats
+from rademacher.bounds.search import bisected
 
 _LEAST_LEVEL = 1e-110  # far below it SciPy's inverse gives NaN or a false bound, so Chernoff's stands in
 
@@ -41,12 +42,7 @@ def clopper_pearson_lower(k: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Float
 def chernoff_upper(means: Floats, sizes: Floats, deltas: Floats) -> Floats:
     """Upper bounds on the means of losses in [0, 1], from their sample means alone."""
     allowance = -np.log(deltas) / sizes
-    low, high = means, np.ones_like(means)
-    for _ in range(40):
-        middle = (low + high) / 2
-        ruled_out = divergence(means, middle) >= allowance
-        low, high = np.where(ruled_out, low, middle), np.where(ruled_out, middle, high)
-    return high
+    return bisected(lambda true: divergence(means, true) < allowance, means, np.ones_like(means), 40)[1]
 
 
 def divergence(seen: Floats | float, true: Floats) -> Floats:

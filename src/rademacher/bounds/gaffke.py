@@ -15,6 +15,7 @@ from scipy import special
 from rademacher.arrays import Booleans, Floats
 from rademacher.bounds.betting import Stakes, betting_lower, moment_lower
 from rademacher.bounds.binomial import clopper_pearson_lower
+from rademacher.bounds.search import bisected
 
 _ROUNDING = 1e-14  # allowed for float64, relative to the size of the terms of a sum
 _SMALLEST = 1e-290  # a mean below this share of the largest score is not tested
@@ -93,11 +94,12 @@ def gaffke_moment_lower(means: Floats, variances: Floats, n: int, delta: float) 
     `variances` are the columns' own, Σ (x − mean)²/n. A ceiling on them will not do.
     """
     low = moment_lower(Stakes(n), means, n * variances, 0.0, delta)
-    step = means - low
-    for _ in range(12):
-        step = step / 2
-        low = low + step * gaffke_moment_rejects(means, variances, n, np.maximum(low + step, 1e-100), delta)
-    return low
+    return bisected(
+        lambda mean: gaffke_moment_rejects(means, variances, n, np.maximum(mean, 1e-100), delta),
+        low,
+        means,
+        12,
+    )[0]
 
 
 def gaffke_moment_rejects(

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from rademacher.arrays import Floats
+from rademacher.bounds.search import bisected
 
 _CORNERS = 13
 _ROUNDING = 1e-13
@@ -21,14 +22,13 @@ _ARC = np.cos(np.linspace(np.arccos(_REACH), np.arcsin(_REACH), _CORNERS))
 def corner_levels(groups: int, delta: float) -> tuple[float, ...]:
     """Rising levels. With probability 1 − δ, for some k, every group's lower bound holds at the k-th level
     from the start, and every upper bound at the k-th from the end."""
-    low, high = 0.0, 40.0
-    for _ in range(40):
-        radius = (low + high) / 2
+
+    def fails_too_often(radius: float) -> bool:
         levels = ndtr(-radius * _ARC)
         corners = _missed(levels + levels[::-1], groups).sum()
-        overlaps = _missed(levels[1:] + levels[:0:-1], groups).sum()
-        low, high = (low, radius) if corners * (1 + _ROUNDING) - overlaps <= delta else (radius, high)
-    return tuple(ndtr(-high * _ARC).tolist())
+        return not corners * (1 + _ROUNDING) - _missed(levels[1:] + levels[:0:-1], groups).sum() <= delta
+
+    return tuple(ndtr(-bisected(fails_too_often, 0.0, 40.0, 40)[1] * _ARC).tolist())
 
 
 def least_gaps(lows: Floats, highs: Floats) -> Floats:

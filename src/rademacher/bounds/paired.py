@@ -6,6 +6,7 @@ from scipy import special
 
 from rademacher.arrays import Floats
 from rademacher.bounds.binomial import binomial_at_least
+from rademacher.bounds.search import bisected
 
 
 def mcnemar_tail(wins: ArrayLike, losses: ArrayLike) -> Floats:
@@ -16,11 +17,10 @@ def mcnemar_tail(wins: ArrayLike, losses: ArrayLike) -> Floats:
 def tango_lower(wins: float, losses: float, n: float, level: float) -> float:
     """Tango's score bound on the difference of the two rates, with a continuity correction of ½. Not exact."""
     z = -special.ndtri(level)
-    low, high = -1.0, (wins - losses) / n
-    for _ in range(40):
-        gap = (low + high) / 2
+
+    def is_ruled_out(gap: float) -> bool:
         linear = (2 * n - wins + losses) * gap - wins - losses
         loss_rate = (np.sqrt(max(linear**2 + 8 * n * losses * gap * (1 - gap), 0)) - linear) / (4 * n)
-        deviation = np.sqrt(max(n * (2 * loss_rate + gap * (1 - gap)), 0))
-        low, high = (gap, high) if wins - losses - n * gap - 0.5 > z * deviation else (low, gap)
-    return low
+        return wins - losses - n * gap - 0.5 > z * np.sqrt(max(n * (2 * loss_rate + gap * (1 - gap)), 0))
+
+    return bisected(is_ruled_out, -1.0, (wins - losses) / n, 40)[0]

@@ -3,11 +3,26 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
+
+import numpy as np
 
 from rademacher.bounds.argument_checks import MAX_ROWS
 from rademacher.errors import InputError
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def bisected(is_below: Callable[[Any], Any], low: Any, high: Any, halvings: int) -> tuple[Any, Any]:
+    """Narrow a bracket, or an array of them. An end moves only to a point that was seen to be on its side."""
+    for _ in range(halvings):
+        middle = (low + high) / 2
+        below = is_below(middle)
+        if isinstance(below, np.ndarray) and below.ndim:
+            low, high = np.where(below, middle, low), np.where(below, high, middle)
+        else:
+            low, high = (middle, high) if below else (low, middle)
+    return low, high
 
 
 def first_reaching(rising: Callable[[int], float], goal: float, low: int, high: int) -> int:

@@ -19,19 +19,9 @@ if TYPE_CHECKING:
 GATE_FAILED, BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 70, 130, 141
 FILE_OPTIONS = ("sheet", "delimiter", "decimal", "encoding", "header_row")
 SCORE_OPTIONS = (
-    *(
-        "id_column",
-        "candidates",
-        "include",
-        "exclude",
-        "y",
-        "positive",
-        "where",
-        "groups",
-        "candidate_column",
-        "score_column",
-    ),
-    *("missing", "transpose", "date_order", "metric", "filter", "scorer", "task", "instances"),
+    *("id_column", "candidates", "include", "exclude", "y", "positive", "where", "groups"),
+    *("candidate_column", "score_column", "missing", "transpose", "date_order"),
+    *("metric", "filter", "scorer", "task", "instances"),
 )
 
 

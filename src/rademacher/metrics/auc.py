@@ -35,7 +35,9 @@ def _dealt(sample: Predictions, values: Floats) -> Floats:
         np.sin(1 + 1e3 * value) * guesses[:, k]
         for k, value in sorted(enumerate(values), key=lambda each: each[1])
     )
-    rng = np.random.default_rng(sample.seed)
+    # One seed alone would deal the same ranks to every sample, and some deals flatter more often than others.
+    bits = sum((column + np.float64(np.pi)).view(np.uint64) for column in guesses.T)
+    rng = np.random.default_rng([sample.seed, *(int(np.sum(bits, where=rows)) for rows in (truth, ~truth))])
     positives, negatives = (
         rng.permutation(rows[np.argsort(np.asarray(keys)[rows], kind="stable")])
         for rows in map(np.flatnonzero, (truth, ~truth))

@@ -31,6 +31,11 @@ class Metric:
     takes: Takes
     lower_is_better: bool | None = False  # None leaves it to the user
     limits: Range | None = None
+    takes_range: bool = False  # of its cells, which the user may declare
     by_row: Callable[[Array, Array], Floats] | None = None  # from an (n, 1) truth and the guesses
     measure: Callable[[Predictions], Measured] | None = None
     trivial: Callable[[Array], float] | None = None  # from the truth: the score of a constant prediction
+
+    @property
+    def judges_labels(self) -> bool:
+        return self.takes in ("labels", "yes or no")

@@ -1,10 +1,13 @@
 """A column's total over the target's, such as word errors over words."""
 
+from functools import partial
+
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.gaffke import gaffke_tail
 from rademacher.bounds.method import Method
+from rademacher.bounds.search import bisected
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.unpaired import UnpairedProofs
@@ -22,15 +25,12 @@ def _least_ratio(tops: Floats, bottoms: Floats, most: float, level: float) -> fl
     """The largest m for which the mean of tops/m − bottoms is shown to be above 0."""
     if not tops.any():
         return 0.0
-    least, ceiling = 0.0, tops.sum() / max(bottoms.sum(), 1e-3 * most)
-    low, high = np.log(ceiling) - _NATS_SEARCHED, np.log(ceiling)
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        if gaffke_tail(tops / np.exp(middle) - bottoms, -most) <= level:
-            low, least = middle, float(np.exp(middle))
-        else:
-            high = middle
-    return least
+    top = np.log(tops.sum() / max(bottoms.sum(), 1e-3 * most))
+    bottom = top - _NATS_SEARCHED
+    low, _ = bisected(
+        lambda at: gaffke_tail(tops / np.exp(at) - bottoms, -most) <= level, bottom, top, _HALVINGS
+    )
+    return float(np.exp(low)) if low > bottom else 0.0
 
 
 def _measure(sample: Predictions) -> Measured:
@@ -62,7 +62,8 @@ def _measure(sample: Predictions) -> Measured:
     return Measured(effects, proofs=lambda scale: UnpairedProofs(lows, highs, len(values), scale, _METHOD))
 
 
+_ratio = partial(Metric, takes="numbers", takes_range=True, measure=_measure)
 METRICS = [
-    Metric(name="ratio", title="ratio", takes="numbers", lower_is_better=None, measure=_measure),
-    Metric(name="wer", title="word error rate", takes="numbers", lower_is_better=True, measure=_measure),
+    _ratio(name="ratio", title="ratio", lower_is_better=None),
+    _ratio(name="wer", title="word error rate", lower_is_better=True),
 ]

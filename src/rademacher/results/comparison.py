@@ -114,6 +114,7 @@ class Comparison(Result):
     rademacher: RademacherBound | None
     metric: str
     metric_title: str = field(metadata=NOT_IN_JSON)
+    judges_labels: bool = field(metadata=NOT_IN_JSON)
     trivial_score: float | None
     measure: str | None
     periods_per_year: float | None

@@ -22,17 +22,6 @@ if TYPE_CHECKING:
 _SCREEN_ROWS = 8
 _TOO_WIDE = 0.25  # a margin, as a share of the range
 _FEW_UNITS = 10
-_OF_LABELS = (
-    "accuracy",
-    "balanced_accuracy",
-    "precision",
-    "recall",
-    "specificity",
-    "f1",
-    "f1_macro",
-    "f1_micro",
-    "mcc",
-)
 
 
 def comparison_report(result: "Comparison") -> Report:
@@ -65,10 +54,6 @@ def comparison_report(result: "Comparison") -> Report:
     )
 
 
-def _measure(result: "Comparison") -> str:
-    return result.metric_title
-
-
 def _answer(result: "Comparison", decimals: int) -> str:
     """One sentence: who won, with what score, and what holds on new data."""
     opening, bound = f"{_finding(result)}{_winner(result, decimals)}", result.proved or result.calibrated
@@ -76,7 +61,7 @@ def _answer(result: "Comparison", decimals: int) -> str:
         few = f"one {result.unit} is too little for a bound"
         return f"{opening}, but {few if result.n_units == 1 else 'scores that never vary give no bound'}."
     whose = "its" if len(result.co_winners) == 1 else "each one's"
-    claim = f"{whose} true {_measure(result)} on {result.population} is {bound.phrase(decimals)}"
+    claim = f"{whose} true {result.metric_title} on {result.population} is {bound.phrase(decimals)}"
     return f"{opening}, and with {percent(result.confidence)} confidence {claim} ({bound.status})."
 
 
@@ -155,7 +140,7 @@ def _against_trivial(result: "Comparison", decimals: int) -> list[str]:
     if trivial is None or (bound and sign * (bound - trivial) > 0):
         return []
     verdict = "is no better" if sign * (result.score - trivial) <= 1e-12 else "is not shown to be better"
-    constant = "the commonest label" if result.metric in _OF_LABELS else "one value"
+    constant = "the commonest label" if result.judges_labels else "one value"
     return [f"The winner {verdict} than always predicting {constant}, which scores {trivial:z.{decimals}f}."]
 
 
@@ -164,7 +149,7 @@ def _luck(result: "Comparison", decimals: int) -> str:
     if not float(luck):
         return "Picking the best added no luck to speak of."
     return (
-        f"About {luck} of the {_measure(result)} is the luck of being picked: "
+        f"About {luck} of the {result.metric_title} is the luck of being picked: "
         f"expect {result.adjusted_score:z.{decimals}f} on new data ({result.luck_status})."
     )
 
@@ -221,7 +206,7 @@ def _complexity(result: "Comparison", decimals: int) -> str:
 
 
 def _bounds_table(result: "Comparison", decimals: int) -> Table:
-    score, gain = f"True {_measure(result)}", "True gain"
+    score, gain = f"True {result.metric_title}", "True gain"
     bounds = [(score, result.proved), (score, result.calibrated), (score, result.rademacher)]
     if result.baseline:
         bounds += [(gain, result.baseline.proved), (gain, result.baseline.calibrated)]
@@ -264,7 +249,9 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
         header=[
             "Rank",
             "Candidate",
-            "Sharpe" if result.metric == "sharpe" else _measure(result)[0].upper() + _measure(result)[1:],
+            "Sharpe"
+            if result.metric == "sharpe"
+            else result.metric_title[0].upper() + result.metric_title[1:],
             "Low",
             "High",
             "Could be best",
@@ -287,7 +274,7 @@ def _charts(result: "Comparison", decimals: int) -> list[Chart]:
         )
     intervals = IntervalChart(
         title=_intervals_title(result),
-        x_label=f"{_measure(result)} ({'lower' if result.lower_is_better else 'higher'} is better)",
+        x_label=f"{result.metric_title} ({'lower' if result.lower_is_better else 'higher'} is better)",
         labels=[str(candidate.name) for candidate in result.candidates],
         values=scores,
         lows=lows,

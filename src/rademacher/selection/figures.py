@@ -43,6 +43,7 @@ class Figures:
     ) -> None:
         self.evidence, self.premises = evidence, premises
         self._scale, self._proofs, self._names = evidence.scale, evidence.proofs, names
+        self.challenger_premises = () if named.challenger is None else (_NAMED_BEFOREHAND,)
         self._named, self._budget, self._draws = named, budget, draws
         self._shared: dict[str, Any] = {"confidence": confidence, "premises_hold": evidence.are_independent}
         estimates = Estimates(evidence.noise, budget, named, draws) if evidence.noise else None
@@ -130,7 +131,10 @@ class Figures:
         )
         if own is None:
             return None
-        level, more = self._budget.delta / (1 + self._budget.n_tried - evidence.width), (_NAMED_BEFOREHAND,)
+        level, more = (
+            self._budget.delta / (1 + self._budget.n_tried - evidence.width),
+            self.challenger_premises,
+        )
 
         def gain_bounds(first: int, second: int, side: Side) -> Bounds:
             proof = proofs.gain_floor(np.array([first]), second, level) if proofs else None

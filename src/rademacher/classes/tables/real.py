@@ -132,6 +132,7 @@ def _block_sign_sums(
 ) -> Array:
     """Sign sums of the residuals, or of their scaled squares, and in a last row those of the weights."""
     precision, width = _precision(signs.n), len(means)
+    add_up: Callable[[Array, Array, Array], None]
     if uses_blas:
         flips, add_up = signs.dense(precision, start, start + len(block)), _by_product
     else:

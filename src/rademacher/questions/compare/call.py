@@ -117,9 +117,7 @@ def compare(
     if looks is not None and looks != "any":
         looks = options.whole_number(looks, '--looks (looks=), unless it is "any",', 1, 10**6)
     judges_predictions = metric not in ("mean", "sharpe")
-    has_labels = y is not None or bool(
-        getattr(scores, "target", None) if isinstance(scores, ScoreTable) else None
-    )
+    has_labels = y is not None or (isinstance(scores, ScoreTable) and scores.target is not None)
     _check_metric(metric, has_labels, periods_per_year, lower_is_better)
     sharpe = metric == "sharpe"
     source = as_score_table(
@@ -248,6 +246,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         rademacher=figures.rademacher(),
         metric=source.target.metric.name if source.target else settings.metric,
         metric_title=source.target.metric.title if source.target else "Sharpe ratio" if sharpe else "score",
+        judges_labels=bool(source.target and source.target.metric.judges_labels),
         trivial_score=source.target.trivial if source.target else None,
         measure=source.measure,
         periods_per_year=scoring.periods_per_year,
@@ -262,7 +261,11 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         seed=draws.seed,
         ignored=dict(source.ignored),
         caveats=source.caveats,
-        assumptions=(*assumptions.handling(evidence, source), *figures.premises),
+        assumptions=(
+            *assumptions.handling(evidence, source),
+            *figures.premises,
+            *figures.challenger_premises,
+        ),
         candidates=figures.candidates(),
         leads_by_chance=figures.leads_by_chance(),
     )

@@ -180,9 +180,8 @@ def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
     found = measured_by_task(
         held(source, "--average macro"), source.tasks.codes.codes.astype(np.int64), scale
     )
-    return Scoring(
-        source, partial(of_measured, found=found, scale=scale, time_series=is_in_time(source, settings))
-    )
+    time_series = is_in_time(source, settings, may_wander=not rows.binary)
+    return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 
 def _by_metric(source: ScoreTable, target: Judging, settings: Settings) -> Scoring:
@@ -194,7 +193,7 @@ def _by_metric(source: ScoreTable, target: Judging, settings: Settings) -> Scori
     if metric.takes in ("labels", "yes or no", "rankings") and target.truth.min() == target.truth.max():
         raise InputError(f"The rows all have one label, and {metric.title} needs more.")
     is_own = metric.takes == "anything"
-    if source.score_range not in (None, metric.limits) and not (is_own or metric.name in ("ratio", "wer")):
+    if source.score_range not in (None, metric.limits) and not (is_own or metric.takes_range):
         raise InputError(
             f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use mse "
             "or mae with a range."
