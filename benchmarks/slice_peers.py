@@ -54,6 +54,25 @@ def divexplorer(frame, errors, min_size):
     return explorer.get_pattern_divergence(min_size / len(frame), boolean_outcomes=["error"])
 
 
+def fairlearn(y, predictions, groups):
+    """Each group's four rates, without intervals. Each bootstrap resample would cost as much again."""
+    from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate
+    from sklearn.metrics import precision_score, zero_one_loss
+
+    metrics = {
+        "error rate": zero_one_loss,
+        "false positive rate": false_positive_rate,
+        "false negative rate": false_negative_rate,
+        "precision": precision_score,
+    }
+    return MetricFrame(metrics=metrics, y_true=y, y_pred=predictions, sensitive_features=groups).by_group
+
+
+def grouped_predictions(rng, n):
+    y = rng.integers(2, size=n)
+    return y, y ^ (rng.random(n) < 0.3), rng.choice(list("abcdef"), n)
+
+
 def mapie(scores, y, risk, level, method="bonferroni_holm"):
     """Its threshold at 95% confidence, or None."""
     from mapie.risk_control import BinaryClassificationController

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Race, command, print_races
+from benchmarks.speed.estimators import one_core
+from benchmarks.studies.learner_certificates import LEARNERS, bare_fits
 from rademacher import bounds, certify, classes, complexity, plan
 from rademacher.data.features import as_features
 from rademacher.data.labels import as_labels
@@ -71,6 +73,15 @@ def model_race(model, n, d):
     )
 
 
+def learner_race(name, n):
+    X, y = labelled(n, 30)
+    return Race(
+        f"certify an unfitted {name.lower()}, {n:,} x 30, one core",
+        lambda: certify(LEARNERS[name], X, y, n_jobs=1),
+        floor={"its seven fits": one_core(lambda: bare_fits(LEARNERS[name], X, y))},
+    )
+
+
 def exact_n_by_hand(margin, level):
     from scipy import stats
 
@@ -113,6 +124,8 @@ def races(size=1):
     yield model_race(DecisionTreeClassifier(max_depth=4), 20_000 * size, 30)
     yield model_race(LogisticRegression(), 100_000 * size, 30)
     yield model_race(SVC(gamma=0.05), int(3000 * size**0.5), 10)
+    yield learner_race("Scaled logistic regression", 5000 * size)
+    yield learner_race("Random forest", 200 * size)
     n, margin = 10_000 * size, 0.02 / size**0.5
     yield Race(
         f"hypergeometric_bound, n={n:,}",

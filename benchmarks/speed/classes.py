@@ -9,6 +9,7 @@ from subprocess import run
 
 import numpy as np
 
+from benchmarks import plane_peers
 from benchmarks.harness import Race, command, print_races
 from rademacher import (
     classes,
@@ -129,6 +130,19 @@ def ball_races(size):
     )
 
 
+def plane_races(size):
+    for kind, plain, n in (
+        (classes.HalfSpaces(), plane_peers.half_spaces, int(300 * size**0.5)),
+        (classes.Rectangles(), plane_peers.rectangles, int(100 * size**0.5)),
+    ):
+        X = np.random.default_rng(0).random((n, 2))
+        yield Race(
+            f"complexity, {kind.name}, {n:,} rows, 256 draws",
+            partial(complexity, kind, X, n_draws=256),
+            {"a NumPy search": partial(plain, X, signs_for(n, 256))},
+        )
+
+
 def textbook_races(size):
     def sampler(rng, n):
         return rng.random((n, 10))
@@ -181,6 +195,7 @@ def races(size=1):
     cancer = load_breast_cancer().data
     yield from cut_races(size, cancer)
     yield from tree_races(size, cancer)
+    yield from plane_races(size)
     yield from ball_races(size)
     yield from textbook_races(size)
     yield from command_races(size)

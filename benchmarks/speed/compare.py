@@ -36,10 +36,12 @@ def product(table, draws):
     return {"floor": {PRODUCT: lambda: signs @ part}, "scale": {PRODUCT: len(table) / len(part)}}
 
 
-def arch_set(table, draws):
+def arch_set(table, draws, block_size=1):
     from arch.bootstrap import MCS
 
-    MCS(-table, 0.05, reps=draws, block_size=1, method="max", seed=0).compute()
+    test = MCS(-table, 0.05, reps=draws, block_size=block_size, method="max", seed=0)
+    test.compute()
+    return set(test.included)
 
 
 def bankai_set(table, draws):
@@ -47,19 +49,22 @@ def bankai_set(table, draws):
 
     model = ModelConfidenceSet(-table, seed=0, verbose=False)
     model.run(B=draws, b=1, bootstrap="stationary", algorithm="2-pass")
-    model.get_mcs(alpha=0.05)
+    return set(model.get_mcs(alpha=0.05)[0])
 
 
 def honestboard_set(table, draws):
     from honestboard import Board
 
-    Board(names=list(map(str, range(table.shape[1]))), Y=table.T).confidence_set_best(B=draws)
+    board = Board(names=list(map(str, range(table.shape[1]))), Y=table.T)
+    return set(map(int, board.confidence_set_best(B=draws)["members"]))
 
 
 def arch_spa(table, draws):
     from arch.bootstrap import SPA
 
-    SPA(-table[:, 0], -table[:, 1:], reps=draws, seed=0).compute()
+    test = SPA(-table[:, 0], -table[:, 1:], reps=draws, seed=0)
+    test.compute()
+    return test.pvalues["consistent"]
 
 
 def compare_race(kind, n, width, draws=1000):
@@ -98,7 +103,7 @@ def races(size=1):
     yield Race(
         f"compare, groups of 10, {len(table):,} x 300, 1,000 draws",
         partial(compare, table, groups=groups, n_draws=1000),
-        {"arch MCS": partial(arch_set, table, 1000)},
+        {"arch MCS, in blocks of 10": partial(arch_set, table, 1000, 10)},
     )
     table = scores("unbounded", 5000 * size, 100)
     sharpe = partial(compare, table, metric="sharpe", periods_per_year=252, baseline=0, n_draws=1000)
@@ -107,6 +112,9 @@ def races(size=1):
         sharpe,
         {"arch SPA": partial(arch_spa, table, 1000)},
     )
+
+    averages = dict(enumerate(scores("0/1", 500, 100 * size).mean(axis=0).round(3)))
+    yield Race(f"compare, {len(averages):,} published averages", partial(compare, averages, n=500))
 
     file = REAL_TABLES / "swebench_verified.csv" if REAL_TABLES.is_dir() else EXAMPLE
     peer_import = {

@@ -13,10 +13,15 @@ DRAWS, FEW = 2000, 20  # peers are timed on one column and a few draws
 
 
 def presorted_bootstrap(y, scores, draws):
-    """The AUC under Poisson weights, for all draws at once."""
+    """The AUC under Poisson weights, for all draws at once. Sorting and drawing the weights are not timed."""
     positive = y[np.argsort(scores)]
-    weights = np.random.default_rng(0).integers(3, size=(draws, len(y)), dtype="i1").astype("f4")
-    return lambda: (np.cumsum(weights * ~positive, axis=1) * weights)[:, positive].sum(axis=1)
+    weights = np.random.default_rng(0).poisson(size=(draws, len(y))).astype("f4")
+
+    def resampled():
+        negatives, positives = np.cumsum(weights * ~positive, axis=1), weights[:, positive]
+        return (negatives[:, positive] * positives).sum(axis=1) / (negatives[:, -1] * positives.sum(axis=1))
+
+    return resampled
 
 
 def races(size=1):

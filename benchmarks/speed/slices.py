@@ -14,6 +14,8 @@ from benchmarks.harness import REAL_TABLES, Race, command, print_races
 from benchmarks.slice_peers import (
     categorical_frame,
     divexplorer,
+    fairlearn,
+    grouped_predictions,
     mapie,
     numeric_frame,
     planted,
@@ -93,6 +95,12 @@ def races(size=1):
     yield threshold_race(rng, 2000, "min_precision", "precision", 0.9)
     yield threshold_race(rng, 1_000_000 * size, "min_precision", "precision", 0.9)
     yield threshold_race(rng, 1_000_000 * size, "min_recall", "recall", 0.9)
+    for n in (2000, 50_000 * size):
+        y, guesses, groups = grouped_predictions(rng, n)
+        ours = partial(rademacher.audit, None, y=y, predictions=guesses, by=groups)
+        yield Race(
+            f"audit by 6 groups, {n:,} rows", ours, {"fairlearn": partial(fairlearn, y, guesses, groups)}
+        )
     yield from audit_races(rng, size)
     with tempfile.TemporaryDirectory() as folder:
         yield from command_races(rng, size, Path(folder))
