@@ -10,6 +10,7 @@ from matplotlib import pyplot
 from matplotlib.path import Path
 
 from rademacher import InputError, bounds, certify, classes, complexity, find_shattered, plan, shattering
+from rademacher.classes import half_spaces
 from rademacher.reports.drawing.panels import panels_of
 from rademacher.reports.drawing.shapes import Areas
 
@@ -119,3 +120,19 @@ def test_every_labelling_is_drawn():
     figure = found.plot()
     assert figure.subfigs[0].get_suptitle() == "The 16 labellings: half-spaces give 14"
     pyplot.close(figure)
+
+
+@pytest.mark.parametrize("scale", [1, 1e-320, 1e-160, 1e300])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_slopes_sorted_in_floats_are_sorted_as_in_whole_numbers(scale, offset, monkeypatch):
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        X = (offset + rng.integers(0, 12, (6, 2)) / 10) * scale
+        X = np.nextafter(X, X * rng.choice([0, 1, 1, 2], X.shape))
+        found = []
+        for rounding in (half_spaces._ROUNDING, np.inf):
+            with monkeypatch.context() as patch:
+                patch.setattr(half_spaces, "_ROUNDING", rounding)
+                moves = SHAPES[0].on(SHAPES[0].features(X)).moves
+            found.append((moves.rows.tolist(), moves.ends.tolist()))
+        assert found[0] == found[1]

@@ -21,6 +21,9 @@ from rademacher.data.options import whole_number
 from rademacher.signs import Signs
 
 MOST_ROWS = 5000
+# The error of a difference in floats, decimals' included, as a share of its terms; with a factor of 16 to spare.
+_ROUNDING = 2.0**-48
+_TINY = 1e-290  # covers underflow
 
 
 def _exact(points: Floats) -> Array:
@@ -41,38 +44,42 @@ class _Turned(Family):
         changes = (points[self._by_place][1:] != points[self._by_place][:-1]).any(axis=1)
         self._places = np.flatnonzero(np.append(changes, True))  # the last row at each distinct point
         self.pivots = self._by_place[self._places]
-        self.orders = [self._by_slope(pivot) for pivot in self.pivots]
+        shape = len(self.pivots), self.n
+        self.moves = FeatureOrder(np.empty(shape, np.int32), np.ones(shape, bool))  # rows of `signed`
+        for turn in zip(self.pivots, self.moves.rows, self.moves.ends, strict=True):
+            self._turn(*turn)
         self.seconds_per_draw = 5 * scans.seconds_per_lane(self.n, len(self.pivots))
 
-    def _by_slope(self, pivot: int) -> FeatureOrder:
-        with np.errstate(all="ignore"):  # a rough order first makes the exact sort nearly linear
+    def _turn(self, pivot: int, moves: Array, ends: Array) -> None:
+        """Fill in the moves by slope, and which of them is the last of its slope."""
+        with np.errstate(all="ignore"):
             across, up = (self.points - self.points[pivot]).T
-            rows = np.argsort(up / across)
-        rows = rows[across[rows] != 0]
-        keys = ((self._y[rows] - self._y[pivot]) << self._shift) // (self._x[rows] - self._x[pivot])
-        ranked = np.argsort(keys, kind="stable")
-        keys, ends = keys[ranked], np.ones(self.n, bool)
-        ends[: len(keys)][:-1] = keys[1:] != keys[:-1]
-        every = np.append(
-            rows[ranked], np.flatnonzero(across == 0)
-        )  # rows straight above or below never move
-        return FeatureOrder(every.astype(np.int32)[None], ends[None])
+            rows = np.argsort(slopes := up / across)
+            rows = rows[across[rows] != 0]
+            x_error, y_error = _ROUNDING * (np.abs(self.points) + np.abs(self.points[pivot]) + _TINY).T
+            errors = ((y_error + np.abs(slopes) * x_error) / np.abs(across) + _TINY)[rows]
+            is_settled = (np.diff(slopes[rows]) > errors[1:] + errors[:-1]).all()
+        if not is_settled:  # the rough order makes the exact sort nearly linear
+            keys = ((self._y[rows] - self._y[pivot]) << self._shift) // (self._x[rows] - self._x[pivot])
+            ranked = np.argsort(keys, kind="stable")
+            rows, keys = rows[ranked], keys[ranked]
+            ends[: len(rows) - 1] = keys[1:] != keys[:-1]
+        moves[: len(rows)] = rows + self.n * (across[rows] < 0)
+        moves[len(rows) :] = 2 * self.n  # rows straight above or below never move
 
-    def sides(self, pivot: int) -> Array:
-        x = self.points[:, 0]
-        return (x > x[pivot]).astype(np.int8) - (x < x[pivot])
+    @staticmethod
+    def signed(weights: Array) -> Array:
+        """What a move adds to the set's sum: each row as it joins, each as it leaves, and nothing."""
+        return np.concatenate([weights, -weights, 0 * weights[:1]])
 
     def starts(self, weights: Array) -> Array:
         """For each pivot, the sum over its set at m = −∞."""
-        return np.cumsum(weights[self._by_place], axis=0, dtype=np.int16)[self._places]
+        return np.cumsum(weights[self._by_place], axis=0, dtype=np.int32)[self._places]
 
     def best_sums(self, signs: Signs) -> Floats:
         weights = signs.dense()
-        total, best = scans.totals(weights), np.zeros(signs.count)
-        for pivot, order, start in zip(self.pivots, self.orders, self.starts(weights), strict=True):
-            extremes = start + scans.prefix_extremes(weights * self.sides(pivot)[:, None], order)
-            np.maximum(best, np.abs(2 * extremes - total).max(axis=0), out=best)
-        return best
+        extremes = scans.prefix_extremes(self.signed(weights), self.moves, self.starts(weights))
+        return np.abs(2.0 * extremes - scans.totals(weights)).max(axis=0)
 
 
 def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
@@ -132,16 +139,18 @@ class HalfSpaces(Classifiers):
         signs, family = two_label_signs(self, labels), self.on(features)
         total = int(signs.sum())
         most, found = abs(total), None
-        for pivot, order, start in zip(family.pivots, family.orders, family.starts(signs), strict=True):
-            moves = np.cumsum((signs * family.sides(pivot))[order.rows[0]]) * order.ends[0]
-            fits = 2 * (start + np.append(0, moves)) - total
+        signed, moves = family.signed(signs), family.moves
+        for pivot, rows, ends, start in zip(
+            family.pivots, moves.rows, moves.ends, family.starts(signs), strict=True
+        ):
+            fits = 2 * (start + np.append(0, np.cumsum(signed[rows]) * ends)) - total
             if abs(fits[passed := np.abs(fits).argmax()]) > most:
-                most, found = abs(fits[passed]), (pivot, order.rows[0], passed, int(fits[passed] > 0))
+                most, found = abs(fits[passed]), (pivot, rows, passed, int(fits[passed] > 0))
         if found is None:
             return TreeRule(int(total > 0), features.names, labels.classes)
         pivot, rows, passed, at_most = found
-        across, up = (family.fractions[rows] - family.fractions[pivot]).T
-        slopes = list(up[across != 0] / across[across != 0]) or [Fraction(0)]
+        across, up = (family.fractions[rows[rows < 2 * family.n] % family.n] - family.fractions[pivot]).T
+        slopes = list(up / across) or [Fraction(0)]
         slopes = [slopes[0] - 2 - abs(slopes[0]), *slopes, slopes[-1] + 2 + abs(slopes[-1])]
         slope = _simplest_between(*slopes[passed : passed + 2])
         a, b = -slope, Fraction(1)
@@ -162,7 +171,7 @@ class HalfSpaces(Classifiers):
         """Two constants, and two for each pair of points with no point between them."""
         family = self.on(features.take(distinct_rows(features.values)[0]))
         pairs = family.n - len(np.unique(family.points[:, 0]))  # those one above the other
-        for pivot, order in zip(family.pivots, family.orders, strict=True):
-            lines = np.cumsum(order.ends[0]) - order.ends[0]
-            pairs += len(np.unique(lines[family.sides(pivot)[order.rows[0]] > 0]))
+        for rows, ends in zip(family.moves.rows, family.moves.ends, strict=True):
+            lines = np.cumsum(ends) - ends
+            pairs += len(np.unique(lines[rows < family.n]))  # through a point on the right
         return 2 + 2 * pairs

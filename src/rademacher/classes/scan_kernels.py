@@ -9,14 +9,14 @@ _RUN = 127  # rows whose sum fits a byte
 
 
 @kernel
-def prefix_extremes(weights: Array, rows: Array, ends: Booleans, out: Array) -> None:
-    """Lower `out[0]` and raise `out[1]` to the extremes of each lane's prefix sums."""
+def prefix_extremes(weights: Array, rows: Array, ends: Booleans, starts: Array, out: Array) -> None:
+    """Lower `out[0]` and raise `out[1]` to the extremes of each lane's prefix sums, counted from `starts`."""
     lanes, n = weights.shape[1], rows.shape[1]
     before = np.empty(lanes, np.int32)
     running, low, high = np.empty(lanes, np.int8), np.empty(lanes, np.int8), np.empty(lanes, np.int8)
     for feature in range(len(rows)):
         for lane in range(lanes):
-            before[lane] = 0
+            before[lane] = starts[feature % len(starts), lane]
         for start in range(0, n, _RUN):
             for lane in range(lanes):
                 running[lane], low[lane], high[lane] = 0, _RUN, -_RUN

@@ -22,15 +22,19 @@ def seconds_per_lane(n: int, d: int) -> float:
     return n * d * (8e-11 if n < 100_000 else 3e-10)  # many rows no longer fit in the cache
 
 
-def prefix_extremes(weights: Array, order: FeatureOrder) -> Array:
-    """(2, lanes): the least and the greatest prefix sum over all features."""
-    extremes = np.zeros((2, weights.shape[1]), np.int32)
+def prefix_extremes(weights: Array, order: FeatureOrder, starts: Array | None = None) -> Array:
+    """(2, lanes): the least and the greatest prefix sum over all features.
+
+    `starts` is (features, lanes) of int32: what each feature's sums count from, if not 0.
+    """
+    firsts = np.zeros((1, weights.shape[1]), np.int32) if starts is None else starts
+    extremes = np.array([firsts.min(axis=0), firsts.max(axis=0)])
     if _worth_compiling(weights, order):
         from rademacher.classes import scan_kernels
 
-        scan_kernels.prefix_extremes(weights, order.rows, order.ends, extremes)
+        scan_kernels.prefix_extremes(weights, order.rows, order.ends, firsts, extremes)
     else:
-        for sums in _prefix_sums(weights, order):
+        for sums in _prefix_sums(weights, order) if starts is None else _abreast(weights, order, starts):
             np.minimum(extremes[0], sums.min(axis=0), out=extremes[0])
             np.maximum(extremes[1], sums.max(axis=0), out=extremes[1])
     return extremes
@@ -83,7 +87,17 @@ def _prefix_sums(weights: Array, order: FeatureOrder) -> Iterator[Array]:
         yield sums[:n] if ends.all() else sums[:n][ends]
 
 
+def _abreast(weights: Array, order: FeatureOrder, starts: Array) -> Iterator[Array]:
+    """For each position, (features that can cut there, lanes). Quick if there are about as many features as rows."""
+    sums = starts.astype(sum_type(2 * order.n))
+    weights = weights.astype(sums.dtype)
+    for rows, ends in zip(order.rows.T, order.ends.T, strict=True):
+        sums += weights.take(rows, axis=0)
+        if ends.any():
+            yield sums if ends.all() else sums[ends]
+
+
 def _worth_compiling(weights: Array, order: FeatureOrder, slowness: int = 1) -> bool:
-    step = (slowness * weights.size + _FIXED_CELLS) * order.d
+    step = (slowness * order.n * weights.shape[1] + _FIXED_CELLS) * order.d
     whole_job = slowness * order.rows.size * _USUAL_DRAWS
     return worth_compiling("scans", step * _SECONDS_PER_CELL, whole_job * _SECONDS_PER_CELL)
