@@ -71,7 +71,7 @@ def claims_hold(setting, result):
 def every_slice_holds(setting, X, losses, result):
     """At depth 1: the bounds of all the searched slices, listed or not, and the ceilings over them."""
     space = SliceSpace(as_columns(X), Grid(depth=1, bins=20, min_size=10), len(X))
-    bounds = SliceBounds.of(space, losses, 0.05)
+    bounds = SliceBounds(space, losses, 0.05)
     for chosen in (((0, option),) for option in range(len(space.axes[0].options))):
         rows, truth = space.rows(chosen), setting.truth(space.conditions(chosen))
         if (

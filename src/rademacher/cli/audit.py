@@ -2,20 +2,8 @@
 
 import click
 
-from rademacher.cli.answering import (
-    Answer,
-    Gate,
-    Request,
-    answering,
-)
-from rademacher.cli.options import (
-    confidence_option,
-    draw_options,
-    feature_options,
-    row_options,
-    time_option,
-)
-from rademacher.wording import inert
+from rademacher.cli.answering import Answer, Gate, Request, answering
+from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
 
 _OF_A_SEARCH = ("depth", "min_size", "bins", "max_slices", "n_draws", "features")
 
@@ -70,11 +58,11 @@ def audit(request: Request) -> Answer:
         request.refuse(_OF_A_SEARCH, "is for a search of slices, and --by makes none")
         table = search(request.frame(), by=list(request.take("by")), **request.options)
         gaps = [f"the {gap.measure} is worse where {gap.by} is {gap.group}" for gap in table.worse]
-        gate = Gate(not gaps, inert(gaps[0]) if gaps else "no group is shown to be worse")
+        gate = Gate(not gaps, gaps[0] if gaps else "no group is shown to be worse")
         return Answer(table, [gate] * is_gated)
     result = search(request.frame(), **request.options)
     worse = [found.description for part in result.parts for found in part.worse]
     gate = Gate(
-        not worse, f"the model is worse where {inert(worse[0])}" if worse else "no slice is shown to be worse"
+        not worse, f"the model is worse where {worse[0]}" if worse else "no slice is shown to be worse"
     )
     return Answer(result, [gate] * is_gated)

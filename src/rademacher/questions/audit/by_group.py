@@ -11,28 +11,24 @@ from rademacher.arrays import Floats, Integers
 from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
 from rademacher.bounds.gaffke import gaffke_lower
 from rademacher.bounds.group_gaps import corner_levels, least_gaps
-from rademacher.bounds.method import Method
 from rademacher.data.asking import Question, Reading
-from rademacher.data.examples import Examples
-from rademacher.questions.audit.data import Measure, Outcomes, is_binary
+from rademacher.data.options import failure_probability
+from rademacher.data.units import Units
+from rademacher.questions.audit.data import AuditData, Measure, is_binary
 from rademacher.questions.audit.partitions import Partition, crossed, partitions
 from rademacher.results.base import Bound
 from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, RateSpread
 
 _ALL_PAIRS = 12  # groups; with more, each is set against the largest
-_HELD_OUT = "The model was not fitted to these rows, and the groups and any cut points were fixed beforehand."
+_FIXED = "the groups and any cut points were fixed beforehand"
 
 
-def _relate(
-    examples: Examples, parts: list[Partition], losses: Floats, groups: Any, time_series: bool | None
-) -> None:
+def _ask_about_relations(units: Units, names: list[str]) -> None:
     """A column of `by` is known to be a category, but it may still hold dates or folds."""
-    examples.relate(losses, groups, time_series, held_out=True, asks=False)
-    names = [part.name for part in parts]
-    for doubt in examples.units.doubts:
+    for doubt in units.doubts:
         if str((doubt.readings[0].options or {}).get("groups")) not in names:
             raise doubt.question()
-    if (related := examples.units.groups) and str(related.name) in names:
+    if (related := units.groups) and str(related.name) in names:
         raise Question(
             f"Rows that share a value of {related.name!r} count as related, which leaves one row in each group.",
             Reading("If the rates are for new, independent rows of these same values", {"groups": False}),
@@ -40,39 +36,18 @@ def _relate(
         )
 
 
-def audit_groups(
-    examples: Examples,
-    outcomes: Outcomes,
-    by: Any,
-    *,
-    groups: Any,
-    time_series: bool | None,
-    cross: bool,
-    confidence: float,
-    delta: float,
-    seed: int,
-) -> GroupAudit:
-    parts, measures = partitions(examples, by), outcomes.measures
-    _relate(examples, parts, measures[0].losses, groups, time_series)
-    parts, draw = [crossed(parts)] if cross else parts, examples.draw(measures[0].losses, seed)
-    if draw.rows is not None:
-        parts, measures = [p.take(draw.rows) for p in parts], [m.take(draw.rows) for m in measures]
+def audit_groups(data: AuditData, by: Any, cross: bool, confidence: float) -> GroupAudit:
+    parts = partitions(data.examples, by)
+    _ask_about_relations(data.examples.units, [part.name for part in parts])
+    parts, measures = data.draw([crossed(parts)] if cross else parts), data.measures
     if (actual := measures[-1].among) is not None:
         is_right = measures[-1].losses == 0
         measures = [*measures, Measure("precision", 1 - measures[-1].losses, among=actual == is_right)]
     caveats = [caveat for part in parts for caveat in part.caveats]
-    binary, (low, high) = is_binary(measures[0].losses), measures[0].limits
-    name = "Clopper-Pearson" if binary else "Gaffke's bound"
-    values = f"is {low:g} or {high:g}" if binary else f"lies between {low:g} and {high:g}"
-    bound = partial(
-        Bound.by,
-        Method(f"{name} over all groups and gaps", "group_rates.md#rates-and-gaps"),
-        confidence=confidence,
-        assumes=(*draw.assumes, _HELD_OUT, f"Every loss {values}."),
-        premises_hold=not (examples.dependence or caveats),
-    )
-    share = delta / (len(parts) * len(measures))
-    tables = [_Table(part, measure, share, binary, bound) for part in parts for measure in measures]
+    bound = data.bounding("groups and gaps", "group_rates.md#rates-and-gaps", _FIXED, confidence)
+    bound = partial(bound, premises_hold=False) if caveats else bound
+    share = failure_probability(confidence) / (len(parts) * len(measures))
+    tables = [_Table(part, measure, share, bound) for part in parts for measure in measures]
     gaps = [gap for table in tables for gap in table.gaps()]
     return GroupAudit(
         rates=tuple(rate for table in tables for rate in table.rates()),
@@ -82,17 +57,15 @@ def audit_groups(
         by=tuple(part.name for part in parts),
         n=len(measures[0].losses),
         confidence=confidence,
-        seed=seed,
-        notes=(*examples.caveats, *caveats, *draw.notes, *outcomes.notes),
+        seed=data.seed,
+        notes=(*data.examples.caveats, *caveats, *data.notes),
     )
 
 
 class _Table:
     """One measure in the groups of one partition."""
 
-    def __init__(
-        self, part: Partition, measure: Measure, delta: float, binary: bool, bound: Callable[..., Bound]
-    ) -> None:
+    def __init__(self, part: Partition, measure: Measure, delta: float, bound: Callable[..., Bound]) -> None:
         self.part, self.measure, self.bound = part, measure, bound
         among = slice(None) if measure.among is None else measure.among
         codes, values = part.codes[among], measure.losses[among]
@@ -101,14 +74,13 @@ class _Table:
         self.largest = int(np.bincount(part.codes).argmax())
         totals = np.bincount(codes, values, len(part.labels))
         levels = np.array(corner_levels(max(1, len(self.present)), delta))
-        if binary:
+        if is_binary(measure.losses):
             lows = clopper_pearson_lower(totals[:, None], self.sizes[:, None], levels)
             highs = clopper_pearson_upper(totals[:, None], self.sizes[:, None], levels)
         else:
             lows, highs = _gaffke(values, codes, self.sizes, levels)
-        low, high = measure.limits
         means = totals / np.where(self.sizes, self.sizes, np.nan)
-        self.means, self.lows, self.highs = (low + (high - low) * each for each in (means, lows, highs))
+        self.means, self.lows, self.highs = map(measure.unscaled, (means, lows, highs))
         self.least = least_gaps(self.lows, self.highs)
         self.sign = -1 if measure.name == "precision" else 1  # which way is worse
 

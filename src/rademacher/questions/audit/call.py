@@ -1,6 +1,6 @@
 """Where is a model really worse?"""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import Any, overload
@@ -11,24 +11,15 @@ from rademacher.bounds.method import Side
 from rademacher.classes.slices.conditions import MOST_LEVELS, column_text
 from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
-from rademacher.data.column import frame_of
+from rademacher.data import options
+from rademacher.data.column import Column, column_at, frame_of
 from rademacher.data.examples import Examples
-from rademacher.data.options import (
-    MAX_DRAWS,
-    Rng,
-    declared_range,
-    failure_probability,
-    seed_from,
-    switch,
-    thread_count,
-    whole_number,
-)
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
 from rademacher.machine.threads import map_in_order
 from rademacher.questions.audit.by_group import audit_groups
-from rademacher.questions.audit.data import AuditData, Measure, audit_data, read_outcomes
+from rademacher.questions.audit.data import AuditData, Measure
 from rademacher.questions.audit.findings import Explainer, Finding
 from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBounds
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
@@ -41,14 +32,14 @@ _SHUFFLES_PAST_THE_CUTOFF = 4
 _SECONDS_UNASKED = 2.0  # on one core, by the scanner's fixed estimate
 _SECONDS_A_SHUFFLED_ROW = 2e-8
 _ROUNDING = 1e-9  # evidence this close is tied
-_HELD_OUT = (
-    "The model was not fitted to these rows, and the columns were not chosen by looking at the losses."
-)
+_FIXED = "the columns were not chosen by looking at the losses"
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Settings:
     grid: Grid
+    offered: int  # columns before the ids were set aside, which depends on their values
+    bound: Callable[..., Bound]
     confidence: float
     delta: float  # for one measure
     max_slices: int
@@ -58,9 +49,9 @@ class _Settings:
 
 
 @overload
-def audit(X: Any, losses: Any = None, *, by: None = None, **options: Any) -> Audit: ...
+def audit(X: Any, losses: Any = None, *, by: None = None, **more: Any) -> Audit: ...
 @overload
-def audit(X: Any, losses: Any = None, *, by: Hashable | Collection[Any], **options: Any) -> GroupAudit: ...
+def audit(X: Any, losses: Any = None, *, by: Hashable | Collection[Any], **more: Any) -> GroupAudit: ...
 def audit(  # type: ignore[misc]
     X: Any,
     losses: Any = None,
@@ -83,7 +74,7 @@ def audit(  # type: ignore[misc]
     time_series: bool | None = None,
     confidence: float = 0.95,
     n_draws: int | None = None,
-    rng: Rng = None,
+    rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> Audit | GroupAudit:
     """Search every conjunction of up to `depth` conditions, and list those proved worse than the rest.
@@ -119,71 +110,55 @@ def audit(  # type: ignore[misc]
         >>> rademacher.audit({"region": region}, errors).worse[0].description
         'region = west'
     """
-    grid, delta, seed = Grid.checked(depth, bins, min_size), failure_probability(confidence), seed_from(rng)
-    outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
-    if switch(cross, "cross") and by is None:
+    grid, delta = Grid.checked(depth, bins, min_size), options.failure_probability(confidence)
+    if options.switch(cross, "cross") and by is None:
         raise InputError("--cross (cross=) combines the columns of --by (by=). Name them.")
     examples = Examples(None if X is None and by is not None else frame_of(X), where, beside=X)
+    outcomes = {"losses": losses, "correct": correct, "y": y, "predictions": predictions}
     given = {role: source for role, source in outcomes.items() if source is not None}
-    read = read_outcomes(examples, given, positive, declared_range(loss_range, "loss_range"))
+    limits, seed = options.declared_range(loss_range, "loss_range"), options.seed_from(rng)
+    data = AuditData(examples, given, positive, limits, seed)
+    examples.relate(data.measures[0].losses, groups, time_series, held_out=True, asks=by is None)
     if by is not None:
-        return audit_groups(
-            examples,
-            read,
-            by,
-            groups=groups,
-            time_series=time_series,
-            cross=cross,
-            confidence=float(confidence),
-            delta=delta,
-            seed=seed,
-        )
-    data = audit_data(
-        examples,
-        read,
-        features=features,
-        exclude=exclude,
-        groups=groups,
-        time_series=time_series,
-        seed=seed,
-    )
+        return audit_groups(data, by, cross, float(confidence))
+    positions, left_out = examples.attributes(features, exclude)
+    attributes = data.draw([column_at(examples.frame, position) for position in positions])
+    if features is None:
+        data.note_siblings(attributes)
     settings = _Settings(
         grid=grid,
+        offered=len(positions) + len(left_out),
+        bound=data.bounding("slices", "audit.md#bounds-on-a-slices-rate", _FIXED, float(confidence)),
         confidence=float(confidence),
         delta=delta / len(data.measures),
-        max_slices=whole_number(max_slices, "max_slices"),
-        n_draws=None if n_draws is None else whole_number(n_draws, "n_draws", 0, MAX_DRAWS),
+        max_slices=options.whole_number(max_slices, "max_slices"),
+        n_draws=None if n_draws is None else options.whole_number(n_draws, "n_draws", 0, options.MAX_DRAWS),
         seed=seed,
-        n_jobs=thread_count(n_jobs),
+        n_jobs=options.thread_count(n_jobs),
     )
     present = [measure for measure in data.measures if measure.among is None or measure.among.any()]
-    main, *others = (_Auditor(data, measure, settings).run() for measure in present)
+    main, *others = (_Auditor(attributes, measure, settings).run() for measure in present)
     by_name = {other.measure: other for other in others}
     return replace(
         main,
         false_positives=by_name.get("false positive rate"),
         false_negatives=by_name.get("false negative rate"),
-        ids=data.ids,
-        notes=(*data.notes, *main.notes),
+        ids=tuple(name for name, why in left_out.items() if why == "an id"),
+        notes=(*examples.caveats, *data.notes, *main.notes),
     )
 
 
 class _Auditor:
     """The audit of one measure."""
 
-    def __init__(self, data: AuditData, measure: Measure, settings: _Settings) -> None:
-        self.attributes, self.settings = data.attributes, settings
+    def __init__(self, attributes: list[Column], measure: Measure, settings: _Settings) -> None:
         if measure.among is not None:
-            self.attributes = [attribute.take(measure.among) for attribute in data.attributes]
+            attributes = [attribute.take(measure.among) for attribute in attributes]
             measure = measure.take(measure.among)
-        self.measure = measure
-        self.space = SliceSpace(self.attributes, settings.grid, data.offered)
+        self.attributes, self.measure, self.settings = attributes, measure, settings
+        self.space = SliceSpace(attributes, settings.grid, settings.offered)
         self.scanner = Scanner(self.space, measure.losses, settings.n_jobs)
-        self.bounds = SliceBounds.of(self.space, measure.losses, settings.delta)
-        self.is_provable = data.is_provable
-        low, high = measure.limits
-        values = f"is {low:g} or {high:g}" if self.bounds.binary else f"lies between {low:g} and {high:g}"
-        self.assumes = (*data.draw.assumes, _HELD_OUT, f"Every loss {values}.")
+        self.bounds = SliceBounds(self.space, measure.losses, settings.delta)
 
     def run(self) -> Audit:
         scanner, settings = self.scanner, self.settings
@@ -193,17 +168,16 @@ class _Auditor:
         shuffled = self._shuffled_evidence(first.best, bool(worse))
         ceilings = self.bounds.ceilings(first, scanner.bucket_sizes, scanner.round_sizes)
         suspected = self._suspects(explainer, shuffled)
+        as_high = sum(best >= first.best - _ROUNDING for best in shuffled)
         return Audit(
             worse=worse,
-            overall=self._unscaled(self.measure.losses.mean()),
+            overall=float(self.measure.unscaled(self.measure.losses.mean())),
             overall_at_most=self._bound(self.bounds.overall_upper, "upper"),
             ceilings=tuple(
                 Ceiling(size=size, at_most=self._bound(u, "upper")) for size, u in ceilings.items()
             ),
             suspected=tuple(replace(self._describe(found), status="calibrated") for found in suspected),
-            p_value=(1 + sum(best >= first.best - _ROUNDING for best in shuffled)) / (1 + len(shuffled))
-            if shuffled
-            else None,
+            p_value=(1 + as_high) / (1 + len(shuffled)) if shuffled else None,
             measure=self.measure.name,
             n=self.space.n,
             n_searched=first.searched,
@@ -254,31 +228,21 @@ class _Auditor:
 
     def _describe(self, found: Finding) -> WorseSlice:
         chosen, rows, losses = found.chosen, found.rows, self.measure.losses
+        at_least = self._bound(self.bounds.lower(chosen, rows), "lower")
         return WorseSlice(
             description=self.space.description(chosen),
             size=int(np.count_nonzero(rows)),
-            rate=self._unscaled(losses[rows].mean()),
-            rest=self._unscaled(losses[~rows].mean()),
-            at_least=self._bound(self.bounds.lower(chosen, rows), "lower"),
+            rate=float(self.measure.unscaled(losses[rows].mean())),
+            rest=float(self.measure.unscaled(losses[~rows].mean())),
+            at_least=at_least,
             at_most=self._bound(self.bounds.upper(chosen, rows), "upper"),
-            status=self.bounds.method.status(self.is_provable),
+            status=at_least.status,
             conditions=self.space.conditions(chosen),
             folded=tuple(map(self.space.description, found.folded)),
         )
 
-    def _unscaled(self, loss: float) -> float:
-        low, high = self.measure.limits
-        return float(low + (high - low) * loss)
-
     def _bound(self, loss: float, side: Side) -> Bound:
-        return Bound.by(
-            self.bounds.method,
-            self._unscaled(loss),
-            side,
-            confidence=self.settings.confidence,
-            assumes=self.assumes,
-            premises_hold=self.is_provable,
-        )
+        return self.settings.bound(self.measure.unscaled(loss), side)
 
     def _notes(self, full: bool) -> tuple[str, ...]:
         names = (repr(column_text(attribute.name)) for attribute in self.attributes)

@@ -1,20 +1,25 @@
-"""What `audit` is given, as columns to slice by and one or more kinds of loss."""
+"""What `audit` is given, as one or more kinds of loss on the rows that count as evidence."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
+from rademacher.bounds.method import Method
 from rademacher.data.asking import Question, Reading
-from rademacher.data.column import Column, column_at
+from rademacher.data.column import Column
 from rademacher.data.examples import Draw, Examples
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
 from rademacher.data.names import Hint, hint, quoted, word_in
 from rademacher.data.options import Range
 from rademacher.errors import InputError
+from rademacher.results.base import Bound
+
+_PASSING = ("correct", "pass", "passed", "success", "resolved")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,63 +34,56 @@ class Measure:
     def take(self, rows: Array) -> "Measure":
         return replace(self, losses=self.losses[rows], among=None if self.among is None else self.among[rows])
 
+    def unscaled(self, losses: Any) -> Any:
+        low, high = self.limits
+        return low + (high - low) * losses
 
-@dataclass(frozen=True, eq=False)
+
 class AuditData:
-    attributes: list[Column]
-    offered: int  # columns before the ids were set aside, which depends on their values
-    measures: list[Measure]
-    draw: Draw
-    ids: tuple[Hashable, ...]
-    is_provable: bool
-    notes: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Outcomes:
-    columns: list[Column]
-    measures: list[Measure]
-    notes: list[str]
-
-
-def read_outcomes(
-    examples: Examples, outcomes: dict[str, Any], positive: Any, loss_range: Range | None
-) -> Outcomes:
     """`outcomes` holds those of losses, correct, y and predictions that were given."""
-    given = {role: examples.column(source, role) for role, source in outcomes.items()}
-    if "losses" in given and loss_range is None:
-        source = outcomes["losses"]
-        _ask_if_not_losses(given["losses"].name if isinstance(source, str) else getattr(source, "name", None))
-    return Outcomes(list(given.values()), *_measures(given, positive, loss_range))
 
+    def __init__(
+        self, examples: Examples, outcomes: dict[str, Any], positive: Any, loss_range: Range | None, seed: int
+    ) -> None:
+        self.examples, self.seed, self._draw = examples, seed, Draw()
+        self._given = given = {role: examples.column(source, role) for role, source in outcomes.items()}
+        if "losses" in given and loss_range is None:
+            source = outcomes["losses"]
+            _ask_if_not_losses(
+                given["losses"].name if isinstance(source, str) else getattr(source, "name", None)
+            )
+        self.measures, self.notes = _measures(given, positive, loss_range)
 
-def audit_data(
-    examples: Examples,
-    outcomes: Outcomes,
-    *,
-    features: Sequence[Hashable] | None,
-    exclude: Sequence[Hashable],
-    groups: Any,
-    time_series: bool | None,
-    seed: int,
-) -> AuditData:
-    measures, notes = outcomes.measures, list(outcomes.notes)
-    examples.relate(measures[0].losses, groups, time_series, held_out=True)
-    positions, left_out = examples.attributes(features, exclude)
-    attributes = [column_at(examples.frame, position) for position in positions]
-    draw = examples.draw(measures[0].losses, seed)
-    if draw.rows is not None:
-        attributes = [attribute.take(draw.rows) for attribute in attributes]
-        measures = [measure.take(draw.rows) for measure in measures]
-    if features is None and (siblings := _siblings(outcomes.columns, attributes)):
-        notes.append(
-            f"Searched, though they look like other outcomes: {quoted(siblings)}. See exclude (--exclude)."
+    def draw(self, columns: list[Any]) -> list[Any]:
+        """Once the examples are related, keep the rows that count: in the measures, and in these columns."""
+        self._draw = draw = self.examples.draw(self.measures[0].losses, self.seed)
+        self.notes = [*draw.notes, *self.notes]
+        if draw.rows is None:
+            return columns
+        self.measures = [measure.take(draw.rows) for measure in self.measures]
+        return [column.take(draw.rows) for column in columns]
+
+    def bounding(self, over: str, proof: str, fixed: str, confidence: float) -> Callable[..., Bound]:
+        """From a value and its side to a bound. `fixed` says what was settled before the losses were seen."""
+        binary, (low, high) = is_binary(self.measures[0].losses), self.measures[0].limits
+        name = "Clopper-Pearson" if binary else "Gaffke's bound"
+        values = f"is {low:g} or {high:g}" if binary else f"lies between {low:g} and {high:g}"
+        held_out = f"The model was not fitted to these rows, and {fixed}."
+        return partial(
+            Bound.by,
+            Method(f"{name} over all {over}", proof),
+            confidence=confidence,
+            assumes=(*self._draw.assumes, held_out, f"Every loss {values}."),
+            premises_hold=not self.examples.dependence,
         )
-    ids = tuple(name for name, why in left_out.items() if why == "an id")
-    notes = [*examples.caveats, *draw.notes, *notes]
-    return AuditData(
-        attributes, len(positions) + len(left_out), measures, draw, ids, not examples.dependence, notes
-    )
+
+    def note_siblings(self, attributes: list[Column]) -> None:
+        """Columns named as an outcome is but for a number, such as correct_v1 beside correct_v2."""
+        stems = {re.sub(r"\d+", "0", str(column.name)) for column in self._given.values()}
+        if found := [each.name for each in attributes if re.sub(r"\d+", "0", str(each.name)) in stems]:
+            self.notes.append(
+                f"Searched, though they look like other outcomes: {quoted(found)}. See exclude (--exclude)."
+            )
 
 
 def _ask_if_not_losses(name: Hashable | None) -> None:
@@ -98,21 +96,9 @@ def _ask_if_not_losses(name: Hashable | None) -> None:
             "If they are labels, give them with the model's predictions: --target and --prediction (y=, predictions=)"
         )
         raise Question(f"{name!r} was given as the losses, and is named like labels.", labels, losses)
-    if word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) in (
-        "correct",
-        "pass",
-        "passed",
-        "success",
-        "resolved",
-    ):
+    if word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) in _PASSING:
         correct = Reading("If higher is better, give it as --correct (correct=) instead")
         raise Question(f"{name!r} was given as the losses, and is named like a score.", correct, losses)
-
-
-def _siblings(outcomes: Iterable[Column], attributes: list[Column]) -> list[Hashable]:
-    """Columns named as an outcome is but for a number, such as correct_v1 beside correct_v2."""
-    stems = {re.sub(r"\d+", "0", str(column.name)) for column in outcomes}
-    return [column.name for column in attributes if re.sub(r"\d+", "0", str(column.name)) in stems]
 
 
 def _measures(

@@ -81,14 +81,10 @@ class Explainer:
     def _add(self, found: Finding) -> bool:
         """List it, or fold it into a listed slice that it nearly is."""
         for listed in self._findings:
-            shared, either = (
-                np.count_nonzero(found.rows & listed.rows),
-                np.count_nonzero(found.rows | listed.rows),
-            )
-            is_fringe = either <= 2 * np.count_nonzero(listed.rows) and self._touch(
-                found.chosen, listed.chosen
-            )
-            if 2 * shared > either or is_fringe:
+            shared = np.count_nonzero(found.rows & listed.rows)
+            either = np.count_nonzero(found.rows | listed.rows)
+            is_fringe = either <= 2 * np.count_nonzero(listed.rows)
+            if 2 * shared > either or (is_fringe and self._touch(found.chosen, listed.chosen)):
                 listed.folded.append(found.chosen)
                 return False
         self._findings.append(found)

@@ -1,6 +1,5 @@
 """The bounds of an audit. All that one `SliceBounds` gives hold together with probability 1 − δ."""
 
-from dataclasses import dataclass
 from math import exp, log
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.binomial import chernoff_upper, clopper_pearson_upper
 from rademacher.bounds.gaffke import gaffke_lower
-from rademacher.bounds.method import Method
 from rademacher.bounds.slice_rates import beats_every_mean, log_fisher_p_value
 from rademacher.classes.slices.scan import Scan
 from rademacher.classes.slices.space import Slice, SliceSpace
@@ -18,23 +16,11 @@ _TESTS, _LOWER, _UPPER, _OVERALL = 0.6, 0.15, 0.2, 0.05  # shares of the failure
 PERMUTATION_SHARE = 1 - _TESTS  # what a false entry in `worse` leaves unspent
 
 
-@dataclass(frozen=True, eq=False)
 class SliceBounds:
-    space: SliceSpace
-    losses: Floats  # in [0, 1]
-    delta: float
-    binary: bool
-    overall_upper: float
-
-    @classmethod
-    def of(cls, space: SliceSpace, losses: Floats, delta: float) -> "SliceBounds":
-        binary = is_binary(losses)
-        return cls(space, losses, delta, binary, 1 - gaffke_lower(1 - losses, _OVERALL * delta))
-
-    @property
-    def method(self) -> Method:
-        name = "Clopper-Pearson" if self.binary else "Gaffke's bound"
-        return Method(f"{name} over all slices", "audit.md#bounds-on-a-slices-rate")
+    def __init__(self, space: SliceSpace, losses: Floats, delta: float) -> None:
+        """`losses` lie in [0, 1]."""
+        self.space, self.losses, self.delta, self.binary = space, losses, delta, is_binary(losses)
+        self.overall_upper = 1 - gaffke_lower(1 - losses, _OVERALL * delta)
 
     def lower(self, chosen: Slice, rows: Booleans) -> float:
         return gaffke_lower(self.losses[rows], _LOWER * self._delta(chosen))
