@@ -4,17 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rademacher.cli.answering import (
-    Answer,
-    Gate,
-    Request,
-    answering,
-)
-from rademacher.cli.options import (
-    confidence_option,
-    row_options,
-    time_option,
-)
+from rademacher.cli.answering import Answer, Gate, Request, answering
+from rademacher.cli.options import confidence_option, row_options, time_option
 from rademacher.data.asking import Question, Reading
 from rademacher.data.names import Hint, position_of, quoted
 from rademacher.errors import InputError

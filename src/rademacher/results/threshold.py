@@ -107,11 +107,8 @@ class Threshold(Result):
         table = {"threshold": list(self.curves.thresholds)}
         for rate in _DISTINCT:
             band = getattr(self.curves, rate)
-            table |= {
-                rate: list(band.observed),
-                f"{rate}_low": list(band.lows),
-                f"{rate}_high": list(band.highs),
-            }
+            for suffix, cells in (("", band.observed), ("_low", band.lows), ("_high", band.highs)):
+                table[rate + suffix] = list(cells)
         return table
 
     def report(self) -> Report:
@@ -214,12 +211,13 @@ class Threshold(Result):
     def _charts(self) -> list[Chart]:
         if not 0 < self.n_positive < self.n:
             return []
-        recall, alarms, precision = self.curves.recall, self.curves.false_positive_rate, self.curves.precision
+        recall, precision = self.curves.recall, self.curves.precision
+        # The band is for each threshold's precision; the second line also moves its recall to the bound.
+        seen = _seen(recall.observed, precision.observed, precision.lows, precision.highs)
+        least = Curve(label="Both rates at their lower bounds", xs=recall.lows, ys=precision.lows)
         return [
-            self._chart("ROC curve", "false_positive_rate", "recall", _roc(recall, alarms)),
-            self._chart(
-                "Precision-recall curve", "recall", "precision", _precision_recall(recall, precision)
-            ),
+            self._chart("ROC curve", "false_positive_rate", "recall", [_roc(self.curves)]),
+            self._chart("Precision-recall curve", "recall", "precision", [seen, least]),
         ]
 
     def _chart(self, title: str, x: str, y: str, curves: list[Curve]) -> CurveChart:
@@ -237,31 +235,14 @@ def _words(rate: str) -> str:
     return rate.replace("_", " ")
 
 
-def _roc(recall: Band, alarms: Band) -> list[Curve]:
+def _roc(curves: Curves) -> Curve:
     """At each false positive rate, the recall that a threshold surely attains and that none can pass."""
+    recall, alarms = curves.recall, curves.false_positive_rate
     xs = np.array([0, *alarms.observed])
     lows = np.array([0, *recall.lows])[np.searchsorted(alarms.highs, xs, "right")]
     highs = np.array([*recall.highs, 1])[np.searchsorted(alarms.lows, xs, "right")]
-    return [
-        Curve(
-            label="These rows",
-            xs=xs.tolist(),
-            ys=[0, *recall.observed],
-            lows=lows.tolist(),
-            highs=highs.tolist(),
-        )
-    ]
+    return _seen(xs.tolist(), [0, *recall.observed], lows.tolist(), highs.tolist())
 
 
-def _precision_recall(recall: Band, precision: Band) -> list[Curve]:
-    """The band is for each threshold's precision; the second line also moves its recall to the bound."""
-    return [
-        Curve(
-            label="These rows",
-            xs=recall.observed,
-            ys=precision.observed,
-            lows=precision.lows,
-            highs=precision.highs,
-        ),
-        Curve(label="Both rates at their lower bounds", xs=recall.lows, ys=precision.lows),
-    ]
+def _seen(xs: Sequence[float], ys: Sequence[float], lows: Sequence[float], highs: Sequence[float]) -> Curve:
+    return Curve(label="These rows", xs=xs, ys=ys, lows=lows, highs=highs)

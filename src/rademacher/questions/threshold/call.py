@@ -1,8 +1,8 @@
 """Which decision threshold is proved to meet a target on new data?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,7 @@ from rademacher.data.labels import is_positive
 from rademacher.data.options import Rng, failure_probability, seed_from
 from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Bands, Ranking
-from rademacher.questions.threshold.targets import (
-    MaxFalsePositiveRate,
-    MinNegativePredictiveValue,
-    MinPrecision,
-    MinRecall,
-    MinSensitivity,
-    MinSpecificity,
-    ProvedRange,
-    RateTarget,
-    examples_needed,
-)
+from rademacher.questions.threshold.targets import ProvedRange, RateTarget, examples_needed, targets_at
 from rademacher.results.base import Bound
 from rademacher.results.threshold import RATES, TWINS, Curves, OperatingPoint, Threshold
 
@@ -82,23 +72,17 @@ def threshold(
         True
     """
     delta, seed = failure_probability(confidence), seed_from(rng)
-    asked: dict[type[RateTarget], float | None] = {
-        MinPrecision: min_precision,
-        MinRecall: min_recall,
-        MaxFalsePositiveRate: max_false_positive_rate,
-        MinSensitivity: min_sensitivity,
-        MinSpecificity: min_specificity,
-        MinNegativePredictiveValue: min_negative_predictive_value,
-    }
-    levels = [(kind, level) for kind, level in asked.items() if level is not None]
-    targets = [kind(level, delta / len(levels)) for kind, level in levels]
-    for first, second in combinations(targets, 2):
-        if TWINS.get(first.rate) == second.rate:
-            raise InputError(f"{first.option} and {second.option} limit the same rate. Give one of them.")
-    if (
-        np.ndim(scores[:1] if isinstance(scores, list) else scores) == 2
-        and (width := np.shape(scores)[1]) > 1
-    ):
+    targets = targets_at(
+        delta,
+        precision=min_precision,
+        recall=min_recall,
+        false_positive_rate=max_false_positive_rate,
+        sensitivity=min_sensitivity,
+        specificity=min_specificity,
+        negative_predictive_value=min_negative_predictive_value,
+    )
+    shape = np.shape(scores[:1] if isinstance(scores, list) else scores)
+    if len(shape) == 2 and (width := shape[1]) > 1:
         raise InputError(
             f"scores has {width:,} columns. Give that of the positive class, as in predict_proba(X)[:, 1]."
         )
@@ -114,24 +98,13 @@ def threshold(
     curves = bands.at(ranking.landmarks())
     choice = _choose(ranking, targets) if targets else (ranking.shortest(_most_informed(curves)), [])
     value, proofs = choice or _closest(ranking, targets, curves)
-    proved = list(zip(targets, proofs, strict=False))
-    point = _operating_point(
-        bands,
-        value,
-        proved,
-        float(confidence),
-        (*draw.assumes, *_ASSUMES),
-        not examples.dependence,
-    )
+    assumes, is_provable = (*draw.assumes, *_ASSUMES), not examples.dependence
+    bound = partial(Bound.by, confidence=float(confidence), assumes=assumes, premises_hold=is_provable)
+    point = _operating_point(bands, value, dict(zip(targets, proofs, strict=False)), bound)
     needed = None if choice else examples_needed(ranking, targets)
     return Threshold(
         value=value if choice else None,
-        precision=point.precision if choice else None,
-        recall=point.recall if choice else None,
-        false_positive_rate=point.false_positive_rate if choice else None,
-        sensitivity=point.sensitivity if choice else None,
-        specificity=point.specificity if choice else None,
-        negative_predictive_value=point.negative_predictive_value if choice else None,
+        **{rate: getattr(point, rate) if choice else None for rate in RATES},
         met=bool(choice),
         targets={target.rate: float(target.level) for target in targets},
         closest=point,
@@ -180,30 +153,20 @@ def _closest(ranking: Ranking, targets: list[RateTarget], curves: Curves) -> tup
 
 
 def _operating_point(
-    bands: Bands,
-    value: float,
-    proved: list[tuple[RateTarget, ProvedRange]],
-    confidence: float,
-    assumes: tuple[str, ...],
-    premises_hold: bool,
+    bands: Bands, value: float, proved: dict[RateTarget, ProvedRange], bound: Callable[..., Bound]
 ) -> OperatingPoint:
     curves = bands.at(np.array([value]))
-    bound = partial(Bound.by, confidence=confidence, assumes=assumes, premises_hold=premises_hold)
     by_band = Method("band over all thresholds", "threshold.md#the-bands")
     bounds = {
         rate: bound(by_band, getattr(curves, rate).pessimistic(side)[0], side) for rate, side in RATES.items()
     }
     banded = list(RATES)
-    for target, proof in proved:
+    for target, proof in proved.items():
         for rate in {target.rate, TWINS.get(target.rate, target.rate)}:
             same_way = RATES[rate] == target.side
             bounds[rate] = bound(proof.method, proof.bound if same_way else 1 - proof.bound, RATES[rate])
             banded.remove(rate)
     observed = {rate: getattr(curves, rate).observed[0] for rate in RATES}
     return OperatingPoint(
-        value=value,
-        rule=bands.ranking.rule(value),
-        observed=observed,
-        from_bands=tuple(banded),
-        **bounds,
+        value=value, rule=bands.ranking.rule(value), observed=observed, from_bands=tuple(banded), **bounds
     )

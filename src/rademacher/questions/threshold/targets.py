@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from itertools import combinations
 from numbers import Real
 from typing import ClassVar
 
@@ -15,7 +16,7 @@ from rademacher.bounds.method import Method, Side
 from rademacher.bounds.precision_walk import proved_spans, starts
 from rademacher.errors import InputError
 from rademacher.questions.threshold.ranking import Ranking
-from rademacher.results.threshold import RATES
+from rademacher.results.threshold import RATES, TWINS
 
 _USUAL_SHARE = 0.3  # of its failure probability, that a walk holds where the precision is best
 
@@ -35,16 +36,19 @@ class ProvedRange:
 
 @dataclass(frozen=True)
 class RateTarget(ABC):
-    rate: ClassVar[str]
-    option: ClassVar[str]
     wants_high: ClassVar[bool] = False  # low thresholds meet it cheaply, so the highest that does is best
 
+    rate: str
     level: float
     delta: float
 
     @property
     def side(self) -> Side:
         return RATES[self.rate]
+
+    @property
+    def option(self) -> str:
+        return f"{'min' if self.side == 'lower' else 'max'}_{self.rate}"
 
     def __post_init__(self) -> None:
         if not isinstance(self.level, Real) or not 0 < self.level < 1:
@@ -68,8 +72,6 @@ class RateTarget(ABC):
 
 
 class MinPrecision(RateTarget):
-    rate, option = "precision", "min_precision"
-
     def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         spans = proved_spans(ranking, self.level, self.delta)
         return [
@@ -97,7 +99,6 @@ class MinPrecision(RateTarget):
 
 
 class MinNegativePredictiveValue(MinPrecision):
-    rate, option = "negative_predictive_value", "min_negative_predictive_value"
     wants_high = True
 
     def proofs(self, ranking: Ranking) -> list[ProvedRange]:
@@ -117,7 +118,6 @@ class MinNegativePredictiveValue(MinPrecision):
 
 
 class MinRecall(RateTarget):
-    rate, option = "recall", "min_recall"
     wants_high = True
 
     def proofs(self, ranking: Ranking) -> list[ProvedRange]:
@@ -137,16 +137,12 @@ class MinRecall(RateTarget):
         return ProvedRange(-math.inf, float(high), float(bound))
 
 
-class MinSensitivity(MinRecall):
-    rate, option = "sensitivity", "min_sensitivity"
-
-
 class MaxFalsePositiveRate(RateTarget):
-    rate, option = "false_positive_rate", "max_false_positive_rate"
+    """Or its complement, the least specificity."""
 
     @property
     def _specificity(self) -> float:
-        return 1 - self.level
+        return self.level if self.side == "lower" else 1 - self.level
 
     def proofs(self, ranking: Ranking) -> list[ProvedRange]:
         needed = _fewest_right(len(ranking.negatives), self._specificity, self.delta)
@@ -164,19 +160,27 @@ class MaxFalsePositiveRate(RateTarget):
         negatives = len(ranking.negatives)
         bound = clopper_pearson_upper(negatives - count, negatives, self.delta)
         low = ranking.above(ranking.negatives[count - 1]) if count else ranking.descending[-1]
-        return ProvedRange(float(low), math.inf, float(bound))
+        return ProvedRange(float(low), math.inf, float(1 - bound if self.side == "lower" else bound))
 
 
-class MinSpecificity(MaxFalsePositiveRate):
-    rate, option = "specificity", "min_specificity"
+_KINDS: dict[str, type[RateTarget]] = {
+    "precision": MinPrecision,
+    "recall": MinRecall,
+    "false_positive_rate": MaxFalsePositiveRate,
+    "sensitivity": MinRecall,
+    "specificity": MaxFalsePositiveRate,
+    "negative_predictive_value": MinNegativePredictiveValue,
+}
 
-    @property
-    def _specificity(self) -> float:
-        return self.level
 
-    def _clearing(self, count: int, ranking: Ranking) -> ProvedRange:
-        proof = super()._clearing(count, ranking)
-        return replace(proof, bound=1 - proof.bound)
+def targets_at(delta: float, **levels: float | None) -> list[RateTarget]:
+    """One for each rate that is given a level. They share δ."""
+    given = {rate: level for rate, level in levels.items() if level is not None}
+    targets = [_KINDS[rate](rate, level, delta / len(given)) for rate, level in given.items()]
+    for first, second in combinations(targets, 2):
+        if TWINS.get(first.rate) == second.rate:
+            raise InputError(f"{first.option} and {second.option} limit the same rate. Give one of them.")
+    return targets
 
 
 def _fewest_right(n: int, level: float, delta: float) -> int:
