@@ -6,7 +6,7 @@ import click
 
 from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
-from rademacher.cli.options import confidence_option, score_options
+from rademacher.cli.options import confidence_option, range_option, score_options
 
 
 def _count(text: str) -> int:
@@ -36,15 +36,7 @@ def _count(text: str) -> int:
 @click.option(
     "--error-rate", type=float, metavar="E", help="The most that the winner will err.  [default: any]"
 )
-@click.option(
-    "--range",
-    "--score-range",
-    "score_range",
-    type=float,
-    nargs=2,
-    metavar="LOW HIGH",
-    help="Scores lie in this range.  [default: they are 0 or 1]",
-)
+@range_option("Scores lie in this range.  [default: they are 0 or 1]")
 @click.option("--pilot", multiple=True, metavar="FILE", help="A table of scores; the same as PILOT.")
 @click.option("--gap", type=float, metavar="G", help="With a pilot: the true gap to detect, such as 0.02.")
 @click.option("--power", type=float, metavar="P", help="The chance of detecting it.  [default: 0.8]")
@@ -68,9 +60,8 @@ def plan(request: Request) -> Answer:
     options = request.options
     if request.files:
         options["pilot"] = request.scores()
-    elif (
-        len(options.get("candidates", ())) == 1 and "n_candidates" not in options
-    ):  # there are no names to list
+    elif len(options.get("candidates", ())) == 1 and "n_candidates" not in options:
+        # There are no names to list, so --candidates gives their number.
         options["n_candidates"] = click.INT(request.take("candidates")[0], ctx=click.get_current_context())
     request.refuse((*FILE_OPTIONS, *SCORE_OPTIONS), "says how to read a pilot file, and none is given")
     if "class_name" in options:

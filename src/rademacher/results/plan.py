@@ -77,21 +77,19 @@ class Plan(Result):
         examples = counted(self.n, "example")
         promise = (
             f"With {examples}, the true score of {self.subject} is at most {_margin(self.margin)} worse than "
-            f"its measured score (proved, {percent(self.bound.confidence)} confidence; {self.bound.method})."
+            f"its measured score ({self.bound.status}, {percent(self.bound.confidence)} confidence; "
+            f"{self.bound.method})."
         )
-        textbook = f"The textbook figure, from {self.textbook_method}, is"
+        figure = _margin(self.textbook) if self.solved_for == "margin" else _many(self.textbook)
+        textbook = f"The textbook figure, from {self.textbook_method}, is {figure}."
         if self.solved_for == "n":
-            return [f"You need {examples}.", promise, f"{textbook} {_many(self.textbook)}."]
+            return [f"You need {examples}.", promise, textbook]
         if self.solved_for == "margin":
-            return [promise, f"{textbook} {_margin(self.textbook)}."]
+            return [promise, textbook]
         if not self.n_candidates:
             return ["That margin is out of reach even for one candidate.", promise]
         noun = "candidate" if self.n_candidates == 1 else "candidates"
-        return [
-            f"You can afford {_many(self.n_candidates)} {noun}.",
-            promise,
-            f"{textbook} {_many(self.textbook)}.",
-        ]
+        return [f"You can afford {_many(self.n_candidates)} {noun}.", promise, textbook]
 
 
 @result
@@ -148,11 +146,8 @@ class PairedPlan(Result):
         else:
             sentences = [f"With {examples}, a true gap of {_margin(bound.value)} is detected {terms}"]
         if self.solved_for == "n" or self.n != self.pilot_n:
-            now = (
-                "no gap"
-                if self.detectable_gap is None
-                else f"a gap of {_margin(self.detectable_gap)} or more"
-            )
+            gap = self.detectable_gap
+            now = "no gap" if gap is None else f"a gap of {_margin(gap)} or more"
             sentences.append(f"The pilot's {counted(self.pilot_n, 'example')} can detect {now}.")
         return sentences
 

@@ -68,12 +68,24 @@ def plan(
             n_features=n_features,
             error_rate=error_rate,
         )
-        reading = {
-            "score_range": declared_range(score_range),
-            "lower_is_better": switch(lower_is_better, "lower_is_better"),
-            "groups": groups,
-        }
-        return _from_pilot(pilot, reading, n, gap, count, baseline, power, float(confidence))
+        from rademacher.questions.plan.pilot import paired_plan  # only a pilot needs the readers of tables
+        from rademacher.tables.doubts import settled
+        from rademacher.tables.sources import as_score_table
+
+        if n is not None and gap is not None:
+            raise InputError("With a pilot, give gap to learn n, or n to learn the gap, but not both.")
+        planned = partial(
+            paired_plan,
+            n=n,
+            gap=None if gap is None else argument_checks.positive(gap, "gap"),
+            n_candidates=None if count is None else whole_number(count, "n_candidates, with a pilot,", 2),
+            baseline=baseline,
+            power=0.8 if power is None else argument_checks.number(power, "power", 0.5, 0.9999),
+            confidence=float(confidence),
+        )
+        limits, direction = declared_range(score_range), switch(lower_is_better, "lower_is_better")
+        table = as_score_table(pilot, score_range=limits, lower_is_better=direction, groups=groups)
+        return settled(table, planned, lambda each: each.pair)[0]
     _refuse(
         "needs a pilot: a table of scores that shows how much the candidates disagree",
         gap=gap,
@@ -92,8 +104,6 @@ def plan(
     )
     rate = None if error_rate is None else argument_checks.number(error_rate, "error_rate", 0, 1)
     margin = None if margin is None else _margin(margin, width)
-    if n is not None and margin is not None:
-        return _afforded(n, margin, rate, width, float(confidence))
     if function_class is not None:
         from rademacher.questions.plan.for_classes import for_class  # slow to import
 
@@ -101,14 +111,19 @@ def plan(
     elif vc_dimension is not None:
         promise = promises.for_dimension(whole_number(vc_dimension, "vc_dimension", 0, 10**12), delta, rate)
     else:
-        count = count or 1
-        promise = promises.for_candidates(count, delta, rate, width)
-    if margin is not None:
-        textbook = promise.textbook_n(margin)
+        count = (count or 1) if n is None or margin is None else _afforded(n, margin, delta, rate, width)
+        promise = promises.for_candidates(max(count, 1), delta, rate, width)
+    textbook: float
+    if n is None:
+        assert margin is not None
+        solved_for, textbook = "n", promise.textbook_n(margin)
         n = rows_reaching(lambda rows: (margin / promise.margin(rows)) ** 2, 1.0, textbook)
-        return _plan(promise, "n", n, count, rate, textbook, float(confidence))
-    assert n is not None
-    return _plan(promise, "margin", n, count, rate, promise.textbook_margin(n), float(confidence))
+    elif margin is None:
+        solved_for, textbook = "margin", promise.textbook_margin(n)
+    else:
+        solved_for = "n_candidates"
+        textbook = _count_from(2 * n * (margin / (width or 1)) ** 2 + math.log(delta))
+    return _plan(promise, solved_for, n, count, rate, textbook, float(confidence))
 
 
 def _refuse(reason: str, **options: Any) -> None:
@@ -141,20 +156,14 @@ def _margin(margin: float, width: float | None) -> float:
     return float(margin)
 
 
-def _afforded(n: int, margin: float, rate: float | None, width: float | None, confidence: float) -> Plan:
-    delta = 1 - confidence
-
+def _afforded(n: int, margin: float, delta: float, rate: float | None, width: float | None) -> int:
     def overshoot(step: int) -> float:
-        return (
-            promises.candidates_margin(n, math.exp(step / _STEPS_A_NAT), delta, rate, width) / margin
-        ) ** 2
+        count = math.exp(step / _STEPS_A_NAT)
+        return (promises.candidates_margin(n, count, delta, rate, width) / margin) ** 2
 
     last = math.ceil(math.log(MOST_CANDIDATES) * _STEPS_A_NAT) + 2
     too_many = first_reaching(overshoot, math.nextafter(1, 2), 0, last)
-    count = _count_from((too_many - 1) / _STEPS_A_NAT)
-    textbook = _count_from(2 * n * (margin / (width or 1)) ** 2 + math.log(delta))
-    promise = promises.for_candidates(max(count, 1), delta, rate, width)
-    return _plan(promise, "n_candidates", n, count, rate, textbook, confidence)
+    return _count_from((too_many - 1) / _STEPS_A_NAT)
 
 
 def _count_from(logarithm: float) -> int:
@@ -190,31 +199,3 @@ def _plan(
         margins=margins,
         textbook_margins=tuple(map(promise.textbook_margin, sizes)),
     )
-
-
-def _from_pilot(
-    pilot: Any,
-    reading: dict[str, Any],
-    n: int | None,
-    gap: float | None,
-    count: int | None,
-    baseline: Hashable | None,
-    power: float | None,
-    confidence: float,
-) -> PairedPlan:
-    from rademacher.questions.plan.pilot import paired_plan
-    from rademacher.tables.doubts import settled
-    from rademacher.tables.sources import as_score_table  # only a pilot needs the readers of data frames
-
-    if n is not None and gap is not None:
-        raise InputError("With a pilot, give gap to learn n, or n to learn the gap, but not both.")
-    planned = partial(
-        paired_plan,
-        n=n,
-        gap=None if gap is None else argument_checks.positive(gap, "gap"),
-        n_candidates=None if count is None else whole_number(count, "n_candidates, with a pilot,", 2),
-        baseline=baseline,
-        power=0.8 if power is None else argument_checks.number(power, "power", 0.5, 0.9999),
-        confidence=confidence,
-    )
-    return settled(as_score_table(pilot, **reading), planned, lambda each: each.pair)[0]

@@ -26,13 +26,16 @@ _NOISE_LEVEL = 0.2
 _GAP_STEPS = 2**20
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class _Test:
     power: Callable[[int, float], float]  # from n and the gap
-    widest_gap: float
-    width: float | None  # of the range of the scores
     method: str
+    width: float | None = None  # of the range of the scores
     disagreement: float | None = None
+
+    @property
+    def widest_gap(self) -> float:
+        return math.inf if self.width is None else self.width
 
 
 def paired_plan(
@@ -136,13 +139,7 @@ def _on_binary_scores(differences: Floats, level: float) -> _Test:
     def power(n: int, gap: float) -> float:
         return mcnemar_power(n, gap, max(rate, gap), level)
 
-    return _Test(
-        power=power,
-        widest_gap=1.0,
-        width=1.0,
-        method="exact McNemar test",
-        disagreement=differing / len(differences),
-    )
+    return _Test(power, "exact McNemar test", 1.0, differing / len(differences))
 
 
 def _on_real_scores(differences: Floats, width: float | None, level: float) -> _Test:
@@ -157,18 +154,12 @@ def _on_real_scores(differences: Floats, width: float | None, level: float) -> _
     )
     deviation = float(noise.std())
     if width is None:
-        return _Test(
-            power=lambda n, gap: normal_power(n, gap, deviation, level),
-            widest_gap=math.inf,
-            width=None,
-            method="paired t test",
-        )
+        return _Test(lambda n, gap: normal_power(n, gap, deviation, level), "paired t test")
     skew = float((noise**3).mean()) / deviation**3
     return _Test(
-        power=lambda n, gap: gaffke_power(n, gap / width, deviation / width, skew, level),
-        widest_gap=width,
-        width=width,
-        method="Gaffke's paired test",
+        lambda n, gap: gaffke_power(n, gap / width, deviation / width, skew, level),
+        "Gaffke's paired test",
+        width,
     )
 
 
