@@ -96,9 +96,8 @@ class TreeRule(Rule):
         def below(node: Node, cell: Cell) -> list[Cell]:
             if not isinstance(node, Split):
                 return [cell] * (node == 1)
-            column = values[
-                :, node.feature
-            ]  # drawn halfway to the next value, so that no point is on an edge
+            # Drawn halfway to the next value, so that no point is on an edge.
+            column = values[:, node.feature]
             cut = float(node.threshold / 2 + column[column > node.threshold].min(initial=column.max()) / 2)
             a, b = 1 - node.feature, node.feature
             return below(node.at_most, (*cell, (a, b, cut))) + below(node.above, (*cell, (-a, -b, -cut)))
@@ -111,10 +110,9 @@ class TreeRule(Rule):
             return
         name = self.features[node.feature]
         if isinstance(name, Indicator):
-            yield from self._cases(node.at_most, (*tests, name.test(False)))
-            yield from self._cases(node.above, (*tests, name.test(True)))
-            return
-        subject = feature_name(name)
-        threshold = repr(node.threshold).removesuffix(".0")  # every digit, so that the text is the rule
-        yield from self._cases(node.at_most, (*tests, f"{subject} <= {threshold}"))
-        yield from self._cases(node.above, (*tests, f"{subject} > {threshold}"))
+            at_most, above = name.test(False), name.test(True)
+        else:
+            threshold = repr(node.threshold).removesuffix(".0")  # every digit, so that the text is the rule
+            at_most, above = (f"{feature_name(name)} {test} {threshold}" for test in ("<=", ">"))
+        yield from self._cases(node.at_most, (*tests, at_most))
+        yield from self._cases(node.above, (*tests, above))

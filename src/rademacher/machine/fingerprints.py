@@ -47,19 +47,8 @@ def _content(value: Any) -> Any:
     if isinstance(value, type):
         return [value.__name__, _methods(value)]
     if isinstance(value, FunctionType):
-        settings = {
-            name: each
-            for name, each in _globals(value).items()
-            if isinstance(each, str | float) or _is_helper(each, value)
-        }
-        return [
-            value.__qualname__,
-            value.__code__,
-            value.__defaults__,
-            value.__kwdefaults__,
-            _cells(value),
-            settings,
-        ]
+        bound = [value.__defaults__, value.__kwdefaults__, _cells(value), _settings(value, (str, float))]
+        return [value.__qualname__, value.__code__, *bound]
     if isinstance(value, re.Pattern):
         return [value.pattern, value.flags]
     if isinstance(value, BuiltinMethodType):
@@ -76,12 +65,8 @@ def _content(value: Any) -> Any:
         return [value.func, value.args, value.keywords]
     for method in ("tolist", "to_list", "to_dicts", "to_dict", "tobytes"):  # arrays, frames and images
         if hasattr(type(value), method):
-            labels: Any = getattr(value, "index", None)
-            return (
-                [getattr(value, method)(), labels.tolist()]
-                if hasattr(labels, "tolist")
-                else getattr(value, method)()
-            )
+            cells, labels = getattr(value, method)(), getattr(value, "index", None)
+            return [cells, labels.tolist()] if labels is not None and hasattr(labels, "tolist") else cells
     try:
         state = value.__getstate__()
     except TypeError:  # a file or a socket
@@ -105,19 +90,21 @@ def _cells(function: FunctionType) -> list[Any]:
     return found
 
 
-def _globals(function: FunctionType) -> dict[str, Any]:
+def _settings(function: FunctionType, kinds: tuple[type, ...]) -> dict[str, Any]:
+    """The globals that it names: those of these kinds, and the functions of its own module."""
+
     def names(code: CodeType) -> Iterator[str]:
         yield from code.co_names
         for inner in code.co_consts:
             yield from names(inner) if isinstance(inner, CodeType) else ()
 
+    scope = function.__globals__
     return {
-        name: function.__globals__[name] for name in names(function.__code__) if name in function.__globals__
+        name: each
+        for name in names(function.__code__)
+        if isinstance(each := scope.get(name), kinds)
+        or (isinstance(each, FunctionType) and each.__globals__ is scope)
     }
-
-
-def _is_helper(value: Any, function: FunctionType) -> bool:
-    return isinstance(value, FunctionType) and value.__globals__ is function.__globals__
 
 
 def evaluate_mark(evaluate: Any) -> str:
@@ -133,13 +120,8 @@ def _lasting(value: Any, inside: tuple[int, ...]) -> Any:
     elif isinstance(value, MethodType):
         own, parts = None, [value.__func__, *getattr(value.__self__, "__dict__", {}).values()]
     elif isinstance(value, FunctionType):
-        named = [
-            each for each in _globals(value).values() if isinstance(each, str) or _is_helper(each, value)
-        ]
-        own, parts = (
-            value.__code__,
-            [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values(), *_cells(value), *named],
-        )
+        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        own, parts = value.__code__, [*defaults, *_cells(value), *_settings(value, (str,)).values()]
     elif hasattr(value, "__wrapped__"):
         own, parts = None, [value.__wrapped__]
     elif not inside and callable(value) and isinstance(value.__call__, MethodType):

@@ -7,18 +7,11 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
-from rademacher.bounds.method import Method, Side
+from rademacher.bounds.method import Method
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
+from rademacher.data import options
 from rademacher.data.features import Features
-from rademacher.data.options import (
-    Rng,
-    draw_count,
-    failure_probability,
-    seed_from,
-    thread_count,
-    whole_number,
-)
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
@@ -31,6 +24,10 @@ from rademacher.signs import Signs
 _SAMPLES = 200
 _DRAWS_A_SAMPLE = 64
 _SECONDS_A_SAMPLE = 3e-4  # apart from its draws
+_INTERVAL = Method(
+    "self-bounding concentration of the complexity; both ends hold together",
+    "classes.md#an-interval-for-the-distributional-complexity",
+)
 
 
 def distributional_complexity(
@@ -42,7 +39,7 @@ def distributional_complexity(
     confidence: float = 0.95,
     n_samples: int | None = None,
     n_draws: int | None = None,
-    rng: Rng = None,
+    rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> DistributionalComplexity:
     """The mean of the empirical complexity over samples of `n` rows, with a proved interval.
@@ -57,15 +54,13 @@ def distributional_complexity(
         >>> round(result.value, 1)
         0.2
     """
-    kind, delta = as_function_class(function_class), failure_probability(confidence)
-    seed, threads = seed_from(rng), thread_count(n_jobs)
-    n_draws = None if n_draws is None else draw_count(n_draws)
+    kind, delta = as_function_class(function_class), options.failure_probability(confidence)
+    seed, threads = options.seed_from(rng), options.thread_count(n_jobs)
+    n_draws = None if n_draws is None else options.draw_count(n_draws)
     if callable(X_or_sampler):
         n, n_samples, n_draws = _rows(n), _sample_count(n_samples), n_draws or _DRAWS_A_SAMPLE
-        means, has_text = [], False
-        for features, family, draws in _samples(
-            kind, X_or_sampler, n, n_samples, Draws(n_draws, seed, threads)
-        ):
+        means, has_text, plan = [], False, Draws(n_draws, seed, threads)
+        for features, family, draws in _samples(kind, X_or_sampler, n, n_samples, plan):
             means.append(_correlations(kind, family, draws, absolute).mean())
             has_text |= features.has_text
         terms = np.array(means)
@@ -82,10 +77,12 @@ def distributional_complexity(
     if why_unproved is None:
         reach = _centre_and_reach(kind, absolute)[1]
         low, high = expected_complexity_interval(value / reach, n * n_samples, n_draws, delta)
-        lower, upper = (
-            _end(reach * low, "lower", confidence, kind),
-            _end(reach * high, "upper", confidence, kind),
+        assumes = (
+            "The rows are independent draws from one distribution.",
+            f"The class was chosen before the rows were seen, and its values lie in {kind.value_range}.",
         )
+        lower = Bound.by(_INTERVAL, reach * low, "lower", confidence=confidence, assumes=assumes)
+        upper = Bound.by(_INTERVAL, reach * high, "upper", confidence=confidence, assumes=assumes)
     return DistributionalComplexity(
         value=value,
         standard_error=error,
@@ -110,7 +107,7 @@ def uniform_deviation(
     absolute: bool = False,
     n_samples: int | None = None,
     n_draws: int = _DRAWS_A_SAMPLE,
-    rng: Rng = None,
+    rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> UniformDeviation:
     """Simulate Δ = max_f (true mean − sample mean), or of its absolute value, beside its bound E[Δ] ≤ 2R.
@@ -129,8 +126,8 @@ def uniform_deviation(
     kind, n, n_samples = as_function_class(function_class), _rows(n), _sample_count(n_samples)
     if not callable(sampler):
         raise InputError("The deviation is simulated on fresh samples: pass a function sampler(rng, n).")
-    seed = seed_from(rng)
-    plan = Draws(draw_count(n_draws), seed, thread_count(n_jobs))
+    seed = options.seed_from(rng)
+    plan = Draws(options.draw_count(n_draws), seed, options.thread_count(n_jobs))
     deviations, complexities = [], []
     for features, family, draws in _samples(kind, sampler, n, n_samples, plan):
         above, below = kind.deviations(features, means)
@@ -154,11 +151,11 @@ def uniform_deviation(
 
 
 def _rows(n: int | None) -> int:
-    return whole_number(n, "n, the rows in each sample,", 1, 10**9)
+    return options.whole_number(n, "n, the rows in each sample,", 1, 10**9)
 
 
 def _sample_count(n_samples: int | None) -> int:
-    return _SAMPLES if n_samples is None else whole_number(n_samples, "n_samples", 2)
+    return _SAMPLES if n_samples is None else options.whole_number(n_samples, "n_samples", 2)
 
 
 def _samples(
@@ -213,19 +210,3 @@ def _why_unproved(kind: FunctionClass, family: Family, has_text: bool) -> str | 
             "Finite and Custom classes can declare a value_range."
         )
     return None
-
-
-def _end(value: float, side: Side, confidence: float, kind: FunctionClass) -> Bound:
-    return Bound.by(
-        Method(
-            "self-bounding concentration of the complexity; both ends hold together",
-            "classes.md#an-interval-for-the-distributional-complexity",
-        ),
-        value,
-        side,
-        confidence=confidence,
-        assumes=(
-            "The rows are independent draws from one distribution.",
-            f"The class was chosen before the rows were seen, and its values lie in {kind.value_range}.",
-        ),
-    )

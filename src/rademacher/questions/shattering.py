@@ -1,5 +1,6 @@
 """Which labellings can a class give to these points?"""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -88,10 +89,8 @@ def find_shattered(
         2
     """
     kind, seed, threads = _binary_class(function_class), seed_from(rng), thread_count(n_jobs)
-    max_size, n_tries = (
-        whole_number(max_size, "max_size", 1, MOST_ENUMERATED),
-        whole_number(n_tries, "n_tries"),
-    )
+    max_size = whole_number(max_size, "max_size", 1, MOST_ENUMERATED)
+    n_tries = whole_number(n_tries, "n_tries")
     if not kind.fixed_in_advance:
         raise InputError(f"The class of {kind.name} changes with the rows, so it has no VC dimension.")
     generator = np.random.default_rng(seed)
@@ -99,8 +98,7 @@ def find_shattered(
     pool = sampled(kind, X_or_sampler, generator, _POOL) if from_sampler else kind.features(X_or_sampler)
     candidates, dimension = distinct_rows(pool.values)[0], kind.vc_dimension(pool.d)
     limit = int(min(max_size, len(candidates), dimension.value if dimension else np.inf))
-    search = _Search(kind, pool, candidates, generator, threads)
-    rows = search.run(limit, n_tries)
+    rows = _Search(kind, pool, candidates, generator, threads).run(limit, n_tries)
     return ShatteredSet(
         size=len(rows),
         rows=None if from_sampler else tuple(rows.tolist()),
@@ -122,12 +120,16 @@ def _binary_class(function_class: Any) -> FunctionClass:
     return kind
 
 
+def _most_enumerated(kind: FunctionClass) -> int:
+    return _MOST_ENUMERATED_TIMED if kind.timed else MOST_ENUMERATED
+
+
 def _labellings(kind: FunctionClass, features: Features, threads: int) -> tuple[int | None, bool]:
     """The labellings found, if they could be counted, and whether there are no others."""
     if (count := kind.labellings(features)) is not None:
         return count, True
     points = features.take(distinct_rows(features.values)[0]) if kind.fixed_in_advance else features
-    if points.n > (_MOST_ENUMERATED_TIMED if kind.timed else MOST_ENUMERATED):
+    if points.n > _most_enumerated(kind):
         return None, False
     family = kind.on(points)
     return _perfect_fits(family, threads), family.exact
@@ -142,7 +144,7 @@ def _missing(kind: FunctionClass, features: Features, threads: int) -> Array | N
     """Labels that no member gives the first rows: from a few draws, or failing that from all 2ⁿ."""
     sizes = sorted({min(size, features.n) for size in _NAMED_ROWS})
     tries = [(size, Draws(_REFUTING_DRAWS, DEFAULT_SEED)) for size in sizes]
-    if features.n <= (_MOST_ENUMERATED_TIMED if kind.timed else MOST_ENUMERATED):
+    if features.n <= _most_enumerated(kind):
         tries.append((features.n, Draws(2**features.n, None, threads)))
     for size, draws in tries:
         if size < features.n and not kind.fixed_in_advance:
@@ -172,22 +174,18 @@ def _refuted(kind: FunctionClass, features: Features, threads: int) -> bool:
     return family.exact and bool(draws.run(family.best_sums, family).min() < features.n - 1)
 
 
+@dataclass(frozen=True)
 class _Search:
     """Add a point to the last shattered set, then swap points while the count of labellings holds up."""
 
-    def __init__(
-        self,
-        kind: FunctionClass,
-        pool: Features,
-        candidates: Array,
-        generator: np.random.Generator,
-        threads: int,
-    ) -> None:
-        self._kind, self._pool, self._candidates = kind, pool, candidates
-        self._generator, self._threads = generator, threads
+    kind: FunctionClass
+    pool: Features
+    candidates: Array
+    generator: np.random.Generator
+    threads: int
 
     def run(self, limit: int, n_tries: int) -> Array:
-        rows = self._candidates[:0]
+        rows = self.candidates[:0]
         for _ in range(limit):
             grown = self._climb(np.append(rows, self._another(rows)), n_tries)
             if grown is None:
@@ -198,25 +196,25 @@ class _Search:
     def _climb(self, rows: Array, n_tries: int) -> Array | None:
         size, most, trial = len(rows), 0, rows
         refuse_if_too_long(
-            n_tries * 2**size * self._kind.on(self._pool.take(rows)).seconds_per_draw,
+            n_tries * 2**size * self.kind.on(self.pool.take(rows)).seconds_per_draw,
             f"A set of {size - 1} is shattered. Searching for one of {size}",
             "Lower max_size or n_tries.",
         )
         with Progress(f"Sets of {size}", n_tries) as progress:
-            for _ in range(n_tries if size < len(self._candidates) else 1):
-                count = _perfect_fits(self._kind.on(self._pool.take(trial)), self._threads)
+            for _ in range(n_tries if size < len(self.candidates) else 1):
+                count = _perfect_fits(self.kind.on(self.pool.take(trial)), self.threads)
                 if count == 2**size:
                     return trial
                 if count >= most:
                     rows, most = trial, count
                 trial = rows.copy()
-                trial[self._generator.integers(size)] = self._another(rows)
+                trial[self.generator.integers(size)] = self._another(rows)
                 progress.advance()
         return None
 
     def _another(self, rows: Array) -> int:
         """A random candidate that is not among `rows`, if there is one."""
-        picks = self._generator.choice(
-            self._candidates, min(len(rows) + 1, len(self._candidates)), replace=False
+        picks = self.generator.choice(
+            self.candidates, min(len(rows) + 1, len(self.candidates)), replace=False
         )
         return int(picks[np.isin(picks, rows).argmin()])

@@ -92,10 +92,8 @@ class _ListedSlices(Family):
             if (kept := sizes >= self._space.grid.min_size).any():
                 ones = overlaps(np.compress(kept, block, axis=1), words, compiled=compiled)[:, : signs.count]
                 np.maximum(best, (2 * ones - sizes[kept, None].astype(ones.dtype)).max(axis=0), out=best)
-        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, compiled=compiled)[
-            0, : signs.count
-        ]
-        return 2.0 * best - (2.0 * everything - self.n)
+        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, compiled=compiled)
+        return 2.0 * best - (2.0 * everything[0, : signs.count] - self.n)
 
     def _blocks(self) -> Iterator[Bytes]:
         step = int(np.clip(8 * _BYTES_A_BLOCK // self.n, 64, _SLICES_A_BLOCK))
