@@ -118,3 +118,9 @@ def test_growth_takes_any_kind_of_whole_number(kind):
     assert kind.growth(0).log == 0
     with pytest.raises(InputError, match="n must be a whole number"):
         kind.growth(-1)
+
+
+def test_slices_keep_their_categories_on_some_of_the_rows():
+    found = shattering(classes.Slices(depth=1), {"colour": ["red", "green", "blue", "grey"]})
+    (chart,) = found.report().slow_charts
+    assert sum(not scene.missing for scene in chart.scenes) == found.labellings == 5

@@ -1,12 +1,12 @@
 """Slices as a class of functions: +1 inside the slice and −1 outside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Bytes, Floats
+from rademacher.arrays import Array, Bytes, Floats
 from rademacher.classes.base import Family, FunctionClass
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
 from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
@@ -27,6 +27,12 @@ class _MixedFeatures(Features):
     """`values` numbers the distinct values of each column; `attributes` keeps their types."""
 
     attributes: tuple[Column, ...]
+
+    def take(self, rows: Array | Sequence[int]) -> Features:
+        rows = np.asarray(rows)
+        return _MixedFeatures(
+            self.values[rows], self.names, tuple(each.take(rows) for each in self.attributes)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
