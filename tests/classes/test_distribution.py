@@ -2,6 +2,7 @@ import math
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -119,3 +120,15 @@ def test_bad_input(call, message):
 def test_a_sampler_with_other_arguments_is_told_how_it_is_called(sampler):
     with pytest.raises(InputError, match=r"called as sampler\(rng, n\)"):
         distributional_complexity(classes.Stumps(), sampler, 10)
+
+
+def test_a_sample_of_related_rows_gets_no_interval():
+    X = pd.DataFrame({"x": np.random.default_rng(0).random(60)})
+    assert distributional_complexity(classes.Stumps, X).proved.status == "proved"
+    for related, reason in (
+        (X.assign(patient_id=np.arange(60) // 6), "patient_id"),
+        (X.set_index(pd.date_range("2024-01-01", periods=60)), "in time"),
+    ):
+        found = distributional_complexity(classes.Stumps, related)
+        assert found.proved is None
+        assert reason in found.why_unproved

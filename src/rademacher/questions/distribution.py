@@ -11,6 +11,7 @@ from rademacher.bounds.method import Method
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.data import options
+from rademacher.data.examples import Examples
 from rademacher.data.features import Features
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
@@ -63,16 +64,17 @@ def distributional_complexity(
         for features, family, draws in _samples(kind, X_or_sampler, n, n_samples, plan):
             means.append(_correlations(kind, family, draws, absolute).mean())
             has_text |= features.has_text
-        terms = np.array(means)
+        terms, why_related = np.array(means), None
     else:
         features = kind.features(X_or_sampler)
         family, has_text = kind.on(features), features.has_text
+        why_related = _why_related(X_or_sampler, features.n)
         if n not in (None, family.n) or n_samples not in (None, 1):
             raise InputError("n and n_samples are for a sampler. With a sample X, leave them out.")
         n, n_samples, n_draws = family.n, 1, n_draws or default_draws(family, timed=kind.timed)
         terms = _correlations(kind, family, Draws(n_draws, seed, threads), absolute)
     value, error = mean_and_error(terms)
-    why_unproved = _why_unproved(kind, family, has_text)
+    why_unproved = _why_unproved(kind, family, has_text) or why_related
     lower = upper = None
     if why_unproved is None:
         reach = _centre_and_reach(kind, absolute)[1]
@@ -210,3 +212,15 @@ def _why_unproved(kind: FunctionClass, family: Family, has_text: bool) -> str | 
             "Finite and Custom classes can declare a value_range."
         )
     return None
+
+
+def _why_related(X: Any, n: int) -> str | None:
+    """What the columns of a sample say against its rows being independent."""
+    examples = Examples(X)
+    examples.relate(np.zeros(n), None, None, held_out=False, asks=False)
+    groups, reason = examples.units.groups, examples.dependence
+    if groups and not groups.codes.are_unique:
+        reason = f"rows that share a value of {groups.name!r} are related"
+    return (
+        reason and f"In this sample {reason}. If that does not matter, give the features alone, as an array."
+    )
