@@ -304,3 +304,16 @@ def squared_error(guess, number):
 def test_bad_input(change, message):
     with pytest.raises(InputError, match=message):
         Holdout(**{"examples": NUMBERS, "evaluate": below, **change}).score(2)
+
+
+@pytest.mark.parametrize(
+    "spend", [lambda holdout: holdout.confirm([0]), lambda holdout: holdout.attempt(0, 0.1, max_attempts=1)]
+)
+def test_scores_that_wander_are_asked_about(spend, tmp_path):
+    def seasonal(candidate, day):
+        return 0.5 + 0.4 * np.sin(day / 100)
+
+    holdout = partial(Holdout, range(600), seasonal, journal=tmp_path / "journal")
+    with pytest.raises(Question, match="drift"):
+        spend(holdout())
+    assert spend(holdout(time_series=False)).proved.status == "proved"

@@ -51,6 +51,15 @@ def raising(error, when):
 
 
 class TestAnswers:
+    def test_a_function_named_as_a_loss_needs_a_direction(self):
+        def error_rate(candidate, example):
+            return not look_up(candidate, example)
+
+        with pytest.raises(InputError, match="'error_rate', like a loss"):
+            race(*FIELD, error_rate)
+        assert race(*FIELD, error_rate, lower_is_better=True).winner == 2
+        assert race(*FIELD, error_rate, lower_is_better=False).winner == 4
+
     def test_it_finds_the_full_runs_winner_for_less(self):
         result = race(*FIELD, evaluate := Counted())
         assert (result.winner, result.gap, result.could_be_best) == (2, 0, (2,))
@@ -142,6 +151,15 @@ class TestAnswers:
 
 
 class TestRelatedRows:
+    @targets
+    def test_scores_that_wander_prove_nothing_about_new_data(self, target):
+        field = [0, 0.1], range(600), lambda skill, day: 0.4 + skill + 0.3 * np.sin(day / 100)
+        result = race(*field, target=target)
+        assert result.proved is None
+        assert "drift" in result.why_no_proof
+        assert (result.gap.status == "proved") == (target == "table")
+        assert race(*field, target=target, groups=False).proved.status == "proved"
+
     @staticmethod
     def raced(columns, **options):
         examples = pd.DataFrame({"id": range(ROWS), **columns})

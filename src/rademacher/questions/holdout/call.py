@@ -12,13 +12,13 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.bounds.method import Method
 from rademacher.data import options
-from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import evaluate_mark, fingerprint
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
+from rademacher.questions.evaluators import as_score, check_evaluate, direction_question
 from rademacher.questions.finalists import TOP, finalists_of, minimises
 from rademacher.questions.holdout.ledger import SpendingLedger
 from rademacher.questions.holdout.split import SealedSplit
@@ -26,7 +26,6 @@ from rademacher.results.attempt import Attempt
 from rademacher.results.base import Bound
 from rademacher.results.comparison import Comparison
 from rademacher.results.search import Confirmation
-from rademacher.tables.guess.measure import names_a_loss
 from rademacher.wording import counted
 
 _MOST_ATTEMPTS = 1_000_000
@@ -68,16 +67,13 @@ class Holdout:
         confidence: float = 0.95,
         rng: options.Rng = None,
     ) -> None:
-        if not callable(evaluate):
-            raise InputError(f"evaluate must be a function of (candidate, example); got {evaluate!r}.")
+        check_evaluate(evaluate, lower_is_better)
         if iscoroutinefunction(evaluate):
             raise InputError(
                 "Holdout needs a plain function. Wrap it: lambda *pair: asyncio.run(evaluate(*pair))."
             )
         self._evaluate = evaluate
         self._lower_is_better = options.switch(lower_is_better, "lower_is_better")
-        if names_a_loss(name := getattr(evaluate, "__name__", "")):
-            self._ask_direction(f"evaluate is named {name!r}, like a loss.")
         self._unbounded = isinstance(score_range, str) and score_range == "unbounded"
         self._range = None if self._unbounded else options.declared_range(score_range)
         self._delta, self._confidence = options.failure_probability(confidence), float(confidence)
@@ -109,8 +105,8 @@ class Holdout:
         """
         if isinstance(finalists, Mapping) and finalists and self._parameters.issuperset(finalists):
             raise InputError("This dict seems to be one candidate. Pass [candidate], or {name: candidate}.")
-        if minimises(finalists):
-            self._ask_direction("The study minimises, and evaluate may or may not return a loss.")
+        if minimises(finalists) and self._lower_is_better is None:
+            raise direction_question("The study minimises, and evaluate may or may not return a loss.")
         named = finalists_of(finalists, options.whole_number(top, "top"))
         names, candidates = tuple(named), list(named.values())
         ScoreTable(rows=ArrayBlocks(np.zeros((1, len(names)))), names=names).named_position(baseline)
@@ -122,8 +118,10 @@ class Holdout:
         with self._ledger.spending("confirm", terms):
             scores = self._sealed_scores(names, candidates)
             is_mixed = len({entry["evaluate"] for entry in self._ledger.having("score")}) > 1
-        self._split.ask_about_clusters(scores.mean(axis=1))
-        found = self._compared(scores, names, [_CHANGED] * is_mixed, baseline=baseline)
+        self._split.ask_about_dependence(scores.mean(axis=1))
+        found = self._compared(
+            scores, names, [_CHANGED] * is_mixed, baseline=baseline, confidence=self._confidence
+        )
         return Confirmation(
             **{field.name: getattr(found, field.name) for field in fields(Comparison)},
             scoring="the mean of evaluate",
@@ -162,7 +160,7 @@ class Holdout:
         if outcome["verdict"] == "fail":
             return failed
         scores, n_errors = np.array(outcome["scores"]), outcome["errors"]
-        self._split.ask_about_clusters(scores)
+        self._split.ask_about_dependence(scores)
         errors = [f"evaluate raised on {counted(n_errors, 'row')}, scored as the worst."] * bool(n_errors)
         bound, population = self._attempt_bound(scores, most)
         return replace(
@@ -203,7 +201,7 @@ class Holdout:
         with Progress("Sealed rows", self.n_sealed) as progress:
             for place, row in enumerate(self._split.sealed):
                 try:
-                    scores[place] = _number(self._evaluate(candidate, self._split.rows[row]))
+                    scores[place] = as_score(self._evaluate(candidate, self._split.rows[row]))
                 except Exception:
                     n_errors += 1
                 progress.advance()
@@ -254,22 +252,19 @@ class Holdout:
             dependence=split.dependence,
             caveats=(*split.caveats, *caveats),
         )
-        usual: dict[str, Any] = {
-            "confidence": self._confidence,
-            "score_range": "unbounded" if self._unbounded else self._range,
-        }
         return compare(
             table,
             lower_is_better=bool(self._lower_is_better),
+            score_range="unbounded" if self._unbounded else self._range,
             time_series=split.times is not None,
             rng=self._seed,
-            **(usual | more),
+            **more,
         )
 
     def _scored(self, candidate: Any, row: int, limits: options.Range | None) -> float:
         value = self._evaluate(candidate, self._split.rows[row])
         low, high = limits or (-options.MAX_MAGNITUDE, options.MAX_MAGNITUDE)
-        if not low <= (score := _number(value)) <= high:
+        if not low <= (score := as_score(value)) <= high:
             wanted = (
                 f"a number from {low:g} to {high:g}, or declare another score_range" if limits else "a number"
             )
@@ -279,19 +274,3 @@ class Holdout:
         if self._range is None and not 0 <= score <= 1:  # the sealed rows may happen not to show it
             self._unbounded = True
         return score
-
-    def _ask_direction(self, doubt: str) -> None:
-        if self._lower_is_better is None:
-            raise Question(
-                f"{doubt} Tell Holdout which way is better.",
-                Reading("If evaluate returns a loss", {"lower_is_better": True}),
-                Reading("If it returns a score, of which more is better", {"lower_is_better": False}),
-            )
-
-
-def _number(value: Any) -> float:
-    """NaN for what is no number."""
-    try:
-        return np.nan if isinstance(value, str | bytes) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        return np.nan

@@ -14,10 +14,13 @@ from rademacher.data.items import copies_among, joined_groups, listed_items, tab
 from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
+from rademacher.questions.evaluators import scores_wander
 
 _COPIES = (
     "Copies of an example count as one group, so the bounds are about new examples, not repeats of these."
 )
+_RESTART = "The search saw related rows, so start again on fresh ones"
+_STAY = "The split stays, and a journal keeps the scores"
 
 
 class SealedSplit:
@@ -29,6 +32,7 @@ class SealedSplit:
     dependence: str | None
     caveats: tuple[str, ...]
     _may_hide_groups: bool
+    _may_hide_time: bool
 
     def __init__(
         self, examples: Any, share: float, seed: int, groups: Any, time_series: bool | None, where: Any
@@ -62,6 +66,7 @@ class SealedSplit:
         self.dependence = table.dependence if self.times is None else None
         self.caveats = (*table.frame.source.caveats, *[_COPIES] * bool(copies.max() + 1 < len(kept)))
         self._may_hide_groups = groups is None and units.groups is None and bool(table.frame.names)
+        self._may_hide_time = groups is None and time_series is None and self.grouping is None
 
     def take(self, positions: Integers) -> Any:
         """Some examples, as an array or a data frame if they came as one, and else as a list."""
@@ -71,8 +76,14 @@ class SealedSplit:
             return self._source[positions]
         return [self.rows[row] for row in positions]
 
-    def ask_about_clusters(self, scores: Floats) -> None:
-        """Individuals that no name gave away show only in the scores."""
+    def ask_about_dependence(self, scores: Floats) -> None:
+        """Individuals that no name gave away, and an order in time without dates, show only in the scores."""
+        if self._may_hide_time and scores_wander(scores):
+            raise Question(
+                "The scores drift from one example to the next, as a time series does.",
+                Reading(f"If the examples are in time order. {_RESTART}", {"time_series": True}),
+                Reading(f"If their order does not matter. {_STAY}", {"time_series": False}),
+            )
         if not self._may_hide_groups:
             return
         table = Examples(self._table(self.sealed))
@@ -81,10 +92,8 @@ class SealedSplit:
             new, same = doubt.readings
             raise Question(
                 doubt.text,
-                Reading(
-                    f"{new.meaning}. The search saw related rows, so start again on fresh ones", new.options
-                ),
-                Reading(f"{same.meaning}. The split stays, and a journal keeps the scores", same.options),
+                Reading(f"{new.meaning}. {_RESTART}", new.options),
+                Reading(f"{same.meaning}. {_STAY}", same.options),
             )
 
     def _table(self, positions: Integers) -> Any:

@@ -14,6 +14,7 @@ from rademacher.errors import InputError
 from rademacher.machine.fingerprints import evaluate_mark
 from rademacher.machine.progress import Progress
 from rademacher.machine.user_calls import Caller
+from rademacher.questions.evaluators import check_evaluate
 from rademacher.questions.race.session import Race, Target
 from rademacher.results.race import RaceResult
 from rademacher.wording import counted
@@ -65,8 +66,7 @@ def race(
         groups: A field of the examples, or a label for each, where some are related. False if none are.
         confidence, rng: How often each bound must hold, and the seed of the draws.
     """
-    if not callable(evaluate):
-        raise InputError(f"evaluate must be a function of a candidate and an example; got {evaluate!r}.")
+    check_evaluate(evaluate, lower_is_better)
     if on_error not in ("stop", "worst"):
         raise InputError(f"on_error must be 'stop' or 'worst'; got {on_error!r}.")
     retries = options.whole_number(retries, "retries", 0)

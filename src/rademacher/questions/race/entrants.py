@@ -18,6 +18,7 @@ from rademacher.data.splits import fold_column, training_doubts
 from rademacher.data.units import HARMLESS_COPIES, Grouping, Units, declared_groups, find_units
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
+from rademacher.questions.evaluators import scores_wander
 
 _IF_NOT = f"If the rows are independent, pass {spelled(groups=False)}."
 _PLAIN = (str, Number, date, np.generic)
@@ -90,6 +91,8 @@ class ExampleFacts:
             return self.population, str(units.doubts[0].question()).replace("\n- ", " ")
         if units.groups:
             return self.population, f"The scores cluster by {units.groups.name}. Give groups. {_IF_NOT}"
+        if scores_wander(scores[order]):
+            return self.population, f"The scores drift from one example to the next, as in time. {_IF_NOT}"
         if category := units.category:
             return f"new rows from these {category.codes.count:,} values of {category.name}", None
         return self.population, None

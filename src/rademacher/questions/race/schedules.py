@@ -46,11 +46,8 @@ class TableSchedule:
         self._n, self._epsilon, self._predictor = n, epsilon, Predictor(n, count)
         self._ceilings = [racing.init(n, delta)] * count
         self._rows, self._scores = [np.empty(0, np.int64)] * count, [np.empty(0)] * count
-        self._totals, self._uppers, self._hopes = (
-            np.zeros(count),
-            np.full(count, float(n)),
-            np.full(count, np.inf),
-        )
+        self._totals, self._uppers = np.zeros(count), np.full(count, float(n))
+        self._hopes = np.full(count, np.inf)
         self._drawn, self._absorbed = np.zeros(count, int), np.zeros(count, int)
 
     def plan(self, rng: np.random.Generator) -> Block | None:

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal, Self
@@ -18,6 +17,7 @@ from rademacher.errors import InputError
 from rademacher.evidence.scale import Scale
 from rademacher.machine.fingerprints import fingerprint
 from rademacher.machine.journal import Journal
+from rademacher.questions.evaluators import as_score
 from rademacher.questions.race.entrants import ExampleFacts, named
 from rademacher.questions.race.ledger import Cell, RaceLedger, stream
 from rademacher.questions.race.outcome import Terms, outcome
@@ -166,15 +166,12 @@ class Race:
     def _has_work(self) -> bool:
         if self._ledger.evaluations + len(self._sent) >= self._budget:
             return False
-        self._draw()
-        return bool(self._unsent)
-
-    def _draw(self) -> None:
         if self._may_draw and not self._unsent:
             if draw := self._ledger.next_draw():
                 self._write(draw)
                 self._unsent.extend(self._ledger.enter(draw))
             self._may_draw = draw is not None
+        return bool(self._unsent)
 
     def _write(self, entry: Mapping[str, Any]) -> None:
         if self._journal:
@@ -187,10 +184,7 @@ class Race:
         self._n_failed += "failed" in entry
 
     def _checked(self, call: Call, score: Any) -> float:
-        value = math.nan
-        if not isinstance(score, str | bytes) and not getattr(score, "ndim", 0):
-            with suppress(TypeError, ValueError, OverflowError):
-                value = float(score)
+        value = math.nan if getattr(score, "ndim", 0) else as_score(score)
         if math.isnan(value):
             raise InputError(f"The score of {call} is {repr(score)[:60]}. It must be one number, or a bool.")
         low, high = self._terms.scale.limits or (0, 1)
