@@ -7,18 +7,12 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
-from rademacher.bounds.method import Method, Side
+from rademacher.bounds.method import Method
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
+from rademacher.data import options
+from rademacher.data.examples import Examples
 from rademacher.data.features import Features
-from rademacher.data.options import (
-    Rng,
-    draw_count,
-    failure_probability,
-    seed_from,
-    thread_count,
-    whole_number,
-)
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
@@ -31,6 +25,10 @@ from rademacher.signs import Signs
 _SAMPLES = 200
 _DRAWS_A_SAMPLE = 64
 _SECONDS_A_SAMPLE = 3e-4  # apart from its draws
+_INTERVAL = Method(
+    "self-bounding concentration of the complexity; both ends hold together",
+    "classes.md#an-interval-for-the-distributional-complexity",
+)
 
 
 def distributional_complexity(
@@ -42,7 +40,7 @@ def distributional_complexity(
     confidence: float = 0.95,
     n_samples: int | None = None,
     n_draws: int | None = None,
-    rng: Rng = None,
+    rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> DistributionalComplexity:
     """The mean of the empirical complexity over samples of `n` rows, with a proved interval.
@@ -57,35 +55,36 @@ def distributional_complexity(
         >>> round(result.value, 1)
         0.2
     """
-    kind, delta = as_function_class(function_class), failure_probability(confidence)
-    seed, threads = seed_from(rng), thread_count(n_jobs)
-    n_draws = None if n_draws is None else draw_count(n_draws)
+    kind, delta = as_function_class(function_class), options.failure_probability(confidence)
+    seed, threads = options.seed_from(rng), options.thread_count(n_jobs)
+    n_draws = None if n_draws is None else options.draw_count(n_draws)
     if callable(X_or_sampler):
         n, n_samples, n_draws = _rows(n), _sample_count(n_samples), n_draws or _DRAWS_A_SAMPLE
-        means, has_text = [], False
-        for features, family, draws in _samples(
-            kind, X_or_sampler, n, n_samples, Draws(n_draws, seed, threads)
-        ):
+        means, has_text, plan = [], False, Draws(n_draws, seed, threads)
+        for features, family, draws in _samples(kind, X_or_sampler, n, n_samples, plan):
             means.append(_correlations(kind, family, draws, absolute).mean())
             has_text |= features.has_text
-        terms = np.array(means)
+        terms, why_related = np.array(means), None
     else:
         features = kind.features(X_or_sampler)
         family, has_text = kind.on(features), features.has_text
+        why_related = _why_related(X_or_sampler, features.n)
         if n not in (None, family.n) or n_samples not in (None, 1):
             raise InputError("n and n_samples are for a sampler. With a sample X, leave them out.")
         n, n_samples, n_draws = family.n, 1, n_draws or default_draws(family, timed=kind.timed)
         terms = _correlations(kind, family, Draws(n_draws, seed, threads), absolute)
     value, error = mean_and_error(terms)
-    why_unproved = _why_unproved(kind, family, has_text)
+    why_unproved = _why_unproved(kind, family, has_text) or why_related
     lower = upper = None
     if why_unproved is None:
         reach = _centre_and_reach(kind, absolute)[1]
         low, high = expected_complexity_interval(value / reach, n * n_samples, n_draws, delta)
-        lower, upper = (
-            _end(reach * low, "lower", confidence, kind),
-            _end(reach * high, "upper", confidence, kind),
+        assumes = (
+            "The rows are independent draws from one distribution.",
+            f"The class was chosen before the rows were seen, and its values lie in {kind.value_range}.",
         )
+        lower = Bound.by(_INTERVAL, reach * low, "lower", confidence=confidence, assumes=assumes)
+        upper = Bound.by(_INTERVAL, reach * high, "upper", confidence=confidence, assumes=assumes)
     return DistributionalComplexity(
         value=value,
         standard_error=error,
@@ -110,7 +109,7 @@ def uniform_deviation(
     absolute: bool = False,
     n_samples: int | None = None,
     n_draws: int = _DRAWS_A_SAMPLE,
-    rng: Rng = None,
+    rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> UniformDeviation:
     """Simulate Δ = max_f (true mean − sample mean), or of its absolute value, beside its bound E[Δ] ≤ 2R.
@@ -129,8 +128,8 @@ def uniform_deviation(
     kind, n, n_samples = as_function_class(function_class), _rows(n), _sample_count(n_samples)
     if not callable(sampler):
         raise InputError("The deviation is simulated on fresh samples: pass a function sampler(rng, n).")
-    seed = seed_from(rng)
-    plan = Draws(draw_count(n_draws), seed, thread_count(n_jobs))
+    seed = options.seed_from(rng)
+    plan = Draws(options.draw_count(n_draws), seed, options.thread_count(n_jobs))
     deviations, complexities = [], []
     for features, family, draws in _samples(kind, sampler, n, n_samples, plan):
         above, below = kind.deviations(features, means)
@@ -154,11 +153,11 @@ def uniform_deviation(
 
 
 def _rows(n: int | None) -> int:
-    return whole_number(n, "n, the rows in each sample,", 1, 10**9)
+    return options.whole_number(n, "n, the rows in each sample,", 1, 10**9)
 
 
 def _sample_count(n_samples: int | None) -> int:
-    return _SAMPLES if n_samples is None else whole_number(n_samples, "n_samples", 2)
+    return _SAMPLES if n_samples is None else options.whole_number(n_samples, "n_samples", 2)
 
 
 def _samples(
@@ -215,17 +214,13 @@ def _why_unproved(kind: FunctionClass, family: Family, has_text: bool) -> str | 
     return None
 
 
-def _end(value: float, side: Side, confidence: float, kind: FunctionClass) -> Bound:
-    return Bound.by(
-        Method(
-            "self-bounding concentration of the complexity; both ends hold together",
-            "classes.md#an-interval-for-the-distributional-complexity",
-        ),
-        value,
-        side,
-        confidence=confidence,
-        assumes=(
-            "The rows are independent draws from one distribution.",
-            f"The class was chosen before the rows were seen, and its values lie in {kind.value_range}.",
-        ),
+def _why_related(X: Any, n: int) -> str | None:
+    """What the columns of a sample say against its rows being independent."""
+    examples = Examples(X)
+    examples.relate(np.zeros(n), None, None, held_out=False, asks=False)
+    groups, reason = examples.units.groups, examples.dependence
+    if groups and not groups.codes.are_unique:
+        reason = f"rows that share a value of {groups.name!r} are related"
+    return (
+        reason and f"In this sample {reason}. If that does not matter, give the features alone, as an array."
     )

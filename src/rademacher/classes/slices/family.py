@@ -1,12 +1,12 @@
 """Slices as a class of functions: +1 inside the slice and −1 outside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Bytes, Floats
+from rademacher.arrays import Array, Bytes, Floats
 from rademacher.classes.base import Family, FunctionClass
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
 from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
@@ -27,6 +27,12 @@ class _MixedFeatures(Features):
     """`values` numbers the distinct values of each column; `attributes` keeps their types."""
 
     attributes: tuple[Column, ...]
+
+    def take(self, rows: Array | Sequence[int]) -> Features:
+        rows = np.asarray(rows)
+        return _MixedFeatures(
+            self.values[rows], self.names, tuple(each.take(rows) for each in self.attributes)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,10 +98,8 @@ class _ListedSlices(Family):
             if (kept := sizes >= self._space.grid.min_size).any():
                 ones = overlaps(np.compress(kept, block, axis=1), words, compiled=compiled)[:, : signs.count]
                 np.maximum(best, (2 * ones - sizes[kept, None].astype(ones.dtype)).max(axis=0), out=best)
-        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, compiled=compiled)[
-            0, : signs.count
-        ]
-        return 2.0 * best - (2.0 * everything - self.n)
+        everything = overlaps(pack_rows(np.ones((self.n, 1), bool)), words, compiled=compiled)
+        return 2.0 * best - (2.0 * everything[0, : signs.count] - self.n)
 
     def _blocks(self) -> Iterator[Bytes]:
         step = int(np.clip(8 * _BYTES_A_BLOCK // self.n, 64, _SLICES_A_BLOCK))
