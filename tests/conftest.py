@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from rademacher.cli import main
+from rademacher.machine import compiling
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -22,8 +23,11 @@ def real_data():
 
 
 @pytest.fixture
-def run():
+def run(monkeypatch):
     """Run the command in this process; the outcome has exit_code, stdout and stderr."""
+    monkeypatch.setattr(
+        compiling, "single_job", False
+    )  # a command sets it, and later tests must not see that
 
     def invoke(*arguments, stdin=None):
         return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)

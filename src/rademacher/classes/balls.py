@@ -11,22 +11,15 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.classes import means
 from rademacher.classes.base import Family, FunctionClass
+from rademacher.classes.tables.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
 from rademacher.data.features import Features
 from rademacher.errors import InputError
 from rademacher.signs import Signs
-
-SECONDS_PER_PRODUCT = 2e-11  # one multiplication and addition inside BLAS
-_BLOCK_ROWS = 2048
 
 
 def positive_number(value: Any, name: str) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError(f"{name} must be a positive number; got {value!r}.")
-
-
-def working_type(n: int) -> type[np.floating[Any]]:
-    """Single precision is twice as fast, and errs far less than sampling; enumeration deserves double."""
-    return np.float64 if n <= 64 else np.float32
 
 
 class Euclidean(Family):
@@ -51,22 +44,20 @@ class Euclidean(Family):
 class _Linear(Family):
     """The features, scaled into [−1, 1] so that single precision cannot overflow."""
 
-    uses_blas = True
-
     def __init__(self, values: Floats, radius: float) -> None:
         self.n, d = values.shape
         largest = float(max(values.max(), -values.min())) or 1.0
         self.scale = radius * largest
         self._values = np.divide(values, largest, out=np.empty(values.shape, working_type(self.n)))
-        self.batch_draws = min(1024, 2**24 // d)
-        self.seconds_per_draw = self.n * (d + 20) * SECONDS_PER_PRODUCT
+        self.uses_blas, self.batch_draws, self.seconds_per_draw = workload(self.n, d)
 
     def _sums(self, signs: Signs) -> Floats:
         """Σ σᵢ xᵢ, as (d, draws)."""
         sums = np.zeros((self._values.shape[1], signs.count))
-        for start in range(0, self.n, _BLOCK_ROWS):
-            block = self._values[start : start + _BLOCK_ROWS]
-            sums += block.T @ signs.dense(block.dtype, start, start + _BLOCK_ROWS)
+        part = np.empty(sums.shape, self._values.dtype)
+        for start in range(0, self.n, ROWS_A_BLOCK):
+            set_signed_sums(part, self._values[start : start + ROWS_A_BLOCK], signs, start, self.uses_blas)
+            sums += part
         return sums
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.classes.balls import SECONDS_PER_PRODUCT, Euclidean, L2Ball, positive_number, working_type
+from rademacher.classes.balls import Euclidean, L2Ball, positive_number
 from rademacher.classes.base import Family, FunctionClass
+from rademacher.classes.tables.products import working_type
 from rademacher.data.features import Features
 from rademacher.data.options import Range, whole_number
 from rademacher.errors import InputError
@@ -17,6 +18,7 @@ from rademacher.signs import Signs
 
 Kernel = Callable[[Floats, Floats], Any]
 
+_SECONDS_PER_PRODUCT = 2e-11  # one multiplication and addition inside BLAS
 _TILE = 1024
 _CHECKED_ROWS = 128
 _SIGNS_HELD = 2**27  # rows times draws: half a gigabyte
@@ -79,7 +81,7 @@ class _Tiled(Euclidean):
         self.scale = float(radius)
         self.batch_draws = int(np.clip(_SIGNS_HELD // self.n, 64, 2048))
         tile_share = (200 + 2 * d) / min(self.batch_draws, 512)
-        self.seconds_per_draw = self.n * (self.n / 2 * (1 + tile_share) + 100) * SECONDS_PER_PRODUCT
+        self.seconds_per_draw = self.n * (self.n / 2 * (1 + tile_share) + 100) * _SECONDS_PER_PRODUCT
 
     def forms(self, signs: Signs) -> tuple[Floats, float]:
         flips = signs.dense(working_type(self.n))

@@ -105,4 +105,4 @@ class Trees(Classifiers):
 
 def _sign_patterns(points: int) -> int:
     """On a line, a tree of depth 2 changes sign at most three times."""
-    return 2 * sum(comb(points - 1, changes) for changes in range(4))
+    return 2 * counting.subsets(points - 1, 3)

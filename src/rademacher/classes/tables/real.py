@@ -7,15 +7,13 @@ from operator import iadd
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import USUAL_DRAWS, SignedTable
+from rademacher.classes.tables.base import SignedTable
+from rademacher.classes.tables.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
 from rademacher.data.blocks import ArrayBlocks, Blocks
-from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
 
-_ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
 _COLUMNS_A_TILE = 511
 _WIDEST_GRAM = 2048  # up to this many columns, all pairs are wanted sooner or later
-_FLOAT64_UP_TO = 32  # rows; enumerating all signs should be exact to the last digits
 
 
 class RealTable(SignedTable):
@@ -32,12 +30,7 @@ class RealTable(SignedTable):
         self.n, width = rows.shape
         self._rows, self.means, self.spreads, self.weights = rows, means, spreads, weights
         self.lowest, self.highest = extremes
-        by_blas = 1e-11 * self.n * (width + 100)
-        self.uses_blas = self.n <= _FLOAT64_UP_TO or not is_large_job(by_blas * USUAL_DRAWS)
-        self.batch_draws = (
-            min(2048, 2**25 // width) if self.uses_blas else min(2048, max(256, 2**22 // width))
-        )
-        self.seconds_per_draw = by_blas if self.uses_blas else 1e-11 * self.n * (width + 16)
+        self.uses_blas, self.batch_draws, self.seconds_per_draw = workload(self.n, width)
 
     @classmethod
     def of_units(cls, totals: Floats, sizes: Integers) -> "RealTable":
@@ -57,14 +50,14 @@ class RealTable(SignedTable):
         sums = self._sum_over_blocks(
             partial(_block_sign_sums, self.uses_blas, signs, self.means, self.weights, None, None)
         )
-        sums = sums.astype(_precision(self.n), copy=False)
+        sums = sums.astype(working_type(self.n), copy=False)
         return sums[:-1], sums[-1].astype(np.float64)
 
     def square_sums(self, signs: Signs, scales: Floats, reference: int | None) -> Array:
         sums = self._sum_over_blocks(
             partial(_block_sign_sums, self.uses_blas, signs, self.means, self.weights, scales, reference)
         )
-        return sums[:-1].astype(_precision(self.n), copy=False)
+        return sums[:-1].astype(working_type(self.n), copy=False)
 
     def difference_spreads(self, firsts: Integers, seconds: Integers) -> Floats:
         if len(firsts) > 1 and len(self.means) <= _WIDEST_GRAM:
@@ -81,7 +74,7 @@ class RealTable(SignedTable):
 
     def columns(self, chosen: Integers) -> Floats:
         return np.concatenate(
-            self._rows.fold(lambda _, block: [block[:, chosen]], iadd, _ROWS_A_BLOCK), dtype=float
+            self._rows.fold(lambda _, block: [block[:, chosen]], iadd, ROWS_A_BLOCK), dtype=float
         )
 
     def unit_totals(self, units: Integers, count: int) -> Floats:
@@ -97,10 +90,10 @@ class RealTable(SignedTable):
             return every_unit, totals
 
         every_unit = np.arange(count)
-        return self._rows.fold(block_totals, merge, _ROWS_A_BLOCK)[1]
+        return self._rows.fold(block_totals, merge, ROWS_A_BLOCK)[1]
 
     def _sum_over_blocks(self, function: Callable[[int, Array], Array]) -> Array:
-        return self._rows.fold(function, _add_in_float64, _ROWS_A_BLOCK)
+        return self._rows.fold(function, _add_in_float64, ROWS_A_BLOCK)
 
 
 def totals_by_unit(block: Array, units: Integers) -> tuple[Integers, Floats]:
@@ -108,10 +101,6 @@ def totals_by_unit(block: Array, units: Integers) -> tuple[Integers, Floats]:
     order = np.argsort(units, kind="stable")
     present, starts = np.unique(units[order], return_index=True)
     return present, np.add.reduceat(block[order], starts, axis=0, dtype=np.float64)
-
-
-def _precision(n: int) -> type[np.floating]:
-    return np.float64 if n <= _FLOAT64_UP_TO else np.float32
 
 
 def _add_in_float64(total: Array, part: Array) -> Array:
@@ -131,14 +120,7 @@ def _block_sign_sums(
     block: Array,
 ) -> Array:
     """Sign sums of the residuals, or of their scaled squares, and in a last row those of the weights."""
-    precision, width = _precision(signs.n), len(means)
-    add_up: Callable[[Array, Array, Array], None]
-    if uses_blas:
-        flips, add_up = signs.dense(precision, start, start + len(block)), _by_product
-    else:
-        from rademacher.classes.tables.real_lookup import signed_sums
-
-        flips, add_up = signs.words(start, start + len(block)), signed_sums
+    precision, width = working_type(signs.n), len(means)
     sums = np.empty((width + 1, signs.count), precision)
     for left in range(0, width, _COLUMNS_A_TILE):
         right = min(left + _COLUMNS_A_TILE, width)
@@ -155,12 +137,10 @@ def _block_sign_sums(
         if scales is not None:
             residuals *= scales[left:right].astype(precision)
             residuals *= residuals
-        add_up(tile, flips, sums[left : right + 1])  # the next tile overwrites the extra row
+        set_signed_sums(
+            sums[left : right + 1], tile, signs, start, uses_blas
+        )  # the next overwrites row `right`
     return sums
-
-
-def _by_product(cells: Array, flips: Array, sums: Array) -> None:
-    np.matmul(cells.T, flips, out=sums)
 
 
 def _block_gram(means: Floats, weights: Floats | None, start: int, block: Array) -> Floats:
