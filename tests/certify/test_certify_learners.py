@@ -97,9 +97,19 @@ def test_patients_stay_whole_and_are_no_feature(table):
     found = certify(KNeighborsClassifier(1), data, "sick", exclude=["c"])
     assert (found.n_features, found.population) == (2, "new groups")
     assert found.proved > 0.5
-    with pytest.raises(Question, match="distinct"):
-        certify(KNeighborsClassifier(1), X, y)
+    for rows in (X, X.tolist()):
+        with pytest.raises(Question, match="distinct"):
+            certify(KNeighborsClassifier(1), rows, y)
     assert certify(KNeighborsClassifier(1), X, y, groups=False).proved < 0.3
+
+
+def test_a_function_named_accuracy_is_not_taken_for_a_count_of_errors():
+    def accuracy(y, predicted):
+        return np.mean(predicted[y == 1] == 1)
+
+    assert certify(LogisticRegression(), *clouds(), metric=accuracy, cv=None).errors is None
+    with pytest.raises(InputError, match="unlabelled"):
+        certify(LogisticRegression(), *clouds(), metric=accuracy, unlabelled=clouds(seed=1)[0])
 
 
 def test_dated_rows_hold_out_the_last_and_prove_nothing():

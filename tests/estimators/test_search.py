@@ -13,6 +13,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -367,3 +368,17 @@ def test_confirm_reads_the_task_of_a_function_from_y_or_asks_for_a_scorer():
     assert confirm(lambda X: X >= 0, X, np.ones(40, bool)).score == 1
     with pytest.raises(InputError, match='scoring="accuracy"'):
         confirm(lambda X: X, X, X)
+
+
+@pytest.mark.parametrize(
+    "as_input", [np.asarray, np.float32, np.ndarray.tolist, lambda X: pd.DataFrame(X).add_prefix("x")]
+)
+def test_copies_of_rows_leave_no_proof(data, as_input):
+    X, y = as_input(data[0].repeat(5, axis=0)), data[1].repeat(5)
+    model = KNeighborsClassifier(1)
+    searched = compare_search(model, X, y, cv=0.3)
+    for found in (searched, confirm(searched.best_estimator, X, y)):
+        assert (found.proved, found.calibrated.status) == (None, "approximate")
+        assert "120 of the 600 rows are distinct" in " ".join(found.report().verdict)
+    assert compare_search(model, X, y, cv=0.3, groups=False).proved > 0.9
+    assert compare_search(model, X, y, cv=0.3, groups=np.arange(600) // 5).proved < 0.7

@@ -8,12 +8,10 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.errors import InputError
-from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.measured import Measured
 from rademacher.machine.progress import Progress
 from rademacher.metrics.base import Metric, Predictions
-
-_MOST_PARTS = 100
-_MOST_LABELS = 10
+from rademacher.metrics.jackknife import MOST_PARTS, all_or_ends, jackknifed
 
 Function = Callable[[Any, Any], Any]
 
@@ -43,8 +41,7 @@ def _called(function: Function, truth: Array, guesses: Array) -> float:
 
 def _extremes(function: Function, truth: Array, guesses: Array) -> list[list[float]]:
     """The value with one more row: for each label, or each end of the truth, with each end of the predictions."""
-    labels, options = np.unique(truth), np.unique(guesses)
-    labels, options = (each if len(each) <= _MOST_LABELS else each[[0, -1]] for each in (labels, options))
+    labels, options = all_or_ends(np.unique(truth)), all_or_ends(np.unique(guesses))
     return [
         [_called(function, np.append(truth, label), np.append(guesses, guess)) for guess in options]
         for label in labels
@@ -54,18 +51,16 @@ def _extremes(function: Function, truth: Array, guesses: Array) -> list[list[flo
 def _measure(function: Function, sample: Predictions) -> Measured:
     truth, (n, width) = sample.truth, sample.guesses.shape
     units = np.arange(n) if sample.groups is None else sample.groups
-    parts = (np.random.default_rng(sample.seed).permutation(units.max() + 1) % _MOST_PARTS)[units]
-    sizes = np.bincount(parts)
-    values, effects, lows, highs = np.empty(width), np.zeros((len(sizes), width)), [], []
+    parts = (np.random.default_rng(sample.seed).permutation(units.max() + 1) % MOST_PARTS)[units]
+    n_parts = parts.max() + 1
+    values, without, lows, highs = np.empty(width), np.zeros((n_parts, width)), [], []
     with Progress("Candidates", width) as progress:
         for k, guesses in enumerate(sample.guesses.T):
             values[k] = _called(function, truth, guesses)
-            for part in range(len(sizes)) if len(sizes) > 1 else ():
-                without = _called(function, truth[parts != part], guesses[parts != part])
-                effects[part, k] = (values[k] - without) * (len(sizes) - 1)
+            for part in range(n_parts) if n_parts > 1 else ():
+                without[part, k] = _called(function, truth[parts != part], guesses[parts != part])
             extremes = np.array(_extremes(function, truth, guesses))
             lows.append(extremes.min(axis=1))
             highs.append(extremes.max(axis=1))
             progress.advance()
-    table = table_of_effects(values, effects - effects.mean(axis=0))
-    return Measured(table, np.transpose(lows), np.transpose(highs), is_pooled=True)
+    return jackknifed(values, without, np.transpose(lows), np.transpose(highs))

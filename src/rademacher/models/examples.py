@@ -1,6 +1,6 @@
 """The data that a user's model is fitted to or scored on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from rademacher.data.examples import Examples
 from rademacher.data.names import Hint, position_of
 from rademacher.data.units import Grouping, names_a_column
 from rademacher.errors import InputError
+from rademacher.models.copies import sign_of_copies
 from rademacher.models.samples import checked_targets, indexable, row_count, take
 from rademacher.wording import listed
 
@@ -21,9 +22,10 @@ class ModelData:
     X: Any
     y: Any
     grouping: Grouping | None
-    times: Array | None  # one a row, if the rows are in time
-    dependence: str | None
-    ignored: tuple[str, ...]  # columns of the user's X that the model does not get
+    times: Array | None = None  # one a row, if the rows are in time
+    dependence: str | None = None
+    ignored: tuple[str, ...] = ()  # columns of the user's X that the model does not get
+    caveats: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -59,11 +61,21 @@ class ModelData:
             or (k in units.ids and (frame.numeric[k] or frame.hint(k) & ~Hint.ITEM))
             or (not frame.numeric[k] and frame.first_cells(k).dtype.kind == "M")
         ]
-        if not fits or any(map(_picks_columns, fits)) or len(ids) == len(own):
+        if fits and 0 < len(ids) < len(own) and not any(map(_picks_columns, fits)):
+            X = take(X, np.flatnonzero([k not in ids for k in own]), axis=1)
+        else:
             ids = []
-        if ids:
-            X = take(X, np.array([place for place, k in enumerate(own) if k not in ids]), axis=1)
         return cls(X, y, units.groups, units.times, examples.dependence, tuple(map(frame.title, ids)))
+
+    def heeding_copies(self, groups: Any) -> "ModelData":
+        """Rows that look like copies leave no proof, unless the user's `groups` is False."""
+        if groups is False or not (sign := sign_of_copies(self.X, self.groups)):
+            return self
+        caveat = (
+            f"Only {sign}, which is fewer than chance explains. If some are copies, as after oversampling or a "
+            "join, the bounds are too good: keep one of each. If all are independent draws, pass groups=False."
+        )
+        return replace(self, dependence=self.dependence or "some rows look like copies", caveats=(caveat,))
 
     @property
     def groups(self) -> Array | None:
@@ -71,9 +83,9 @@ class ModelData:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [f"Not features, so the models take X without them: {listed(self.ignored)}."] * bool(
-            self.ignored
-        )
+        notes = []
+        if self.ignored:
+            notes.append(f"Not features, so the models take X without them: {listed(self.ignored)}.")
         if self.grouping and not self.grouping.is_declared:
             notes.append(
                 f"Rows that share a value of {self.grouping.name!r} are one group, unless you pass groups=False."
@@ -85,17 +97,13 @@ def _picks_columns(model: Any) -> bool:
     """Whether the model may look for columns by name or position, so that X must stay as it is."""
     if not hasattr(model, "get_params"):
         return True
-    parts = [model, *model.get_params().values()]
+    settings = model.get_params()
+    if any(settings.get(name) is not None for name in ("monotonic_cst", "cat_features", "interaction_cst")):
+        return True
+    steps = [part for part in (model, *settings.values()) if hasattr(part, "fit")]
     return any(
-        is_instance(part, "sklearn.compose", "ColumnTransformer")
-        or is_instance(part, "sklearn.preprocessing", "FunctionTransformer")
-        or (
-            hasattr(part, "fit")
-            and not type(part).__module__.startswith("sklearn.")
-            and hasattr(part, "transform")
-        )
-        for part in parts
-    ) or any(
-        model.get_params().get(name) is not None
-        for name in ("monotonic_cst", "cat_features", "interaction_cst")
+        is_instance(step, "sklearn.compose", "ColumnTransformer")
+        or is_instance(step, "sklearn.preprocessing", "FunctionTransformer")
+        or (hasattr(step, "transform") and not type(step).__module__.startswith("sklearn."))
+        for step in steps
     )

@@ -101,7 +101,7 @@ class Subject:
     def folds(self, cv: Any) -> list[Split]:
         if cv is None:
             return []
-        return make_splits(cv, self.X, self.target.values, self.target.strata(), self.groups, self.seed)
+        return make_splits(cv, self.X, self.target.values, self.target.strata, self.groups, self.seed)
 
     def __call__(self, fit: _Fit) -> float | None:
         seed = fit_seed(self.seed, _KINDS.index(fit.kind), fit.number)

@@ -78,7 +78,7 @@ class Replay:
                 return [table[rows] for table in whole]
             if row_count(whole) != row_count(self._X):
                 raise InputError(f"It gave {row_count(whole):,} predictions for {row_count(self._X):,} rows.")
-            return whole[rows] if isinstance(whole, np.ndarray) else take(whole, rows)
+            return take(whole, rows)
 
         answer.__name__ = name  # by which scikit-learn tells what it was given
         return answer

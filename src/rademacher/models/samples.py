@@ -53,6 +53,8 @@ def row_count(data: Any) -> int:
 
 
 def take(data: Any, positions: Array, axis: int = 0) -> Any:
+    if type(data) is np.ndarray:  # scikit-learn's checks take far longer than a few rows do
+        return data[:, positions] if axis else data[positions]
     return _safe_indexing(data, positions, axis=axis)
 
 

@@ -1,7 +1,7 @@
 """What `scoring=` and `metric=` ask for. Signs are scikit-learn's: higher is better."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from sklearn import metrics
 
 from rademacher.data.labels import positive_code, spelling
 from rademacher.data.names import quoted
-from rademacher.data.options import Range
+from rademacher.data.options import Range, declared_range
 from rademacher.errors import InputError
 from rademacher.metrics import as_metric, known_metric
 from rademacher.metrics.base import Metric
@@ -19,6 +19,7 @@ from rademacher.models import row_scores
 from rademacher.models.learners import Task
 from rademacher.models.responses import Replay
 from rademacher.models.samples import row_count
+from rademacher.models.targets import evident_task
 from rademacher.tables.guess.measure import names_a_loss
 
 _SCIKIT_NAMES = {
@@ -59,13 +60,35 @@ class Scorer:
         """The model and the rows to call the scorer with."""
         if not self.replays:
             return model, X
-        return Replay(model, X, y, has_classes=self.has_classes, methods=self.methods), np.arange(
-            row_count(X)
+        replay = Replay(model, X, y, has_classes=self.has_classes, methods=self.methods)
+        return replay, np.arange(row_count(X))
+
+    def within(self, score_range: Any) -> "Scorer":
+        """With the user's range, if there is one. A range never comes from the scores."""
+        if score_range is None:
+            return self
+        is_unbounded = isinstance(score_range, str) and score_range == "unbounded"
+        limits = None if is_unbounded else declared_range(score_range)
+        if self.metric and limits != self.limits:
+            raise InputError(
+                f"score_range does not apply to {self.name}. For a proof on errors, use neg_mean_squared_error or "
+                "neg_mean_absolute_error with a range."
+            )
+        return replace(self, limits=limits)
+
+
+def default_scoring(declared: Iterable[Task | None], y: Any) -> str:
+    """For the task that the models declare, or else the one that `y` shows."""
+    tasks = {task for task in declared if task} or {evident_task(y)}
+    if len(tasks) > 1:
+        raise InputError(
+            "The candidates mix classifiers and regressors. Pass scoring= to say how to score them."
         )
-
-
-def default_scoring(task: Task) -> str:
-    return "accuracy" if task == "classification" else "neg_mean_squared_error"
+    if None in tasks:
+        raise InputError(
+            'y may hold classes or a quantity. Pass scoring="accuracy" or scoring="neg_mean_squared_error".'
+        )
+    return "accuracy" if "classification" in tasks else "neg_mean_squared_error"
 
 
 def either(scoring: Any, metric: Any) -> Any:

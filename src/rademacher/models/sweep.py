@@ -14,7 +14,7 @@ from rademacher.models.judging.base import Judge
 from rademacher.models.learners import EstimatorLearner, FitError, described
 from rademacher.models.samples import for_rows, protected, row_count, take
 from rademacher.models.scorers import ScorerError
-from rademacher.models.validation import Validation
+from rademacher.models.splits import Split
 from rademacher.models.workers import Workers
 
 MAX_SCORES = 1_000_000_000
@@ -36,18 +36,10 @@ class Trial:
     y: Any
     judge: Judge
     seed: int
-    keeps_models: bool
 
-    def fitted(
-        self,
-        learner: EstimatorLearner,
-        params: Mapping[str, Any],
-        rows: Array | None,
-        *,
-        one_thread: bool = True,
-    ) -> Any:
-        """A model fitted on `rows`, or on all."""
-        model = learner.unfitted(self.seed, one_thread=one_thread)
+    def fitted(self, learner: EstimatorLearner, params: Mapping[str, Any], rows: Array | None) -> Any:
+        """A model fitted on `rows`, or on all. The latter is fitted alone, so it may use every core."""
+        model = learner.unfitted(self.seed, one_thread=rows is not None)
         if rows is None:
             model.fit(protected(self.X), protected(self.y), **params)
         else:
@@ -67,7 +59,7 @@ class Trial:
             raise
         except Exception as error:
             return _Outcome(failure=described(error), saw_validation_rows=model is not None)
-        return _Outcome(scores, model if self.keeps_models else None)
+        return _Outcome(scores, model if len(self.judge.tests) == 1 else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +71,8 @@ class Sweep:
     models: dict[Hashable, Any]  # of a single split's leader
 
 
-def sweep(search: Search, trial: Trial, validation: Validation, n_jobs: int | None) -> Sweep:
-    entries, splits, judge = search.entries, validation.splits, trial.judge
+def sweep(search: Search, trial: Trial, splits: list[Split]) -> Sweep:
+    entries, judge = search.entries, trial.judge
     if len(entries) * judge.n_cells > MAX_SCORES:
         raise InputError(
             f"{len(entries):,} candidates on {judge.n_cells:,} rows pass the limit of {MAX_SCORES:,} "
@@ -90,7 +82,7 @@ def sweep(search: Search, trial: Trial, validation: Validation, n_jobs: int | No
     totals = np.zeros((len(entries), judge.n_cells))
     failures: dict[Hashable, _Outcome] = {}
     models, leading = {}, -np.inf
-    with Workers(n_jobs) as workers, Progress("Fits", len(tasks)) as progress:
+    with Workers(search.n_jobs) as workers, Progress("Fits", len(tasks)) as progress:
         for index, outcome in enumerate(workers.run(trial, tasks)):
             position, split = divmod(index, len(splits))
             name = entries[position].name

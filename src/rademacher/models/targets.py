@@ -4,7 +4,6 @@ On coin flips a fit scores 0 in expectation if it ignores them, and 1 if it repr
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -23,6 +22,7 @@ class ProbeLabels(ABC):
     task: Task
     values: Array  # the real labels, as the model gets them
     n_classes: int | None
+    strata: Integers  # which rows are alike, so that folds and subsamples can keep the mix
 
     @abstractmethod
     def doubled_gap(self, complexity: float, training_error: float) -> float:
@@ -41,10 +41,6 @@ class ProbeLabels(ABC):
         """One a row."""
 
     @abstractmethod
-    def strata(self) -> Integers:
-        """Which rows are alike, so that folds and subsamples can keep the mix."""
-
-    @abstractmethod
     def subset(self, rows: Array) -> "ProbeLabels":
         """The target on some of its rows."""
 
@@ -55,7 +51,7 @@ class Classes(ProbeLabels):
     task = "classification"
 
     def __init__(self, classes: Array, codes: Integers) -> None:
-        self.classes, self.codes = classes, codes
+        self.classes, self.strata = classes, codes
         self.values, self.n_classes = classes[codes], len(classes)
         self._chance_error = 1 - 1 / len(classes)
 
@@ -63,7 +59,7 @@ class Classes(ProbeLabels):
         return min(2 * self._chance_error * complexity, 1 - training_error)
 
     def flips(self, generator: np.random.Generator) -> Array:
-        codes = generator.integers(len(self.classes), size=len(self.codes))
+        codes = generator.integers(len(self.classes), size=len(self.values))
         # A small draw may miss a class. XGBoost refuses a gap in the labels, so those drawn move down.
         return self.classes[(np.cumsum(np.bincount(codes) > 0) - 1)[codes]]
 
@@ -80,11 +76,8 @@ class Classes(ProbeLabels):
             )
         return wrong.astype(np.float64)
 
-    def strata(self) -> Integers:
-        return self.codes
-
     def subset(self, rows: Array) -> "Classes":
-        return Classes(self.classes, self.codes[rows])
+        return Classes(self.classes, self.strata[rows])
 
 
 class Numbers(ProbeLabels):
@@ -95,6 +88,7 @@ class Numbers(ProbeLabels):
 
     def __init__(self, values: Floats, centre: float, spread: float) -> None:
         self.values, self._centre, self._spread = values, centre, spread
+        self.strata = np.zeros(len(values), np.int64)
 
     def doubled_gap(self, complexity: float, training_error: float) -> float:
         # On new flips at the same rows, the squared error is higher by twice the covariance of fit and flips.
@@ -109,9 +103,6 @@ class Numbers(ProbeLabels):
 
     def losses(self, truth: Array, predictions: Any) -> Floats:
         return (self._predicted(predictions, len(truth)) - truth) ** 2
-
-    def strata(self) -> Integers:
-        return np.zeros(len(self.values), np.int64)
 
     def subset(self, rows: Array) -> "Numbers":
         return Numbers(self.values[rows], self._centre, self._spread)
@@ -139,7 +130,7 @@ def as_target(y: Any, n: int, task: Task | None) -> ProbeLabels:
     classes, codes = _distinct(y, n)
     if len(classes) < 2:
         raise InputError("y has fewer than two different values, so there is nothing to learn.")
-    task = task or _evident_task(classes)
+    task = task or _task_of(classes)
     if task is None:
         raise InputError(
             f"y holds the {len(classes):,} whole numbers from {classes[0]:g} to {classes[-1]:g}, which may be "
@@ -164,21 +155,11 @@ def _distinct(y: Any, n: int) -> tuple[Array, Integers]:
     return np.array(labels.classes) if numeric else np.fromiter(labels.classes, object), labels.codes
 
 
-def shared_task(declared: Iterable[Task | None], y: Any, n: int) -> Task:
-    """The task that several models declare, or else the one that `y` shows."""
-    tasks = {task for task in declared if task}
-    if len(tasks) > 1:
-        raise InputError(
-            "The candidates mix classifiers and regressors. Pass scoring= to say how to score them."
-        )
-    if task := (tasks.pop() if tasks else _evident_task(_distinct(y, n)[0])):
-        return task
-    raise InputError(
-        'y may hold classes or a quantity. Pass scoring="accuracy" or scoring="neg_mean_squared_error".'
-    )
+def evident_task(y: Any) -> Task | None:
+    return _task_of(_distinct(y, len(y))[0])
 
 
-def _evident_task(distinct: Array) -> Task | None:
+def _task_of(distinct: Array) -> Task | None:
     """None for many consecutive whole numbers, which may be either."""
     if distinct.dtype == object or len(distinct) == 2:
         return "classification"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedShuffleSplit, TimeSeriesSplit, check_cv
 
-from rademacher.arrays import Array, Integers
+from rademacher.arrays import Array
 from rademacher.bounds.folds import fold_widening, widening_note
 from rademacher.data.options import switch, whole_number
 from rademacher.errors import InputError
@@ -25,7 +25,6 @@ _STRATIFIED = (
 @dataclass(frozen=True, eq=False)
 class Validation:
     splits: list[Split]
-    rows: Integers  # those that are validated on, each once, in order
     time_series: bool
     dependence: str | None
     widening: float  # of the bounds
@@ -59,16 +58,15 @@ def plan_validation(
         time_series = isinstance(cv, TimeSeriesSplit) or (forward and len(splits) > 1)
     if groups is not None and not time_series:
         _check_groups_stay_whole(splits, groups)
-    rows, repeats = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)
     is_skewed = isinstance(cv, StratifiedShuffleSplit) and not given_labels
     dependence = _FOLDS if len(splits) > 1 else _STRATIFIED if is_skewed else None
     widening = _widening(splits, X) if len(splits) > 1 and not time_series else 1.0
     notes = []
     if widening > 1:
         notes.append(widening_note(widening))
-    if repeats.max() > 1:
+    if np.bincount(np.concatenate([test for _, test in splits])).max() > 1:
         notes.append("A row that was validated on several times counts once, with its mean score.")
-    return Validation(splits, rows, time_series, None if time_series else dependence, widening, tuple(notes))
+    return Validation(splits, time_series, None if time_series else dependence, widening, tuple(notes))
 
 
 def _widening(splits: list[Split], X: Any) -> float:

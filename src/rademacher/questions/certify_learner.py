@@ -1,5 +1,6 @@
 """`certify` for an unfitted estimator: fit it to some rows, and bound it on the others."""
 
+from dataclasses import replace
 from functools import partial
 from math import prod, sqrt
 from typing import Any
@@ -11,14 +12,15 @@ from rademacher.bounds.method import Method
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
 from rademacher.metrics import known_metric
-from rademacher.models.learners import EstimatorLearner, FitError
+from rademacher.models.candidates import Entry, Search
+from rademacher.models.learners import EstimatorLearner, FitError, refuse_frozen_parts
 from rademacher.models.provers.learner_rows import LearnerRows, inspected
 from rademacher.models.provers.of_learners import ROOT, capped, disagreements, transferred_bound
+from rademacher.models.row_scores import correct
 from rademacher.models.samples import row_count
 from rademacher.models.scorers import Scorer, default_scoring, either, read_scorer
 from rademacher.models.splits import held_out, make_splits
-from rademacher.models.targets import shared_task
-from rademacher.questions.search import compare_search
+from rademacher.questions.validate import validate
 from rademacher.results.base import Bound
 from rademacher.results.learner_certificate import LearnerCertificate
 from rademacher.results.search import SearchComparison
@@ -47,42 +49,35 @@ def certify_learner(
     **options: Any,
 ) -> LearnerCertificate:
     """`options` are `confidence`, `n_draws`, `rng` (a seed) and `n_jobs`."""
-    learner, X, y, n = EstimatorLearner(rows.learner), rows.X, rows.y, row_count(rows.y)
+    refuse_frozen_parts(rows.learner)
+    learner, X, y, groups = EstimatorLearner(rows.learner), rows.data.X, rows.data.y, rows.data.groups
+    n = row_count(y)
     folds = None if cv is None else whole_number(cv, "cv", 2)
-    scoring = either(None, metric) or default_scoring(shared_task([learner.task], y, n))
-    asked = read_scorer(scoring, y, positive)
+    asked = read_scorer(either(None, metric) or default_scoring([learner.task], y), y, positive)
     scorer = asked if cap is None else capped(asked, cap, y)
-    is_error = metric is None and asked.name == "accuracy"
-    if unlabelled is not None and asked.name != "accuracy":
+    is_error = metric is None and _counts_errors(asked)
+    if unlabelled is not None and not _counts_errors(asked):
         raise InputError(
             "unlabelled proves a classifier's error rate or accuracy only. Leave it or metric out."
         )
     has_labels = asked.has_classes and learner.task != "regression" and np.size(y) == n
     labels, codes = np.unique(np.ravel(y) if has_labels else np.zeros(n, int), return_inverse=True)
     notes = [*rows.notes, *inspected(rows, codes, may_hold_copies=may_hold_copies)]
-    if (n if rows.groups is None else rows.groups.max() + 1) < 2:
+    if (n if groups is None else groups.max() + 1) < 2:
         raise InputError("A hold-out needs at least two independent rows or groups.")
 
-    in_time = bool(rows.dependence) and rows.groups is None
-    split = partial(make_splits, X=X, y=y, strata=codes, groups=rows.groups, seed=options["rng"])
+    in_time = bool(rows.dependence) and groups is None
+    split = partial(make_splits, X=X, y=y, strata=codes, groups=groups, seed=options["rng"])
     train, test = held_out(_HELD_OUT, np.arange(n)[::-1]) if in_time else split(_HELD_OUT)[0]
     _require_labels(scorer, labels[codes] if has_labels else None, test)
     if unseen := np.delete(labels, codes[train]).tolist():
         notes.append(
             f"No training row has the label {listed(list(map(repr, unseen)))}, so the model lacks it."
         )
-    validate = partial(
-        compare_search,
-        {learner.name: rows.learner},
-        X,
-        y,
-        scoring=scorer,
-        groups=False if rows.groups is None else rows.groups,
-        time_series=in_time,
-        **options,
-    )
+    search = Search([Entry(learner.name, learner, {})], [(train, test)], n_jobs=options["n_jobs"])
+    run = partial(validate, data=rows.data, scorer=scorer, params={}, time_series=in_time, **options)
     try:
-        held = validate(cv=[(train, test)])
+        held = run(search)
     except FitError as error:
         reason = str(error).removeprefix(f"Every candidate failed. The first, {learner.name}: ")
         context = f"The learner failed, with {len(train):,} of the {n:,} rows to train on. {reason}"
@@ -90,7 +85,7 @@ def certify_learner(
     crossed = None
     if folds:
         try:
-            crossed = validate(cv=folds if in_time else split(folds), refit=False)
+            crossed = run(replace(search, cv=folds if in_time else split(folds), refit=False))
         except InputError as error:  # the certificate does not rest on the folds
             notes.append(f"There is no cross-validated bound. {str(error).splitlines()[0]}")
 
@@ -116,13 +111,11 @@ def certify_learner(
         )
 
     best = restated(held.proved or held.calibrated)
-    errors = int(len(test) - held.row_scores[learner.name].sum()) if asked.name == "accuracy" else None
+    errors = int(len(test) - held.row_scores[learner.name].sum()) if _counts_errors(asked) else None
     full_proved = disagreement = None
     if unlabelled is not None and errors is not None:
-        count, m = (
-            disagreements(held.validated_estimator, held.best_estimator, unlabelled),
-            row_count(unlabelled),
-        )
+        m = row_count(unlabelled)
+        count = disagreements(held.validated_estimator, held.best_estimator, unlabelled)
         value, disagreement = transferred_bound(errors, len(test), count, m, 1 - held.confidence), count / m
         full_proved = Bound.by(
             _TRANSFER,
@@ -159,12 +152,13 @@ def certify_learner(
         guessing_error=1 - trivial if trivial and errors is not None else None,
         beats_guessing=None if guess is None or best is None else best < guess if is_loss else best > guess,
         seed=options["rng"],
-        notes=(
-            *notes,
-            *held.caveats,
-            *(each for each in held.assumptions if each.startswith("Not features")),
-        ),
+        notes=(*notes, *held.caveats),
     )
+
+
+def _counts_errors(scorer: Scorer) -> bool:
+    """The name alone would let in a user's function that is called accuracy."""
+    return scorer.name == "accuracy" and scorer.by_row is correct
 
 
 def _require_labels(scorer: Scorer, y: Array | None, test: Array) -> None:
@@ -181,7 +175,7 @@ def _require_labels(scorer: Scorer, y: Array | None, test: Array) -> None:
 
 def _trivial_score(scorer: Scorer, held: SearchComparison, y: Any, codes: Array, cap: Any) -> float | None:
     """That of the best constant prediction, with the scorer's sign."""
-    if scorer.name == "accuracy" and codes.any():
+    if _counts_errors(scorer) and codes.any():
         return float(np.bincount(codes).max() / len(codes))
     known = known_metric(scorer.name)
     if known and known.name in ("mae", "mse", "rmse") and cap is not None and np.size(y) == len(codes):

@@ -1,6 +1,7 @@
 """The finalists of an adaptive search, judged on rows that the search never saw."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -67,37 +68,32 @@ def confirm(
     from rademacher.models.learners import declared_traits
     from rademacher.models.own_scoring import own_scoring
     from rademacher.models.scorers import default_scoring, either, read_scorer
-    from rademacher.models.targets import shared_task
     from rademacher.questions.model_scores import check_options, compared
 
     models = _by_name(finalists)
-    data = ModelData.of(X, y, groups, time_series, fits=[], held_out=True)
+    data = ModelData.of(X, y, groups, time_series, fits=[], held_out=True).heeding_copies(groups)
     X, y, n = data.X, data.y, len(data.y)
     tasks = (declared_traits(model)[0] for model in models.values())
     n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())
-    scoring = (
-        either(scoring, metric) or own_scoring(models.values()) or default_scoring(shared_task(tasks, y, n))
-    )
-    scorer = read_scorer(scoring, y, positive, n_classes)
+    scoring = either(scoring, metric) or own_scoring(models.values()) or default_scoring(tasks, y)
+    scorer = read_scorer(scoring, y, positive, n_classes).within(score_range)
     params = judging.with_weights({}, sample_weight, scorer, n)
-    options: dict[str, Any] = {"score_range": score_range, "baseline": baseline, "n_tried": n_tried}
+    options: dict[str, Any] = {"baseline": baseline, "n_tried": n_tried}
     options |= {"time_series": data.times is not None, "rng": seed_from(rng)}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
     check_options(list(models), scorer, **options)
 
     held = judging.HeldOut([np.arange(n)], y, data.groups, data.times, params, options["rng"])
     judge, (cells, caveats) = judging.judged(scorer, held, partial(_findings, models, X, y))
-    comparison = compared(
-        cells,
-        list(models),
-        judge,
+    table = replace(
+        judge.table(cells, list(models)),
         grouping=data.grouping,
         times=data.times,
         dependence=None if data.times is not None else data.dependence,
         notes=data.notes,
-        caveats=caveats,
-        **options,
+        caveats=(*data.caveats, *caveats),
     )
+    comparison = compared(table, judge, **options)
     return Confirmation(**comparison, best_estimator=models[comparison["winner"]])
 
 

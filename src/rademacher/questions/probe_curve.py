@@ -67,7 +67,7 @@ def probe_curve(
     whole = Subject.checked(estimator, X, y, task, groups, seed_from(rng))
     if parameter is None:
         settings = _sizes(sizes, whole.n, whole.target.n_classes or 1)
-        order = mixed_order(whole.target.strata(), whole.seed)
+        order = mixed_order(whole.target.strata, whole.seed)
         subjects: Iterable[Subject] = (whole.subset(np.sort(order[:size])) for size in settings)
     else:
         settings = _listed(values, "values")

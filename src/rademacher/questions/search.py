@@ -1,10 +1,8 @@
 """A scikit-learn search, with the luck taken out of its best score."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
-
-import numpy as np
 
 from rademacher.data.options import Rng, seed_from, switch
 from rademacher.errors import InputError, import_extra
@@ -74,90 +72,31 @@ def compare_search(
         True
     """
     import_extra("sklearn", "sklearn")
-    from rademacher.models import candidates, judging
+    from rademacher.models.candidates import read_search
     from rademacher.models.examples import ModelData
-    from rademacher.models.learners import fit_seed, reporting_failure
+    from rademacher.models.judging import with_weights
     from rademacher.models.routing import routed
     from rademacher.models.scorers import default_scoring, either, read_scorer
-    from rademacher.models.sweep import Trial, sweep
-    from rademacher.models.targets import shared_task
-    from rademacher.models.validation import plan_validation
-    from rademacher.questions.model_scores import check_options, compared
+    from rademacher.questions.model_scores import check_options
+    from rademacher.questions.validate import validate
 
     seed = seed_from(rng)
-    plan = candidates.read_search(search, either(scoring, metric), seed)
-    refit = plan.refit if switch(refit, "refit") is None else refit
+    plan = read_search(search, either(scoring, metric), seed)
+    overrides: dict[str, Any] = {"cv": cv, "refit": switch(refit, "refit"), "n_jobs": n_jobs}
+    plan = replace(plan, **{name: value for name, value in overrides.items() if value is not None})
     fits = [base.template for base in plan.bases()]
-    data = ModelData.of(X, y, groups, time_series, fits=fits, held_out=False)
-    X, y, n, groups = data.X, data.y, len(data.y), data.groups
-    if data.times is not None and groups is None and (data.times[1:] >= data.times[:-1]).all():
+    data = ModelData.of(X, y, groups, time_series, fits=fits, held_out=False).heeding_copies(groups)
+    if data.times is not None and data.grouping is None and (data.times[1:] >= data.times[:-1]).all():
         time_series = True
-    tasks = plan.tasks()
-    scorer = read_scorer(plan.scoring or default_scoring(shared_task(tasks, y, n)), y, positive)
+    scorer = read_scorer(plan.scoring or default_scoring(plan.tasks(), data.y), data.y, positive)
+    scorer = scorer.within(score_range)
     plan, params = routed(plan, scorer, fit_params or {})
-    params = judging.with_weights(params, sample_weight, scorer, n)
-    validation = plan_validation(
-        plan.cv if cv is None else cv,
-        X,
-        y,
-        classifier=tasks == {"classification"},
-        given_labels=judging.holds_given_labels(scorer, params),
-        groups=groups,
-        time_series=time_series,
-        seed=seed,
-    )
-    options = {"score_range": score_range, "baseline": _baseline_name(baseline, plan), "rng": seed}
+    params = with_weights(params, sample_weight, scorer, len(data.y))
+    options = {"baseline": _baseline_name(baseline, plan), "n_tried": n_tried, "rng": seed}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
-    check_options([entry.name for entry in plan.entries], scorer, n_tried=n_tried, **options)
-
-    single = len(validation.splits) == 1
-    times = np.arange(n) if validation.time_series else None
-    held = judging.HeldOut([test for _, test in validation.splits], y, groups, times, params, seed)
-    trial = partial(Trial, X, y, seed=fit_seed(seed), keeps_models=single)
-    workers = plan.n_jobs if n_jobs is None else n_jobs
-    judge, swept = judging.judged(scorer, held, lambda judge: sweep(plan, trial(judge), validation, workers))
-    if options["baseline"] in swept.failed:
-        raise InputError(f"The baseline failed. {swept.failed[options['baseline']]}")
-    names = [entry.name for entry in swept.entries]
-    comparison = compared(
-        swept.scores,
-        names,
-        judge,
-        grouping=data.grouping and data.grouping.take(validation.rows),
-        dependence=validation.dependence or (None if validation.time_series else data.dependence),
-        widening=validation.widening,
-        ignored=dict.fromkeys(map(str, swept.failed), "it failed"),
-        notes=(
-            *data.notes,
-            *plan.notes,
-            *validation.notes,
-            *_scoring_notes(plan, scorer.name, fit_params or {}, params),
-        ),
-        time_series=validation.time_series,
-        n_tried=n_tried or swept.n_tried,
-        **options,
-    )
-
-    winner = swept.entries[names.index(comparison["winner"])]
-    validated = swept.models.get(winner.name)
-    with reporting_failure(f"The refit of {winner.name}"):
-        if single and validated is None:  # a tie that rounding broke the other way
-            validated = trial(judge).fitted(winner.learner(), winner.fit_params, validation.splits[0][0])
-        best = (
-            trial(judge).fitted(winner.learner(), winner.fit_params, None, one_thread=False)
-            if refit
-            else validated
-        )
-    return SearchComparison(
-        **comparison,
-        n_splits=len(validation.splits),
-        best_params=dict(winner.parameters),
-        refitted=bool(refit),
-        failed=swept.failed,
-        best_estimator=best,
-        validated_estimator=validated,
-        rows=validation.rows,
-    )
+    check_options([entry.name for entry in plan.entries], scorer, **options)
+    notes = _scoring_notes(plan, scorer.name, fit_params or {}, params)
+    return validate(plan, data, scorer, params, time_series=time_series, notes=notes, **options)
 
 
 def _baseline_name(baseline: Any, plan: "Search") -> Any:

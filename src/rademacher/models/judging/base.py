@@ -9,15 +9,14 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.options import Range
 from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured
 from rademacher.metrics.base import Metric, Predictions
+from rademacher.metrics.jackknife import all_or_ends
 from rademacher.models.scorers import Scorer
 
 _FEWEST_IN_A_FOLD = 10
-_MOST_LABELS = 10
 FEWER_FOLDS = "Use fewer folds, stratified ones, or a single split such as cv=0.3."
 
 
@@ -57,8 +56,8 @@ class Judge(ABC):
         """The score, where there is one split."""
 
     @abstractmethod
-    def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
-        """It has a row for each of `rows`. `limits` is the range of the score, if it has one."""
+    def table(self, cells: Floats, names: Sequence[Hashable]) -> ScoreTable:
+        """It has a row for each of `rows`."""
 
 
 class BySplit(Judge):
@@ -105,16 +104,15 @@ class BySplit(Judge):
         self,
         names: Sequence[Hashable],
         measure: Callable[[Predictions], Measured],
-        limits: Range | None,
         trivial: float | None = None,
     ) -> ScoreTable:
         """`measure` holds the findings, so the table's own cells only give its shape."""
-        name, title, known = self.scorer.name, self.scorer.name, self.scorer.metric
-        if known:
-            name, title = (
-                (name, f"negative {known.title}") if known.lower_is_better else (known.name, known.title)
-            )
-        metric = Metric(name=name, title=title, takes="numbers", limits=limits, measure=measure)
+        name = title = self.scorer.name
+        if (known := self.scorer.metric) and known.lower_is_better:
+            title = f"negative {known.title}"
+        elif known:
+            name, title = known.name, known.title
+        metric = Metric(name=name, title=title, takes="numbers", limits=self.scorer.limits, measure=measure)
         blank = np.broadcast_to(0.0, (len(self.rows), len(names)))
         return ScoreTable(
             rows=ArrayBlocks(blank), names=tuple(names), target=Judging(metric, trivial, blank[:, 0])
@@ -126,4 +124,4 @@ def unlike_rows(y: Any, weights: Floats | None = None) -> Integers:
     first = np.asarray(y).reshape(len(y), -1)[:, 0]
     order = np.arange(len(first)) if weights is None else np.argsort(-weights, kind="stable")
     rows = order[np.unique(first[order], return_index=True)[1]]
-    return rows if len(rows) <= _MOST_LABELS else rows[[0, -1]]
+    return all_or_ends(rows)

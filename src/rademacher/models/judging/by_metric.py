@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
@@ -82,12 +81,10 @@ class ByMetric(BySplit):
             guesses = guesses.astype(truth.dtype)
         return self._metric.measure(Predictions(truth, guesses, None, seed, n_jobs))
 
-    def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
+    def table(self, cells: Floats, names: Sequence[Hashable]) -> ScoreTable:
         assert self._metric.trivial
-        trivial = self._sign * float(
-            np.mean([self._metric.trivial(self._truth[test]) for test in self.tests])
-        )
-        return self._measured_table(names, partial(self._measure, cells), self._metric.limits, trivial)
+        trivial = float(np.mean([self._metric.trivial(self._truth[test]) for test in self.tests]))
+        return self._measured_table(names, partial(self._measure, cells), self._sign * trivial)
 
     def _measure(self, cells: Floats, sample: Predictions) -> Measured:
         count, everyone = len(self._samples), np.arange(cells.shape[1])
@@ -100,9 +97,8 @@ class ByMetric(BySplit):
         for (test, _), each in zip(self._samples, found, strict=True):
             weight = len(self.rows) / (count * len(test))
             own, moved = each.effects.means, each.effects.columns(everyone) - values
-            if (
-                self._metric.name == "rmse"
-            ):  # a fold's own root damps a large error, and the true one does not
+            # A fold's own root damps a large error, and the true one does not.
+            if self._metric.name == "rmse":
                 moved *= np.maximum(own / np.where(values > 0, values, 1), 1)
             np.add.at(effects, np.searchsorted(self.rows, test), weight * moved)
         effects -= effects.mean(axis=0)

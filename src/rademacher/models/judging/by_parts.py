@@ -2,23 +2,21 @@
 
 import warnings
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.units import time_stretches
+from rademacher.metrics.jackknife import MOST_PARTS, jackknifed
 from rademacher.models.judging.base import BySplit, HeldOut, unlike_rows
 from rademacher.models.samples import for_rows, row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
 from rademacher.models.splits import split_generator
 from rademacher.wording import listed
-
-_MOST_PARTS = 100
 
 
 class ByParts(BySplit):
@@ -53,7 +51,7 @@ class ByParts(BySplit):
         for number, test in enumerate(self.tests):
             folds[units[np.searchsorted(self.rows, test)]] = number
         ranks = np.argsort(np.lexsort((split_generator(held.seed + 1).random(len(folds)), folds)))
-        return (ranks * min(len(folds), _MOST_PARTS) // len(folds))[units]
+        return (ranks * min(len(folds), MOST_PARTS) // len(folds))[units]
 
     def findings(self, model: Any, X: Any, y: Any, split: int) -> Floats:
         whole, name, params = self.scorer.whole, self.scorer.name, self._params[split]
@@ -98,7 +96,7 @@ class ByParts(BySplit):
     def value(self, findings: Floats) -> float:
         return float(findings[0])
 
-    def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
+    def table(self, cells: Floats, names: Sequence[Hashable]) -> ScoreTable:
         scores = np.array([cells[places[0]] for places in self.places])
         values, falls, rises, biases = scores.mean(axis=0), [], [], []
         totals, counts = np.tile(scores.sum(axis=0), (self._n_parts, 1)), np.full(self._n_parts, len(scores))
@@ -112,21 +110,14 @@ class ByParts(BySplit):
             if parts.min() == parts.max():  # a fold that is one part goes with it
                 totals[parts[0]] -= own
                 counts[parts[0]] -= 1
-        effects = (values - totals / np.maximum(counts, 1)[:, None]) * (self._n_parts - 1)
         lowered, raised = values + self._step(falls), values + self._step(rises)
         if len(scores) > 1:  # averaging folds shrinks their noise but not their bias, which is one more step
             unbiased = values - np.mean(biases, axis=0)
             lowered, raised = np.vstack([lowered, unbiased]), np.vstack([raised, values])
-        found = Measured(
-            table_of_effects(values, effects - effects.mean(axis=0)),
-            lowered,
-            raised,
-            why_no_proof="a row's weight has no known ceiling."
-            if self._is_weighted
-            else Measured.why_no_proof,
-            is_pooled=True,
-        )
-        return self._measured_table(names, lambda _: found, limits)
+        found = jackknifed(values, totals / np.maximum(counts, 1)[:, None], lowered, raised)
+        if self._is_weighted:
+            found = replace(found, why_no_proof="a row's weight has no known ceiling.")
+        return self._measured_table(names, lambda _: found)
 
 
 def _refuse_unsteady(name: str, value: float, again: float, doubled: float) -> None:

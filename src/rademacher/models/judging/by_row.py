@@ -9,7 +9,6 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.models.judging.base import HeldOut, Judge, unlike_rows
@@ -43,8 +42,8 @@ class ByRow(Judge):
     def value(self, findings: Floats) -> float:
         return float(findings.mean())
 
-    def table(self, cells: Floats, names: Sequence[Hashable], limits: Range | None) -> ScoreTable:
-        return ScoreTable(rows=ArrayBlocks(cells), names=tuple(names), score_range=limits)
+    def table(self, cells: Floats, names: Sequence[Hashable]) -> ScoreTable:
+        return ScoreTable(rows=ArrayBlocks(cells), names=tuple(names), score_range=self.scorer.limits)
 
 
 def _by_row(score: Callable[[Any, Any], Any], X: Any, y: Any) -> Array:

@@ -1,17 +1,17 @@
 """The rows of a learner's certificate: as the learner takes them, in time order, and with no copies."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from rademacher.arrays import Array, Floats
+from rademacher.arrays import Array
 from rademacher.bounds.binomial import clopper_pearson_upper
 from rademacher.data.adapters import as_frame
 from rademacher.data.asking import Question, Reading
-from rademacher.data.column import Column, as_columns, column_at, frame_of
+from rademacher.data.column import column_at, frame_of
 from rademacher.data.examples import Examples, not_features
 from rademacher.data.frame import Frame
 from rademacher.data.labels import as_labels
@@ -20,21 +20,19 @@ from rademacher.data.options import Names
 from rademacher.data.splits import rows_where
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
+from rademacher.models.copies import as_numbers, sign_of_copies
 from rademacher.models.encoding import cells_of, with_encoder
 from rademacher.models.examples import ModelData
-from rademacher.models.provers.training_set import TrainingSet, twin_notes, without_copies
+from rademacher.models.provers.training_set import twin_notes
 from rademacher.models.samples import indexable, row_count, take
 
-_INDEPENDENT = Reading("If every row is an independent draw", {"groups": False})
 _NOT_CHANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class LearnerRows:
     learner: Any  # for a file, behind the steps that encode its columns
-    X: Any
-    y: Any
-    groups: Array | None
+    data: ModelData
     dependence: str | None
     names: tuple[Hashable, ...]  # of X's columns, if they have any
     notes: tuple[str, ...]
@@ -63,7 +61,7 @@ def learner_rows(
         positions, left_out = examples.attributes(*choice, for_model=True)
         columns = [column_at(examples.frame, k) for k in positions]
         (X, texts), names = cells_of(columns), tuple(column.name for column in columns)
-        data = ModelData(X, y, examples.units.groups, examples.units.times, examples.dependence, ())
+        data = ModelData(X, y, examples.units.groups, examples.units.times, examples.dependence)
         learner, notes = with_encoder(learner, texts), not_features(left_out)
     else:
         if examples.rows is not None:
@@ -78,25 +76,19 @@ def learner_rows(
             wanted = {examples.frame.names[k] for k in examples.attributes(*choice)[0]}
             X = take(X, np.flatnonzero([name in wanted for name in X.columns]), axis=1)
         names = tuple(getattr(X, "columns", ()))
-    y, numbers = data.y, data.groups
-    if data.times is not None and numbers is None and (data.times[1:] < data.times[:-1]).any():
+    y, grouping = data.y, data.grouping and replace(data.grouping, name=None)
+    if data.times is not None and grouping is None and (data.times[1:] < data.times[:-1]).any():
         order = np.argsort(data.times, kind="stable")
         X, y = take(X, order), take(y, order)
     said = (*examples.frame.source.caveats, *notes, *data.notes)
-    return LearnerRows(learner, X, y, numbers, data.dependence, names, said, target, texts)
+    return LearnerRows(learner, ModelData(X, y, grouping), data.dependence, names, said, target, texts)
 
 
 def inspected(rows: LearnerRows, codes: Array, *, may_hold_copies: bool) -> list[str]:
     """Notes on copies of the labels. Copies of rows are a question, as a split would part them."""
-    table = _as_training_set(rows.X, rows.names, codes)
-    if table is None:
-        return []
     if may_hold_copies:
-        firsts = None if rows.groups is None else np.unique(rows.groups, return_index=True)[1]
-        _ask_about_copies(
-            table if firsts is None else table.take(firsts), "rows" if firsts is None else "groups"
-        )
-    return twin_notes(table, rows.target)
+        _ask_about_copies(sign_of_copies(rows.data.X, rows.data.groups))
+    return twin_notes(as_numbers(rows.data.X), rows.names, codes, rows.target)
 
 
 def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any) -> Any:
@@ -104,14 +96,9 @@ def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any
     frame = as_frame(unlabelled) if hasattr(unlabelled, "shape") or isinstance(unlabelled, Frame) else None
     examples = Examples(frame)
     if frame is not None:
-        examples.relate(
-            np.arange(frame.height) % 2,
-            False if groups is False else None,
-            time_series,
-            held_out=False,
-            asks=False,
-        )
-    if rows.groups is not None or rows.dependence or examples.units.groups or examples.dependence:
+        outcome = np.arange(frame.height) % 2
+        examples.relate(outcome, False if groups is False else None, time_series, held_out=False, asks=False)
+    if rows.data.grouping or rows.dependence or examples.units.groups or examples.dependence:
         raise InputError(
             "The proof from unlabelled rows needs independent rows, and these are in groups or in time. Pass one "
             "row of each group, or time_series=False if their order does not matter; or leave unlabelled out."
@@ -123,9 +110,9 @@ def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any
         else:
             unlabelled = cells_of([column_at(frame, k) for k in positions], rows.texts)[0]
     unlabelled = indexable(unlabelled, "unlabelled")
-    if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.X, "shape", (0,))[1:]:
+    if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.data.X, "shape", (0,))[1:]:
         raise InputError("unlabelled must have the columns of X, in the same kind of table or array.")
-    own, new = _keys(rows.X), _keys(unlabelled)
+    own, new = _keys(rows.data.X), _keys(unlabelled)
     counts = np.unique(own, return_counts=True)[1]
     seen = int(np.isin(new, own).sum())
     expected = clopper_pearson_upper(counts[counts > 1].sum(), len(own), _NOT_CHANCE)
@@ -133,42 +120,18 @@ def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any
         raise InputError(
             f"{seen:,} of the unlabelled rows are in X too. Pass only rows that no fit will see."
         )
-    if groups is not False and (table := _as_training_set(unlabelled, (), np.zeros(len(new), np.int64))):
-        _ask_about_copies(table, "unlabelled rows")
+    if groups is not False:
+        _ask_about_copies(sign_of_copies(unlabelled, None, "unlabelled rows"))
     return unlabelled
 
 
-def _ask_about_copies(table: TrainingSet, what: str) -> None:
-    if distinct := without_copies(table):
+def _ask_about_copies(sign: str | None) -> None:
+    if sign:
         raise Question(
-            f"Only {len(distinct.values):,} of the {len(table.values):,} {what} are distinct, which is fewer than "
-            "chance explains, and a copy of a row is no new evidence.",
+            f"Only {sign}, which is fewer than chance explains, and a copy of a row is no new evidence.",
             Reading("If they are copies, as after oversampling or a join, keep one of each"),
-            _INDEPENDENT,
+            Reading("If every row is an independent draw", {"groups": False}),
         )
-
-
-def _as_training_set(X: Any, names: tuple[Hashable, ...], codes: Array) -> TrainingSet | None:
-    """With numbers that are equal where the cells are. None unless X is a dense table."""
-    if sparse.issparse(X) or len(getattr(X, "shape", ())) != 2:
-        return None
-    if isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
-        values = X.astype(np.float64, copy=False)
-    else:
-        try:
-            values = np.column_stack([_coded(column) for column in as_columns(X)])
-        except (InputError, TypeError):  # cells that only the learner can read, such as lists
-            return None
-    values = (
-        values if np.isfinite(values).all() else np.nan_to_num(values, nan=-np.pi, posinf=1e9, neginf=-1e9)
-    )
-    names = names if len(names) == values.shape[1] else tuple(range(values.shape[1]))
-    return TrainingSet(values, names, as_labels(codes, len(codes)), values, {})
-
-
-def _coded(column: Column) -> Floats:
-    is_number = column.values.dtype.kind in "biuf"
-    return (column if is_number else column.categorical()).values.astype(np.float64)
 
 
 def _keys(X: Any) -> Array:

@@ -1,12 +1,12 @@
 """The rows and columns that a certificate may rest on: no ids, no copy of the labels, no row counted twice."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Floats, Integers
+from rademacher.arrays import Array, Integers
 from rademacher.data.asking import Question, Reading
 from rademacher.data.column import column_at
 from rademacher.data.examples import Examples, not_features
@@ -14,13 +14,11 @@ from rademacher.data.features import LEAVE_OUT, Features, Indicator, as_features
 from rademacher.data.labels import CodedLabels, as_labels
 from rademacher.data.names import Hint, hint, words
 from rademacher.data.options import Names
-from rademacher.data.units import HARMLESS_COPIES
 from rademacher.errors import InputError
+from rademacher.models.copies import distinct_among_copies
 
 _LABELS_ALWAYS_ALLOWED = 50
 _ROWS_TO_JUDGE = 20  # with fewer, a pattern is too likely to be chance
-_BEYOND_CHANCE = 10  # times the equal pairs that independent columns would give
-_MOST_INSPECTED = 64  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,42 +90,25 @@ def training_set(
         positions, left_out = examples.attributes(*choice, for_model=True)
         found = encoded([column_at(frame, position) for position in positions])
     draw = examples.draw(labels.codes, seed)
-    rows = TrainingSet(found.values, found.names, labels, found.values, left_out)
-    notes = not_features(left_out)
-    rows = replace(
-        rows,
-        notes=(*notes, *examples.caveats, *draw.notes, *twin_notes(rows, getattr(column, "name", None))),
-    )
+    twins = twin_notes(found.values, found.names, labels.codes, getattr(column, "name", None))
+    notes = (*not_features(left_out), *examples.caveats, *draw.notes, *twins)
+    rows = TrainingSet(found.values, found.names, labels, found.values, left_out, notes)
     return rows if draw.rows is None else replace(rows.take(draw.rows), assumes=draw.assumes)
 
 
 def without_copies(rows: TrainingSet) -> TrainingSet | None:
     """The distinct rows, if many more are equal than the ties within each column explain."""
-    values, n = rows.values, len(rows.labels.codes)
-    if any(
-        isinstance(name, Indicator) for name in rows.names
-    ):  # a text's indicators tie together, as one column
-        names = [name.column if isinstance(name, Indicator) else name for name in rows.names]
+    values = rows.values
+    if rows.features.has_text:  # a text's indicators tie together, as one column
+        names = list(map(_column_name, rows.names))
         parts = [values[:, [name == own for name in names]] for own in dict.fromkeys(names)]
         values = np.column_stack([part @ np.arange(1, part.shape[1] + 1) for part in parts])
-    if not isinstance(values, np.ndarray) or len(np.unique(values[:, 0])) > (1 - HARMLESS_COPIES) * n:
-        return None
-    keys = np.einsum("ij,j->i", values, np.random.default_rng(0).random(values.shape[1]))
-    copies = n - len(np.unique(keys))
-    if n - copies < _ROWS_TO_JUDGE or copies < HARMLESS_COPIES * n:
-        return None
-    firsts = np.sort(np.unique(keys, return_index=True)[1])
-    expected_pairs = n * n / 2
-    for column in values.T[:: 1 + values.shape[1] // (_MOST_INSPECTED + 1)]:
-        expected_pairs *= _chance_of_a_tie(column[firsts])
-        if copies > _BEYOND_CHANCE * max(expected_pairs, 0.5):
-            return rows.take(firsts)
-    return None
+    distinct = distinct_among_copies(values) if isinstance(values, np.ndarray) else None
+    return None if distinct is None else rows.take(distinct)
 
 
-def _chance_of_a_tie(column: Floats) -> float:
-    shares = np.unique(column, return_counts=True)[1] / len(column)
-    return float(np.square(shares).sum())
+def _column_name(name: Hashable) -> Hashable:
+    return name.column if isinstance(name, Indicator) else name
 
 
 def _class_labels(y: Any, n: int) -> CodedLabels:
@@ -140,11 +121,11 @@ def _class_labels(y: Any, n: int) -> CodedLabels:
     return labels
 
 
-def twin_notes(rows: TrainingSet, target: Hashable | None) -> list[str]:
+def twin_notes(values: Any, names: Sequence[Hashable], codes: Integers, target: Hashable | None) -> list[str]:
     """A column that spells out the labels is refused if its name gives it away. It may be a true feature."""
-    if len(rows.labels.codes) < _ROWS_TO_JUDGE or len(rows.names) == 1:
+    if not isinstance(values, np.ndarray) or len(codes) < _ROWS_TO_JUDGE or values.shape[1] == 1:
         return []
-    twins = [name.column if isinstance(name := rows.names[k], Indicator) else name for k in _twins(rows)]
+    twins = [_column_name(names[k]) if names else k for k in _twins(values, codes)]
     target_words = set(words(target)) if isinstance(target, str) else set()
     for name in twins:
         own = set(words(name))
@@ -159,12 +140,11 @@ def twin_notes(rows: TrainingSet, target: Hashable | None) -> list[str]:
     ]
 
 
-def _twins(rows: TrainingSet) -> list[int]:
+def _twins(values: Array, codes: Integers) -> list[int]:
     """The columns whose values and the labels determine each other."""
-    values, codes, size = rows.values, rows.labels.codes, len(rows.labels.classes)
-    if not isinstance(values, np.ndarray) or size < 2:
+    if not codes.any():
         return []
-    examples = np.empty(size, np.int64)
+    examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = np.arange(len(codes))
     by_label = values[examples]
     likely = (values[:_ROWS_TO_JUDGE] == by_label[codes[:_ROWS_TO_JUDGE]]).all(axis=0)
