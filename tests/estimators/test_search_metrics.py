@@ -243,3 +243,16 @@ def test_native_boosters_are_finalists(data, name):
     assert confirm(booster, *fresh, **FEW).score == pytest.approx(np.mean((chances > 0.5) == y[70:]))
     with pytest.raises(InputError, match="use confirm"):
         compare_search(booster, X, y)
+
+
+def test_rows_that_a_made_scorer_cannot_tell_apart_are_scored_once(data):
+    sizes = []
+
+    def payoff(y, predicted):
+        sizes.append(len(y))
+        return np.mean(2.0 * y * predicted - predicted)
+
+    (X, y), model = data, GaussianNB().fit(*data)
+    found = confirm(model, X, y, scoring=make_scorer(payoff), **FEW)
+    assert found.row_scores["GaussianNB"].tolist() == ((2 * y - 1) * model.predict(X)).tolist()
+    assert len(sizes) < 15

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags, TargetTags
 
-from rademacher.arrays import Array
+from rademacher.arrays import Array, Integers
 from rademacher.data.adapters import is_instance
 from rademacher.errors import InputError
 from rademacher.models.learners import declared_traits
@@ -56,6 +56,15 @@ class Replay:
             self._answers["decision_function"] = scores[:, 1] - scores[:, 0]
         if output.ndim > 1 or (are_chances and (scores % 1).any()):
             self._answers["predict"], self._derives_labels = classes[table.argmax(axis=1)], True
+
+    def first_alike(self, y: Array) -> Integers:
+        """For each row, the first with the same `y` and the same answers so far. No scorer can tell them apart."""
+        parts = [y, *self._answers.values()]
+        if not all(isinstance(part, np.ndarray) for part in parts):
+            return np.arange(len(y))
+        firsts: dict[tuple[bytes, ...], int] = {}
+        keys = (tuple(part[row : row + 1].tobytes() for part in parts) for row in range(len(y)))
+        return np.array([firsts.setdefault(key, row) for row, key in enumerate(keys)])
 
     def __sklearn_tags__(self) -> Tags:
         kind = "classifier" if hasattr(self, "classes_") else "regressor"

@@ -1,11 +1,14 @@
 """The interface of a way of scoring, and what those for scores that are no means share."""
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
@@ -117,6 +120,13 @@ class BySplit(Judge):
         return ScoreTable(
             rows=ArrayBlocks(blank), names=tuple(names), target=Judging(metric, trivial, blank[:, 0])
         )
+
+
+@contextmanager
+def rescoring() -> Iterator[None]:
+    """For further calls of a scorer, on some of the rows. The first checked its arguments and gave its warnings."""
+    with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
+        yield
 
 
 def unlike_rows(y: Any, weights: Floats | None = None) -> Integers:

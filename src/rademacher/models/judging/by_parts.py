@@ -1,6 +1,5 @@
 """Any other scorer, and any with weights. Leaving out some rows at a time shows how much it varies."""
 
-import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.units import time_stretches
 from rademacher.metrics.jackknife import MOST_PARTS, jackknifed
-from rademacher.models.judging.base import BySplit, HeldOut, unlike_rows
+from rademacher.models.judging.base import BySplit, HeldOut, rescoring, unlike_rows
 from rademacher.models.samples import for_rows, row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
 from rademacher.models.splits import split_generator
@@ -76,7 +75,7 @@ class ByParts(BySplit):
             raise ScorerError(f"With weights or other metadata, the scorer {name!r} must return one number.")
         if not np.isfinite(value):
             raise InputError(f"Its {name} is {value}.")
-        with warnings.catch_warnings(action="ignore"):
+        with rescoring():
             _refuse_unsteady(name, float(value), score(rows), score(np.r_[rows, rows]))
             # One more row of each label: as it is, and with the features of another label's row.
             pairs = zip(np.r_[ends, ends], np.r_[ends, np.roll(ends, 1)], strict=True)

@@ -1,8 +1,6 @@
 """Means over rows: each row has a score of its own."""
 
-import warnings
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,8 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.models.judging.base import HeldOut, Judge, unlike_rows
+from rademacher.models.judging.base import HeldOut, Judge, rescoring, unlike_rows
+from rademacher.models.responses import Replay
 from rademacher.models.samples import row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
 
@@ -31,7 +30,7 @@ class ByRow(Judge):
             found = scorer.by_row(model, X, y)
         else:
             assert scorer.whole
-            found = _by_row(partial(scorer.whole, model), X, np.asarray(y) if scorer.replays else y)
+            found = _by_row(scorer.whole, model, X, np.asarray(y) if scorer.replays else y)
         scores = np.asarray(found, np.float64)
         if scores.shape != (row_count(X),):
             raise ScorerError(f"The scorer gave the shape {scores.shape} for {row_count(X):,} rows.")
@@ -46,9 +45,9 @@ class ByRow(Judge):
         return ScoreTable(rows=ArrayBlocks(cells), names=tuple(names), score_range=self.scorer.limits)
 
 
-def _by_row(score: Callable[[Any, Any], Any], X: Any, y: Any) -> Array:
+def _by_row(score: Callable[..., Any], model: Any, X: Any, y: Any) -> Array:
     """A function that returns one number is run on each row alone, and must equal the mean of those."""
-    whole = score(X, y)
+    whole = score(model, X, y)
     if np.ndim(whole):
         return np.asarray(whole)
     if isinstance(whole, dict):
@@ -56,21 +55,25 @@ def _by_row(score: Callable[[Any, Any], Any], X: Any, y: Any) -> Array:
 
     def singles(of_X: Integers, of_y: Integers) -> Floats:
         pairs = zip(of_X[:, None], of_y[:, None], strict=True)
-        return np.array([float(score(take(X, first), take(y, second))) for first, second in pairs])
+        return np.array([float(score(model, take(X, first), take(y, second))) for first, second in pairs])
 
     rows, ends = np.arange(row_count(X)), unlike_rows(y)
     of_X, of_y = np.r_[ends, ends, ends[0]], np.r_[ends, np.roll(ends, 1), ends[0]]
-    with warnings.catch_warnings(action="ignore"):
+    with rescoring():
         # On a faultless model a recall passes for a mean. So it first meets rows with the wrong y, if it can.
         try:
             mixed = singles(of_X, of_y)
-            is_refuted = np.isfinite(mixed).all() and not _agree(score(take(X, of_X), take(y, of_y)), mixed)
+            together = score(model, take(X, of_X), take(y, of_y))
+            is_refuted = np.isfinite(mixed).all() and not _agree(together, mixed)
         except Exception:
             is_refuted = False
         if is_refuted:
             raise NotAMeanError
+        firsts, kinds = np.unique(
+            model.first_alike(y) if isinstance(model, Replay) else rows, return_inverse=True
+        )
         try:
-            scores = singles(rows, rows)
+            scores = singles(firsts, firsts)[kinds]
         except Exception as error:
             raise NotAMeanError from error
     if not _agree(whole, scores):

@@ -61,13 +61,12 @@ def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -
     for node in nodes:
         rows = reaching.pop(node)
         values = _column(sample.values, rows, tree.feature[node])
-        if not (is_left := values <= tree.threshold[node]).any():
+        is_left = values <= tree.threshold[node]
+        if not is_left.any():
             return None
-        tree.threshold[node] = values[is_left].max()
-        reaching[tree.children_left[node]], reaching[tree.children_right[node]] = (
-            rows[is_left],
-            rows[~is_left],
-        )
+        tree.threshold[node] = values.compress(is_left).max()
+        reaching[tree.children_left[node]] = rows.compress(is_left)
+        reaching[tree.children_right[node]] = rows.compress(~is_left)
     price = log(comb(sample.n + len(nodes) - 1, len(nodes))) + (len(nodes) + 1) * log(labels)
     sizes: dict[int, int] = {}
     for node in reversed(nodes):
@@ -86,7 +85,10 @@ def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -
 
 def _column(values: Any, rows: Integers, at: int) -> Floats:
     """Rounded as a tree reads it."""
-    return dense(values[rows, at : at + 1]).ravel().astype(np.float32).astype(np.float64)
+    column = (
+        values[:, at][rows] if isinstance(values, np.ndarray) else dense(values[rows, at : at + 1]).ravel()
+    )
+    return column.astype(np.float32).astype(np.float64)
 
 
 def _splits_that_matter(tree: Any) -> list[int]:
