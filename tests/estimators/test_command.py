@@ -7,6 +7,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from rademacher import probe
+from rademacher.cli.answering import Request
 from rademacher.cli.model_names import MODELS, parse_values
 from rademacher.data.column import as_columns
 from rademacher.models.encoding import prepared
@@ -37,8 +38,8 @@ def test_the_command_equals_the_call(run, table, data):
 @pytest.mark.parametrize("name", MODELS)
 def test_every_name_builds_an_estimator_for_its_tasks(name):
     kind = MODELS[name]
-    for task in [kind.only_task] if kind.only_task else ["classification", "regression"]:
-        assert kind.build(task, {}).__sklearn_tags__().estimator_type[:7] == task[:7]
+    for task in [task for task in ("classification", "regression") if getattr(kind, task)]:
+        assert kind.build(Request({"task": task}), None).__sklearn_tags__().estimator_type[:7] == task[:7]
 
 
 def test_a_numeric_target_is_regressed_and_text_is_encoded(run, table):

@@ -6,7 +6,7 @@ import click
 
 from rademacher.cli.answering import FILE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
-from rademacher.cli.model_names import MODELS, ModelChoice, parse_value, split_setting
+from rademacher.cli.model_names import MODELS, ModelChoice, set_option, task_option
 from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
 from rademacher.cli.probe import warnings_as_notes
 from rademacher.errors import import_extra
@@ -29,12 +29,8 @@ from rademacher.errors import import_extra
     metavar="NAME",
     help=f"Certify on held-out rows one of: {', '.join(MODELS)}.",
 )
-@click.option(
-    "--set", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the model."
-)
-@click.option(
-    "--task", type=click.Choice(["classification", "regression"]), help="[default: from the target]"
-)
+@set_option
+@task_option
 @click.option("--metric", metavar="NAME", help="Such as auc, f1 or mae.  [default: the error rate, or mse]")
 @click.option("--positive", metavar="LABEL", help="The positive label.  [default: 1, yes]")
 @click.option("--cap", type=float, metavar="LOSS", help="The most that one row's loss counts.")
@@ -73,20 +69,13 @@ def _of_model(request: Request) -> Answer:
     from sklearn.preprocessing import StandardScaler
 
     from rademacher.data.examples import Examples
-    from rademacher.models.targets import as_target
     from rademacher.questions.certify import certify
     from rademacher.readers.frames import read_frame
 
     reading = request.taken(*FILE_OPTIONS)
-    frame, target, name = (
-        read_frame(request.files[0], **reading),
-        request.take("target"),
-        request.take("model"),
-    )
-    kind, y = MODELS[name], Examples(frame, request.options.get("where")).column(target, "--target")
-    settings = (split_setting(text, "--set") for text in request.take("settings", ()))
-    task = request.take("task") or kind.only_task or as_target(y, len(y), None).task
-    estimator = kind.build(task, {key: parse_value(value) for key, value in settings})
+    frame = read_frame(request.files[0], **reading)
+    target, kind = request.take("target"), MODELS[request.take("model")]
+    estimator = kind.build(request, Examples(frame, request.options.get("where")).column(target, "--target"))
     if "unlabelled" in request.options:
         request.options["unlabelled"] = read_frame(request.take("unlabelled"), **reading)
     if request.options.get("cv") == 0:

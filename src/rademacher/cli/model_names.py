@@ -5,7 +5,15 @@ from typing import Any, NamedTuple
 
 import click
 
+from rademacher.cli.answering import Request
 from rademacher.errors import InputError, import_extra
+
+_TASKS = ("classification", "regression")
+
+set_option = click.option(
+    "--set", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the model."
+)
+task_option = click.option("--task", type=click.Choice(_TASKS), help="[default: from the target]")
 
 
 class Model(NamedTuple):
@@ -15,7 +23,14 @@ class Model(NamedTuple):
     scaled: bool = True  # whether it needs features of like size
     settings: tuple[tuple[str, Any], ...] = ()
 
-    def build(self, task: str, settings: dict[str, Any]) -> Any:
+    def build(self, request: Request, y: Any) -> Any:
+        """The estimator, with the request's settings, for its task or else the one that `y` shows."""
+        from rademacher.models.targets import as_target
+
+        pairs = (split_setting(text, "--set") for text in request.take("settings", ()))
+        settings = {key: _parse_value(value) for key, value in pairs}
+        tasks = [task for task in _TASKS if getattr(self, task)]
+        task = request.take("task") or (tasks[0] if len(tasks) == 1 else as_target(y, len(y), None).task)
         name = getattr(self, task)
         if name is None:
             raise InputError(
@@ -26,10 +41,6 @@ class Model(NamedTuple):
         if unknown := [key for key in settings if key not in known]:
             raise InputError(f"{name} has no setting {unknown[0]!r}. It has: {', '.join(known)}.")
         return estimator.set_params(**{key: value for key, value in self.settings if key in known} | settings)
-
-    @property
-    def only_task(self) -> str | None:
-        return "regression" if not self.classification else "classification" if not self.regression else None
 
 
 _TO_CONVERGENCE = (("max_iter", 1000),)
@@ -75,7 +86,7 @@ def split_setting(text: str, option: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def parse_value(text: str) -> Any:
+def _parse_value(text: str) -> Any:
     """A Python literal, or else the text itself."""
     text = text.strip()
     try:
@@ -86,5 +97,5 @@ def parse_value(text: str) -> Any:
 
 def parse_values(text: str) -> list[Any]:
     """Values between commas; one in brackets, such as (50,50), stays whole."""
-    values = parse_value(f"[{text}]")
-    return values if isinstance(values, list) else [parse_value(part) for part in text.split(",")]
+    values = _parse_value(f"[{text}]")
+    return values if isinstance(values, list) else [_parse_value(part) for part in text.split(",")]

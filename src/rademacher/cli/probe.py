@@ -9,7 +9,14 @@ from typing import Any
 import click
 
 from rademacher.cli.answering import Answer, Request, answering
-from rademacher.cli.model_names import MODELS, ModelChoice, parse_value, parse_values, split_setting
+from rademacher.cli.model_names import (
+    MODELS,
+    ModelChoice,
+    parse_values,
+    set_option,
+    split_setting,
+    task_option,
+)
 from rademacher.cli.options import draw_options, feature_options, row_options
 from rademacher.errors import InputError, import_extra
 from rademacher.wording import inert
@@ -21,14 +28,10 @@ from rademacher.wording import inert
 @click.option(
     "--model", required=True, type=ModelChoice(), metavar="NAME", help=f"One of: {', '.join(MODELS)}."
 )
-@click.option(
-    "--set", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="A setting of the model."
-)
+@set_option
 @click.option("--vary", metavar="NAME=A,B,C", help="Draw a curve over a setting of the model.")
 @click.option("--sizes", metavar="A,B,C|auto", help="Draw a curve over numbers, or shares, of the rows.")
-@click.option(
-    "--task", type=click.Choice(["classification", "regression"]), help="[default: from the target]"
-)
+@task_option
 @click.option("--id", "identifier", metavar="COLUMN", help="Column that names the examples.")
 @click.option(
     "--cv", type=int, metavar="K", help="Folds for the cross-validated gap; 0 for none.  [default: 5]"
@@ -49,22 +52,16 @@ def probe(request: Request) -> Answer:
     rademacher probe data.csv --target y --model logistic --sizes auto
     """
     import_extra("sklearn", "sklearn")
-    from rademacher.models.targets import as_target
     from rademacher.questions.probe import probe
     from rademacher.questions.probe_curve import probe_curve
 
-    settings = (split_setting(text, "--set") for text in request.take("settings", ()))
-    chosen = {name: parse_value(value) for name, value in settings}
     curve, kind = _curve_options(request.take("vary"), request.take("sizes")), MODELS[request.take("model")]
     X, y, groups, notes = _read(request, kind.scaled)
-    estimator = kind.build(request.take("task") or kind.only_task or as_target(y, len(X), None).task, chosen)
+    estimator, ask = kind.build(request, y), probe_curve if curve else probe
+    if request.options.get("cv") == 0:
+        request.options["cv"] = None
     with _cluster(request.take("scheduler")), warnings_as_notes():
-        options = (
-            request.options | {"groups": groups} | ({"cv": None} if request.options.get("cv") == 0 else {})
-        )
-        answer = (
-            probe_curve(estimator, X, y, **curve, **options) if curve else probe(estimator, X, y, **options)
-        )
+        answer = ask(estimator, X, y, groups=groups, **curve, **request.options)
     return Answer(replace(answer, notes=(*answer.notes, *notes)))
 
 

@@ -79,7 +79,7 @@ class Scorer:
 
 def default_scoring(declared: Iterable[Task | None], y: Any) -> str:
     """For the task that the models declare, or else the one that `y` shows."""
-    tasks = {task for task in declared if task} or {evident_task(y)}
+    tasks = set(declared) - {None} or {evident_task(y)}
     if len(tasks) > 1:
         raise InputError(
             "The candidates mix classifiers and regressors. Pass scoring= to say how to score them."

@@ -20,6 +20,7 @@ from rademacher.models.provers.sample import TrainingRows
 from rademacher.models.provers.training_set import TrainingSet, training_set, without_copies
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
+from rademacher.results.learner_certificate import LearnerCertificate
 
 _INDEPENDENT = (
     "The rows are independent draws from the distribution that the model will meet: none was copied, "
@@ -46,7 +47,7 @@ def certify(
     n_draws: int | None = None,
     rng: Rng = None,
     n_jobs: int | None = None,
-) -> Any:
+) -> Certificate | LearnerCertificate:
     """Return a model with a proved bound on its true error.
 
     An unfitted estimator, pipeline or search is fitted to 60% of the rows and bounded on the rest, which gives a
@@ -148,14 +149,10 @@ def _subjects(given: Any) -> Iterator[Any]:
         yield given
 
 
-def _proof(subject: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
-    if is_function_class(subject):
-        return class_proof(subject, rows.features, rows.labels, delta, options, rule, rows.n_set_aside)
-    return _model_proof(subject, TrainingRows.of(subject, rows), delta)
-
-
-def _model_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
-    name = type(model).__name__
+def _proof(model: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
+    if is_function_class(model):
+        return class_proof(model, rows, delta, options, rule)
+    sample, name = TrainingRows.of(model, rows), type(model).__name__
     if name in TREES:
         return tree_proof(model, sample, delta)
     if sample.n_labels > len(model.classes_):

@@ -1,6 +1,5 @@
 """`certify` for an unfitted estimator: fit it to some rows, and bound it on the others."""
 
-from dataclasses import replace
 from functools import partial
 from math import prod, sqrt
 from typing import Any
@@ -74,10 +73,13 @@ def certify_learner(
         notes.append(
             f"No training row has the label {listed(list(map(repr, unseen)))}, so the model lacks it."
         )
-    search = Search([Entry(learner.name, learner, {})], [(train, test)], n_jobs=options["n_jobs"])
-    run = partial(validate, data=rows.data, scorer=scorer, params={}, time_series=in_time, **options)
+
+    def run(cv: Any, *, refit: bool) -> SearchComparison:
+        search = Search([Entry(learner.name, learner, {})], cv, refit=refit, n_jobs=options["n_jobs"])
+        return validate(search, rows.data, scorer, {}, time_series=in_time, **options)
+
     try:
-        held = run(search)
+        held = run([(train, test)], refit=True)
     except FitError as error:
         reason = str(error).removeprefix(f"Every candidate failed. The first, {learner.name}: ")
         context = f"The learner failed, with {len(train):,} of the {n:,} rows to train on. {reason}"
@@ -85,7 +87,7 @@ def certify_learner(
     crossed = None
     if folds:
         try:
-            crossed = run(replace(search, cv=folds if in_time else split(folds), refit=False))
+            crossed = run(folds if in_time else split(folds), refit=False)
         except InputError as error:  # the certificate does not rest on the folds
             notes.append(f"There is no cross-validated bound. {str(error).splitlines()[0]}")
 

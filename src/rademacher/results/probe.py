@@ -42,9 +42,8 @@ class Probe(Result):
     standard_error: float
     memorises: bool  # the capacity is at least MEMORISING
     training_error: float  # on the real labels
-    suggested_gap: (
-        float  # twice the overfitting of coin flips: how far the true error may pass the training error
-    )
+    # Twice the overfitting of coin flips: how far the true error may pass the training error.
+    suggested_gap: float
     cross_validated_error: float | None
     cross_validated_gap: float | None
     n_draws: int

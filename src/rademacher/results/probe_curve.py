@@ -45,33 +45,21 @@ class ProbeCurve(Result):
 
     def report(self) -> Report:
         first = self.points[0]
-        table = Table(
-            title=f"Capacity, and {first.error_name} on the real labels",
-            header=(
-                self._varied,
-                "capacity",
-                "std. error",
-                "training",
-                "suggested gap",
-                "cross-validated gap",
-            ),
-            rows=[
-                (
-                    _named(value),
-                    f"{point.complexity:z.3f}",
-                    f"{point.standard_error:.3f}",
-                    *map(
-                        first.figure, (point.training_error, point.suggested_gap, point.cross_validated_gap)
-                    ),
-                )
-                for value, point in zip(self.values, self.points, strict=True)
-            ],
-            align="lrrrrr",
-        )
+        header = (self._varied, "capacity", "std. error", "training", "suggested gap", "cross-validated gap")
+        rows = [
+            (
+                _named(value),
+                f"{point.complexity:z.3f}",
+                f"{point.standard_error:.3f}",
+                *map(first.figure, (point.training_error, point.suggested_gap, point.cross_validated_gap)),
+            )
+            for value, point in zip(self.values, self.points, strict=True)
+        ]
+        title = f"Capacity, and {first.error_name} on the real labels"
         return Report(
             title=f"Coin-flip test of {self.model} over {self._varied}",
             verdict=self._verdict(),
-            tables=[table],
+            tables=[Table(title=title, header=header, rows=rows, align="lrrrrr")],
             charts=self._charts(),
             assumptions=[NOT_A_BOUND, first.coins(), *self.notes],
         )

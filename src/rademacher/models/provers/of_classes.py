@@ -26,11 +26,13 @@ from rademacher.models.provers.proof import (
     from_complexity,
     from_growth,
 )
+from rademacher.models.provers.training_set import TrainingSet
 from rademacher.signs import GivenSigns
 
 _FIXED_CLASS = (
     "The class and the features were chosen, and any transformation of them was fitted, without these rows."
 )
+_EXACT_OPTIMISER = "Your optimiser always finds the best member, as you declared."
 _SECONDS_FOR_DRAWS = 0.25
 _MOST_SECONDS_FOR_DRAWS = 5.0  # past this, a ceiling on the complexity stands in for the draws
 
@@ -67,22 +69,16 @@ def certifiable(kind: FunctionClass) -> Classifiers | Custom:
 
 
 def class_proof(
-    kind: Classifiers | Custom,
-    features: Features,
-    labels: CodedLabels,
-    delta: float,
-    options: DrawOptions,
-    rule: Rule | None,
-    n_set_aside: int,
+    kind: Classifiers | Custom, rows: TrainingSet, delta: float, options: DrawOptions, rule: Rule | None
 ) -> Proof:
     """For `rule`, or without one, for the best member. Columns set aside for their values are paid for too."""
+    features, labels = rows.features, rows.labels
     if isinstance(kind, Custom):
         return _by_optimiser(kind, features, labels, delta, options)
     rule = rule or kind.best(features, labels)
     errors = int(np.count_nonzero(rule.predict(features) != label_array(labels.classes)[labels.codes]))
-    value, method = class_bound(
-        kind, errors, features.n, len(features.columns) + n_set_aside, len(labels.classes), rule.splits, delta
-    )
+    n_columns = len(features.columns) + rows.n_set_aside
+    value, method = class_bound(kind, errors, features.n, n_columns, len(labels.classes), rule.splits, delta)
 
     def rademacher() -> RademacherProof | None:
         if len(labels.classes) > 2:
@@ -118,9 +114,8 @@ def class_bound(
     def log_growth(points: int) -> float:
         return kind.growth(points, n_features).log if n_labels <= 2 else points * math.log(2)
 
-    return hypergeometric_bound(errors, n, delta, log_growth=log_growth), Method(
-        BY_COUNTING, "certificates.md#hypergeometric-tail-inversion"
-    )
+    method = Method(BY_COUNTING, "certificates.md#hypergeometric-tail-inversion")
+    return hypergeometric_bound(errors, n, delta, log_growth=log_growth), method
 
 
 def _by_optimiser(
@@ -137,11 +132,7 @@ def _by_optimiser(
         errors=errors,
         value=found.value,
         method=found.method,
-        assumes=(
-            _FIXED_CLASS,
-            ALL_LABELS_SEEN,
-            "Your optimiser always finds the best member, as you declared.",
-        ),
+        assumes=(_FIXED_CLASS, ALL_LABELS_SEEN, _EXACT_OPTIMISER),
         rademacher=lambda: found,
     )
 

@@ -36,23 +36,20 @@ def linear_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     # With a function for each pair, a vote can rescue a label that lost a contest. The count ignores that.
     losses = int(np.count_nonzero(margins["l2"] <= 0)) if contests.plays_in_pairs(model) else sample.errors
     value, ceiling = _by_counting(model, sample, losses, delta / 3)
-    by_margins = (
-        []
-        if was_scaled_on_these_rows(sample)
-        else _by_linear_margins(margins, sample, len(model.classes_), delta / 3)
-    )
+    is_scaled = was_scaled_on_these_rows(sample)
+    by_margins = [] if is_scaled else _by_linear_margins(margins, sample, len(model.classes_), delta / 3)
     rademacher = min(by_margins, key=lambda found: found.value, default=ceiling)
     method = Method(f"{BY_COUNTING} over all linear classifiers", "certificates.md#fitted-linear-classifiers")
-    assumes = (FIXED_FEATURES,)
+    premise = FIXED_FEATURES
     if by_margins and rademacher.value < value:
-        value, method, assumes = rademacher.value, rademacher.method, (_FIXED_SCALE,)
+        value, method, premise = rademacher.value, rademacher.method, _FIXED_SCALE
     return Proof(
         name=f"this {type(model).__name__}",
         model=model,
         errors=sample.errors,
         value=value,
         method=method,
-        assumes=(FIXED_KIND, *assumes, ALL_LABELS_SEEN),
+        assumes=(FIXED_KIND, premise, ALL_LABELS_SEEN),
         rademacher=lambda: rademacher,
     )
 

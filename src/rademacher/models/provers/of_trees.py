@@ -15,13 +15,7 @@ from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.method import Method
-from rademacher.models.provers.proof import (
-    ALL_LABELS_SEEN,
-    BY_COUNTING,
-    FIXED_KIND,
-    Proof,
-    from_growth,
-)
+from rademacher.models.provers.proof import ALL_LABELS_SEEN, BY_COUNTING, FIXED_KIND, Proof, from_growth
 from rademacher.models.provers.sample import TrainingRows, dense
 from rademacher.wording import counted
 
