@@ -9,12 +9,13 @@ from sklearn import metrics, model_selection
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -382,3 +383,14 @@ def test_copies_of_rows_leave_no_proof(data, as_input):
         assert "120 of the 600 rows are distinct" in " ".join(found.report().verdict)
     assert compare_search(model, X, y, cv=0.3, groups=False).proved > 0.9
     assert compare_search(model, X, y, cv=0.3, groups=np.arange(600) // 5).proved < 0.7
+
+
+@pytest.mark.parametrize("form", ["list", "series", "sparse"])
+@pytest.mark.parametrize(("words", "repeats", "is_proved"), [(8, 4, False), (8, 1, True), (1, 4, True)])
+def test_copies_of_texts_leave_no_proof_but_equal_single_words_are_chance(form, words, repeats, is_proved):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{k}" for k in rng.integers(60, size=words)) for _ in range(150)] * repeats
+    y, steps = np.tile(rng.integers(2, size=150), repeats), [CountVectorizer(), KNeighborsClassifier(1)]
+    X = {"list": texts, "series": pd.Series(texts), "sparse": CountVectorizer().fit_transform(texts)}[form]
+    model = make_pipeline(*steps[form == "sparse" :])
+    assert (compare_search(model, X, y, cv=0.3).proved is not None) == is_proved

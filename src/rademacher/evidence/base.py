@@ -60,7 +60,7 @@ class Proofs(ABC):
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
         """One floor for all of `winners`, which were picked for their scores."""
         merit, method = self.floor(winners, budget.per_candidate)
-        return Floor(merit, replace(method, name=f"{method.name} at δ/N"))
+        return Floor(merit, replace(method, name=method.name + " at δ/N" * (budget.n_tried > 1)))
 
     @abstractmethod
     def gain_floor(self, chosen: Integers, baseline: int, level: float) -> Floor:

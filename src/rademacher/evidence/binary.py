@@ -20,7 +20,8 @@ _CLEAR_WINNER = Method(
 
 
 def clear_winner_floor(errors: Floats, n: int, budget: Budget) -> Floor:
-    return Floor(1 - clear_winner_upper(errors, n, budget.delta, budget.n_tried - len(errors)), _CLEAR_WINNER)
+    method = _CLEAR_WINNER if budget.n_tried > 1 else Method("Clopper-Pearson", _CLEAR_WINNER.proof)
+    return Floor(1 - clear_winner_upper(errors, n, budget.delta, budget.n_tried - len(errors)), method)
 
 
 class BinaryProofs(BoundedProofs):

@@ -115,7 +115,7 @@ class LearnerCertificate(Result):
         elif self.cross_validated is not None:
             sentences.append(
                 f"Fitted to all rows (full_model), cross-validation puts it {stated(self.cross_validated)}."
-                + " Unlabelled rows (unlabelled=) would give that model a proof."
+                + " Unlabelled rows (--unlabelled, unlabelled=) would give that model a proof."
                 * (self.errors is not None and self.proved is not None and self.population == "new rows")
             )
         return sentences

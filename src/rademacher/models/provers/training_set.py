@@ -103,7 +103,7 @@ def without_copies(rows: TrainingSet) -> TrainingSet | None:
         names = list(map(_column_name, rows.names))
         parts = [values[:, [name == own for name in names]] for own in dict.fromkeys(names)]
         values = np.column_stack([part @ np.arange(1, part.shape[1] + 1) for part in parts])
-    distinct = distinct_among_copies(values) if isinstance(values, np.ndarray) else None
+    distinct = distinct_among_copies(values)
     return None if distinct is None else rows.take(distinct)
 
 
