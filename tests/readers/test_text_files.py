@@ -219,3 +219,10 @@ def test_any_text_gives_a_table_or_an_input_error(names, rows):
         return
     assert 1 <= table.shape[0] <= len(rows) + 1
     assert len(set(table.names)) == table.shape[1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_late_thousands_point_among_decimal_commas(save, cells, any_size, encoding):
+    rows = [f"ä{k}.100;{k},5;0,25" for k in range(40)]
+    path = save("\n".join(["id;a;b", *rows, "ä40.100;1.234;0,75"]), encoding=encoding)
+    assert cells(read_scores(path))[-2:].tolist() == [[39.5, 0.25], [1234, 0.75]]

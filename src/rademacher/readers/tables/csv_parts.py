@@ -27,6 +27,7 @@ _WHOLE = re.compile(r"-?(0|[1-9]\d{0,17})")
 _REAL = {
     mark: re.compile(rf"(?i)[-+]?(0|[1-9]\d{{0,14}}|(?=\{mark}\d))(\{mark}\d*)?(e[-+]?\d+)?") for mark in ".,"
 }
+_THOUSANDS = r"\.[0-9]{3}(?:[^0-9]|$)"
 _EMPTY_ROW = re.compile(rb'^(?:[,;\t|]|"")+\r?$', re.MULTILINE)
 _BIT, _INTEGER, _FLOAT, _BOOLEAN, _TEXT = pl.Int8(), pl.Int64(), pl.Float64(), pl.Boolean(), pl.String()
 
@@ -78,16 +79,24 @@ class Parser:
                 frame = self._read(self.file.content, self.types, self.file.read(0, start).count(b"\n"))
             else:
                 frame = self._read(raw(), self.types)
-            if frame is not None:
+            if frame is not None and not self._misreads_thousands(frame, raw):
                 return PolarsFrame(*self._tidied(frame, first_number, raw), self.names)
         if not (data := raw()).isascii():
             data = as_text(data, self.file.name, self._encoding).encode()
-        if (frame := self._read(data, list(map(_wider, self.types, self._naming)))) is not None:
+        frame = self._read(data, list(map(_wider, self.types, self._naming)))
+        if frame is not None and not self._misreads_thousands(frame, raw):
             return PolarsFrame(*self._tidied(frame, first_number, raw), self.names)
         if (frame := self._read(data, [_TEXT] * len(self.names))) is None:
             return self._parse_slowly(data, first_number)
         frame, source = self._tidied(frame, first_number, raw)
         return PolarsFrame(self._retyped(frame), source, self.names)
+
+    def _misreads_thousands(self, frame: pl.DataFrame, raw: Callable[[], bytes]) -> bool:
+        """Beside decimal commas 1.234 is 1234, but polars takes either mark as the decimal one."""
+        if self.source.decimal != ",":
+            return False
+        in_texts = sum(each.str.count_matches(_THOUSANDS).sum() for each in frame if each.dtype == _TEXT)
+        return sum(1 for _ in re.finditer(_THOUSANDS.encode(), raw())) > in_texts
 
     def _read(self, data: bytes | Path, types: Sequence[pl.DataType], skip: int = 0) -> pl.DataFrame | None:
         """None if a cell does not fit its type, the rows are ragged or the text is not UTF-8."""
