@@ -227,3 +227,9 @@ def test_a_frame_of_many_texts_and_a_nan(save, any_size):
     columns = typed(save("\n".join(["who,x", *(f"p{k} ,0.5" for k in range(150)), ",1", "last,nan"])))
     rows = list(zip(*columns.values(), strict=True))
     assert (rows[0], rows[-2], rows[-1]) == (("p0", 0.5), (None, 1), ("last", None))
+
+
+def test_a_row_of_means_below_json_lines(save, any_size):
+    rows = [*({"id": f"q{k}", "a": k % 2, "b": 1} for k in range(8)), {"id": "mean", "a": 0.5, "b": 1}]
+    path = save("\n".join(map(json.dumps, rows)), "scores.jsonl")
+    assert read_scores(path).shape[0] == read_frame(path).height == 8

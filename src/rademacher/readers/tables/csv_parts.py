@@ -14,10 +14,10 @@ from rademacher.data import cells
 from rademacher.data.frame import Frame, Source
 from rademacher.data.names import hint
 from rademacher.data.polars_frame import PolarsFrame, null_counts
-from rademacher.readers.files import MAX_HELD_BYTES, File, as_text
+from rademacher.readers.files import File, as_text
 from rademacher.readers.tables.delimited import Dialect, parse_rows, sniff
 from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
-from rademacher.readers.tables.large_text import NAMING, StreamedText
+from rademacher.readers.tables.large_text import HELD_FILE_BYTES, NAMING, read_in_parts
 from rademacher.readers.tables.options import FileOptions
 
 STREAMED_BYTES = 2**28
@@ -46,8 +46,8 @@ def read_large_delimited(file: File, reading: FileOptions) -> Frame:
     dialect = sniff(as_text(b"".join(lines), file.name, reading.encoding), file, reading)
     offset = sum(map(len, b"".join(lines).splitlines(keepends=True)[: dialect.lines_above]))
     parser = Parser(file, dialect, reading.encoding, reading.text_names)
-    if file.size > (MAX_HELD_BYTES * 2 if reading.is_held else STREAMED_BYTES):
-        return StreamedText(parser, offset, dialect.lines_above + 1)
+    if file.size > (HELD_FILE_BYTES if reading.is_held else STREAMED_BYTES):
+        return read_in_parts(parser, offset, dialect.lines_above + 1, reading.is_held)
     whole = parser.parse(offset, file.size, dialect.lines_above + 1)
     unused = [k for k, name in enumerate(whole.names) if name == "" and whole.frame[:, k].is_null().all()]
     names = [name for k, name in enumerate(whole.names) if k not in unused]

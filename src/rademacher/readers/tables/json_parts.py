@@ -11,7 +11,7 @@ from rademacher.data.polars_frame import PolarsFrame
 from rademacher.errors import InputError
 from rademacher.readers.files import File, as_text
 from rademacher.readers.tables.json_tables import documents_in, from_rows
-from rademacher.readers.tables.large_text import StreamedText
+from rademacher.readers.tables.large_text import read_in_parts
 from rademacher.readers.tables.options import FileOptions
 from rademacher.readers.tables.streamed import flattened
 
@@ -26,7 +26,7 @@ def read_large_lines(file: File, reading: FileOptions) -> Frame:
     parser = _Parser(file, Source(file=file.name, unit="record", decimal=reading.decimal))
     for _ in range(_MOST_PASSES):
         with suppress(_NewFields):
-            return StreamedText(parser, 0, 1)
+            return read_in_parts(parser, 0, 1, reading.is_held)
     raise InputError(f"The lines of {file.name} keep bringing new fields. Give every line the same ones.")
 
 
@@ -94,7 +94,7 @@ def _values_within(series: pl.Series) -> int:
 
 def _values_written(data: bytes) -> int:
     """The number of keys whose value is not null."""
-    text = np.frombuffer(data + b"  ", np.uint8)
-    colons = np.flatnonzero(text == ord(":"))
+    text = np.frombuffer(data, np.uint8)
+    colons = np.flatnonzero(text[:-2] == ord(":"))
     is_key = (text[colons - 1] == ord('"')) & (text[colons - 2] != ord("\\"))
     return int(np.count_nonzero(is_key & (text[colons + 1 + (text[colons + 1] == ord(" "))] != ord("n"))))

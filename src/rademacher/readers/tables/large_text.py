@@ -1,7 +1,7 @@
 """A large CSV or JSON Lines file. One pass finds its parts, and keeps what is small of them."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -19,15 +19,17 @@ from rademacher.data.summaries import without_summaries
 from rademacher.errors import InputError
 from rademacher.machine.progress import Progress
 from rademacher.readers.files import MAX_HELD_BYTES, File
-from rademacher.readers.tables.streamed import StreamedFrame
+from rademacher.readers.tables.streamed import StreamedFrame, stacked
 
 PART_BYTES = 2**24
 HELD_BYTES = 2**29  # of numbers; a quarter of this in a long table, whose codes need the room
 NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
+HELD_FILE_BYTES = 2**31  # of a file that is read in one go, if all of it will be needed
 _COLUMNS_A_PART = 2**15  # a part costs something for each column, so wider files get larger parts
 _MOST_KEPT = 32  # columns
 _MOST_WHOLE = 2**24
 _SPELLING_BYTES, _BYTES_A_SPELLING = 2**27, 40
+_Span = tuple[int, int, int]  # of a part: the first byte, the last and the first row's number
 
 
 class PartParser(Protocol):
@@ -38,6 +40,46 @@ class PartParser(Protocol):
     def names(self) -> Sequence[Hashable]: ...
 
     def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame: ...
+
+
+def read_in_parts(parser: PartParser, offset: int, number: int, is_held: bool) -> Frame:
+    """The rows start at the byte `offset`, and the user would give the first of them this `number`."""
+    spans = _parts(parser, offset, number)
+    if parser.file.size > (HELD_FILE_BYTES if is_held else PART_BYTES):
+        return StreamedText(parser, spans)
+    parts = [part for _, part in spans]
+    source = parts[0].source.made_of([part.source for part in parts], [part.height for part in parts])
+    return stacked(parts, source, parser.names)
+
+
+def _parts(parser: PartParser, start: int, number: int) -> Iterator[tuple[_Span, PolarsFrame]]:
+    with Progress(READING, parser.file.size) as progress:
+        while True:
+            stop = _end_of_part(parser, start)
+            yield (start, stop, number), (part := parser.parse(start, stop, number))
+            progress.advance(stop - start)
+            if stop == parser.file.size:
+                return
+            if part.height:
+                number = int(part.source.numbers[part.height - 1]) + 1  # type: ignore[index]
+            start = stop
+
+
+def _end_of_part(parser: PartParser, start: int) -> int:
+    """A line end outside quotes."""
+    file, size = parser.file, PART_BYTES * (1 + len(parser.names) // _COLUMNS_A_PART)
+    while start + size < file.size:
+        data = file.read(start, size)
+        end = data.rfind(b"\n") + 1
+        is_quoted = parser.has_quotes and b'"' in data and data.count(b'"', 0, end) % 2
+        while is_quoted and end:
+            previous = data.rfind(b"\n", 0, end - 1) + 1
+            is_quoted, end = not data.count(b'"', previous, end) % 2, previous
+        if end:
+            return start + end
+        if (size := 2 * size) > MAX_HELD_BYTES // 4:
+            raise InputError(f"A quote or a line after byte {start:,} of {file.name} never ends. Correct it.")
+    return file.size
 
 
 class _Kept:
@@ -87,25 +129,20 @@ class _Kept:
 
 
 class StreamedText(StreamedFrame):
-    def __init__(self, parser: PartParser, offset: int, number: int) -> None:
-        """The rows start at the byte `offset`, and the user would give the first of them this `number`."""
-        self._parser, size = parser, parser.file.size
-        self._parts: list[tuple[int, int, int]] = []  # the first byte, the last and the first row's number
+    def __init__(self, parser: PartParser, parts: Iterator[tuple[_Span, PolarsFrame]]) -> None:
+        self._parser = parser
+        self._parts: list[_Span] = []
         self._held: list[tuple[Array, Array]] = []  # for a part, some positions and their matrix
         sources: list[Source] = []
         edges = [0]
-        with Progress(READING, size) as progress:
-            while offset < size or not self._parts:
-                self._parts.append((offset, stop := self._end_of_part(offset), number))
-                part = self.part(len(self._parts) - 1)
-                if not sources:
-                    self._begin(part)
-                self._take_in(part, size / max(1, stop - offset))
-                sources.append(part.source)
-                edges.append(edges[-1] + part.height)
-                progress.advance(stop - offset)
-                number = max([number, *(int(n) + 1 for n in part.source.numbers[: part.height][-1:])])  # type: ignore[index]
-                offset = stop
+        for (start, stop, number), parsed in parts:
+            self._parts.append((start, stop, number))
+            part = self._without_summaries(parsed, stop)
+            if not sources:
+                self._begin(part)
+            self._take_in(part, parser.file.size / max(1, stop - start))
+            sources.append(part.source)
+            edges.append(edges[-1] + part.height)
         source = replace(sources[0], caveats=sources[-1].caveats).made_of(sources, np.diff(edges).tolist())
         super().__init__(parser.names, self._first.numeric, edges, source)
 
@@ -165,28 +202,12 @@ class StreamedText(StreamedFrame):
                 pieces.append(series.cast(pl.String).str.strip_chars().replace("", None).to_numpy())
         return np.concatenate(pieces)
 
-    def _end_of_part(self, start: int) -> int:
-        """A line end outside quotes."""
-        file, size = self._parser.file, PART_BYTES * (1 + len(self._parser.names) // _COLUMNS_A_PART)
-        while start + size < file.size:
-            data = file.read(start, size)
-            end = data.rfind(b"\n") + 1
-            is_quoted = self._parser.has_quotes and b'"' in data and data.count(b'"', 0, end) % 2
-            while is_quoted and end:
-                previous = data.rfind(b"\n", 0, end - 1) + 1
-                is_quoted, end = not data.count(b'"', previous, end) % 2, previous
-            if end:
-                return start + end
-            if (size := 2 * size) > MAX_HELD_BYTES // 4:
-                raise InputError(
-                    f"A quote or a line after byte {start:,} of {file.name} never ends. Correct it."
-                )
-        return file.size
-
     def part(self, index: int) -> PolarsFrame:
         start, stop, number = self._parts[index]
-        part = self._parser.parse(start, stop, number)
-        is_last = stop == self._parser.file.size and index
+        return self._without_summaries(self._parser.parse(start, stop, number), stop)
+
+    def _without_summaries(self, part: PolarsFrame, stop: int) -> PolarsFrame:
+        is_last = stop == self._parser.file.size
         return without_summaries(part, is_tail=True) if is_last else part  # type: ignore[return-value]
 
     def cut(self, start: int, stop: int) -> Frame:

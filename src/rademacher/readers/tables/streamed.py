@@ -1,7 +1,7 @@
 """A table too large for memory, read a part at a time."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
 import polars as pl
@@ -20,6 +20,20 @@ def flattened(lazy: pl.LazyFrame) -> tuple[pl.LazyFrame, pl.Schema]:
     return flattened(lazy.unnest(structs, separator=".")) if structs else (lazy, schema)
 
 
+def stacked(parts: Iterable[PolarsFrame], source: Source, names: Sequence[Hashable]) -> PolarsFrame:
+    columns = zip(*(part.frame.get_columns() for part in parts), strict=True)
+    return PolarsFrame(pl.DataFrame([_column(pieces, source) for pieces in columns]), source, names)
+
+
+def _column(pieces: Sequence[pl.Series], source: Source) -> pl.Series:
+    """The pieces may have been read as different types."""
+    if source.decimal == "," and any(piece.dtype == pl.String for piece in pieces):
+        pieces = [
+            p.cast(pl.String).str.replace(".", ",", literal=True) if p.dtype.is_float() else p for p in pieces
+        ]
+    return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
+
+
 class StreamedFrame(Frame):
     """Part k has the rows from `edges[k]` to `edges[k + 1]`. Only single columns, such as ids, are held whole."""
 
@@ -35,16 +49,7 @@ class StreamedFrame(Frame):
     def part(self, index: int) -> PolarsFrame: ...
 
     def series(self, position: int) -> pl.Series:
-        return self._stacked([self.part(k).frame[:, position] for k in range(len(self.edges) - 1)])
-
-    def _stacked(self, pieces: Sequence[pl.Series]) -> pl.Series:
-        """The parts of a column, which may have been read as different types."""
-        if self.source.decimal == "," and any(piece.dtype == pl.String for piece in pieces):
-            pieces = [
-                p.cast(pl.String).str.replace(".", ",", literal=True) if p.dtype.is_float() else p
-                for p in pieces
-            ]
-        return pl.concat([piece.to_frame() for piece in pieces], how="vertical_relaxed").to_series()
+        return _column([self.part(k).frame[:, position] for k in range(len(self.edges) - 1)], self.source)
 
     def values(self, position: int) -> Array:
         return PolarsFrame(self.series(position).to_frame()).values(0)
@@ -53,10 +58,7 @@ class StreamedFrame(Frame):
         return PolarsFrame(self.series(position).to_frame()).codes(0)
 
     def whole(self) -> Frame:
-        parts = [self.part(index).frame.get_columns() for index in range(len(self.edges) - 1)]
-        return PolarsFrame(
-            pl.DataFrame(list(map(self._stacked, zip(*parts, strict=True)))), self.source, self.names
-        )
+        return stacked(map(self.part, range(len(self.edges) - 1)), self.source, self.names)
 
     def window(self, positions: Sequence[int], index: int) -> Array:
         return self.part(index).scores(positions)
