@@ -7,7 +7,7 @@ import pytest
 from log_helpers import FIXTURES, load, save
 
 from rademacher import InputError, compare, read_scores
-from rademacher.readers.logs.records import is_loss
+from rademacher.readers.logs.naming import is_loss
 
 # The averages of strong and weak, as each tool printed them or as recipes/scripted.py implies.
 FIGURES = [

@@ -43,7 +43,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return plain_name(self.name).suffix.lower()
+        return plain_suffix(self.name)
 
     def open(self) -> IO[bytes]:
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
@@ -81,13 +81,17 @@ def files_in(path: str | os.PathLike[str], suffixes: Sequence[str]) -> Iterator[
         visited.add(place)
         folders[:] = sorted(name for name in folders if is_new and name[0] != "." and name != "node_modules")
         paths = (Path(folder, name) for name in sorted(names) if is_new and not name.startswith((".", "~$")))
-        yield from (path for path in paths if plain_name(path).suffix.lower() in suffixes and path.is_file())
+        yield from (path for path in paths if plain_suffix(path) in suffixes and path.is_file())
 
 
 def plain_name(name: str | Path) -> Path:
     """The name without the suffix of a compression."""
-    path = Path(name)
+    path = name if isinstance(name, Path) else Path(name)
     return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
+
+
+def plain_suffix(name: str | Path) -> str:
+    return plain_name(name).suffix.lower()
 
 
 def open_file(source: Any) -> File:

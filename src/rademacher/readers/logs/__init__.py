@@ -2,30 +2,37 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
 from rademacher.readers.files import files_in
 from rademacher.readers.json_files import JSON_SUFFIXES, opening_text
 from rademacher.readers.logs import deepeval, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
-from rademacher.readers.logs.records import LogScores, Tool
-from rademacher.readers.logs.selection import Instances, Wanted
+from rademacher.readers.logs.records import LogScores
+from rademacher.readers.logs.selection import Wanted
 from rademacher.wording import listed
 
-__all__ = ["LogScores", "is_log", "read_logs"]
 
+class _Tool(NamedTuple):
+    name: str
+    recognises: Callable[[Path, str], bool]  # from a file's path and its opening text
+    read: Callable[[list[Path], Wanted], LogScores]
+    options: tuple[str, ...]  # the fields of `Wanted` that apply
+
+
+_TOOLS = (
+    _Tool("Inspect", inspect_ai.recognises, inspect_ai.read, ("scorer", "metric", "task")),
+    _Tool("promptfoo", promptfoo.recognises, promptfoo.read, ("metric",)),
+    _Tool("lm-eval", lm_eval.recognises, lm_eval.read, ("metric", "filter", "task")),
+    _Tool("SWE-bench", swebench.recognises, swebench.read, ("instances", "metric")),
+    _Tool("DeepEval", deepeval.recognises, deepeval.read, ("metric",)),
+    _Tool("lighteval", lighteval.recognises, lighteval.read, ("metric", "task")),
+    _Tool("HELM", helm.recognises, helm.read, ("metric", "task")),
+)
 _SUFFIXES = (*JSON_SUFFIXES, ".eval", ".parquet")
 _NAMED_AS_SCORES = re.compile(r"(?i)result|detail|sample|report|eval|score")
-TOOLS = (
-    inspect_ai.TOOL,
-    promptfoo.TOOL,
-    lm_eval.TOOL,
-    swebench.TOOL,
-    deepeval.TOOL,
-    lighteval.TOOL,
-    helm.TOOL,
-)
 
 
 def is_log(path: str | os.PathLike[str]) -> bool:
@@ -33,17 +40,9 @@ def is_log(path: str | os.PathLike[str]) -> bool:
     return any(map(_tool_of, _files(path)))
 
 
-def read_logs(
-    paths: Sequence[str | os.PathLike[str]],
-    *,
-    metric: str | None = None,
-    filter: str | None = None,
-    scorer: str | None = None,
-    task: str | None = None,
-    instances: Instances = None,
-) -> LogScores:
-    """Read the logs of one tool. `instances` is SWE-bench's total, its ids, or a file that lists them."""
-    found: dict[Tool, dict[Path, Path]] = {}
+def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScores:
+    """Read the logs of one tool. `wanted` takes the fields of `Wanted`."""
+    found: dict[_Tool, dict[Path, Path]] = {}
     skipped = []
     for path in paths:
         tools = {file: _tool_of(file) for file in _files(path)}
@@ -59,36 +58,33 @@ def read_logs(
         examples = listed([f"{tool.name} ({min(files.values())})" for tool, files in found.items()], 4)
         raise InputError(f"Give the logs of one tool; got {examples or 'none'}.")
     [(tool, files)] = found.items()
-    choices = Wanted(metric=metric, filter=filter, scorer=scorer, task=task, instances=instances)
-    for name, value in vars(choices).items():
+    for name, value in wanted.items():
         if value is not None and name not in tool.options:
             flags = listed([f"--{option}" for option in tool.options])
             raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
-    scores = tool.read(list(files.values()), choices)
+    scores = tool.read(list(files.values()), Wanted(**wanted))
     note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
     return scores.noting(note) if skipped else scores
 
 
-def _files(path: str | os.PathLike[str]) -> list[Path]:
+def _files(path: str | os.PathLike[str]) -> Iterator[Path]:
     """DeepEval 3 names a file by the time alone, with no suffix."""
-    files = files_in(path, (*_SUFFIXES, ""))
-    return [
-        file for file in files if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name)
-    ]
+    for file in files_in(path, (*_SUFFIXES, "")):
+        if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name):
+            yield file
 
 
-def _tool_of(file: Path) -> Tool | None:
+def _tool_of(file: Path) -> _Tool | None:
     opening = opening_text(file)
-    return next((tool for tool in TOOLS if tool.recognises(file, opening)), None)
+    return next((tool for tool in _TOOLS if tool.recognises(file, opening)), None)
 
 
-def _refuse_unread_runs(folder: Path, tools: dict[Path, Tool | None]) -> None:
+def _refuse_unread_runs(folder: Path, tools: dict[Path, _Tool | None]) -> None:
     """A folder for each run, one of them in another form: leaving that out could leave out the winner."""
     runs = {file: file.relative_to(folder).parts[0] for file in tools if file.parent != folder != file}
     read = {run for file, run in runs.items() if tools[file]}
-    for file in (
-        file for file, run in runs.items() if read and run not in read and _NAMED_AS_SCORES.search(file.name)
-    ):
-        raise InputError(
-            f"{file} is no log that can be read, and its folder has no other. Name the folders to compare."
-        )
+    for file, run in runs.items():
+        if read and run not in read and _NAMED_AS_SCORES.search(file.name):
+            raise InputError(
+                f"{file} is no log that can be read, and its folder has no other. Name the folders to compare."
+            )

@@ -8,21 +8,15 @@ from typing import Any
 from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import read_json, understood
-from rademacher.readers.logs.records import (
-    LoggedRun,
-    LogScores,
-    TaskRows,
-    Tool,
-    attributes_of,
-    check_headline,
-    is_loss,
-    judged,
-    mean_of,
-    short_id,
-    text_of,
-)
+from rademacher.readers.logs.headlines import check_headline, mean_of
+from rademacher.readers.logs.naming import attributes_of, is_loss, judged, short_id, text_of
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs, uneven_repeats
-from rademacher.readers.logs.selection import Wanted, choose
+from rademacher.readers.logs.selection import (
+    Wanted,
+    choose,
+    lacking,
+)
 from rademacher.wording import counted, listed
 
 _CASES = re.compile(r'"(?:testCases|conversationalTestCases)"\s*:\s*\[')
@@ -30,6 +24,10 @@ _FIELD = re.compile(r'"(?:metricsData|metricsScores|actualOutput)"\s*:')
 _PASS, _SUCCESS = ":pass", "success"
 _FRACTIONS = ("Toxicity", "Bias", "Hallucination", "Misuse")
 _LONGEST_NAME = 80
+
+
+def recognises(path: Path, opening: str) -> bool:
+    return bool(_CASES.search(opening) and _FIELD.search(opening))
 
 
 class _TestRun:
@@ -46,57 +44,48 @@ class _TestRun:
         """For each case, the results that this metric rests on."""
         return [[each for each in own if name in (_SUCCESS, each["name"])] for own in self.results]
 
-    def scores(self, name: str, is_pass: bool) -> list[float | None]:
-        results = self.of(name)
-        if name == _SUCCESS:
-            passed = [float(case.get("success") is True) for case in self.cases]
-            count = self.run["testPassed"] + self.run["testFailed"] if "testPassed" in self.run else None
-            decided = sum(case.get("success") is not None for case in self.cases)
-            figure, ours = (self.run["testPassed"] / count, sum(passed) / count) if count else (None, 0)
-            check_headline(self.path, name, figure=figure, ours=ours, count=count, our_count=decided)
-            return [
-                None if case.get("success") is None or any(each["score"] is None for each in own) else score
-                for case, own, score in zip(self.cases, results, passed, strict=True)
-            ]
+    def _successes(self) -> list[float | None]:
+        verdicts = [case.get("success") for case in self.cases]
+        passed = [float(verdict is True) for verdict in verdicts]
+        count = self.run["testPassed"] + self.run["testFailed"] if "testPassed" in self.run else None
+        figure, ours = (self.run["testPassed"] / count, sum(passed) / count) if count else (None, 0)
+        check_headline(self.path, _SUCCESS, (figure, count), (ours, len(verdicts) - verdicts.count(None)))
+        return [
+            None if verdict is None or any(each["score"] is None for each in own) else score
+            for verdict, own, score in zip(verdicts, self.results, passed, strict=True)
+        ]
+
+    def _scores(self, name: str, is_pass: bool) -> list[float | None]:
+        results, field = self.of(name), "success" if is_pass else "score"
         if max(map(len, results), default=0) > 1:
             raise InputError(f"A test case of {self.path} has two metrics named {name!r}. Name them apart.")
-        field = "success" if is_pass else "score"
-        scores = [own[0][field] if own and own[0]["score"] is not None else None for own in results]
+        # The totals leave out a score that has no verdict, for lack of a threshold.
+        ours = [
+            each[field] for own in results for each in own if None not in (each["score"], each["success"])
+        ]
         for total in (total for total in self.run.get("metricsScores") or () if total["metric"] == name):
-            # The totals leave out a score that has no verdict, for lack of a threshold.
-            ours = [
-                score
-                for score, own in zip(scores, results, strict=True)
-                if own and None not in (score, own[0]["success"])
-            ]
             count = len(total["scores"])
             figure = total["passes"] / count if is_pass and count else mean_of(total["scores"])
-            check_headline(
-                self.path, name, figure=figure, ours=mean_of(ours), count=count, our_count=len(ours)
-            )
-        return scores
+            check_headline(self.path, name, (figure, count), (mean_of(ours), len(ours)))
+        return [own[0][field] if own and own[0]["score"] is not None else None for own in results]
 
-    def as_run(self, name: str, is_pass: bool, tested: set[str], title: str) -> LoggedRun:
+    def as_run(self, name: str, is_pass: bool, tested: set[str], title: str) -> TaskRun:
         with understood(self.path):
-            scores, settings = self.scores(name, is_pass), self.run.get("hyperparameters") or {}
-            kept = [k for k, item in enumerate(self.ids) if item in tested]
-            if not kept:
-                raise InputError(
-                    f"{self.path} lacks the metric {name!r}. Choose another, or leave the file out."
-                )
-            rows = TaskRows(
-                ids=[self.ids[k] for k in kept],
-                scores=[scores[k] for k in kept],
-                attributes=attributes_of(
-                    [
-                        self.cases[k].get("metadata") or self.cases[k].get("additionalMetadata") or {}
-                        for k in kept
-                    ]
-                ),
-            )
+            scores = self._successes() if name == _SUCCESS else self._scores(name, is_pass)
+            if not (kept := [k for k, item in enumerate(self.ids) if item in tested]):
+                raise lacking(self.path, name)
+            metadata = [case.get("metadata") or case.get("additionalMetadata") or {} for case in self.cases]
+            settings = self.run.get("hyperparameters") or {}
             setup = ", ".join(f"{key}={value}" for key, value in settings.items())
             model = self.run.get("identifier") or (setup if 0 < len(setup) <= _LONGEST_NAME else title)
-            return LoggedRun(model=text_of(model), origin=str(self.path), tasks=[rows], settings=settings)
+            return TaskRun(
+                model=text_of(model),
+                origin=str(self.path),
+                ids=[self.ids[k] for k in kept],
+                scores=[scores[k] for k in kept],
+                attributes=attributes_of([metadata[k] for k in kept]),
+                settings=settings,
+            )
 
 
 def _case_id(case: dict[str, Any]) -> str:
@@ -118,7 +107,7 @@ def _result(data: dict[str, Any]) -> dict[str, Any]:
     return result | {"score": None} if data.get("error") else result
 
 
-def _read(paths: list[Path], choices: Wanted) -> LogScores:
+def read(paths: list[Path], choices: Wanted) -> LogScores:
     files = list(map(_TestRun, paths))
     names = list({each["name"]: None for file in files for own in file.results for each in own})
     offered = [*names, *(name + _PASS for name in names), *[_SUCCESS] * bool(names)]
@@ -141,15 +130,14 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
         caveats.append(f"The runs had different judges ({listed(sorted(set().union(*judges)))}).")
     measure = "pass rate" if metric == _SUCCESS else f"pass rate on {name}" if is_pass else f"raw {name}"
     lower = False if is_pass else _is_lower_better(name, paths, results)
+    doubt = f"No verdict in these runs shows which way {name} is better." if lower is None else None
     return join_runs(
         runs,
         notes,
         judged(measure, any(judges), is_partly=any(not each["judge"] for own in results for each in own)),
         caveats=caveats,
         lower_is_better=bool(lower),
-        direction_doubt=f"No verdict in these runs shows which way {name} is better."
-        if lower is None
-        else None,
+        direction_doubt=doubt,
         score_range=(0.0, 1.0) if is_pass or name in _FRACTIONS else None,
     )
 
@@ -168,11 +156,3 @@ def _is_lower_better(name: str, paths: list[Path], results: list[list[dict[str, 
             f"metrics: use runs of one version, or compare the passes with --metric '{name}{_PASS}'."
         )
     return next(iter(sides), None if is_loss(name) or name in _FRACTIONS else False)
-
-
-TOOL = Tool(
-    name="DeepEval",
-    options=("metric",),
-    recognises=lambda _, opening: bool(_CASES.search(opening) and _FIELD.search(opening)),
-    read=_read,
-)

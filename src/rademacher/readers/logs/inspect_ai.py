@@ -3,28 +3,23 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
 from rademacher.readers.json_files import read_json, read_members, understood
-from rademacher.readers.logs.records import (
-    LoggedRun,
-    LogScores,
-    TaskRows,
-    Tool,
-    agree,
-    attributes_of,
-    check_headline,
-    id_text,
-    judged,
-    mean_of,
-    text_of,
-)
+from rademacher.readers.logs.headlines import agree, check_headline, mean_of
+from rademacher.readers.logs.naming import attributes_of, id_text, judged, text_of
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.selection import Wanted, choose, choose_tasks
+from rademacher.readers.logs.selection import (
+    Wanted,
+    choose,
+    in_tasks,
+    with_metric,
+)
 from rademacher.wording import counted, listed
 
 # The first key tells a log from an eval set's index of logs, whose keys are file names.
@@ -37,6 +32,7 @@ _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEANS = ("accuracy", "mean")
 _SPREAD = re.compile(r"(.*_)?(stderr|std|var)|ci(_.*)?|lower|upper")
+_STOPPED_EARLY = "the run stopped early, so its scores decided how many rows there are"
 _COMPARED_CHARACTERS = 5_000  # an archive's summaries cut longer text
 
 
@@ -48,48 +44,37 @@ class _Sample(NamedTuple):
     is_invalid: bool = False
 
 
-@dataclass(frozen=True)
 class _Log:
-    path: Path
-    task: str
-    finished: bool
-    spec: dict[str, Any]
-    results: dict[str, Any]
-    samples: list[_Sample]  # one for each item and epoch
-    reductions: list[dict[str, Any]]
-
-    @property
-    def scorers(self) -> list[str]:
-        return list({name: None for sample in self.samples for name in sample.values})
+    def __init__(self, path: Path) -> None:
+        log = _unpack(path) if path.suffix.lower() == ".eval" else read_json(path)
+        with understood(path):
+            self.path, self.spec, self.finished = path, log["eval"], log.get("status") == "success"
+            self.task, self.model = text_of(self.spec["task"]), text_of(self.spec["model"])
+            self.results, self.reductions = log.get("results") or {}, log.get("reductions") or []
+            self.samples = _samples(log)  # one for each item and epoch
+        self.scorers = list({name: None for sample in self.samples for name in sample.values})
 
 
-def _recognises(path: Path, opening: str) -> bool:
+def recognises(path: Path, opening: str) -> bool:
     return path.suffix.lower() == ".eval" or bool(_OPENING.match(opening))
 
 
-def _read(paths: list[Path], choices: Wanted) -> LogScores:
+def read(paths: list[Path], choices: Wanted) -> LogScores:
     notes: list[str] = []
-    logs = _without_superseded(list(map(_load, paths)), notes)
+    logs = _without_superseded(list(map(_Log, paths)), notes)
     is_partial = len({log.task for log in logs}) > 1
-    tasks = choose_tasks((log.task for log in logs), choices.task)
-    logs = [log for log in logs if log.task in tasks]
+    logs = in_tasks(logs, choices.task, {})
     for log in logs:
         if not log.scorers:
             raise InputError(f"{log.path} holds no scores. Run `inspect score` on it, or leave it out.")
-    scorer = choose("scorer", (name for log in logs for name in log.scorers), choices.scorer)
-    scored = {log.task for log in logs if scorer in log.scorers}
-    if without := sorted(tasks - scored):
-        notes.append(f"Left out, for lack of the scorer {scorer}: {listed(without)}.")
-    logs = [log for log in logs if log.task in scored]
+    scorer, logs, left_out = with_metric(logs, lambda log: log.scorers, choices.scorer, "scorer")
     values = [sample.values.get(scorer) for log in logs for sample in log.samples]
     parts = [name for value in values if isinstance(value, dict) for name in value]
     key = choose("metric", parts, choices.metric) if parts else None
-    notes.insert(0, f"The score is Inspect's scorer {scorer}{f', part {key}' if key else ''}.")
+    notes = [f"The score is Inspect's scorer {scorer}{f', part {key}' if key else ''}.", *notes, *left_out]
     scorings = [_Scoring(log, scorer, key, None if key else choices.metric) for log in logs]
-    runs, reducers = (
-        [each.run(notes, is_partial) for each in scorings],
-        {each.reducer for each in scorings} - {"mean"},
-    )
+    runs = [each.run(notes, is_partial) for each in scorings]
+    reducers = {each.reducer for each in scorings} - {"mean"}
     clusters = {each.clusters for each in scorings} - {None}
     if len(clusters) > 1:
         raise InputError(
@@ -101,14 +86,12 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
         notes=notes,
         measure=judged(", ".join([key or scorer, *sorted(reducers)]), "model_graded_" in scorer),
         clusters=next(iter(clusters), None),
-        dependence="the run stopped early, so its scores decided how many rows there are"
-        if is_stopped
-        else None,
+        dependence=_STOPPED_EARLY if is_stopped else None,
         score_range=(0.0, 1.0) if all(_is_grade(_part(value, key)) for value in values) else None,
     )
     if not (failed := [each for each in scorings if each.n_excused]):
         return join(runs)
-    where = [f"{each.n_excused:,} of {text_of(each.log.spec['model'])} on {each.log.task}" for each in failed]
+    where = [f"{each.n_excused:,} of {each.log.model} on {each.log.task}" for each in failed]
     caveat = (
         f"As in Inspect, epochs without a score are left out ({listed(where)}), and their samples count by "
         "their other epochs. That flatters a model that fails where it would be wrong; --missing worst "
@@ -118,27 +101,18 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
     return replace(join(runs), excused=join(excused, caveats=[caveat]).records)
 
 
-def _load(path: Path) -> _Log:
-    log = _unpack(path) if path.suffix.lower() == ".eval" else read_json(path)
-    with understood(path):
-        spec, reductions = log["eval"], log.get("reductions") or []
-        # A sample that was tried again comes later, and replaces the earlier try.
-        samples = {
-            (id_text(each["id"]), each.get("epoch", 1)): _sample(each) for each in log.get("samples") or []
-        }
-        for entry in () if samples else reductions:  # the samples were not logged
-            for each in entry["samples"]:
-                item = id_text(each["sample_id"])
-                own = samples.setdefault((item, 0), _Sample(item, {}, None, each.get("sample_metadata")))
-                own.values.setdefault(entry["scorer"], each["value"])
-        finished, seen = log.get("status") == "success", {item for item, _ in samples}
-        if not finished or not log.get("samples"):
-            planned = set(map(id_text, (spec.get("dataset") or {}).get("sample_ids") or []))
-            samples |= {(item, 1): _Sample(item, {}) for item in planned - seen}
-        ordered = [samples[key] for key in sorted(samples)]
-        return _Log(
-            path, text_of(spec["task"]), finished, spec, log.get("results") or {}, ordered, reductions
-        )
+def _samples(log: dict[str, Any]) -> list[_Sample]:
+    # A sample that was tried again comes later, and replaces the earlier try.
+    samples = {((own := _sample(each)).id, each.get("epoch", 1)): own for each in log.get("samples") or []}
+    for entry in () if samples else log.get("reductions") or ():  # the samples were not logged
+        for each in entry["samples"]:
+            item = id_text(each["sample_id"])
+            own = samples.setdefault((item, 0), _Sample(item, {}, None, each.get("sample_metadata")))
+            own.values.setdefault(entry["scorer"], each["value"])
+    if log.get("status") != "success" or not log.get("samples"):
+        planned = set(map(id_text, (log["eval"].get("dataset") or {}).get("sample_ids") or []))
+        samples |= {(item, 1): _Sample(item, {}) for item in planned - {item for item, _ in samples}}
+    return [samples[key] for key in sorted(samples)]
 
 
 def _unpack(path: Path) -> dict[str, Any]:
@@ -180,7 +154,7 @@ def _without_superseded(logs: list[_Log], notes: list[str]) -> list[_Log]:
     """A retry, a converted copy and a scored copy keep the task_id of the log that they replace."""
     versions: dict[tuple[str, ...], list[_Log]] = defaultdict(list)
     for log in sorted(logs, key=lambda log: (log.finished, len(log.scorers), log.path.name), reverse=True):
-        kept = versions[str(log.spec.get("task_id") or log.path), str(log.spec.get("model")), log.task]
+        kept = versions[str(log.spec.get("task_id") or log.path), log.model, log.task]
         if not kept or (log.finished and not any(_repeats(log, other) for other in kept)):
             kept.append(log)
     current = {log.path for kept in versions.values() for log in kept}
@@ -205,18 +179,6 @@ def _is_grade(value: Any) -> bool:
     if isinstance(value, str):
         return value in _GRADES or value.lower() in _WORDS
     return value is None or isinstance(value, bool) or (isinstance(value, float) and math.isnan(value))
-
-
-def _number(value: Any, item: str, path: Path) -> float | None:
-    if isinstance(value, str):
-        value = _GRADES.get(value, _WORDS.get(value.lower(), value))
-    try:
-        return None if value is None else float(value)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"The score of sample {item} in {path} is {value!r:.60}, which is no number and none of "
-            "C, P, I, N, yes and no. Choose another scorer with --scorer."
-        ) from None
 
 
 class _Scoring:
@@ -247,40 +209,40 @@ class _Scoring:
         given = ((metric.get("params") or {}).get(name) for metric in self.metrics.values())
         return next((value for value in given if isinstance(value, str)), None)
 
-    def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> LoggedRun:
+    def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> TaskRun:
         log, spec = self.log, self.log.spec
         with understood(log.path):
             samples, scores = self._scores(notes, excusing)
             if not log.finished:
-                notes.append(
-                    f"{log.path.name} did not finish; it lacks {counted(scores.count(None), 'score')}."
-                )
-            rows = TaskRows(
+                lost = counted(scores.count(None), "score")
+                notes.append(f"{log.path.name} did not finish; it lacks {lost}.")
+            arguments = {**(spec.get("task_args") or {}), **(spec.get("solver_args") or {})}
+            return TaskRun(
+                model=log.model,
+                origin=str(log.path),
                 task=log.task,
                 ids=[sample.id for sample in samples],
                 scores=[
-                    None if sample.is_invalid else score
-                    for sample, score in zip(samples, scores, strict=True)
+                    None if own.is_invalid else score for own, score in zip(samples, scores, strict=True)
                 ],
                 contents=[sample.content for sample in samples],
                 attributes=attributes_of([sample.metadata or {} for sample in samples]),
-            )
-            return LoggedRun(
-                model=text_of(spec["model"]),
-                origin=str(log.path),
-                tasks=[rows],
                 started=str(spec.get("created")),
                 is_partial=is_partial,
                 settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
-                details={
-                    "solver": spec.get("solver"),
-                    **(spec.get("task_args") or {}),
-                    **(spec.get("solver_args") or {}),
-                },
+                details={"solver": spec.get("solver"), **arguments},
             )
 
     def _number(self, item: str, value: Any) -> float | None:
-        return _number(_part(value, self.key), item, self.log.path)
+        if isinstance(value := _part(value, self.key), str):
+            value = _GRADES[value] if value in _GRADES else _WORDS.get(value.lower(), value)
+        try:
+            return None if value is None else float(value)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"The score of sample {item} in {self.log.path} is {value!r:.60}, which is no number and none of "
+                "C, P, I, N, yes and no. Choose another scorer with --scorer."
+            ) from None
 
     def _scores(self, notes: list[str], excusing: bool) -> tuple[list[_Sample], list[float | None]]:
         """One for each epoch if they are averaged, and else one for each item.
@@ -292,11 +254,8 @@ class _Scoring:
         for sample, score in zip(samples, scores, strict=True):
             epochs[sample.id].append(score)
         means = {item: mean_of(own) for item, own in epochs.items()}
-        failed = {
-            k
-            for k, sample in enumerate(samples)
-            if math.isnan(mean_of([scores[k]])) and not (math.isnan(means[sample.id]) or sample.is_invalid)
-        }
+        gaps = (k for k, score in enumerate(scores) if score is None or math.isnan(score))
+        failed = {k for k in gaps if not (math.isnan(means[samples[k].id]) or samples[k].is_invalid)}
         if self.reducer == "mean" and any(sample.content for sample in samples):
             self.n_excused = len(failed) if self._check(means, notes) else 0
             kept = [k for k in range(len(samples)) if not (excusing and self.n_excused and k in failed)]
@@ -309,17 +268,11 @@ class _Scoring:
         }
         is_confirmed = self._check({item: mean_of([score]) for item, score in reduced.items()}, notes)
         self.n_excused = len(failed) if is_confirmed else 0
-        lacking = () if excusing and is_confirmed else {samples[k].id for k in failed}
-        notes.append(
-            f"The epochs of {self.log.spec['model']} are combined by {self.reducer}, as its task asks."
-        )
-        items = list(
-            {sample.id: sample for sample in sorted(samples, key=lambda sample: sample.is_invalid)}.values()
-        )
-        return items, [
-            None if item.id in lacking or math.isnan(means[item.id]) else reduced.get(item.id)
-            for item in items
-        ]
+        lost = set() if excusing and is_confirmed else {samples[k].id for k in failed}
+        lost |= {item for item, mean in means.items() if math.isnan(mean)}
+        notes.append(f"The epochs of {self.log.model} are combined by {self.reducer}, as its task asks.")
+        items = {sample.id: sample for sample in sorted(samples, key=lambda sample: sample.is_invalid)}
+        return list(items.values()), [None if item in lost else reduced.get(item) for item in items]
 
     def _overall(self, over: str) -> list[str]:
         """The figures that grouped() gives for the whole task. Inspect numbers a name that recurs."""
@@ -336,22 +289,16 @@ class _Scoring:
         """Whether the log has a figure, which the scores then give."""
         figures = {name: metric.get("value") for name, metric in self.metrics.items()}
         ours, means = mean_of(by_item.values()), [name for name in figures if not _SPREAD.fullmatch(name)]
-        wanted = (
-            [choose("metric", figures, self.metric)]
-            if self.metric
-            else [n for n in means if n in _MEANS] or means
-        )
+        wanted = [name for name in means if name in _MEANS] or means
         is_confirmed = False
-        if (
-            group_key := self._parameter("group_key")
-        ) and not self.metric:  # grouped(): a figure for each group
+        if self.metric:
+            wanted = [choose("metric", figures, self.metric)]
+        elif group_key := self._parameter("group_key"):  # grouped(): a figure for each group
             groups: dict[str, dict[str, float | None]] = defaultdict(dict)
             for sample in self.log.samples:
                 groups[str((sample.metadata or {}).get(group_key))][sample.id] = by_item.get(sample.id)
-            if all(
-                any(agree(value, mean_of(own.values())) for value in figures.values())
-                for own in groups.values()
-            ):
+            averages = [mean_of(own.values()) for own in groups.values()]
+            if all(any(agree(value, average) for value in figures.values()) for average in averages):
                 is_confirmed, wanted = True, self._overall("samples")
                 if not wanted and self._overall("groups"):
                     notes.append(
@@ -359,15 +306,8 @@ class _Scoring:
                         "here every sample counts the same."
                     )
         name = next((name for name in wanted if agree(figures[name], ours)), next(iter(wanted), self.scorer))
-        check_headline(
-            self.log.path,
-            name,
-            figure=figures[name] if wanted else None,
-            ours=ours,
-            count=next((entry.get("scored_samples") for entry in self.entries), None),
-            our_count=sum(score == score for score in by_item.values()),
-        )
-        return is_confirmed or (bool(wanted) and agree(figures[name], ours))
-
-
-TOOL = Tool(name="Inspect", options=("scorer", "metric", "task"), recognises=_recognises, read=_read)
+        figure = figures[name] if wanted else None
+        count = next((entry.get("scored_samples") for entry in self.entries), None)
+        n_scored = sum(score == score for score in by_item.values())
+        check_headline(self.log.path, name, (figure, count), (ours, n_scored))
+        return is_confirmed or agree(figure, ours)

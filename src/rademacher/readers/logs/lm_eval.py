@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
@@ -17,20 +17,17 @@ from rademacher.data.names import Hint, hint
 from rademacher.errors import InputError
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import opening_text, read_json, read_lines, understood
-from rademacher.readers.logs.records import (
-    LoggedRun,
-    LogScores,
-    TaskRows,
-    Tool,
-    agree,
-    check_headline,
-    id_text,
-    mean_of,
-    not_a_mean,
-    text_of,
-)
+from rademacher.readers.logs.headlines import agree, check_headline, mean_of, not_a_mean
+from rademacher.readers.logs.naming import id_text, text_of
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.selection import Wanted, choose, choose_tasks
+from rademacher.readers.logs.selection import (
+    Wanted,
+    choose,
+    in_tasks,
+    is_lower_better,
+    with_metric,
+)
 from rademacher.wording import listed
 
 _STAMP = r"\d{4}-\d\d-\d\dT[\d.-]+"
@@ -52,49 +49,50 @@ _OTHER_AGGREGATES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Samples:
     """One task of one run."""
 
     path: Path
-    task: str
+    task: str  # this and the stamp are empty for a file that was renamed
     stamp: str
     results: dict[str, Any]  # of the whole run; empty without its file
-    lines: dict[str, list[dict[str, Any]]]  # by filter
-    is_partial: bool
+    lines: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by filter
+
+    @property
+    def origin(self) -> Path:
+        return self.path.parent / self.stamp if self.stamp else self.path
 
     def of_task(self, section: str) -> dict[str, Any]:
         return (self.results.get(section) or {}).get(self.task) or {}
 
 
-def _recognises(path: Path, opening: str) -> bool:
+def recognises(path: Path, opening: str) -> bool:
     has_samples = '"doc_id"' in opening and _SAMPLE_FIELD.search(opening)
     return bool(
         has_samples or _SAMPLES_NAME.fullmatch(plain_name(path).name) or _RESULTS_OPENING.match(opening)
     )
 
 
-def _read(paths: list[Path], choices: Wanted) -> LogScores:
-    files = _load(_sample_files(paths), choices.task)
+def read(paths: list[Path], choices: Wanted) -> LogScores:
+    files, whole_runs = _load(_sample_files(paths), choices.task)
     wanted, _, paired_filter = (choices.metric or "").partition(",")  # results say "acc,none"
-    metrics = [_metrics(file) for file in files]
-    metric = choose("metric", (name for names in metrics for name in names), wanted or None)
-    tasks = {file.task for file, names in zip(files, metrics, strict=True) if metric in names}
-    notes = []
-    if without := sorted({file.task for file in files} - tasks):
-        notes.append(f"Left out, for lack of the metric {metric}: {listed(without)}.")
-    files = [file for file in files if file.task in tasks]
+    metric, files, notes = with_metric(files, _metrics, wanted or None)
     filters = _filters(files, choices.filter or paired_filter or None)
     shown = sorted(set(filters.values()) - {"none"})
     notes.insert(0, f"The score is lm-eval's {metric}{f', filter {listed(shown)}' if shown else ''}.")
     _refuse_two_measures(files)
-    scores = join_runs(
-        _runs(files, metric, filters),
-        notes,
-        metric,
-        average=_average(files, metric, filters),
-        lower_is_better=_lower_is_better(files, metric),
-    )
+    questions, runs, higher = _questions(files), [], set()
+    for file in files:
+        with understood(file.path):
+            run = _run(file, metric, filters[file.task])
+            runs.append(
+                replace(run, questions=questions.get(file.task), is_partial=file.origin not in whole_runs)
+            )
+            higher.add(file.of_task("higher_is_better").get(metric))
+    lower = is_lower_better(metric, higher)
+    lower = True if lower is None and metric == "brier_score" else lower
+    scores = join_runs(runs, notes, metric, average=_average(files, metric, filters), lower_is_better=lower)
     limits, values = _RANGES.get(metric), scores.records.values.mapped(np.asarray)
     if limits is None or (values < limits[0]).any() or (values > limits[1]).any():  # a task may reuse a name
         return scores
@@ -104,20 +102,16 @@ def _read(paths: list[Path], choices: Wanted) -> LogScores:
 def _average(files: list[_Samples], metric: str, filters: dict[str, str]) -> str | None:
     """ "macro" if these tasks are a group whose figure is the plain mean of theirs. Its settings are not logged."""
     results = files[0].results
-    run = {file.task: file for file in files if file.results is results}
-    figures: list[Any] = [
-        file.of_task("results").get(f"{metric},{filters[task]}") for task, file in run.items()
-    ]
+    run = [file for file in files if file.results is results]
+    figures: list[Any] = [file.of_task("results").get(f"{metric},{filters[file.task]}") for file in run]
     if len(run) < len(filters) or not all(isinstance(figure, float | int) for figure in figures):
         return None
-    sizes = [len(file.lines[filters[task]]) for task, file in run.items()]
+    pooled = float(np.average(figures, weights=[len(file.lines[filters[file.task]]) for file in run]))
     groups, key = results.get("group_subtasks") or {}, f"{metric},{filters[files[0].task]}"
     for name in groups:
         theirs = (results["results"].get(name) or {}).get(key)
-        is_macro = agree(theirs, mean_of(figures)) and not agree(
-            theirs, float(np.average(figures, weights=sizes))
-        )
-        if is_macro and set(choose_tasks(sorted(run), name, groups)) == set(run):
+        is_macro = agree(theirs, mean_of(figures)) and not agree(theirs, pooled)
+        if is_macro and len(in_tasks(run, name, groups)) == len(run):
             return "macro"
     return None
 
@@ -144,7 +138,9 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(f"{pattern}*") if plain_name(path).match(pattern))
 
 
-def _load(paths: list[Path], wanted_tasks: str | None) -> list[_Samples]:
+def _load(paths: list[Path], wanted_tasks: str | None) -> tuple[list[_Samples], set[Path]]:
+    """The files of the wanted tasks, run by run, and the origins of the runs that have every task."""
+
     @cache
     def results_of(folder: Path, stamp: str) -> dict[str, Any]:
         for path in _matching(folder, f"*_{stamp}.json") if stamp else ():
@@ -152,41 +148,22 @@ def _load(paths: list[Path], wanted_tasks: str | None) -> list[_Samples]:
                 return {**read_json(path)}
         return {}
 
-    named = {path: _task_and_stamp(path) for path in paths}
-    tasks_of = defaultdict(set)
+    runs: dict[Path, list[_Samples]] = defaultdict(list)
     groups: dict[str, list[str]] = {}
-    for path, (task, stamp) in named.items():
-        tasks_of[path.parent, stamp].add(task)
+    for path in paths:
+        task, stamp = name.groups() if (name := _SAMPLES_NAME.fullmatch(plain_name(path).name)) else ("", "")
+        file = _Samples(path, task, stamp, results_of(path.parent, stamp))
+        runs[file.origin].append(file)
         with understood(path):
-            groups |= {
-                name: list(each)
-                for name, each in (results_of(path.parent, stamp).get("group_subtasks") or {}).items()
-            }
-    everything = set().union(*tasks_of.values())
-    tasks = choose_tasks(sorted(everything), wanted_tasks, groups)
-    files: list[_Samples] = []
-    for path, (task, stamp) in named.items():
-        if task in tasks:
-            file = _Samples(
-                path,
-                task,
-                stamp,
-                results_of(path.parent, stamp),
-                {},
-                tasks_of[path.parent, stamp] != everything,
-            )
-            with understood(path):  # to match tasks with each other, one copy of their documents is enough
-                file.lines.update(
-                    _lines_by_filter(file, len(tasks) > 1 and all(each.task != task for each in files))
-                )
-            files.append(file)
-    return files
-
-
-def _task_and_stamp(path: Path) -> tuple[str, str]:
-    """Both are empty for a file that was renamed."""
-    match = _SAMPLES_NAME.fullmatch(plain_name(path).name)
-    return (match[1], match[2]) if match else ("", "")
+            groups |= {name: list(each) for name, each in (file.results.get("group_subtasks") or {}).items()}
+    files = [file for run in runs.values() for file in run]
+    every_task = {file.task for file in files}
+    files = in_tasks(files, wanted_tasks, groups)
+    firsts = {file.task: file for file in reversed(files)}
+    for file in files:
+        with understood(file.path):  # to match tasks with each other, one copy of their documents is enough
+            file.lines = _lines_by_filter(file, len(firsts) > 1 and file is firsts[file.task])
+    return files, {origin for origin, run in runs.items() if {file.task for file in run} == every_task}
 
 
 def _parse(line: str, with_doc: bool = False) -> dict[str, Any]:
@@ -203,11 +180,8 @@ def _parse(line: str, with_doc: bool = False) -> dict[str, Any]:
 def _slimmed(sample: dict[str, Any], with_doc: bool) -> dict[str, Any]:
     if "doc_hash" not in sample and "doc" in sample:
         sample["doc_hash"] = hash(json.dumps(sample["doc"], sort_keys=True))
-    return {
-        name: value
-        for name, value in sample.items()
-        if name not in _BULKY_FIELDS and (with_doc or name != "doc")
-    }
+    dropped = _BULKY_FIELDS if with_doc else (*_BULKY_FIELDS, "doc")
+    return {name: value for name, value in sample.items() if name not in dropped}
 
 
 def _lines_by_filter(file: _Samples, with_docs: bool) -> dict[str, list[dict[str, Any]]]:
@@ -251,21 +225,12 @@ def _filters(files: list[_Samples], wanted: str | None) -> dict[str, str]:
 
 def _refuse_two_measures(files: list[_Samples]) -> None:
     """Tasks that put the same prompts about the same documents measure one thing in two ways."""
-    asked = {
-        file.task: {
-            (str(each.get("doc_hash")), str(each.get("prompt_hash")))
-            for each in next(iter(file.lines.values()))
-        }
-        for file in files
-    }
-    if (
-        len(asked) > 1
-        and len(first := asked[files[0].task]) > 1
-        and all(own == first for own in asked.values())
-    ):
+    lines = {file.task: next(iter(file.lines.values())) for file in files}
+    asked = [{(str(s.get("doc_hash")), str(s.get("prompt_hash"))) for s in own} for own in lines.values()]
+    if len(asked) > 1 and len(asked[0]) > 1 and all(own == asked[0] for own in asked):
         raise Question(
-            f"The tasks {listed(list(asked))} score the same questions and prompts in different ways.",
-            *(Reading(f"To rank by {task}", {"task": task}) for task in asked),
+            f"The tasks {listed(list(lines))} score the same questions and prompts in different ways.",
+            *(Reading(f"To rank by {task}", {"task": task}) for task in lines),
         )
 
 
@@ -290,30 +255,24 @@ def _questions(files: list[_Samples]) -> dict[str, dict[str, str]]:
     return questions
 
 
-def _runs(files: list[_Samples], metric: str, filters: dict[str, str]) -> list[LoggedRun]:
-    by_run = defaultdict(list)
-    for file in files:
-        by_run[file.path.parent / file.stamp if file.stamp else file.path].append(file)
-    runs, questions = [], _questions(files)
-    for origin, members in by_run.items():
-        first = members[0]
-        with understood(first.path):
-            unnamed = first.path.absolute().parent.name if first.stamp else first.path.stem
-            runs.append(
-                LoggedRun(
-                    model=text_of(first.results.get("model_name") or unnamed),
-                    origin=str(origin),
-                    tasks=[
-                        _rows(file, metric, filters[file.task], questions.get(file.task, {}))
-                        for file in members
-                    ],
-                    started=first.stamp,
-                    is_partial=first.is_partial,
-                    settings=_model_arguments(first.results),
-                    details={"shots": (first.results.get("n-shot") or {}).get(first.task)},
-                )
-            )
-    return runs
+def _run(file: _Samples, metric: str, filter_name: str) -> TaskRun:
+    if filter_name not in file.lines:
+        raise InputError(f"{file.path} lacks the filter {filter_name!r}; it has {listed(list(file.lines))}.")
+    lines = file.lines[filter_name]
+    scores = [_score(sample.get(metric), metric, file) for sample in lines]
+    _check(file, metric, filter_name, scores)
+    unnamed = file.path.absolute().parent.name if file.stamp else file.path.stem
+    return TaskRun(
+        model=text_of(file.results.get("model_name") or unnamed),
+        origin=str(file.origin),
+        task=text_of(file.task),
+        ids=[sample["doc_id"] for sample in lines],
+        scores=scores,
+        contents=[(str(sample["doc_hash"]),) if sample.get("doc_hash") else None for sample in lines],
+        started=file.stamp,
+        settings=_model_arguments(file.results),
+        details={"shots": (file.results.get("n-shot") or {}).get(file.task)},
+    )
 
 
 def _model_arguments(results: dict[str, Any]) -> dict[str, Any]:
@@ -323,22 +282,6 @@ def _model_arguments(results: dict[str, Any]) -> dict[str, Any]:
     prompting = {name: results.get(name) for name in ("system_instruction", "chat_template_sha")}
     prompting["gen_kwargs"] = (results.get("config") or {}).get("gen_kwargs")
     return dict(arguments) | {name: value for name, value in prompting.items() if value}
-
-
-def _rows(file: _Samples, metric: str, filter_name: str, questions: dict[str, str]) -> TaskRows:
-    if filter_name not in file.lines:
-        raise InputError(f"{file.path} lacks the filter {filter_name!r}; it has {listed(list(file.lines))}.")
-    with understood(file.path):
-        lines = file.lines[filter_name]
-        scores = [_score(sample.get(metric), metric, file) for sample in lines]
-        _check(file, metric, filter_name, scores)
-        return TaskRows(
-            task=text_of(file.task),
-            ids=[sample["doc_id"] for sample in lines],
-            scores=scores,
-            questions=questions,
-            contents=[(str(sample["doc_hash"]),) if sample.get("doc_hash") else None for sample in lines],
-        )
 
 
 def _score(value: Any, metric: str, file: _Samples) -> float | None:
@@ -357,29 +300,6 @@ def _check(file: _Samples, metric: str, filter_name: str, scores: list[float | N
     aggregate = declared or metric
     if aggregate in _OTHER_AGGREGATES:
         raise not_a_mean(metric, _OTHER_AGGREGATES[aggregate])
-    results = file.of_task("results")
-    figure, count = (
-        results.get(f"{metric},{filter_name}", results.get(metric)),
-        file.of_task("n-samples").get("effective"),
-    )
-    check_headline(
-        f"The run of {file.path}",
-        metric,
-        figure=figure,
-        ours=mean_of(scores),
-        count=count,
-        our_count=len(scores),
-    )
-
-
-def _lower_is_better(files: list[_Samples], metric: str) -> bool | None:
-    higher = set()
-    for file in files:
-        with understood(file.path):
-            higher |= {file.of_task("higher_is_better").get(metric)} - {None}
-    if len(higher) > 1:
-        raise InputError(f"Higher {metric} is better in some of these tasks and worse in others. Use --task.")
-    return not higher.pop() if higher else metric == "brier_score" or None
-
-
-TOOL = Tool(name="lm-eval", options=("metric", "filter", "task"), recognises=_recognises, read=_read)
+    results, count = file.of_task("results"), file.of_task("n-samples").get("effective")
+    figure = results.get(f"{metric},{filter_name}", results.get(metric))
+    check_headline(f"The run of {file.path}", metric, (figure, count), (mean_of(scores), len(scores)))

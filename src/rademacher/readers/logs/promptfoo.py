@@ -9,22 +9,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
-from rademacher.readers.files import plain_name
+from rademacher.readers.files import plain_suffix
 from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.records import (
-    LoggedRun,
-    LogScores,
-    TaskRows,
-    Tool,
-    attributes_of,
-    check_headline,
-    judged,
-    mean_of,
-    not_a_mean,
-    short_id,
-)
+from rademacher.readers.logs.headlines import check_headline, mean_of, not_a_mean
+from rademacher.readers.logs.naming import attributes_of, judged, short_id
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.selection import Wanted, choose
+from rademacher.readers.logs.selection import (
+    Wanted,
+    choose,
+)
 from rademacher.wording import counted
 
 _OPENING = re.compile(
@@ -52,94 +46,77 @@ class _Row(NamedTuple):
     graders: set[tuple[str, bool]]  # the metric of each assertion, and whether a model grades it
 
 
-def _recognises(path: Path, opening: str) -> bool:
+class _Column(NamedTuple):
+    origin: str
+    rows: list[_Row]  # of one candidate
+    totals: dict[str, Any]  # promptfoo's own
+
+
+def recognises(path: Path, opening: str) -> bool:
     has_rows = '"promptIdx"' in opening and _ROW_FIELD.search(opening)
     return bool(_OPENING.match(opening) or has_rows or _LONG_ROW.search(opening))
 
 
-def _read(paths: list[Path], choices: Wanted) -> LogScores:
-    columns: dict[str, list[_Row]] = {}
-    totals: dict[str, dict[str, Any]] = {}
-    for path in paths:
-        rows_by_origin, totals_by_origin = _load(path, choices.metric)
-        columns |= rows_by_origin
-        totals |= totals_by_origin
-    every_row = [row for rows in columns.values() for row in rows]
+def read(paths: list[Path], choices: Wanted) -> LogScores:
+    columns = [column for path in paths for column in _load(path, choices.metric)]
+    every_row = [row for column in columns for row in column.rows]
     metric = _metric(every_row, choices.metric)
-    notes = [f"The score is promptfoo's {'pass rate' if metric == 'success' else metric}."]
+    measure = "pass rate" if metric == "success" else metric
+    notes = [f"The score is promptfoo's {measure}."]
     # A named metric exists only on the tests that assert it.
-    untested = {row.id for row in every_row if row.scores} - {
-        row.id for row in every_row if metric in row.scores
-    }
-    if untested:
+    tested = {row.id for row in every_row if metric in row.scores}
+    if untested := {row.id for row in every_row if row.scores} - tested:
         notes.append(f"Left out, for lack of the metric {metric}: {counted(len(untested), 'test')}.")
     one_provider = len({row.provider for row in every_row}) == 1
     one_prompt = len({row.prompt for row in every_row}) == 1
     runs = []
-    for origin, rows in columns.items():
+    for origin, rows, totals in columns:
         with understood(origin):
-            _check(origin, rows, metric, totals[origin])
+            _check(origin, rows, metric, totals)
         provider, prompt = rows[0].provider, rows[0].prompt
-        name = provider if one_prompt else prompt if one_provider else f"[{provider}] {prompt}"
         kept = sorted((row for row in rows if row.id not in untested), key=lambda row: row.id)
-        table = TaskRows(
+        run = TaskRun(
+            model=provider if one_prompt else prompt if one_provider else f"[{provider}] {prompt}",
+            origin=origin,
             ids=[row.id for row in kept],
             scores=[row.scores.get(metric) for row in kept],
             attributes=attributes_of([row.attributes for row in kept]),
         )
-        runs.append(LoggedRun(model=name, origin=origin, tasks=[table]))
-    by_model = {
-        is_model
-        for row in every_row
-        for name, is_model in row.graders
-        if metric in (name, "success", "score")
-    }
-    return join_runs(
-        runs,
-        notes,
-        judged("pass rate" if metric == "success" else metric, any(by_model), is_partly=not all(by_model)),
-        score_range=(0.0, 1.0) if metric == "success" else None,
-    )
+        runs.append(run)
+    graders = set().union(*(row.graders for row in every_row))
+    by_model = {is_model for name, is_model in graders if metric in (name, "success", "score")}
+    measure = judged(measure, any(by_model), is_partly=not all(by_model))
+    return join_runs(runs, notes, measure, score_range=(0.0, 1.0) if metric == "success" else None)
 
 
-def _load(path: Path, metric: str | None) -> tuple[dict[str, list[_Row]], dict[str, dict[str, Any]]]:
-    """The rows of each candidate, and promptfoo's own totals for it."""
+def _load(path: Path, metric: str | None) -> list[_Column]:
     with understood(path):
-        document = {} if plain_name(path).suffix.lower() in LINES_SUFFIXES else read_json(path)
+        document = {} if plain_suffix(path) in LINES_SUFFIXES else read_json(path)
         if metric in [entry["name"] for entry in (document.get("config") or {}).get("derivedMetrics") or []]:
             raise not_a_mean(str(metric), "promptfoo derives it from the totals of other metrics")
         summary = document["results"] if isinstance(document.get("results"), dict) else document
         results, columns = summary["results"] if document else read_lines(path), defaultdict(list)
         hidden = _HiddenTests((document.get("runtimeOptions") or {}).get("repeat"))
         is_graded = False
-        numbers: dict[tuple[str, str], int] = {}
+        numbers: dict[tuple[str, str], int] = {}  # versions 1 and 2 do not number their prompts
         for result in results:
-            older = numbers.setdefault(
-                _names(result), len(numbers)
-            )  # versions 1 and 2 do not number their prompts
-            columns[int(result.get("promptIdx", older))].append(_row(result, hidden))
+            row = _row(result, hidden)
+            older = numbers.setdefault((row.provider, row.prompt), len(numbers))
+            columns[int(result.get("promptIdx", older))].append(row)
             is_graded |= (result.get("gradingResult") or {}).get("reason") != "No assertions"
         if not is_graded:
             raise InputError(f"{path} holds no graded test. Add assertions to the tests and run them again.")
         if stats := summary.get("stats"):
-            rows = [row for own in columns.values() for row in own]
+            passes = [row.scores.get("success", 0) for own in columns.values() for row in own]
             count = sum(stats.get(name) or 0 for name in ("successes", "failures", "errors"))
-            passed = mean_of(row.scores.get("success", 0) for row in rows)
             check_headline(
-                path,
-                "success",
-                figure=stats["successes"] / count,
-                ours=passed,
-                count=count,
-                our_count=len(rows),
+                path, "success", (stats["successes"] / count, count), (mean_of(passes), len(passes))
             )
-        totals = {
-            index: dict(prompt.get("metrics") or {})
-            for index, prompt in enumerate(summary.get("prompts") or [])
-        }
-    origins = {index: f"{path}/prompt {index + 1}" for index in sorted(columns)}
-    named = {origin: list(map(hidden.named, columns[index])) for index, origin in origins.items()}
-    return named, {origin: totals.get(index, {}) for index, origin in origins.items()}
+        totals = {k: dict(each.get("metrics") or {}) for k, each in enumerate(summary.get("prompts") or [])}
+    return [
+        _Column(f"{path}/prompt {k + 1}", list(map(hidden.named, columns[k])), totals.get(k, {}))
+        for k in sorted(columns)
+    ]
 
 
 def _check(origin: str, rows: list[_Row], metric: str, totals: dict[str, Any]) -> None:
@@ -151,7 +128,7 @@ def _check(origin: str, rows: list[_Row], metric: str, totals: dict[str, Any]) -
         total, weight = (totals.get("namedScores") or {}).get(metric), weights.get(metric, len(scores))
     count = sum(totals.get(f"test{outcome}Count", 0) for outcome in ("Pass", "Fail", "Error")) or None
     figure = total / weight if total is not None and weight else None
-    check_headline(origin, metric, figure=figure, ours=mean_of(scores), count=count, our_count=len(rows))
+    check_headline(origin, metric, (figure, count), (mean_of(scores), len(rows)))
 
 
 class _HiddenTests:
@@ -170,17 +147,13 @@ class _HiddenTests:
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:
-        return {
-            mark: k
-            for k, mark in enumerate(dict.fromkeys(self._marks[index][1] for index in sorted(self._marks)), 1)
-        }
+        marks = dict.fromkeys(self._marks[index][1] for index in sorted(self._marks))
+        return {mark: k for k, mark in enumerate(marks, 1)}
 
     def named(self, row: _Row) -> _Row:
-        return (
-            row
-            if row.hidden is None
-            else row._replace(id=f"{row.id} #{self._numbers[self._marks[row.hidden][1]]}")
-        )
+        if row.hidden is None:
+            return row
+        return row._replace(id=f"{row.id} #{self._numbers[self._marks[row.hidden][1]]}")
 
 
 def _names(result: dict[str, Any]) -> tuple[str, str]:
@@ -252,6 +225,3 @@ def _metric(rows: list[_Row], wanted: str | None) -> str:
     ):
         return "success"
     return choose("metric", names, "success" if wanted == "pass" and wanted not in names else wanted)
-
-
-TOOL = Tool(name="promptfoo", options=("metric",), recognises=_recognises, read=_read)

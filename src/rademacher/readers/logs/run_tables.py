@@ -1,7 +1,7 @@
 """The tables of Ragas, MLflow and LangSmith: a file is a run, and its columns are metrics."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,13 @@ from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, position_of
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.readers.logs.records import LoggedRun, TaskRows, id_text, is_loss, judged, short_id
+from rademacher.readers.logs.naming import id_text, is_loss, judged, short_id
+from rademacher.readers.logs.records import TaskRun
 from rademacher.readers.logs.runs import join_runs, uneven_repeats
-from rademacher.readers.logs.selection import choose
+from rademacher.readers.logs.selection import (
+    choose,
+    lacking,
+)
 from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.run_exports import RAGAS_JUDGED, RunExport, matching, run_export
 
@@ -40,16 +44,12 @@ def runs_table(
         run for title, file in zip(titles, files, strict=True) for run in file.runs(title, metric, choices)
     ]
     is_verdict, loss = any(file.has_verdicts(metric) for file in files), is_loss(metric)
+    note = f"The score is {files[0].export.tool}'s {metric}. Its table states no average to check the rows against."
+    measure = f"share of yes on {metric}" if is_verdict else metric
     scores = join_runs(
         runs,
-        [
-            f"The score is {files[0].export.tool}'s {metric}. Its table states no average to check the rows against.",
-            *(note for frame in frames for note in frame.source.notes),
-        ],
-        judged(
-            f"share of yes on {metric}" if is_verdict else metric,
-            any(file.is_judged(metric) for file in files),
-        ),
+        [note, *(note for frame in frames for note in frame.source.notes)],
+        judged(measure, any(file.is_judged(metric) for file in files)),
         caveats=[*uneven_repeats(runs), *(caveat for file in files for caveat in file.caveats(metric))],
         lower_is_better=loss,
         direction_doubt=f"A yes on {metric} may be a pass or a fault." if loss and is_verdict else None,
@@ -108,12 +108,10 @@ class _File:
         text = f"Some rows of {self.name} have several verdicts on {metric}, and MLflow's table shows only the last."
         return [*self.frame.source.caveats, *[text] * is_several]
 
-    def runs(self, title: str, metric: str, choices: LayoutChoices) -> list[LoggedRun]:
+    def runs(self, title: str, metric: str, choices: LayoutChoices) -> Iterator[TaskRun]:
         frame, names = self.frame, self.frame.names
         if metric not in self.metrics:
-            raise InputError(
-                f"{self.name} lacks the metric {metric!r}. Choose another, or leave the file out."
-            )
+            raise lacking(self.name, metric)
         keys = [position_of(name, names, "--id") for name in choices.id_column]
         keys = keys or next(filter(None, (matching(pattern, names) for pattern in self.export.ids)), [])
         if not keys:
@@ -132,16 +130,16 @@ class _File:
         traits = [k for k in frame.hinted(others, Hint.GROUP | Hint.CATEGORY) if k not in made]
         traits += [k for k in others if names[k] == choices.group_column]
         who = self._ids(stacked) if stacked else np.full(frame.height, title, object)
-        runs = []
+        columns = {str(names[k]): frame.values(k).tolist() for k in traits}
         for name in dict.fromkeys(who):
             rows = np.flatnonzero(who == name)
-            columns = {str(names[k]): frame.values(k)[rows].tolist() for k in traits}
             attributes = {
-                key: [None if cells.is_blank(c) else id_text(c) for c in own] for key, own in columns.items()
+                key: [None if cells.is_blank(own[k]) else id_text(own[k]) for k in rows]
+                for key, own in columns.items()
             }
-            table = TaskRows(ids=ids[rows], scores=scores[rows], attributes=attributes)
-            runs.append(LoggedRun(model=name, origin=self.name, tasks=[table]))
-        return runs
+            yield TaskRun(
+                model=name, origin=self.name, ids=ids[rows], scores=scores[rows], attributes=attributes
+            )
 
     def _ids(self, positions: Sequence[int]) -> Array:
         columns = [self.frame.values(k).tolist() for k in positions]
@@ -162,11 +160,8 @@ class _File:
             labels = list(map(str, frame.values(k).tolist()))
             if frame.hint(k) & Hint.CANDIDATE and len(set(labels)) > 1:
                 return [k]
-            is_parting = (
-                len(set(zip(ids, labels, strict=True)))
-                == frame.height
-                >= n_examples * len(set(labels)) * 0.75
-            )
+            are_unique = len(set(zip(ids, labels, strict=True))) == frame.height
+            is_parting = are_unique and frame.height >= n_examples * len(set(labels)) * 0.75
             if is_parting and (frame.hint(k) & Hint.VARIANT or not frame.hint(k) & Hint.REPEAT):
                 raise Question(
                     f"The examples of {self.name} recur, once for each value of {frame.names[k]!r}.",

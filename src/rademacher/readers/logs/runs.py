@@ -1,6 +1,7 @@
 """Runs of any tool, joined into records: which rows are one item, and which runs one candidate."""
 
 import os
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -16,7 +17,8 @@ from rademacher.data.codes import Codes, objects, spelled_as
 from rademacher.data.frame import ArrayFrame, Source
 from rademacher.data.names import Hint, hint
 from rademacher.errors import InputError
-from rademacher.readers.logs.records import LoggedRun, LogScores, TaskRows, text_of
+from rademacher.readers.logs.naming import text_of
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.tables.assembly import Context
 from rademacher.tables.records import Records
 from rademacher.wording import counted, listed
@@ -26,7 +28,7 @@ _LONGEST_TAG = 80
 
 
 def join_runs(
-    runs: Sequence[LoggedRun],
+    runs: Sequence[TaskRun],
     notes: Iterable[str],
     measure: str,
     *,
@@ -43,22 +45,18 @@ def join_runs(
         caveats.append(
             f"The tasks {listed(list(contents))} ask the same questions, so each counts as a candidate."
         )
-        runs = _split_by_task(runs)
+        runs = [replace(run, model=f"{run.model}, {run.task}".removesuffix(", "), task="") for run in runs]
     runs = _without_reruns(runs, caveats)
-    parts = [rows for run in runs for rows in run.tasks]
-    if len({rows.task for rows in parts}) > 1:
-        parts = _pooled(parts, contents, notes)
-    sizes = [sum(len(rows.ids) for rows in run.tasks) for run in runs]
-    lists = {id(rows.ids): rows for rows in parts}  # runs that share their ids are coded once
-    starts = dict(zip(lists, accumulate([0, *(len(rows.ids) for rows in lists.values())]), strict=False))
-    numbers = np.concatenate([starts[id(rows.ids)] + np.arange(len(rows.ids)) for rows in parts])
-    examples = spelled_as(numbers, np.concatenate([objects(rows.ids) for rows in lists.values()]))  # type: ignore[arg-type]
+    rows = _pooled(runs, contents, notes) if len({run.task for run in runs}) > 1 else runs
+    sizes = [len(run.ids) for run in rows]
+    lists = {id(run.ids): run for run in rows}  # runs that share their ids are coded once
+    starts = dict(zip(lists, accumulate([0, *(len(run.ids) for run in lists.values())]), strict=False))
+    numbers = np.concatenate([starts[id(run.ids)] + np.arange(len(run.ids)) for run in rows])
+    examples = spelled_as(numbers, np.concatenate([objects(run.ids) for run in lists.values()]))  # type: ignore[arg-type]
     candidates = spelled_as(np.repeat(range(len(runs)), sizes), objects(_candidate_names(runs, notes)))
     attributes = _attributes(list(lists.values()), examples)
-    sources = [
-        Source(file=run.origin, unit="record", numbers=range(1, n + 1))
-        for run, n in zip(runs, sizes, strict=True)
-    ]
+    places = [run.origin if rows is runs else f"{run.task} in {run.origin}" for run in runs]
+    sources = [Source(file=place, unit="record", numbers=range(1, sys.maxsize)) for place in places]
     source = Source(file="the logs", caveats=tuple(caveats)).made_of(sources, sizes)
     frame = ArrayFrame([*attributes] or [""], [*attributes.values()] or [numbers], source)
     context = Context(
@@ -70,55 +68,46 @@ def join_runs(
         average=average if "task" in attributes else None,
         notes=tuple(dict.fromkeys(notes)),
     )
-    scores = ArrayBlocks(np.concatenate([np.asarray(rows.scores, float) for rows in parts])[:, None])
+    scores = ArrayBlocks(np.concatenate([np.asarray(run.scores, float) for run in runs])[:, None])
     return LogScores(records=Records(examples, candidates, scores, context), **known)
 
 
-def uneven_repeats(runs: Sequence[LoggedRun]) -> list[str]:
+def uneven_repeats(runs: Sequence[TaskRun]) -> list[str]:
     """A caveat, where examples are known by their input and the tool's average counts some of them twice."""
-    uneven = [run.model for run in runs if len({*Counter(run.tasks[0].ids).values()}) > 1]
+    uneven = [run.model for run in runs if len({*Counter(run.ids).values()}) > 1]
     text = f"Some inputs recur in {listed(uneven)}. Each counts once, so a score may differ from the tool's average."
     return [text] * bool(uneven)
 
 
-def _without_reruns(runs: Sequence[LoggedRun], caveats: list[str]) -> list[LoggedRun]:
+def _without_reruns(runs: Sequence[TaskRun], caveats: list[str]) -> list[TaskRun]:
     """A run of some of the tasks replaces earlier scores on them. Runs of all the tasks compete."""
-    kept = {}
-    later: dict[Hashable, list[tuple[LoggedRun, TaskRows]]] = defaultdict(list)
+    later: dict[Hashable, list[TaskRun]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.started, reverse=True):
-        tasks = []
-        for rows in run.tasks:
-            rivals = later[run.model, repr(run.settings), repr(run.details), rows.task]
-            if any(
-                (run.is_partial or other.is_partial) and {*rows.ids} <= {*own.ids} for other, own in rivals
-            ):
-                caveats.append(f"{run.model} ran {rows.task} more than once, and only its last run counts.")
-            else:
-                tasks.append(rows)
-                rivals.append((run, rows))
-        kept[run] = replace(run, tasks=tasks)
+        rivals = later[run.model, repr(run.settings), repr(run.details), run.task]
+        if any((run.is_partial or other.is_partial) and {*run.ids} <= {*other.ids} for other in rivals):
+            caveats.append(f"{run.model} ran {run.task} more than once, and only its last run counts.")
+        else:
+            rivals.append(run)
     caveats[:] = dict.fromkeys(caveats)
-    return [kept[run] for run in runs if kept[run].tasks]
+    kept = set().union(*later.values())
+    return [run for run in runs if run in kept]
 
 
-def _contents(runs: Sequence[LoggedRun]) -> _Contents:
+def _contents(runs: Sequence[TaskRun]) -> _Contents:
     """What each item asks. Two runs disagree if all digests differ: a new wording keeps its answer."""
-    seen: dict[str, dict[str, tuple[tuple[Hashable, ...], LoggedRun]]] = {}
+    seen: dict[str, dict[str, tuple[tuple[Hashable, ...], TaskRun]]] = {}
     for run in runs:
-        for rows in run.tasks:
-            items = seen.setdefault(rows.task, {})
-            for item, content in zip(rows.ids, rows.contents, strict=False):
-                if content is None:
-                    continue
-                first, source = items.setdefault(item, (content, run))
-                if first != content and not any(
-                    a == b and a is not None for a, b in zip(first, content, strict=True)
-                ):
-                    raise InputError(
-                        f"Item {item} of the task {rows.task!r} is one question in {source.origin} and another in "
-                        f"{run.origin}. Compare runs on the same version of the data, with ids that do not depend "
-                        "on a shuffle."
-                    )
+        items = seen.setdefault(run.task, {})
+        for item, content in zip(run.ids, run.contents, strict=False):
+            if content is None:
+                continue
+            first, source = items.setdefault(item, (content, run))
+            if first != content and all(a != b or a is None for a, b in zip(first, content, strict=True)):
+                raise InputError(
+                    f"Item {item} of the task {run.task!r} is one question in {source.origin} and another in "
+                    f"{run.origin}. Compare runs on the same version of the data, with ids that do not depend "
+                    "on a shuffle."
+                )
     return {task: {item: content for item, (content, _) in items.items()} for task, items in seen.items()}
 
 
@@ -134,28 +123,13 @@ def _singled_out(items: dict[str, Hashable]) -> dict[str, Hashable]:
     return {item: content for item, content in items.items() if counts[content] == 1}
 
 
-def _split_by_task(runs: Sequence[LoggedRun]) -> list[LoggedRun]:
-    return [
-        replace(
-            run,
-            model=f"{run.model}, {rows.task}" if rows.task else run.model,
-            tasks=[replace(rows, task="")],
-        )
-        for run in runs
-        for rows in run.tasks
-    ]
-
-
-def _pooled(parts: list[TaskRows], contents: _Contents, notes: list[str]) -> list[TaskRows]:
+def _pooled(runs: list[TaskRun], contents: _Contents, notes: list[str]) -> list[TaskRun]:
     """Ids gain their task. A question that several tasks ask is one item, since its rows move together."""
     firsts: dict[Hashable, str] = {}
-    contents = contents | {rows.task: dict(rows.questions) for rows in parts if rows.questions}
+    contents = contents | {run.task: dict(run.questions) for run in runs if run.questions}
     shared = {
-        task: {
-            item: firsts.setdefault(content, f"{task}/{item}")
-            for item, content in _singled_out(items).items()
-        }
-        for task, items in contents.items()
+        task: {item: firsts.setdefault(asked, f"{task}/{item}") for item, asked in _singled_out(own).items()}
+        for task, own in contents.items()
     }
     notes.append(
         f"{counted(len(contents), 'task')} are pooled ({listed(list(contents))}), and every question counts the "
@@ -165,50 +139,52 @@ def _pooled(parts: list[TaskRows], contents: _Contents, notes: list[str]) -> lis
         notes.append(f"A question that recurs in another task counts as a repeat ({repeats:,} in all).")
     return [
         replace(
-            rows,
-            ids=[shared[rows.task].get(item) or f"{rows.task}/{item}" for item in rows.ids],
-            attributes={"task": [rows.task] * len(rows.ids), **rows.attributes},
+            run,
+            ids=[shared[run.task].get(item) or f"{run.task}/{item}" for item in run.ids],
+            attributes={"task": [run.task] * len(run.ids), **run.attributes},
         )
-        for rows in parts
+        for run in runs
     ]
 
 
-def _attributes(parts: list[TaskRows], examples: Codes) -> dict[str, Array]:
+def _attributes(runs: list[TaskRun], examples: Codes) -> dict[str, Array]:
     """Every row of an item gets the first value that any run gives it."""
     columns = {}
-    for name in dict.fromkeys(name for rows in parts for name in rows.attributes):
-        pairs = (zip(rows.ids, rows.attributes.get(name, ()), strict=False) for rows in reversed(parts))
+    for name in dict.fromkeys(name for run in runs for name in run.attributes):
+        pairs = (zip(run.ids, run.attributes.get(name, ()), strict=False) for run in reversed(runs))
         known = {item.strip(): value for each in pairs for item, value in each if value is not None}
         columns[name] = objects(list(map(known.get, examples.levels)))[examples.codes]
     return columns
 
 
-def _candidate_names(runs: Sequence[LoggedRun], notes: list[str]) -> list[str]:
+def _candidate_names(runs: Sequence[TaskRun], notes: list[str]) -> list[str]:
     """A name for each run. Runs of one model merge if they cover different items, and compete otherwise."""
-    by_model: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, run in enumerate(runs):
-        by_model[text_of(run.model)][repr(sorted(run.settings.items()))].append(index)
-    names = [""] * len(runs)
+    by_model: dict[str, dict[str, list[TaskRun]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        by_model[text_of(run.model)][repr(sorted(run.settings.items()))].append(run)
+    names: dict[TaskRun, str] = {}
     for model, setups in by_model.items():
-        candidates = []
-        for indices in setups.values():
-            is_rerun = len(indices) > 1 and _overlap([runs[index] for index in indices])
-            candidates += [[index] for index in indices] if is_rerun else [indices]
-        tags = _tags([runs[indices[0]] for indices in candidates]) if len(candidates) > 1 else [""]
-        for indices, tag in zip(candidates, tags, strict=True):
-            for index in indices:
-                names[index] = f"{model} [{text_of(tag)}]" if tag else model
-    if several := [model for model in by_model if model not in names]:
+        candidates = [candidate for own in setups.values() for candidate in _competing(own)]
+        tags = _tags([own[0] for own in candidates]) if len(candidates) > 1 else [""]
+        for own, tag in zip(candidates, tags, strict=True):
+            names |= dict.fromkeys(own, f"{model} [{text_of(tag)}]" if tag else model)
+    if several := [model for model in by_model if model not in names.values()]:
         notes.append(f"Each run of {listed(several)} counts as a candidate of its own.")
-    return names
+    return [names[run] for run in runs]
 
 
-def _overlap(runs: Sequence[LoggedRun]) -> bool:
-    items = [{(rows.task, item) for rows in run.tasks for item in rows.ids} for run in runs]
-    return len(set().union(*items)) < sum(map(len, items))
+def _competing(runs: list[TaskRun]) -> list[list[TaskRun]]:
+    """The runs of each invocation if any two invocations share an item, and else all together."""
+    by_origin = defaultdict(list)
+    for run in runs:
+        by_origin[run.origin].append(run)
+    if len(by_origin) == 1:
+        return [runs]
+    items = [{(run.task, item) for run in own for item in run.ids} for own in by_origin.values()]
+    return list(by_origin.values()) if len(set().union(*items)) < sum(map(len, items)) else [runs]
 
 
-def _tags(runs: Sequence[LoggedRun]) -> list[str]:
+def _tags(runs: Sequence[TaskRun]) -> list[str]:
     """What tells runs of one model apart: the settings that differ if they suffice, or else the paths."""
     facts = [{name: str(value) for name, value in {**run.settings, **run.details}.items()} for run in runs]
     differing = [name for name in sorted(set().union(*facts)) if len({fact.get(name) for fact in facts}) > 1]

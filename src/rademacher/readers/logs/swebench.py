@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -11,22 +12,23 @@ import numpy as np
 
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.readers.files import plain_name
+from rademacher.readers.files import plain_name, plain_suffix
 from rademacher.readers.json_files import LINES_SUFFIXES, read_json, read_lines, understood
-from rademacher.readers.logs.records import (
-    LoggedRun,
-    LogScores,
-    TaskRows,
-    Tool,
-    text_of,
-)
+from rademacher.readers.logs.headlines import EDITED
+from rademacher.readers.logs.naming import text_of
+from rademacher.readers.logs.records import LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs
-from rademacher.readers.logs.selection import Instances, Wanted, choose
+from rademacher.readers.logs.selection import (
+    Instances,
+    Wanted,
+    choose,
+)
 from rademacher.wording import counted, listed
 
 MAX_INSTANCES = 1_000_000
 _ID_LIST = re.compile(r'"(?:resolved|resolved_ids|no_generation)"\s*:\s*\[\s*["\]]')
 _DETAILS = "per_instance_details.json"
+_NOT_NAMES = ("results", "report", "..", Path(_DETAILS).stem)
 _UNGRADED = ("error_ids", "empty_patch_ids", "incomplete_ids")
 _ID_COLUMNS = ("instance_id", "id")
 
@@ -40,68 +42,55 @@ class _Report:
     total: int | None
 
 
-def _recognises(path: Path, opening: str) -> bool:
+def recognises(path: Path, opening: str) -> bool:
     is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
-    is_details = plain_name(path).name == _DETAILS and '"resolved"' in opening
-    return (
-        plain_name(path).suffix.lower() not in LINES_SUFFIXES
-        and opening[:1] == "{"
-        and bool(is_report or is_details or _ID_LIST.search(opening))
-    )
+    is_details = '"resolved"' in opening and _is_details(path)
+    has_ids = is_report or is_details or bool(_ID_LIST.search(opening))
+    return has_ids and opening[:1] == "{" and plain_suffix(path) not in LINES_SUFFIXES
 
 
-def _read(paths: list[Path], choices: Wanted) -> LogScores:
+def _is_details(path: Path) -> bool:
+    return plain_name(path).name == _DETAILS
+
+
+def read(paths: list[Path], choices: Wanted) -> LogScores:
     choose("metric", ["resolved"], choices.metric)
-    summed_up = {path.parent.parent for path in paths if plain_name(path).name != _DETAILS}
-    reports = [
-        _load(path) for path in paths if plain_name(path).name != _DETAILS or path.parent not in summed_up
-    ]
+    summed_up = {path.parent.parent for path in paths if not _is_details(path)}
+    reports = [_load(path) for path in paths if not _is_details(path) or path.parent not in summed_up]
     named, total = _instances(reports, choices.instances)
     note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
     if ungraded := sum(report.n_ungraded for report in reports):
         note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
-    return join_runs(
-        _runs(reports, named, total), [note], "resolved", lower_is_better=False, score_range=(0.0, 1.0)
-    )
+    runs = list(_runs(reports, named, total))
+    return join_runs(runs, [note], "resolved", lower_is_better=False, score_range=(0.0, 1.0))
 
 
-def _runs(reports: list[_Report], named: list[str], total: int) -> list[LoggedRun]:
-    ids = np.array(
-        [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))], object
-    )
+def _runs(reports: list[_Report], named: list[str], total: int) -> Iterator[TaskRun]:
+    ids = [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))]
     # Without every id, the repository of some rows is unknown.
     attributes = {"repository": list(map(_repository, named))} if total == len(named) else {}
     position = {name: index for index, name in enumerate(named)}
-    runs = []
     for report in reports:
         scores = np.zeros(total)
         scores[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
-        rows = TaskRows(ids=ids, scores=scores, attributes=attributes)
-        runs.append(LoggedRun(model=_name(report.path), origin=str(report.path), tasks=[rows]))
-    return runs
+        origin = str(report.path)
+        yield TaskRun(model=_name(report.path), origin=origin, ids=ids, scores=scores, attributes=attributes)
 
 
 def _load(path: Path) -> _Report:
     report = read_json(path)
     with understood(path):
-        if plain_name(path).name == _DETAILS:
-            report = {
-                "resolved": [name for name, own in report.items() if own["resolved"]],
-                "unresolved_ids": [*report],
-            }
+        if _is_details(path):
+            passed = [name for name, own in report.items() if own["resolved"]]
+            report = {"resolved": passed, "unresolved_ids": [*report]}
         resolved = _id_set(report["resolved_ids" if "resolved" not in report else "resolved"])
         ungraded = set().union(*(_id_set(report.get(name, [])) for name in _UNGRADED))
         mentioned = resolved | ungraded | _id_set(report.get("unresolved_ids", []))
-        total = (
-            _total(report["total_instances"], f"total_instances in {path}")
-            if "total_instances" in report
-            else None
-        )
+        total = None
+        if "total_instances" in report:
+            total = _total(report["total_instances"], f"total_instances in {path}")
         if (stated := report.get("resolved_instances", len(resolved))) != len(resolved):
-            raise InputError(
-                f"{path} reports {stated:,.0f} resolved, and lists {len(resolved):,}. "
-                "It may have been cut short or edited; use the original, or run it again."
-            )
+            raise InputError(f"{path} reports {stated:,.0f} resolved, and lists {len(resolved):,}. {EDITED}")
         return _Report(path, resolved, mentioned, len(ungraded), total)
 
 
@@ -179,10 +168,5 @@ def _repository(instance: str) -> str:
 
 def _name(path: Path) -> str:
     """A submission keeps its file at NAME/results/results.json."""
-    names = [plain_name(path).stem, *(folder.name for folder in path.absolute().parents)]
-    return next(
-        (name for name in names if name not in ("results", "report", "..", Path(_DETAILS).stem)), path.stem
-    )
-
-
-TOOL = Tool(name="SWE-bench", options=("instances", "metric"), recognises=_recognises, read=_read)
+    names = [plain_name(path).stem, *path.absolute().parts[-2:0:-1], ""]
+    return next(name for name in names if name not in _NOT_NAMES)
