@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from rademacher.errors import InputError
-from rademacher.readers.files import as_text, open_file, plain_name, reading
+from rademacher.readers.files import as_text, open_file, plain_suffix, reading
 from rademacher.readers.frames import read_frame
 from rademacher.readers.json_files import read_json, read_lines
 
 
 def read_items(source: str, **options: Any) -> list[Any] | dict[str, Any]:
     """Lines of a text file, values of JSON or JSON Lines, rows of a table as dicts, or a folder's texts by name."""
-    path, suffix = Path(source), plain_name(source).suffix.lower()
+    path, suffix = Path(source), plain_suffix(source)
     if path.is_dir():
         files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
         return {file.name: _text(file, options.get("encoding")) for file in files}

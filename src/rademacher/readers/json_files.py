@@ -17,6 +17,7 @@ MAX_DOCUMENT_BYTES = 2**31  # a JSON file, or a line of JSON Lines
 MAX_MEMBER_BYTES = 2**29  # decompressed: the summaries of some 300,000 samples
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *LINES_SUFFIXES)
+LOG_SUFFIXES = (*JSON_SUFFIXES, ".eval", ".parquet")
 _OPENING_BYTES = 2**16
 _ZIP_ZSTD = 93
 
@@ -60,7 +61,7 @@ def opening_text(path: Path) -> str:
 def read_json(path: Path) -> Any:
     with _opened(path) as stream:
         content = bytearray()
-        while part := stream.read(2**24):
+        while part := stream.read(2**20):
             content += part
             _refuse_oversize(path, len(content), MAX_DOCUMENT_BYTES)
         return json.loads(content)

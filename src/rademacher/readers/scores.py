@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from rademacher.data.frame import ArrayFrame, Frame
 from rademacher.data.options import Names, thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.readers.files import File, files_in, listed_sources, open_file, plain_name
-from rademacher.readers.json_files import JSON_SUFFIXES
+from rademacher.readers.files import File, files_in, listed_sources, open_file, plain_name, plain_suffix
+from rademacher.readers.json_files import LOG_SUFFIXES
 from rademacher.readers.tables.formats import NUMPY, SUFFIXES, is_parquet, read_array, read_table
 from rademacher.readers.tables.json_tables import is_sidecar
 from rademacher.readers.tables.options import FileOptions
@@ -29,6 +30,7 @@ from rademacher.tables.joined import joined_table
 from rademacher.tables.sources import remembered, table_of
 from rademacher.wording import listed
 
+_FOR_TABLES = "sheet delimiter decimal encoding header_row"
 _PART = re.compile(r"(?i)(part|chunk|shard|data)[-_.]?\d+.*|.*-\d+-of-\d+.*|\d{5,}\..*")
 
 
@@ -91,28 +93,8 @@ def read_scores(
         >>> table.names, table.shape
         (('old', 'new'), (3, 2))
     """
-    choices = LayoutChoices.checked(
-        id_column=id_column,
-        candidates=candidates,
-        include=include,
-        exclude=exclude,
-        y=y,
-        positive=positive,
-        where=where,
-        groups=groups,
-        candidate_column=candidate_column,
-        score_column=score_column,
-        metric=metric,
-        by=by,
-        n=n,
-        human=human,
-        pass_at=pass_at,
-        attempts=attempts,
-        missing=missing,
-        score_range=score_range,
-        lower_is_better=lower_is_better,
-        date_order=date_order,
-    )
+    given = locals()
+    choices = LayoutChoices.checked(**{field.name: given[field.name] for field in fields(LayoutChoices)})
     how, threads = FileOptions(**reading), thread_count(n_jobs)
     sources = listed_sources([*(source if isinstance(source, list | tuple) else [source]), *more_sources])
     if not sources:
@@ -121,41 +103,34 @@ def read_scores(
     if any(map(_is_log, sources)):
         from rademacher.readers.logs import read_logs
 
-        how.refuse("sheet delimiter decimal encoding header_row", "evaluation logs")
+        how.refuse(_FOR_TABLES, "evaluation logs")
         if transpose:
             raise InputError("--transpose does not apply to evaluation logs.")
-        return remembered(
-            read_logs(sources, metric=metric, **for_logs).table, replace(choices, metric=None), threads
-        )
+        scores = read_logs(sources, metric=metric, **for_logs)
+        return remembered(scores.table, replace(choices, metric=None), threads)
     for name in (name for name, value in for_logs.items() if value is not None):
         raise InputError(f"--{name} applies to evaluation logs, and {sources[0]} is not one.")
     files, notes = _table_files(sources)
     if len(files) == 1 and files[0].read(0, len(NUMPY)) == NUMPY:
-        how.refuse("sheet delimiter decimal encoding header_row", "a NumPy file")
+        how.refuse(_FOR_TABLES, "a NumPy file")
         array = read_array(files[0])
         return table_of(array.T if transpose else array, choices, threads)
     how.text_names = (*choices.id_column, *choices.candidate_column, choices.group_column)
     frames = _frames(files, how)
     frames = list(map(_transposed, frames)) if transpose else frames
     frames[0].source = replace(frames[0].source, notes=(*frames[0].source.notes, *notes))
+    titles = _titles(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
     if y is None and not (len(frames) == 1 and candidates) and any(run_export(f.names) for f in frames):
         from rademacher.readers.logs.run_tables import runs_table
 
-        titles = _titles(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
         return remembered(partial(runs_table, titles, frames), choices, threads)
-    build = (
-        partial(frame_table, frames[0]) if len(frames) == 1 else partial(joined_table, _titles(files), frames)
-    )
+    build = partial(frame_table, frames[0]) if len(frames) == 1 else partial(joined_table, titles, frames)
     return remembered(build, choices, threads)
 
 
 def _is_log(source: Any) -> bool:
-    if not isinstance(source, str | os.PathLike):
-        return False
-    if not (
-        os.path.isdir(source)
-        or plain_name(Path(source)).suffix.lower() in (*JSON_SUFFIXES, ".eval", ".parquet")
-    ):
+    is_path = isinstance(source, str | os.PathLike)
+    if not (is_path and (os.path.isdir(source) or plain_suffix(source) in LOG_SUFFIXES)):
         return False
     from rademacher.readers.logs import is_log
 
@@ -182,9 +157,8 @@ def _table_files(sources: list[Any]) -> tuple[list[File], list[str]]:
                 f"The folder {source} holds no table ({', '.join(SUFFIXES)}) and no evaluation log."
             )
         files += found
-    return files, [f"Skipped files that are no tables: {listed([file.name for file in skipped])}."] * bool(
-        skipped
-    )
+    note = f"Skipped files that are no tables: {listed([file.name for file in skipped])}."
+    return files, [note] if skipped else []
 
 
 def _natural_order(path: Path) -> list[str]:
@@ -195,10 +169,8 @@ def _natural_order(path: Path) -> list[str]:
 def _frames(files: list[File], how: FileOptions) -> list[Frame]:
     """The pieces of one Parquet table, as Dask, Spark and Hugging Face write them, make one frame."""
     paths = [Path(file.name) for file in files]
-    are_parts = len({path.parent for path in paths}) == 1 < len(paths) and all(
-        _PART.fullmatch(p.name) for p in paths
-    )
-    if not (are_parts and all(map(is_parquet, files))):
+    are_siblings = len({path.parent for path in paths}) == 1 < len(paths)
+    if not (are_siblings and all(_PART.fullmatch(p.name) for p in paths) and all(map(is_parquet, files))):
         return [read_table(file, how) for file in files]
     from rademacher.readers.tables.parquet import read_parquet
 
@@ -228,7 +200,5 @@ def _titles(files: Sequence[File]) -> list[str]:
         return [file.name for file in files]
     while len({path[-1] for path in paths}) == 1:
         paths = [path[:-1] or ("",) for path in paths]
-    depth = next(
-        k for k in range(1, max(map(len, paths)) + 1) if len({path[-k:] for path in paths}) == len(paths)
-    )
+    depth = next(k for k in count(1) if len({path[-k:] for path in paths}) == len(paths))
     return ["/".join(path[-depth:]) for path in paths]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rademacher.errors import InputError
 from rademacher.readers.files import files_in
-from rademacher.readers.json_files import JSON_SUFFIXES, opening_text
+from rademacher.readers.json_files import LOG_SUFFIXES, opening_text
 from rademacher.readers.logs import deepeval, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
 from rademacher.readers.logs.records import LogScores
 from rademacher.readers.logs.selection import Wanted
@@ -31,7 +31,6 @@ _TOOLS = (
     _Tool("lighteval", lighteval.recognises, lighteval.read, ("metric", "task")),
     _Tool("HELM", helm.recognises, helm.read, ("metric", "task")),
 )
-_SUFFIXES = (*JSON_SUFFIXES, ".eval", ".parquet")
 _NAMED_AS_SCORES = re.compile(r"(?i)result|detail|sample|report|eval|score")
 
 
@@ -69,7 +68,7 @@ def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScor
 
 def _files(path: str | os.PathLike[str]) -> Iterator[Path]:
     """DeepEval 3 names a file by the time alone, with no suffix."""
-    for file in files_in(path, (*_SUFFIXES, "")):
+    for file in files_in(path, (*LOG_SUFFIXES, "")):
         if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name):
             yield file
 

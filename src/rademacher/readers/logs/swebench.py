@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -33,13 +32,22 @@ _UNGRADED = ("error_ids", "empty_patch_ids", "incomplete_ids")
 _ID_COLUMNS = ("instance_id", "id")
 
 
-@dataclass(frozen=True)
 class _Report:
-    path: Path
-    resolved: set[str]
-    mentioned: set[str]
-    n_ungraded: int
-    total: int | None
+    def __init__(self, path: Path) -> None:
+        self.path, report = path, read_json(path)
+        with understood(path):
+            if _is_details(path):
+                passed = [name for name, own in report.items() if own["resolved"]]
+                report = {"resolved": passed, "unresolved_ids": [*report]}
+            self.resolved = _id_set(report["resolved_ids" if "resolved" not in report else "resolved"])
+            self.ungraded = set().union(*(_id_set(report.get(name, [])) for name in _UNGRADED))
+            others = self.ungraded | _id_set(report.get("unresolved_ids", []))
+            self.mentioned = self.resolved | others if others else self.resolved
+            self.total = None
+            if "total_instances" in report:
+                self.total = _total(report["total_instances"], f"total_instances in {path}")
+            if (stated := report.get("resolved_instances", count := len(self.resolved))) != count:
+                raise InputError(f"{path} reports {stated:,.0f} resolved, and lists {count:,}. {EDITED}")
 
 
 def recognises(path: Path, opening: str) -> bool:
@@ -56,10 +64,10 @@ def _is_details(path: Path) -> bool:
 def read(paths: list[Path], choices: Wanted) -> LogScores:
     choose("metric", ["resolved"], choices.metric)
     summed_up = {path.parent.parent for path in paths if not _is_details(path)}
-    reports = [_load(path) for path in paths if not _is_details(path) or path.parent not in summed_up]
+    reports = [_Report(path) for path in paths if not _is_details(path) or path.parent not in summed_up]
     named, total = _instances(reports, choices.instances)
     note = f"The score is the share resolved of {counted(total, 'SWE-bench instance')}."
-    if ungraded := sum(report.n_ungraded for report in reports):
+    if ungraded := sum(len(report.ungraded) for report in reports):
         note += f" As in SWE-bench, an error or a missing patch is a failure ({ungraded:,} in all)."
     runs = list(_runs(reports, named, total))
     return join_runs(runs, [note], "resolved", lower_is_better=False, score_range=(0.0, 1.0))
@@ -75,23 +83,6 @@ def _runs(reports: list[_Report], named: list[str], total: int) -> Iterator[Task
         scores[np.fromiter(map(position.__getitem__, report.resolved), int)] = 1
         origin = str(report.path)
         yield TaskRun(model=_name(report.path), origin=origin, ids=ids, scores=scores, attributes=attributes)
-
-
-def _load(path: Path) -> _Report:
-    report = read_json(path)
-    with understood(path):
-        if _is_details(path):
-            passed = [name for name, own in report.items() if own["resolved"]]
-            report = {"resolved": passed, "unresolved_ids": [*report]}
-        resolved = _id_set(report["resolved_ids" if "resolved" not in report else "resolved"])
-        ungraded = set().union(*(_id_set(report.get(name, [])) for name in _UNGRADED))
-        mentioned = resolved | ungraded | _id_set(report.get("unresolved_ids", []))
-        total = None
-        if "total_instances" in report:
-            total = _total(report["total_instances"], f"total_instances in {path}")
-        if (stated := report.get("resolved_instances", len(resolved))) != len(resolved):
-            raise InputError(f"{path} reports {stated:,.0f} resolved, and lists {len(resolved):,}. {EDITED}")
-        return _Report(path, resolved, mentioned, len(ungraded), total)
 
 
 def _id_set(ids: Any) -> set[str]:

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -39,9 +39,8 @@ def read_large_delimited(file: File, reading: FileOptions) -> Frame:
         file, reading = File(file.name, text.encode()), replace(reading, encoding="utf-8")
     with file.open() as stream:
         lines = stream.readlines(_OPENING_BYTES)
-        while len(lines) < _LEAST_LINES + (reading.header_row or 0) and stream.tell() < min(
-            file.size, _LONGEST_OPENING
-        ):
+        n_lines, end = _LEAST_LINES + (reading.header_row or 0), min(file.size, _LONGEST_OPENING)
+        while len(lines) < n_lines and stream.tell() < end:
             lines.append(stream.readline())
     dialect = sniff(as_text(b"".join(lines), file.name, reading.encoding), file, reading)
     offset = sum(map(len, b"".join(lines).splitlines(keepends=True)[: dialect.lines_above]))
@@ -74,22 +73,26 @@ class Parser:
     def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame:
         """The rows between two byte offsets; `first_number` is what the user would call the first."""
         raw = partial(self.file.read, start, stop - start)
+        frame, utf8 = None, cache(lambda: self._as_utf8(raw()))
         if self._encoding in (None, "utf-8"):
             if start < stop - start and stop == self.file.size:  # mapped into memory rather than copied
                 frame = self._read(self.file.content, self.types, self.file.read(0, start).count(b"\n"))
             else:
                 frame = self._read(raw(), self.types)
-            if frame is not None and not self._misreads_thousands(frame, raw):
-                return PolarsFrame(*self._tidied(frame, first_number, raw), self.names)
-        if not (data := raw()).isascii():
-            data = as_text(data, self.file.name, self._encoding).encode()
-        frame = self._read(data, list(map(_wider, self.types, self._naming)))
+        if frame is None:
+            frame = self._read(utf8(), list(map(_wider, self.types, self._naming)))
         if frame is not None and not self._misreads_thousands(frame, raw):
             return PolarsFrame(*self._tidied(frame, first_number, raw), self.names)
-        if (frame := self._read(data, [_TEXT] * len(self.names))) is None:
-            return self._parse_slowly(data, first_number)
-        frame, source = self._tidied(frame, first_number, raw)
-        return PolarsFrame(self._retyped(frame), source, self.names)
+        frame = self._read(utf8(), [_TEXT] * len(self.names))
+        if frame is None:
+            frame, source = self._read_slowly(utf8(), first_number)
+        else:
+            frame, source = self._tidied(frame, first_number, raw)
+        columns = list(map(self._retyped, frame, self.types, self._naming))
+        return PolarsFrame(pl.DataFrame(columns), source, self.names)
+
+    def _as_utf8(self, data: bytes) -> bytes:
+        return data if data.isascii() else as_text(data, self.file.name, self._encoding).encode()
 
     def _misreads_thousands(self, frame: pl.DataFrame, raw: Callable[[], bytes]) -> bool:
         """Beside decimal commas 1.234 is 1234, but polars takes either mark as the decimal one."""
@@ -124,30 +127,25 @@ class Parser:
         # polars reads a blank line and a row of empty cells alike.
         has_empty = frame.width == 1 or _EMPTY_ROW.search(raw().rstrip(b",;|\t\r\n"))
         empty = [k for k in filler if not any(suspects[k])] if has_empty else []
-        return frame.filter(~pl.int_range(pl.len()).is_in(filler)), without_rows(
-            source, frame.height, filler, empty
-        )
+        source = without_rows(source, frame.height, filler, empty)
+        return frame.filter(~pl.int_range(pl.len()).is_in(filler)), source
 
-    def _parse_slowly(self, data: bytes, first_number: int) -> PolarsFrame:
+    def _read_slowly(self, data: bytes, first_number: int) -> tuple[pl.DataFrame, Source]:
         """The csv module reads what polars refuses, or names the line at fault."""
         lines = io.StringIO(data.decode(), newline="")
         rows, numbers = parse_rows(lines, self.dialect.delimiter, self.file.name, first_number - 1)
-        rows, source = tidy_rows(
-            rows, self.names, replace(self.source, unit="line", numbers=np.array(numbers))
-        )
-        frame = pl.DataFrame(
-            rows, schema=dict.fromkeys(map(str, range(len(self.names))), _TEXT), orient="row"
-        )
-        return PolarsFrame(self._retyped(frame), source, self.names)
+        source = replace(self.source, unit="line", numbers=np.array(numbers))
+        rows, source = tidy_rows(rows, self.names, source)
+        schema = dict.fromkeys(map(str, range(len(self.names))), _TEXT)
+        return pl.DataFrame(rows, schema=schema, orient="row"), source
 
     def _suspects(self, frame: pl.DataFrame) -> dict[int, tuple[object, ...]]:
         """The rows that may be no data."""
         tests = []
         if (null_counts(frame) == 0).sum() < 2:
             tests.append(pl.sum_horizontal(pl.all().is_not_null()) < min(2, frame.width))
-        if frame.to_series(frame.width // 2).dtype == _TEXT and set(frame.dtypes) == {
-            _TEXT
-        }:  # no other type would have taken these
+        # No other type would have taken a comment or a repeated header.
+        if frame.to_series(frame.width // 2).dtype == _TEXT and set(frame.dtypes) == {_TEXT}:
             starts, name = "|".join(map(re.escape, FILLER_STARTS)), re.escape(str(self.names[0]))
             tests.append(pl.coalesce(frame.columns[:2]).str.contains(rf"^\s*({starts}|{name}\s*$|$)"))
         if not tests:
@@ -155,15 +153,9 @@ class Parser:
         indices = frame.select(pl.arg_where(pl.any_horizontal(tests))).to_series()
         return dict(zip(indices, frame[indices].iter_rows(), strict=True))
 
-    def _retyped(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Text columns as numbers again, where only marks of missing values stood in the way."""
-        columns = zip(frame.get_columns(), self.types, self._naming, strict=True)
-        return pl.DataFrame(
-            [series if naming else self._as_numbers(series, kind) for series, kind, naming in columns]
-        )
-
-    def _as_numbers(self, series: pl.Series, kind: pl.DataType) -> pl.Series:
-        if not kind.is_numeric():
+    def _retyped(self, series: pl.Series, kind: pl.DataType, is_naming: bool) -> pl.Series:
+        """A text column as numbers again, where only marks of missing values stood in the way."""
+        if is_naming or not kind.is_numeric():
             return series
         text = series.str.strip_chars()
         plain = text.str.replace_many([",", "."], [".", ","]) if self.source.decimal == "," else text

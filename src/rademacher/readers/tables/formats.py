@@ -17,23 +17,8 @@ from rademacher.readers.tables.delimited import read_delimited
 from rademacher.readers.tables.json_tables import read_json
 from rademacher.readers.tables.options import FileOptions
 
-SUFFIXES = (
-    *JSON_SUFFIXES,
-    *[
-        ".csv",
-        ".tsv",
-        ".tab",
-        ".parquet",
-        ".pq",
-        ".feather",
-        ".arrow",
-        ".arrows",
-        ".xlsx",
-        ".xlsm",
-        ".xls",
-        ".ods",
-    ],
-)
+_COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".arrows")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".tab", *_COLUMNAR, ".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET, NUMPY = b"PAR1", b"\x93NUMPY"
 SMALL_BYTES = 2**21  # up to here, Python has finished before polars would have loaded
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -93,9 +78,8 @@ def _is_large(file: File) -> bool:
 def _has_record_lines(file: File) -> bool:
     with file.open() as stream:
         first, second = (stream.readline(2**24).strip() for _ in range(2))
-    return (
-        first.startswith(b"{") and first.endswith(b"}") and second[:1] in b"{" and len(first) + 2 < file.size
-    )
+    is_record = first.startswith(b"{") and first.endswith(b"}")
+    return is_record and second[:1] in b"{" and len(first) + 2 < file.size
 
 
 def is_parquet(file: File) -> bool:

@@ -40,20 +40,17 @@ class _Parser:
 
     def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame:
         data = self.file.read(start, stop - start)
-        frame = self._read(data) if b"NaN" not in data else self._read(data.replace(b": NaN", b": null"))
-        frame = (
-            self._read_slowly(data, first_number) if frame is None else flattened(frame.lazy())[0].collect()
-        )
+        frame = self._read(data.replace(b": NaN", b": null") if b"NaN" in data else data)
+        if frame is None:
+            frame = self._read_slowly(data, first_number)
+        frame = flattened(frame.lazy())[0].collect()
         if new := [name for name in frame.columns if name not in set(self.names)]:
             self.names += new
             if start:
                 raise _NewFields
-        frame = frame.with_columns(
-            pl.lit(None, pl.String).alias(name) for name in {*self.names} - {*frame.columns}
-        )
-        return PolarsFrame(
-            frame[self.names], replace(self._source, numbers=range(first_number, first_number + frame.height))
-        )
+        absent = [pl.lit(None, pl.String).alias(name) for name in {*self.names} - {*frame.columns}]
+        source = replace(self._source, numbers=range(first_number, first_number + frame.height))
+        return PolarsFrame(frame.with_columns(absent)[self.names], source)
 
     def _read(self, data: bytes) -> pl.DataFrame | None:
         """With the types seen before if they take every value, since looking at all lines is five times slower."""
@@ -77,7 +74,7 @@ class _Parser:
             values = held.values(k)
             texts = (None if cell is None else str(cell).encode(errors="replace").decode() for cell in values)
             columns[str(name)] = (
-                pl.Series(values) if held.numeric[k] else pl.Series(list(texts), dtype=pl.String)
+                pl.Series(values) if held.numeric[k] else pl.Series([*texts], dtype=pl.String)
             )
         return pl.DataFrame(columns)
 

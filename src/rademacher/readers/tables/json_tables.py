@@ -72,9 +72,7 @@ def documents_in(text: str, name: str, line: int = 1) -> tuple[list[int], list[A
 
 
 def _is_flat(document: Any) -> bool:
-    return isinstance(document, dict) and not any(
-        isinstance(value, dict | list) for value in document.values()
-    )
+    return isinstance(document, dict) and {dict, list}.isdisjoint(map(type, document.values()))
 
 
 def _from_document(document: Any, source: Source) -> Frame | None:
@@ -83,32 +81,22 @@ def _from_document(document: Any, source: Source) -> Frame | None:
     if not isinstance(document, dict):
         return from_rows(document, source) if isinstance(document, list) else None
     if all(isinstance(document.get(key), list) for key in ("columns", "data")):  # pandas' orient="split"
-        names, ids = (
-            ["", *map(str, document["columns"])],
-            document.get("index") or range(len(document["data"])),
-        )
+        names = ["", *map(str, document["columns"])]
+        ids = document.get("index") or range(len(document["data"]))
         pairs = zip(ids, document["data"], strict=False)
         return from_rows([dict(zip(names, [own, *row], strict=False)) for own, row in pairs], source)
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [value for value in lists.values() if value and isinstance(value[0], dict)]
+    if tables:
+        return from_rows(tables[0], source) if len(tables) == 1 else None
     if lists:
-        return (
-            from_rows(tables[0], source)
-            if len(tables) == 1
-            else None
-            if tables
-            else from_mapping(lists, source)
-        )
-    if _is_flat(document):  # a score for each id
+        return from_mapping(lists, source)
+    if _is_flat(document):  # a score for each id, unless the keys name fields
         are_scores = len(document) > 2 and all(cells.score(value) is not None for value in document.values())
-        is_record = 2 * sum(
-            bool(hint(key) or word_in(key, Hint.GAIN | Hint.LOSS)) for key in document
-        ) >= len(document)
-        return (
-            from_mapping({"name": [*document], "score": [*document.values()]}, source)
-            if are_scores and not is_record
-            else None
-        )
+        n_fields = sum(bool(hint(key) or word_in(key, Hint.GAIN | Hint.LOSS)) for key in document)
+        if not are_scores or 2 * n_fields >= len(document):
+            return None
+        return from_mapping({"name": [*document], "score": [*document.values()]}, source)
     if not all(isinstance(value, dict) for value in document.values()):
         return None
     if all(_are_records_by_id(value) for value in document.values()):

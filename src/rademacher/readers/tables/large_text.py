@@ -162,11 +162,9 @@ class StreamedText(StreamedFrame):
         typed = [k for k, is_number in enumerate(part.numeric) if is_number and k not in self._kept]
         if typed and len(self._held) == len(self._parts) - 1:
             matrix = part.numbers(typed)
-            if (
-                self._is_long
-                and (matrix == (small := np.nan_to_num(matrix).clip(-1, 127).astype(np.int8))).all()
-            ):
-                matrix = small
+            if self._is_long:
+                small = np.nan_to_num(matrix).clip(-1, 127).astype(np.int8)
+                matrix = small if (matrix == small).all() else matrix
             if matrix.nbytes * parts_in_all <= HELD_BYTES / (4 if self._is_long else 1):
                 self._held.append((np.array(typed), matrix))
 

@@ -31,7 +31,7 @@ def read_parquet(files: Sequence[File], reading: FileOptions) -> Frame:
     """Several files are the parts of one table."""
     reading.refuse("delimiter encoding header_row", "a Parquet file")
     if not forks.polars_is_safe():
-        return _read_with_pyarrow(files, "pyarrow.parquet")
+        return _read_with_pyarrow(files, "pyarrow.parquet", reading)
     file, contents = files[0], [each.content for each in files]
     lazy = pl.scan_parquet(contents, glob=False, hive_partitioning=False)  # type: ignore[arg-type]
     lazy, schema = _guarded(file, lambda: flattened(lazy))
@@ -39,8 +39,7 @@ def read_parquet(files: Sequence[File], reading: FileOptions) -> Frame:
         lazy = lazy.drop(_DASK_COUNTER)
     height = _guarded(file, lambda: lazy.select(pl.len()).collect().item())
     refuse_oversized(height, len(schema), file.name)  # a few bytes can declare far more
-    index = _index(file, schema.names())
-    source = Source(file=file.name, numbers=range(1, height + 1), index=index, decimal=reading.decimal)
+    source = _source(file, height, reading, _index(file, schema.names()))
     if height * len(schema) > (MAX_HELD_CELLS if reading.is_held else STREAMED_CELLS):
         return StreamedParquet(file, lazy, schema, height, source)
     return PolarsFrame(_guarded(file, lazy.collect), source)
@@ -50,12 +49,14 @@ def read_arrow(file: File, reading: FileOptions) -> Frame:
     """Arrow's file format, which is also Feather, or its stream format."""
     reading.refuse("delimiter encoding header_row", "an Arrow file")
     if not forks.polars_is_safe():
-        return _read_with_pyarrow([file], "pyarrow.feather")
+        return _read_with_pyarrow([file], "pyarrow.feather", reading)
     read = pl.read_ipc if file.read(0, 5) == b"ARROW" else pl.read_ipc_stream
     frame = _guarded(file, lambda: flattened(read(file.whole()).lazy())[0].collect())
-    return PolarsFrame(
-        frame, Source(file=file.name, numbers=range(1, frame.height + 1), decimal=reading.decimal)
-    )
+    return PolarsFrame(frame, _source(file, frame.height, reading))
+
+
+def _source(file: File, height: int, reading: FileOptions, index: tuple[int, ...] = ()) -> Source:
+    return Source(file=file.name, numbers=range(1, height + 1), index=index, decimal=reading.decimal)
 
 
 def _guarded(file: File, read: Callable[[], Outcome]) -> Outcome:
@@ -73,7 +74,7 @@ def _index(file: File, names: list[str]) -> tuple[int, ...]:
     return ()
 
 
-def _read_with_pyarrow(files: Sequence[File], module: str) -> Frame:
+def _read_with_pyarrow(files: Sequence[File], module: str, reading: FileOptions) -> Frame:
     if not find_spec("pyarrow"):
         raise InputError(
             f"Cannot read {files[0].name} in a forked process, where polars would hang. Install pyarrow, read the "
@@ -89,7 +90,7 @@ def _read_with_pyarrow(files: Sequence[File], module: str) -> Frame:
         raise damaged(files[0].name, "a Parquet or Arrow file", error) from None
     names, levels = table.column_names, (table.schema.pandas_metadata or {}).get("index_columns", ())
     index = tuple(names.index(level) for level in levels if level in names)
-    source = Source(file=files[0].name, numbers=range(1, len(table) + 1), index=index)
+    source = _source(files[0], len(table), reading, index)
     return ArrayFrame(names, [column.to_numpy() for column in table.columns], source)
 
 
@@ -112,9 +113,8 @@ class StreamedParquet(StreamedFrame):
             return super().window(positions, index)
         start, stop = self.edges[index : index + 2]
         frame = _guarded(self._file, self._lazy.select(pl.nth(positions)).slice(start, stop - start).collect)
-        return PolarsFrame(frame, replace(self.source.cut(start, stop), index=())).scores(
-            range(len(positions))
-        )
+        source = replace(self.source.cut(start, stop), index=())
+        return PolarsFrame(frame, source).scores(range(len(positions)))
 
     def cut(self, start: int, stop: int) -> PolarsFrame:
         frame = _guarded(self._file, self._lazy.slice(start, min(stop - start, self.edges[1])).collect)
