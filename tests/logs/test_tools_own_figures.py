@@ -130,6 +130,16 @@ def test_rerunning_one_lm_eval_task_keeps_a_model_whole(tmp_path, task, score):
     )
 
 
+@pytest.mark.parametrize(("shots", "n_candidates"), [(5, 1), (0, 2)])
+def test_a_rerun_must_have_the_shots_of_its_own_task(tmp_path, shots, n_candidates):
+    lm_eval_run(tmp_path / "a", FIRST, {"arc": [1, 0, 1], "sums": [0, 0, 1]})
+    lm_eval_run(tmp_path / "a", SECOND, {"sums": [1, 1, 1]})
+    for stamp, n_shot in (FIRST, {"arc": 0, "sums": 5}), (SECOND, {"sums": shots}):
+        path = tmp_path / "a" / f"results_{stamp}.json"
+        save(path, load(path) | {"n-shot": n_shot})
+    assert len(means(read_logs([tmp_path]))) == n_candidates
+
+
 def test_rerunning_one_inspect_task_keeps_a_model_whole(tmp_path):
     for day, (task, grade) in enumerate([("sums", "C"), ("words", "C"), ("sums", "I")], 1):
         log = load(next(FIXTURES.glob("inspect/epochs/*.json")))
