@@ -36,6 +36,7 @@ def races(size=1):
         "wide.csv": lambda: frame(outcomes(500, 10_000 * size).astype(np.int8)),
         "long.csv": lambda: long(50_000 * size, 100),
         "long.jsonl": lambda: long(20_000 * size, 100),
+        "real.jsonl": lambda: frame(real(320_000 * size, 20).round(6)),
         "real.parquet": lambda: frame(real(135_000 * size, 100)),
         "narrow.parquet": lambda: frame(real(2_500_000 * size, 5)),
     }
