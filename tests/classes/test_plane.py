@@ -136,3 +136,11 @@ def test_slopes_sorted_in_floats_are_sorted_as_in_whole_numbers(scale, offset, m
                 moves = SHAPES[0].on(SHAPES[0].features(X)).moves
             found.append((moves.rows.tolist(), moves.ends.tolist()))
         assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("line", [lambda x: 1 - x, lambda x: 3 * x, lambda x: x / 7 + 100])
+@pytest.mark.parametrize("x", [np.linspace(0, 1, 12), np.random.default_rng(0).random(12)])
+def test_points_on_a_line_but_for_rounding_count_as_on_it(line, x):
+    points, labels = np.column_stack([x, line(x)]), x > np.median(x)
+    assert shattering(classes.HalfSpaces(), points).labellings == 24
+    assert certify(classes.HalfSpaces(), points, labels).errors == 0

@@ -385,12 +385,12 @@ def test_copies_of_rows_leave_no_proof(data, as_input):
     assert compare_search(model, X, y, cv=0.3, groups=np.arange(600) // 5).proved < 0.7
 
 
-@pytest.mark.parametrize("form", ["list", "series", "sparse"])
+@pytest.mark.parametrize("form", ["list", "array", "sparse"])
 @pytest.mark.parametrize(("words", "repeats", "is_proved"), [(8, 4, False), (8, 1, True), (1, 4, True)])
 def test_copies_of_texts_leave_no_proof_but_equal_single_words_are_chance(form, words, repeats, is_proved):
     rng = np.random.default_rng(0)
     texts = [" ".join(f"w{k}" for k in rng.integers(60, size=words)) for _ in range(150)] * repeats
     y, steps = np.tile(rng.integers(2, size=150), repeats), [CountVectorizer(), KNeighborsClassifier(1)]
-    X = {"list": texts, "series": pd.Series(texts), "sparse": CountVectorizer().fit_transform(texts)}[form]
+    X = {"list": texts, "array": np.array(texts), "sparse": CountVectorizer().fit_transform(texts)}[form]
     model = make_pipeline(*steps[form == "sparse" :])
     assert (compare_search(model, X, y, cv=0.3).proved is not None) == is_proved

@@ -27,6 +27,8 @@ def judged_gates(result: "Comparison", needed: dict[str, Any]) -> list[Gate]:
     _refuse_what_cannot_be_judged(result, needed)
     own, gain = result.challenger, result.baseline
     who = f"the challenger {own.name}" if own else f"the winner {result.winner}"
+    measure = result.measure if result.metric_title == "score" else result.metric_title
+    judged = who + (f", by {measure}," if measure and measure.lower() != "score" else "")
     gates = []
     for name, bar in needed.items():
         if name == "fail_if_worse":
@@ -36,12 +38,14 @@ def judged_gates(result: "Comparison", needed: dict[str, Any]) -> list[Gate]:
             bound = (
                 (own.score_proved or own.score_calibrated) if own else (result.proved or result.calibrated)
             )
-            gates.append(_reaching(f"the true score of {who}", bound, bar, or_equal=True))
+            gates.append(_reaching(f"the true score of {judged}", bound, bar, or_equal=True))
+        elif not own and gain and result.co_winners == (gain.name,):
+            gates.append(Gate(False, f"no candidate beat the baseline {gain.name}"))
         else:
             subject = own or gain
             assert subject is not None
             gate = _reaching(
-                f"the true gain of {who}", subject.proved or subject.calibrated, bar, or_equal=False
+                f"the true gain of {judged}", subject.proved or subject.calibrated, bar, or_equal=False
             )
             if own and not gate.passed and (own.gain or 0) > bar and (rows := own.rows_to_settle(bar)):
                 gate = Gate(False, f"{gate.sentence}; at this gain, about {rows:,} more rows would pass it")

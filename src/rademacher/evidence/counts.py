@@ -12,6 +12,7 @@ from rademacher.evidence.unpaired import UnpairedProofs
 
 _PROOF = "tables.md#averages-alone"
 _MOST_DECIMALS = 12
+_FIELD_ROWS = 30
 
 
 def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: bool) -> Evidence:
@@ -35,6 +36,8 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
         )
         premise = "Each average is a mean of scores that lie within the range."
     proofs.test = Method("separate intervals", _PROOF)
+    # A perfect score on a few examples is no sign of a small error, so rates are drawn towards the field's.
+    rates = (merits * sizes + _FIELD_ROWS * np.average(merits, weights=sizes)) / (sizes + _FIELD_ROWS)
     return Evidence(
         scale=scale,
         values=values,
@@ -51,7 +54,7 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
         proofs=proofs,
         why_no_proof=None,
         noise=None,
-        errors=np.sqrt(merits * (1 - merits) / sizes),
+        errors=np.sqrt(rates * (1 - rates) / sizes),
     )
 
 

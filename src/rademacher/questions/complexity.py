@@ -106,7 +106,10 @@ def _class_of(first: Any, X: Any, table_options: dict[str, Any]) -> FunctionClas
 
 def _table_family(table: ScoreTable, threads: int) -> tuple[Family, list[str]]:
     family = load(table, threads)
-    notes = ["Scores count as they stand: for 0/1 scores, the same candidates as ±1 would give twice this."]
+    notes = [
+        "Each column is a function and each row a point. If each row is a function, pass --transpose (or table.T).",
+        "Scores count as they stand: for 0/1 scores, the same candidates as ±1 would give twice this.",
+    ]
     notes += table.notes
     if table.ignored:
         notes.append(f"Not candidates: {listed([f'{name} ({why})' for name, why in table.ignored.items()])}.")

@@ -13,6 +13,7 @@ _SCREEN_TASKS = 12
 
 def challenger_verdict(result: "Comparison", own: "Challenger", decimals: int) -> list[str]:
     opening = f"The challenger {own.name} scores {own.score:z.{decimals}f}"
+    opening += f" ({result.measure})" if result.measure and result.measure.lower() != "score" else ""
     if own.gain is None or result.baseline is None:
         bound = own.score_proved or own.score_calibrated
         return [

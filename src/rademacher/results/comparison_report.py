@@ -34,7 +34,12 @@ def comparison_report(result: "Comparison") -> Report:
             f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
             f"If that is your question, pass {spelled(groups=wider.column)}."
         )
-    verdict += [*result.caveats, *_against_trivial(result, decimals), _luck(result, decimals)]
+    verdict += [
+        *result.caveats,
+        *_against_trivial(result, decimals),
+        *_backwards(result),
+        _luck(result, decimals),
+    ]
     if len(result.candidates) > 1:
         verdict.append(_best_set(result))
     if result.baseline and not (own and len(result.candidates) == 2):
@@ -142,6 +147,14 @@ def _against_trivial(result: "Comparison", decimals: int) -> list[str]:
     verdict = "is no better" if sign * (result.score - trivial) <= 1e-12 else "is not shown to be better"
     constant = "the commonest label" if result.judges_labels else "one value"
     return [f"The winner {verdict} than always predicting {constant}, which scores {trivial:z.{decimals}f}."]
+
+
+def _backwards(result: "Comparison") -> list[str]:
+    names = [each.name for each in result.candidates if _interval(each)[1] < 0.5 and result.metric == "auc"]
+    advice = (
+        f"The positives have the lower values of {listed(names)}. Negated, each would have 1 less its AUC."
+    )
+    return [advice] * bool(names)
 
 
 def _luck(result: "Comparison", decimals: int) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rademacher.arrays import Array
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.clustering import roughness, wanders
@@ -13,6 +14,8 @@ from rademacher.errors import InputError
 
 _FEWEST_ROWS = 12
 _SMOOTH = 0.5  # von Neumann's ratio: returns are near 2, and levels near 0
+_WALK_ROUGHNESS = 40  # over n: a random walk is smoother than this nearly always
+_FIRST_STEPS = 3
 
 
 def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> ScoreTable:
@@ -46,7 +49,11 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
 
 def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
     first = source.rows.opening()
-    if len(first) < _FEWEST_ROWS or not (sharpe or source.dates is not None or (first[-1] > 1).all()):
+    if len(first) < _FEWEST_ROWS or (first.min() >= 0 and first.max() <= 1 and not sharpe):
+        return
+    if not (
+        sharpe or source.dates is not None or (first[-1] > 1).all() or _are_running_totals(first[:, :16])
+    ):
         return
     first = np.where(
         np.isnan(first), np.nansum(first, axis=0) / np.maximum((first == first).sum(axis=0), 1), first
@@ -55,12 +62,24 @@ def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
     if sharpe:
         suspects = is_positive | (roughness(first) < _SMOOTH)
     else:
-        suspects = is_positive & (first.max() > 1 and not source.lower_is_better and wanders(first))
+        are_prices = first.max() > 1 and not source.lower_is_better and wanders(first)
+        suspects = (is_positive & are_prices) | _are_running_totals(first)
     # An undated table may be sorted by one of its columns.
     if suspects.any() if sharpe or source.dates is not None else len(suspects) > 1 and suspects.all():
+        name, is_stray = source.names[suspects.argmax()], 2 * suspects.sum() < len(suspects)
+        strays = [name for name, is_suspect in zip(source.names, suspects, strict=True) if is_suspect]
         raise Question(
-            f"Column {source.names[suspects.argmax()]!r} looks like a price: it drifts, or is always above 0.",
+            f"Column {name!r} looks like a price or a running total: it drifts, or is always above 0.",
+            *[Reading("If it is no strategy", {"exclude": strays})] * int(is_stray),
             Reading("If the columns are prices or equity curves", {"prices": True}),
             Reading("If they are cumulative profits, give each row's change"),
             Reading("If they are returns or scores already", {"prices": False}),
         )
+
+
+def _are_running_totals(first: Array) -> bool:
+    """Most columns wander like a random walk, from within a few steps of 0."""
+    if first.shape[1] < 2 or not wanders(first):
+        return False
+    starts_at_0 = np.abs(first[0]) <= _FIRST_STEPS * np.diff(first.astype(float), axis=0).std(axis=0)
+    return bool((starts_at_0 & (roughness(first) < _WALK_ROUGHNESS / len(first))).mean() > 0.75)

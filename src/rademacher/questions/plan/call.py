@@ -122,7 +122,8 @@ def plan(
         solved_for, textbook = "margin", promise.textbook_margin(n)
     else:
         solved_for = "n_candidates"
-        textbook = _count_from(2 * n * (margin / (width or 1)) ** 2 + math.log(delta))
+        nats = n * margin if rate == 0 else 2 * n * (margin / (width or 1)) ** 2
+        textbook = _count_from(nats + math.log(delta))
     return _plan(promise, solved_for, n, count, rate, textbook, float(confidence))
 
 

@@ -34,6 +34,18 @@ class Promise:
 def for_candidates(count: int, delta: float, error_rate: float | None, width: float | None) -> Promise:
     """What `compare` delivers: for 0/1 scores, or for any scores in a range of this `width`."""
     settings: dict[str, Any] = {"delta": delta, "width": width or 1.0, "n_functions": count}
+    price = math.log(count) - math.log(delta)
+    textbook: dict[str, Any] = {
+        "textbook_margin": partial(concentration.hoeffding_margin, **settings),
+        "textbook_n": partial(concentration.hoeffding_sample_size, **settings),
+        "textbook_method": "Hoeffding's one-sided inequality with a union bound",
+    }
+    if error_rate == 0:
+        textbook = {
+            "textbook_margin": lambda n: price / n,
+            "textbook_n": lambda margin: math.ceil(price / margin),
+            "textbook_method": "the bound for no errors, ln(N/δ)/n",
+        }
     return Promise(
         subject=_candidates(count),
         margin=partial(candidates_margin, count=count, delta=delta, error_rate=error_rate, width=width),
@@ -42,9 +54,7 @@ def for_candidates(count: int, delta: float, error_rate: float | None, width: fl
             _FIXED_CANDIDATES,
             "Every score is in the declared range." if width else "Every score is 0 or 1.",
         ),
-        textbook_margin=partial(concentration.hoeffding_margin, **settings),
-        textbook_n=partial(concentration.hoeffding_sample_size, **settings),
-        textbook_method="Hoeffding's inequality with a union bound",
+        **textbook,
     )
 
 
