@@ -201,8 +201,11 @@ class Frame(ABC):
     def place_of(self, position: int, level: int) -> str:
         return self.place(int(self.codes(position).first_rows[level]), position)
 
+    def names_at(self, positions: Iterable[int]) -> list[Hashable]:
+        return [self.names[k] for k in positions]
+
     def quoted(self, positions: Iterable[int]) -> str:
-        return quoted([self.names[k] for k in positions])
+        return quoted(self.names_at(positions))
 
     def title(self, position: int) -> str:
         """The name of a column, which may have none."""

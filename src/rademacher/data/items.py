@@ -19,7 +19,7 @@ from rademacher.data.names import Hint
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
 
-_LABELS_A_ROW = Hint.ID | Hint.ID_SUFFIX | Hint.ROW_NUMBER | Hint.UNNAMED
+_LABELS_A_ROW = Hint.ID | Hint.ID_SUFFIX | Hint.COUNTER
 
 
 def listed_items(items: Any, what: str) -> list[Any]:

@@ -42,6 +42,8 @@ class Hint(IntFlag):
     LOSS = auto()
     METRIC = auto()  # the column that names the metric
     CERTAIN = auto()  # hardly anybody calls a candidate so; any other name counts only if the values agree
+    OUTCOME = SCORE | GAIN | LOSS
+    COUNTER = UNNAMED | ROW_NUMBER
 
 
 _WORDS = {

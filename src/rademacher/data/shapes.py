@@ -1,6 +1,6 @@
 """What the numbers in a column look like, whatever its name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,9 +17,9 @@ _SURELY_TEXT = 64  # distinct cells without a number among them
 
 @dataclass(frozen=True)
 class Shapes:
-    """The first rows of the columns that mostly hold numbers. Entry k of each array is for `positions[k]`."""
+    """The first rows of the columns that mostly hold numbers. Each is known by its position in the frame."""
 
-    positions: list[int]
+    slots: dict[int, int]  # for each such position, in order, its column of `matrix`
     matrix: Array
     low: Array
     high: Array
@@ -37,11 +37,15 @@ class Shapes:
             matrix = np.column_stack([matrix, *parsed.values()])
         if (found := [*typed, *parsed]) != sorted(found):
             matrix = matrix[:, np.argsort(found)]
-        low, high = (pick.reduce(matrix, axis=0).astype(float) for pick in (np.fmin, np.fmax))
-        whole = np.ones(matrix.shape[1], dtype=bool)
-        if matrix.dtype.kind == "f":
-            whole = ((np.floor(matrix) == matrix) | (matrix != matrix)).all(axis=0)
-        return cls(sorted(found), matrix, low, high, whole, whole & ~((low < 0) | (high > 1)))
+        found.sort()
+        low, high = np.full((2, len(frame.names)), np.nan)
+        low[found], high[found] = np.fmin.reduce(matrix, axis=0), np.fmax.reduce(matrix, axis=0)
+        whole = np.zeros(len(frame.names), bool)
+        whole[found] = matrix.dtype.kind != "f" or ((np.floor(matrix) == matrix) | (matrix != matrix)).all(
+            axis=0
+        )
+        slots = {position: slot for slot, position in enumerate(found)}
+        return cls(slots, matrix, low, high, whole, whole & ~((low < 0) | (high > 1)))
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -52,14 +56,14 @@ class Shapes:
         return float(np.median(values[values == values])) if self.low[k] == self.low[k] else 0.0
 
     def column(self, k: int) -> Array:
-        return self.matrix[:, k].astype(float)
+        return self.columns([k]).ravel()
 
-    def columns(self, positions: Sequence[int]) -> Array:
+    def columns(self, positions: Iterable[int]) -> Array:
         """Those of the frame's columns at `positions` that hold numbers."""
-        return self.matrix[:, np.isin(self.positions, positions)].astype(float)
+        return self.matrix[:, [self.slots[k] for k in sorted(positions) if k in self.slots]].astype(float)
 
-    def in_unit_range(self, ks: list[int]) -> Array:
-        return np.asarray(~((self.low[ks] < 0) | (self.high[ks] > 1)))
+    def in_unit_range(self, ks: list[int]) -> bool:
+        return not ((self.low[ks] < 0) | (self.high[ks] > 1)).any()
 
     def reach(self, ks: list[int]) -> float:
         """The largest size of any number in these columns."""
@@ -71,10 +75,14 @@ class Shapes:
         return bool(3 * (np.abs(values) > limit).sum() > (values == values).sum())
 
     def never_repeats(self, k: int) -> bool:
-        return bool(self.whole[k]) and len(np.unique(self.matrix[:, k])) == len(self.matrix)
+        return bool(self.whole[k]) and len(np.unique(self.matrix[:, self.slots[k]])) == len(self.matrix)
 
     def rises(self, k: int) -> bool:
-        return bool(self.whole[k] and (self.matrix[1:, k] > self.matrix[:-1, k]).all())
+        values = self.matrix[:, self.slots[k]]
+        return bool(self.whole[k] and (values[1:] > values[:-1]).all())
+
+    def n_distinct(self, k: int) -> int:
+        return len(np.unique(self.column(k)))
 
     def counts(self, k: int) -> bool:
         """Whether the column numbers things: 1 2 3 4, 1 1 2 2 or 1 2 1 2, or enough of those shuffled."""
@@ -102,13 +110,10 @@ def _as_numbers(sample: Frame, position: int) -> Array | None:
     if len(levels) > _SURELY_TEXT and not any(map(cells.looks_numeric, levels[:_SURELY_TEXT])):
         return None
     values, unreadable = cells.as_scores(levels, sample.decimal)
-    is_plain_name = not sample.hint(position) & ~(Hint.SCORE | Hint.GAIN | Hint.LOSS)
+    is_plain_name = not sample.hint(position) & ~Hint.OUTCOME
     is_number = cells.looks_numeric if is_plain_name and position else cells.is_number_with_some_mark
     words = [k for k in np.flatnonzero(unreadable) if not is_number(levels[k])]
     n_words = codes.sizes[words].sum()
     n_numbers = codes.sizes[unreadable | ~np.isnan(values)].sum() - n_words
-    return (
-        values[codes.codes]
-        if n_numbers >= n_words or (n_numbers and len(words) == 1 and is_plain_name)
-        else None
-    )
+    are_typos = n_numbers >= n_words or (n_numbers and len(words) == 1 and is_plain_name)
+    return values[codes.codes] if are_typos else None

@@ -94,14 +94,10 @@ def _without_sums(frame: Frame, ends: _Ends, stop: int) -> tuple[int, int]:
     is_top_apart = bool(ends.label(0)[1]) and ends.is_set_apart(0)
     if frame.height > SAMPLE_ROWS and not (is_top_apart or ends.is_set_apart(stop - 1)):
         return 0, stop
-    shapes = Shapes.of(
-        frame, [k for k in range(1, min(len(frame.names), _MOST_SUMMED)) if k not in frame.source.index]
-    )
-    if not shapes.positions:
+    own = [k for k in range(1, min(len(frame.names), _MOST_SUMMED)) if k not in frame.source.index]
+    if not (numeric := Shapes.of(frame, own).slots):
         return 0, stop
-    table = np.column_stack(
-        [cells.numbers_or_nan(frame.values(k)[:stop], frame.decimal) for k in shapes.positions]
-    )
+    table = np.column_stack([cells.numbers_or_nan(frame.values(k)[:stop], frame.decimal) for k in numeric])
     for count in (3, 2, 1):  # such as a sum, a mean and a percentage
         if stop - count > 1 and all(
             _sums_up(ends, table, row, slice(stop - count)) for row in range(stop - count, stop)

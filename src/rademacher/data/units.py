@@ -35,7 +35,7 @@ _FEWEST_COUNTED = 12  # rows
 _STEPS = {"epoch", "step", "iteration"}  # of a training run
 _TWO_NUMBERS = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/.# ]\D{0,20}\d+(\D{0,20}|\.\w{3})")
 _NOT_UNITS = Hint.REMARK | Hint.LABEL | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.SCORE | Hint.LOSS
-_NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.UNNAMED | Hint.ROW_NUMBER
+_NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.COUNTER
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,14 +115,11 @@ def find_units(
         return units
     may_be_numbers = frame.source.file is not None or not are_features  # text in memory is meant as text
     shapes = Shapes.of(frame, [k for k in positions if frame.numeric[k] or may_be_numbers])
-    column_of = {position: k for k, position in enumerate(shapes.positions)}
-    whole = [p for p, k in column_of.items() if shapes.whole[k] and not shapes.binary[k]]
-    coded = [p for p in positions if p not in column_of or (p in frame.hints and shapes.whole[column_of[p]])]
-    counters = [
-        p for p in whole[:_COLUMNS_TESTED] if p not in known_ids and _counts_rows(frame, shapes, column_of[p])
-    ]
-    units.ids = sorted({*counters, *(p for p in coded if _names_rows(frame, p, p in column_of))})
-    leading = [p for p in whole[:1] if p == 0 or p in frame.source.index]
+    whole = [k for k in shapes.slots if shapes.whole[k] and not shapes.binary[k]]
+    coded = [k for k in positions if k not in shapes.slots or (k in frame.hints and shapes.whole[k])]
+    counters = [k for k in whole[:_COLUMNS_TESTED] if k not in known_ids and _counts_rows(frame, shapes, k)]
+    units.ids = sorted({*counters, *(k for k in coded if _names_rows(frame, k, k in shapes.slots))})
+    leading = [k for k in whole[:1] if k == 0 or k in frame.source.index]
     units.time, units.times = _time(
         frame, [*known_ids, *sorted({*coded, *leading})], [*known_ids, *counters], date_order
     )
@@ -130,7 +127,7 @@ def find_units(
         return units
     individuals, categories = [], []
     if are_features:  # a few numbers that keep changing are a category, and need no test
-        whole = [p for p in whole if not _are_few_and_mixed(shapes, column_of[p])]
+        whole = [k for k in whole if not _are_few_and_mixed(shapes, k)]
     for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
         if frame.hint(position) & _NOT_UNITS or frame.hint(position) in (
             Hint.MEASURE,
@@ -158,23 +155,20 @@ def find_units(
 
 def _are_few_and_mixed(shapes: Shapes, k: int) -> bool:
     span = shapes.high[k] - shapes.low[k] + 1
-    return bool(span < _FEWEST_NUMBERED and np.count_nonzero(np.diff(shapes.matrix[:, k])) >= span)
+    return bool(span < _FEWEST_NUMBERED and np.count_nonzero(np.diff(shapes.column(k))) >= span)
 
 
 def _counts_rows(frame: Frame, shapes: Shapes, k: int) -> bool:
     """Whole numbers count the rows if two of these hold: they are consecutive, rise, and lead the table."""
-    position = shapes.positions[k]
-    if (
-        len(shapes) < _FEWEST_COUNTED
-        or shapes.high[k] - shapes.low[k] < len(shapes) - 1
-        or not shapes.never_repeats(k)
-    ):
+    if len(shapes) < _FEWEST_COUNTED or shapes.high[k] - shapes.low[k] < len(shapes) - 1:
         return False
-    values = frame.codes(position)
+    if not shapes.never_repeats(k):
+        return False
+    values = frame.codes(k)
     if not values.are_unique or values.blank is not None:
         return False
     numbers = cells.numbers_or_nan(values.levels, frame.decimal)
-    is_leading = position == len(frame.source.index) and not frame.hint(position) & Hint.MEASURE
+    is_leading = k == len(frame.source.index) and not frame.hint(k) & Hint.MEASURE
     return int(np.ptp(numbers) == len(numbers) - 1) + is_leading + shapes.rises(k) > 1
 
 

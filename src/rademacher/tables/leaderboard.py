@@ -79,7 +79,7 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
     score = _score_column(frame, shapes, choices)
     names = _names(
         frame,
-        [k for k in range(len(frame.names)) if k not in (*shapes.positions, *size_column, *tested)],
+        [k for k in range(len(frame.names)) if k not in (*shapes.slots, *size_column, *tested)],
         choices,
     )
     values = frame.scores([score])[:, 0].astype(np.float64)
@@ -158,10 +158,9 @@ def _sizes(n: Any, names: list[Any], frame: Frame) -> Floats:
 
 
 def _ask_if_ranked_otherwise(frame: Frame, shapes: Shapes, values: Floats, lower: bool) -> None:
-    for position in (p for p in shapes.positions if str(frame.names[p]).lower() == "rank"):
-        steps = np.diff(values[np.argsort(frame.scores([position])[:, 0], kind="stable")]) * (
-            -1 if lower else 1
-        )
+    for position in (k for k in shapes.slots if str(frame.names[k]).lower() == "rank"):
+        ranked = values[np.argsort(frame.scores([position])[:, 0], kind="stable")]
+        steps = np.diff(-ranked if lower else ranked)
         if (steps >= 0).all() and steps.any():
             raise Question(
                 f"Column {frame.names[position]!r} puts the {'highest' if lower else 'lowest'} average first.",
@@ -174,24 +173,11 @@ def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
     if (named := choices.score_column or choices.metric) is not None:
         pool = [position_of(named, frame.names, "--score-column")]
     else:
-        pool = [
-            position
-            for k, position in enumerate(shapes.positions)
-            if not (
-                _NO_SCORES.intersection(words(frame.names[position]))
-                or np.isnan(shapes.low[k])
-                or shapes.counts(k)
-                or position in frame.source.index
-            )
-            and not frame.hint(position) & (Hint.UNNAMED | Hint.ROW_NUMBER | Hint.DATE)
-        ]
+        pool = [k for k in shapes.slots if _could_hold_averages(frame, shapes, k)]
         pool = [k for k in pool if not frame.hint(k) & Hint.MEASURE] or pool
         gains = [k for k in pool if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)]
-        pool = (
-            gains
-            if len(gains) == 1 and np.ptp([shapes.size(shapes.positions.index(k)) for k in pool]) > 100
-            else pool
-        )
+        if len(gains) == 1 and np.ptp([shapes.size(k) for k in pool]) > 100:
+            pool = gains
     if not pool:
         raise InputError("No column holds averages. Name it with --score-column (score_column=).")
     if len(pool) > 1:
@@ -209,6 +195,11 @@ def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
             "--target and --metric. If it is such a mean, rename it."
         )
     return pool[0]
+
+
+def _could_hold_averages(frame: Frame, shapes: Shapes, k: int) -> bool:
+    is_misnamed = _NO_SCORES.intersection(words(frame.names[k])) or frame.hint(k) & (Hint.COUNTER | Hint.DATE)
+    return not (is_misnamed or np.isnan(shapes.low[k]) or shapes.counts(k) or k in frame.source.index)
 
 
 def _names(frame: Frame, text: list[int], choices: LayoutChoices) -> list[Any]:

@@ -64,7 +64,7 @@ def _best_id(frame: Frame, roles: Roles, pool: list[int], is_long: bool) -> int 
         (frame.hinted(suffixed, Hint.CERTAIN, but=Hint.VARIANT), True),
         (suffixed + frame.hinted(pool, Hint.DATE), False),
         (frame.hinted(pool, Hint.ID | Hint.ITEM), True),
-        (frame.hinted(pool, Hint.ROW_NUMBER | Hint.UNNAMED) + index[:1], True),
+        (frame.hinted(pool, Hint.COUNTER) + index[:1], True),
     ]
     for tier, is_named in tiers:
         usable = [k for k in tier if k in pool and _could_be_id(frame, k, is_long)]
@@ -138,7 +138,7 @@ def restart_doubts(frame: Frame, roles: Roles, ids: list[int], keys: list[int]) 
 
 def stacking_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:
     """Runs of one length, with no id to say whether they are on the same examples."""
-    if ids and not (frame.hint(ids[0]) & (Hint.UNNAMED | Hint.ROW_NUMBER) and frame.key(ids).are_unique):
+    if ids and not (frame.hint(ids[0]) & Hint.COUNTER and frame.key(ids).are_unique):
         return []
     for k in frame.hinted(roles.reasons, Hint.REPEAT):
         runs, name = frame.codes(k), frame.names[k]

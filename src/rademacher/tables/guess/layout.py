@@ -130,9 +130,7 @@ def find_layout(
     )
     doubts += predictions.doubts
     scores = [k for k in predictions.columns or stated.chosen or roles.scores if k not in keys]
-    is_single = keys or (
-        is_one_of_several and (len(scores) == 1 or frame.hinted(scores, Hint.SCORE | Hint.GAIN | Hint.LOSS))
-    )
+    is_single = keys or (is_one_of_several and (len(scores) == 1 or frame.hinted(scores, Hint.OUTCOME)))
     title = None
     if is_single:
         score, rivals = long_form.score_column(survey, roles, scores, keys)
@@ -322,8 +320,7 @@ def _constant_within(frame: Frame, roles: Roles, positions: list[int], ids: list
     """What differs between the rows of one example, such as the time of a run, does not describe it."""
     if not ids or (key := frame.key(ids)).are_unique:
         return positions
-    shapes = roles.shapes
-    measured = {p for p, whole in zip(shapes.positions, shapes.whole, strict=True) if not whole}
+    measured = {k for k in roles.shapes.slots if not roles.shapes.whole[k]}
     positions = [
         k for k in positions if k not in measured and not frame.hint(k) & (Hint.REMARK | Hint.MEASURE)
     ]

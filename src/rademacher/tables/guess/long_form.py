@@ -53,7 +53,7 @@ def crossed_id(frame: Frame, pool: list[int], keys: list[int]) -> list[int]:
 
 def by_crossing(frame: Frame, roles: Roles, keys: list[int], ids: list[int]) -> tuple[list[int], list[int]]:
     """The keys and ids of a long table whose names do not give them away."""
-    if ids and not frame.hint(ids[0]) & (Hint.UNNAMED | Hint.ROW_NUMBER) and ids[0] not in roles.text:
+    if ids and not frame.hint(ids[0]) & Hint.COUNTER and ids[0] not in roles.text:
         return keys, ids
     for tried in [keys] if keys else [[k] for k in naming_columns(frame, roles)]:
         is_settled = ids and ids != tried and not frame.key(ids).are_unique

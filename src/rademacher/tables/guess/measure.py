@@ -13,6 +13,8 @@ from rademacher.tables.guess.roles import Roles
 
 _MOST_NAMED = 200  # columns; a wider table has no mixed measures to find
 _ROWS_FOR_SKEW = 50
+_NEGATIONS = {"neg", "negative", "no", "free", "reduction", "saved"}
+_TIMES = {"time", "ms", "seconds", "sec", "dauer", "tiempo"}
 _DIRECTIONS = [
     Reading("If higher is better", {"lower_is_better": False}),
     Reading("If lower is better", {"lower_is_better": True}),
@@ -22,15 +24,9 @@ _DIRECTIONS = [
 def names_a_loss(name: Hashable) -> bool:
     """scikit-learn negates its losses, and says so."""
     parts = words(name)
-    is_undone = (
-        not {"neg", "negative", "no", "free", "reduction", "saved"}.isdisjoint(parts)
-        and "likelihood" not in parts
-    )
-    return not is_undone and bool(word_in(name, Hint.LOSS) or (hint(name) & Hint.MEASURE and _is_time(parts)))
-
-
-def _is_time(parts: list[str]) -> bool:
-    return not {"time", "ms", "seconds", "sec", "dauer", "tiempo"}.isdisjoint(parts)
+    if _NEGATIONS.intersection(parts) and "likelihood" not in parts:
+        return False
+    return bool(word_in(name, Hint.LOSS) or (hint(name) & Hint.MEASURE and _TIMES.intersection(parts)))
 
 
 def _measure_word(name: Hashable) -> str | None:
@@ -60,7 +56,7 @@ def of_candidates(
             is_bare = frame.hint(k) == Hint.LOSS
             if is_bare:
                 roles.leave_out(k, "it is a loss, unlike the other columns")
-            if is_bare or not roles.shapes.binary.all():
+            if is_bare or not roles.shapes.binary[list(roles.shapes.slots)].all():
                 roles.doubtful[k] = "it is named as a loss, and the others are not"
         return None, []
     members = {kind: [frame.names[k] for k in named if named[k] == kind] for kind in kinds}
@@ -73,14 +69,10 @@ def of_candidates(
 
 def _is_family(frame: Frame, columns: list[int]) -> bool:
     """Whether several columns start or end with one word for a score, as dice_a and dice_b do."""
-    ends = [
-        {words(frame.names[k])[end] for end in (0, -1)} for k in columns if len(words(frame.names[k])) > 1
-    ]
+    parts = [words(frame.names[k]) for k in columns]
+    ends = [{own[0], own[-1]} for own in parts if len(own) > 1]
     shared = set.intersection(*ends) if len(ends) == len(columns) > 1 else set()
-    return any(
-        hint(word) & (Hint.SCORE | Hint.GAIN) or (hint(word) & Hint.LOSS and word != "loss")
-        for word in shared
-    )
+    return any(hint(word) & Hint.OUTCOME for word in shared - {"loss"})
 
 
 def direction(
@@ -89,24 +81,18 @@ def direction(
     """Whether lower is better, if something says so. `first` are the first rows of the scores, and `names` theirs."""
     names, binary = names[:_MOST_NAMED], bool(np.isin(first[first == first], (0, 1)).all())
     file = words(PurePath(frame.source.file or "").name.partition(".")[0])
+    score_words = {word_in(name, Hint.SCORE) for name in names} - {None}
     if all(map(names_a_loss, names)):
         if not (binary and len(names) > 1 and all("loss" in words(name) for name in names)):
             return True, []
         sign = f"The columns {quoted(names)} are named as losses, and hold only 0 and 1"  # as models are trained?
     elif _are_ranks(first) or all("rank" in words(name) for name in names):
         sign = "The scores look like ranks, where 1 may be the best"
-    elif any(
-        word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) not in (None, "value", "score")
-        for name in names
-    ):
+    elif score_words - {"value", "score"} or any(word_in(name, Hint.GAIN) for name in names):
         return None, []
     elif file and names_a_loss(file[-1] if binary else "_".join(file)):
         sign = f"The name of {frame.source.file} suggests losses, and the columns do not say"
-    elif (
-        not binary
-        and not any(word_in(name, Hint.SCORE) for name in names)
-        and _look_like_errors(first, title is not None)
-    ):
+    elif not binary and not score_words and _look_like_errors(first, title is not None):
         sign = "Nothing says which way is better, and the scores look like errors: mostly small, and sometimes large"
     else:
         return None, []
@@ -120,15 +106,11 @@ def _are_ranks(first: Floats) -> bool:
 def _look_like_errors(first: Floats, has_own_name: bool) -> bool:
     """Scores from 0 to 1 under the names of candidates get the benefit of the doubt."""
     values = first[np.isfinite(first).all(axis=1)]
-    if (
-        len(values) < _ROWS_FOR_SKEW
-        or not values.size
-        or values.min() < 0
-        or not (has_own_name or values.max() > 1)
-    ):
+    if len(values) < _ROWS_FOR_SKEW or not values.size or values.min() < 0:
+        return False
+    if not has_own_name and values.max() <= 1:
         return False
     centred = values - values.mean(axis=0)
     skews = (centred**3).mean(axis=0) / np.maximum(centred.std(axis=0) ** 3, 1e-300)
-    return bool(
-        np.median(skews) > (0.5 if has_own_name else 1) and len(np.unique(values[:, 0])) > len(values) / 4
-    )
+    are_fine = len(np.unique(values[:, 0])) > len(values) / 4
+    return bool(np.median(skews) > (0.5 if has_own_name else 1) and are_fine)

@@ -11,7 +11,7 @@ from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, pattern, word_in, words
 from rademacher.data.shapes import Shapes
-from rademacher.tables.guess.roles import OTHER_SCALE, Roles
+from rademacher.tables.guess.roles import Roles
 
 _NUMBERED_EXAMPLE = re.compile(r"(?i)(q|question|item|ex|example|sample|task|problem|instance|doc)[-_ /]?\d+")
 _NUMBERED_CANDIDATE = re.compile(r"(?i)(m|cand|candidate|cfg|config|prompt|system|agent|method)[-_ ]?\d+")
@@ -31,15 +31,13 @@ def refuse_if_rows_are_candidates(frame: Frame, roles: Roles, ids: list[int]) ->
     if column is None:
         return
     name, first = frame.names[column], frame.sample.codes(column).levels[0]
-    examples = Reading("If the rows are examples after all", {"id_column": name})
+    after_all = "If the rows are examples after all"
     if column in roles.scores:
-        examples = Reading(
-            "If the rows are examples after all", {"candidates": [frame.names[k] for k in roles.scores[:8]]}
-        )
+        examples = Reading(after_all, {"candidates": frame.names_at(roles.scores[:8])})
     elif name == "":
-        examples = Reading(
-            'If the rows are examples after all, give their names the heading id (rename_axis("id"))'
-        )
+        examples = Reading(f'{after_all}, give their names the heading id (rename_axis("id"))')
+    else:
+        examples = Reading(after_all, {"id_column": name})
     raise Question(
         f"Each row seems to be a candidate, such as {str(first)!r}, but rows must be examples and columns candidates.",
         Reading(
@@ -56,23 +54,15 @@ def _column_of_candidates(frame: Frame, roles: Roles, ids: list[int]) -> int | N
     sample = frame.sample
     if sample.height < 2:
         return None
-    if not frame.hinted(ids, Hint.ITEM, but=Hint.VARIANT) and not (
-        frame.hinted(ids, Hint.ID) and len(words(frame.names[ids[0]])) > 1
-    ):
+    has_telling_id = frame.hinted(ids, Hint.ID) and len(words(frame.names[ids[0]])) > 1
+    if not has_telling_id and not frame.hinted(ids, Hint.ITEM, but=Hint.VARIANT):
         for k in frame.hinted(roles.reasons, Hint.CANDIDATE):
             if sample.codes(k).are_unique:
                 return k
-    if (
-        not ids
-        or frame.hint(ids[0]) & (Hint.UNNAMED | Hint.ROW_NUMBER)
-        or (ids[0] and frame.hint(ids[0]) & Hint.DATE)
-    ):
+    if not ids or frame.hint(ids[0]) & Hint.COUNTER or (ids[0] and frame.hint(ids[0]) & Hint.DATE):
         names = [k for k in roles.text[:1] if k < ids[0] or frame.hint(ids[0]) & ~Hint.DATE] if ids else []
-        ids = (
-            frame.hinted(roles.text, Hint.VARIANT, but=Hint.REPEAT)[:1]
-            or [k for k in names if sample.codes(k).are_unique]
-            or ids
-        )
+        variants = frame.hinted(roles.text, Hint.VARIANT, but=Hint.REPEAT)
+        ids = variants[:1] or [k for k in names if sample.codes(k).are_unique] or ids
     if not frame.hinted(ids, Hint.ID | Hint.ITEM | Hint.GROUP) and _are_settings(frame, roles):
         return (roles.counters + roles.scores)[0]
     if not roles.scores or (ids and _says_examples(frame, ids[0])):
@@ -119,9 +109,8 @@ def _is_transposed(frame: Frame, roles: Roles, label: int) -> bool:
     sample = frame.sample
     headings = [str(frame.names[k]) for k in roles.scores[: 5 * _MANY_ROWS]]
     rows = [str(level) for level in sample.codes(label).levels]
-    if any(map(_MODEL_FAMILY.search, (heading[:40] for heading in headings))) or all(
-        map(_NUMBERED_CANDIDATE.fullmatch, headings)
-    ):
+    names_a_model = any(_MODEL_FAMILY.search(heading[:40]) for heading in headings)
+    if names_a_model or all(map(_NUMBERED_CANDIDATE.fullmatch, headings)):
         return False
     if 2 * sum(bool(_MODEL_FAMILY.match(row)) for row in rows) > len(rows):
         return True
@@ -144,8 +133,7 @@ def _patterns(names: list[str]) -> int:
 
 def _are_unlike(shapes: Shapes, scores: list[int]) -> bool:
     """Whether the columns are no rivals: a figure with its interval, or settings and counts of all sizes."""
-    ks = [shapes.positions.index(k) for k in scores]
-    ks = [k for k in ks if shapes.low[k] < shapes.high[k]]
+    ks = [k for k in scores if shapes.low[k] < shapes.high[k]]
     if len(shapes) < _FEW_ROWS // 2 or shapes.binary[ks].any():
         return False
     sizes = sorted(filter(None, map(shapes.size, ks)))
@@ -159,26 +147,20 @@ def _are_unlike(shapes: Shapes, scores: list[int]) -> bool:
 def _are_settings(frame: Frame, roles: Roles) -> bool:
     """Columns of several scales, where even those of one scale share no values: no two are rivals."""
     shapes = roles.shapes
-    set_apart = [k for k, why in roles.reasons.items() if why == OTHER_SCALE and not frame.hint(k)]
-    if not set_apart or len(roles.scores) < 2 or len(shapes) < _FEW_ROWS:
+    if all(map(frame.hint, roles.set_apart)) or len(roles.scores) < 2 or len(shapes) < _FEW_ROWS:
         return False
-    ks = sorted((shapes.positions.index(k) for k in roles.scores), key=lambda k: shapes.low[k])
+    ks = sorted(roles.scores, key=lambda k: shapes.low[k])
     return all(shapes.low[k] < shapes.high[k] < shapes.low[above] for k, above in pairwise(ks))
 
 
 def _are_trials(frame: Frame, roles: Roles, ids: list[int]) -> bool:
     """Numbered runs with several settings, and one result that is named as a measure."""
-    named = [
-        k
-        for k in roles.scores
-        if word_in(frame.names[k], Hint.SCORE | Hint.GAIN | Hint.LOSS) or "rate" in words(frame.names[k])
-    ]
+    names = frame.names
+    named = [k for k in roles.scores if word_in(names[k], Hint.OUTCOME) or "rate" in words(names[k])]
     are_numbered = not ids or frame.hint(ids[0]) & (Hint.REPEAT | Hint.ROW_NUMBER)
     if not (are_numbered and frame.height <= 5 * _MANY_ROWS and 0 < 2 * len(named) < len(roles.scores)):
         return False
-    results, settings = (
-        roles.shapes.columns(each) for each in (named, [k for k in roles.scores if k not in named])
-    )
+    results, settings = roles.shapes.columns(named), roles.shapes.columns({*roles.scores} - {*named})
     spreads = np.nanstd(results), np.median(np.nanstd(settings, axis=0))
     return bool(frame.height >= _FEW_ROWS and (results % 1 > 0).any() and max(spreads) > 2 * min(spreads))
 
@@ -188,11 +170,8 @@ def _bracket(low: Array, middle: Array, high: Array) -> bool:
     return bool((below > 0).all() and (above > 0).all() and 0.7 < np.median(below / above) < 1.4)
 
 
-def _is_ranked(shapes: Shapes, position: int) -> bool:
-    k = shapes.positions.index(position)
+def _is_ranked(shapes: Shapes, k: int) -> bool:
     steps = np.diff(shapes.column(k))
-    return (
-        len(steps) >= _FEW_ROWS // 2
-        and not shapes.whole[k]
-        and bool((steps <= 0).all() and (steps < 0).mean() > 0.7)
-    )
+    if len(steps) < _FEW_ROWS // 2 or shapes.whole[k]:
+        return False
+    return bool((steps <= 0).all() and (steps < 0).mean() > 0.7)

@@ -13,12 +13,13 @@ from rademacher.data.labels import spelling
 from rademacher.data.names import Hint, word_in, words
 from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
-from rademacher.tables.guess.roles import OTHER_SCALE, Roles, is_named_as_candidate
+from rademacher.tables.guess.roles import Roles, is_named_as_candidate
 
 _MOST_EXAMINED = 64  # columns
 _DESCRIBES = re.compile(
     r"(is_)?(correct|right|wrong)|(abs_|squared_)?(error|loss|residual)s?|(sample_)?weight"
 )
+_SAY_NOTHING = {None, "score", "value", "result", "rating", "grade"}  # a prediction may be called so too
 _MOST_COPIES, _ROWS_FOR_HUB = 12, 60
 _MOSTLY, _ROWS_TO_TELL = 0.5, 20
 _SURE = 2.5  # standard errors
@@ -39,12 +40,10 @@ def find_predictions(
     named = frame.hinted(roles.reasons, Hint.PREDICTION)
     pool = [k for k in sorted({*roles.scores, *roles.text, *named}) if k not in used]
     if target is not None:
-        columns = (
-            chosen
-            or _without_derived(frame, roles, _predicting(frame, roles, pool, target, takes), target)
-            or roles.scores
-            or named
+        columns = chosen or _without_derived(
+            frame, roles, _predicting(frame, roles, pool, target, takes), target
         )
+        columns = columns or roles.scores or named
         if not columns:
             raise InputError(
                 f"No column holds the labels of {frame.quoted([target])}. Name the predictions with --candidates."
@@ -52,31 +51,23 @@ def find_predictions(
         return PredictionColumns(target, columns)
     if chosen:
         return PredictionColumns()
-    labels = [
-        k
-        for k in frame.hinted(sorted({*roles.reasons, *roles.scores}), Hint.TRUTH | Hint.LABEL)
-        if k not in used
-    ]
+    labels = frame.hinted(sorted({*roles.reasons, *roles.scores} - {*used}), Hint.TRUTH | Hint.LABEL)
     if all(len(str(frame.names[k])) == 1 for k in roles.scores):  # x, y and z
         labels = [k for k in labels if k not in roles.scores or named]
     scores = [k for k in roles.scores[:_MOST_EXAMINED] if k not in used and not _says_correct(frame, k)]
-    for label in (
-        sorted(labels, key=lambda k: not frame.hint(k) & Hint.TRUTH)
-        or _unnamed_labels(roles, scores, named)
-        or _hub(frame, roles, scores)
-    ):
+    labels.sort(key=lambda k: not frame.hint(k) & Hint.TRUTH)
+    for label in labels or _unnamed_labels(roles, scores, named) or _hub(frame, roles, scores):
         others = [k for k in scores if k != label]
         if set(roles.scores) <= {label, *used}:
-            if columns := [k for k in pool if k != label and _holds_labels_of(frame, k, label)]:
-                return (
-                    PredictionColumns(label, columns)
-                    if label in labels
-                    else _doubted(frame, label, columns, True)
-                )
+            columns = [k for k in pool if k != label and _holds_labels_of(frame, k, label)]
+            if columns and label in labels:
+                return PredictionColumns(label, columns)
+            if columns:
+                return _doubted(frame, label, columns, True)
             if label in roles.scores and named:
                 return _doubted(frame, label, named, False)
-        elif others and label in roles.shapes.positions:
-            truth, guesses = roles.shapes.columns([label])[:, 0], roles.shapes.columns(others)
+        elif others and label in roles.shapes.slots:
+            truth, guesses = roles.shapes.column(label), roles.shapes.columns(others)
             are_labels = all(_holds_labels_of(frame, k, label) for k in others)
             if _could_be_predictions(truth, guesses, are_labels):
                 return _doubted(frame, label, others, are_labels)
@@ -84,58 +75,38 @@ def find_predictions(
 
 
 def _predicting(frame: Frame, roles: Roles, pool: list[int], target: int, takes: str) -> list[int]:
-    filled = {
-        k
-        for k, low in zip(roles.shapes.positions, roles.shapes.low, strict=True)
-        if low == low or frame.hint(k) & Hint.PREDICTION
-    }
-    numbers = [
-        k for k in pool if k in filled or (k in roles.shapes.positions and frame.height > len(roles.shapes))
-    ]
+    shapes = roles.shapes
+    numbers = [k for k in pool if k in shapes.slots]
+    if frame.height <= len(shapes):  # so a column that is empty here is empty throughout
+        numbers = [k for k in numbers if not np.isnan(shapes.low[k]) or frame.hint(k) & Hint.PREDICTION]
     if takes in ("labels", "yes or no") or (takes == "anything" and not numbers):
         return [k for k in pool if _holds_labels_of(frame, k, target, _MOSTLY)]  # it may abstain
     # Margins rank as well as probabilities do, and a forecast may be far off.
-    set_apart = [k for k, why in roles.reasons.items() if why == OTHER_SCALE and not frame.hint(k)]
+    set_apart = [k for k in roles.set_apart if not frame.hint(k)]
     return sorted(numbers + ([] if takes == "probabilities" else set_apart))
 
 
 def _without_derived(frame: Frame, roles: Roles, columns: list[int], target: int) -> list[int]:
     """Saved beside predictions, a residual or the label in another code would win."""
     sample, truth = frame.sample, frame.sample.codes(target)
-    numbers = {
-        k: roles.shapes.columns([k])[:, 0] for k in columns[:_MOST_EXAMINED] if k in roles.shapes.positions
-    }
-    values = Shapes.of(frame, [target]).matrix.ravel().astype(float)
+    numbers = {k: roles.shapes.column(k) for k in columns[:_MOST_EXAMINED] if k in roles.shapes.slots}
+    values = Shapes.of(frame, [target]).column(target)
     are_finer = any(sample.codes(k).count > max(truth.count, _ROWS_TO_TELL) for k in numbers)
-    reasons = {}
+    reasons: dict[int, str] = {}
     for k in columns[:_MOST_EXAMINED]:
-        is_recoded = (
-            sample.codes(k).count == truth.count <= len(truth) / 2
-            and not sample.codes(k).vary_within(truth)
-            and not truth.vary_within(sample.codes(k))
-        )
-        is_named_so = (
-            frame.hint(k) & (Hint.TRUTH | Hint.LABEL)
-            or words(frame.names[k])[:1] == words(frame.names[target])[:1]
-        )
+        own, parts, suggests = sample.codes(k), words(frame.names[k]), frame.hint(k)
+        are_as_few = own.count == truth.count <= len(truth) / 2
+        is_recoded = are_as_few and not own.vary_within(truth) and not truth.vary_within(own)
         is_copy = is_recoded or (len(values) and k in numbers and np.array_equal(numbers[k], values))
-        if (
-            is_copy
-            and not frame.hint(k) & Hint.PREDICTION
-            and (is_named_so or (are_finer and is_recoded and len(truth) >= 5 * _ROWS_TO_TELL))
-        ):
+        is_named_so = suggests & (Hint.TRUTH | Hint.LABEL) or parts[:1] == words(frame.names[target])[:1]
+        is_unlike_the_rest = are_finer and is_recoded and len(truth) >= 5 * _ROWS_TO_TELL
+        describes = _DESCRIBES.fullmatch("_".join(parts)) or suggests & Hint.MEASURE
+        earlier = (guess for j, guess in numbers.items() if j < k and j not in reasons)
+        if is_copy and (is_named_so or is_unlike_the_rest) and not suggests & Hint.PREDICTION:
             reasons[k] = "it is the labels again"
-        elif not frame.hint(k) & Hint.PREDICTION and (
-            _DESCRIBES.fullmatch("_".join(words(frame.names[k]))) or frame.hint(k) & Hint.MEASURE
-        ):
+        elif describes and not suggests & Hint.PREDICTION:
             reasons[k] = "its name says that it is no prediction"
-        elif (
-            k in numbers
-            and len(values) >= _ROWS_TO_TELL
-            and any(
-                _follows_from(numbers[k], values, numbers[j]) for j in numbers if j < k and j not in reasons
-            )
-        ):
+        elif k in numbers and any(_follows_from(numbers[k], values, guess) for guess in earlier):
             reasons[k] = "it is worked out from the labels and a prediction"
     for k, why in reasons.items() if len(reasons) < len(columns) else ():
         roles.leave_out(k, why)
@@ -143,57 +114,35 @@ def _without_derived(frame: Frame, roles: Roles, columns: list[int], target: int
 
 
 def _follows_from(own: Floats, truth: Floats, guess: Floats) -> bool:
+    if len(truth) < _ROWS_TO_TELL or np.count_nonzero(own != own[0]) < 3 or np.allclose(own, guess):
+        return False
     miss = truth - guess
-    is_telling = (
-        np.count_nonzero(own != own[0]) >= 3 and np.count_nonzero(miss) >= 3 and not np.allclose(own, guess)
-    )
-    return bool(is_telling) and any(
-        np.allclose(own, each, atol=1e-3 * np.ptp(own))
-        for each in (miss, -miss, abs(miss), miss**2, miss == 0, miss != 0)
+    forms = miss, -miss, abs(miss), miss**2, miss == 0, miss != 0
+    return bool(np.count_nonzero(miss) >= 3) and any(
+        np.allclose(own, f, atol=1e-3 * np.ptp(own)) for f in forms
     )
 
 
 def _says_correct(frame: Frame, position: int) -> bool:
-    return word_in(frame.names[position], Hint.SCORE | Hint.GAIN | Hint.LOSS) not in (
-        None,
-        "score",
-        "value",
-        "result",
-        "rating",
-        "grade",
-    )
+    return word_in(frame.names[position], Hint.OUTCOME) not in _SAY_NOTHING
 
 
 def _unnamed_labels(roles: Roles, scores: list[int], named: list[int]) -> list[int]:
     """The one column beside predictions, or the one column of 0 and 1 beside probabilities."""
-    shapes = roles.shapes
-    ks = [shapes.positions.index(k) for k in scores]
-    binary = [position for position, k in zip(scores, ks, strict=True) if shapes.binary[k]]
     if named and len(scores) == 1:
         return scores
-    binary = (
-        binary
-        or [k for k in roles.reasons if k in shapes.positions and shapes.binary[shapes.positions.index(k)]][
-            :1
-        ]
-    )
-    are_fine = all(
-        shapes.binary[k] or len(np.unique(shapes.column(k))) > min(20, len(shapes) / 2) for k in ks
-    )
-    return (
-        binary
-        if len(binary) == 1 and len({*scores} - {*binary}) > 0 and shapes.in_unit_range(ks).all() and are_fine
-        else []
-    )
+    shapes = roles.shapes
+    binary = [k for k in scores if shapes.binary[k]] or [k for k in roles.reasons if shapes.binary[k]][:1]
+    others = [k for k in scores if k not in binary]
+    are_fine = all(shapes.n_distinct(k) > min(20, len(shapes) / 2) for k in others)
+    return binary if len(binary) == 1 and others and shapes.in_unit_range(others) and are_fine else []
 
 
 def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
     """A first or last column of classes that the others copy, each with slips of its own."""
     if len(scores) > _MOST_COPIES:
         return []
-    scores = [
-        k for k in scores if len(np.unique(roles.shapes.columns([k]))) > 1
-    ]  # one that always says 1 copies nothing
+    scores = [k for k in scores if roles.shapes.n_distinct(k) > 1]  # one that always says 1 copies nothing
     table = roles.shapes.columns(scores)
     if len(scores) < 3 or len(table) < _ROWS_FOR_HUB or not (table % 1 == 0).all():
         return []
@@ -205,9 +154,8 @@ def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
     if np.ptp(own) > 1:  # ratings that differ are near each other, and classes are not
         slips, chance = np.abs(others - own[:, None]), np.abs(own - own[:, None])
         are_classes = np.mean(slips == 0) > 0.5 > np.mean(chance == 0) and slips.any()
-        return (
-            [scores[hub]] if are_classes and slips[slips > 0].mean() > 0.9 * chance[chance > 0].mean() else []
-        )
+        are_far = are_classes and slips[slips > 0].mean() > 0.9 * chance[chance > 0].mean()
+        return [scores[hub]] if are_far else []
     # Variants of a baseline copy it too, and nested scores look the same, so its name must say nothing else.
     n_nested = ((others >= own[:, None]).all(axis=0) | (others <= own[:, None]).all(axis=0)).sum()
     if is_named_as_candidate(frame, scores[hub], scores) or n_nested > len(scores) / 2 - 1:
@@ -263,13 +211,10 @@ def _say_who_was_right(is_positive: Booleans, columns: Floats) -> bool:
 
 def _doubted(frame: Frame, label: int, columns: list[int], are_labels: bool) -> PredictionColumns:
     name, metric = frame.names[label], "auc" if frame.sample.codes(label).count == 2 else "rmse"
+    ranked_by = "accuracy" if are_labels else f"{metric.upper()} or another metric"
+    options = {"y": name} if are_labels else {"y": name, "metric": metric}
     readings = [
-        Reading("If they are predictions, to be ranked by accuracy", {"y": name})
-        if are_labels
-        else Reading(
-            f"If they are predictions, to be ranked by {metric.upper()} or another metric",
-            {"y": name, "metric": metric},
-        ),
+        Reading(f"If they are predictions, to be ranked by {ranked_by}", options),
         Reading("If they are scores already", {"exclude": name}),
     ]
     if not frame.hint(label) & Hint.TRUTH:

@@ -23,19 +23,18 @@ _MANY_ROWS = 8  # fewer whole numbers than this often differ by chance
 _LONG_COUNT = 12  # scores do not rise on this many rows in a row
 _MOST_ODD = 64  # columns examined one by one; a table has no more that are not candidates
 _FEW_GRADES = 5
-_PERFECT_SHARE = (
-    0.05  # of the others' scores; where they reach the top this often, one candidate may always do so
-)
+# Of the others' scores; where they reach the top this often, one candidate may always do so.
+_PERFECT_SHARE = 0.05
 _WEAK_FIELD = 0.75  # beside several candidates that do no better, a perfect one is a surprise
 _CANDIDATE_LIKE = re.compile(r"(?i)\d|base|old|new|current|control|default|prod|orig|model|ours|^.$")
 _ANSWERS = {"yes", "no", "y", "n", "ja", "nein", "oui", "non", "sí"}
 _ROWS_TO_TELL, _RELATED = 20, 0.3
-_SUGGESTIVE = ~(Hint.SCORE | Hint.GAIN | Hint.LOSS | Hint.REMARK | Hint.METRIC)
+_SUGGESTIVE = ~(Hint.OUTCOME | Hint.REMARK | Hint.METRIC)
 _NUMBERING, OTHER_SCALE = "it numbers the rows", "it is on another scale than the scores"
 _REASONS = {
     Hint.PREDICTION: "its name says that it is a prediction",
     Hint.LABEL | Hint.TRUTH: "its name says that it is a label",
-    Hint.ID | Hint.ROW_NUMBER | Hint.UNNAMED: "an id",
+    Hint.ID | Hint.COUNTER: "an id",
     Hint.REPEAT: "it says which run or fold a row is from",
     Hint.DATE: "a date or time",
     Hint.ITEM | Hint.ID_SUFFIX: "an id",
@@ -59,6 +58,11 @@ class Roles:
         self.reasons[position] = why
         self.doubtful.pop(position, None)
 
+    @property
+    def set_apart(self) -> list[int]:
+        """The columns that were left out for their scale."""
+        return [k for k, why in self.reasons.items() if why == OTHER_SCALE]
+
     def take_as_id(self, position: int) -> None:
         self.leave_out(position, _NUMBERING)
         self.counters.append(position)
@@ -74,18 +78,18 @@ def find_roles(
     """Sort the columns at `positions`, by their names and their first rows. `chosen` are known scores."""
     known = set(chosen[:_MOST_ODD])
     shapes = Shapes.of(frame, sorted({*positions, *known}))
-    numeric, roles = shapes.positions, Roles(shapes)
+    numeric, roles = list(shapes.slots), Roles(shapes)
     roles.text = sorted(set(positions).difference(numeric))
-    hints = {k: frame.hints[p] for k, p in enumerate(numeric) if p in frame.hints and p not in known}
-    why = {k: "the index" for k in range(min(len(numeric), _MOST_ODD)) if numeric[k] in frame.source.index}
+    hints = {k: frame.hints[k] for k in numeric if k in frame.hints and k not in known}
+    why = {k: "the index" for k in numeric[:_MOST_ODD] if k in frame.source.index}
     why |= {k: reason for k in hints if k not in why and (reason := _by_name(frame, shapes, k))}
-    left = [k for k in range(len(numeric)) if k not in why]
+    left = [k for k in numeric if k not in why]
     suspects = [
         k for k in hints if k not in why and hints[k] & (_SUGGESTIVE if shapes.whole[k] else Hint.MEASURE)
     ]
     plain = sorted(set(left).difference(suspects))
-    counters = [k for k in _counters(shapes, plain, declared) if numeric[k] not in known]
-    counters += [k for k in left if numeric[k] == known_id and k not in counters]
+    counters = [k for k in _counters(shapes, plain, declared) if k not in known]
+    counters += [k for k in left if k == known_id and k not in counters]
     peers = [k for k in plain if k not in counters]
     odd = {
         k: reason for k in suspects if (reason := _by_name_and_values(hints[k], shapes, k, peers, declared))
@@ -94,30 +98,27 @@ def find_roles(
     kept = [k for k in left if k not in odd] or outcomes  # a lone status or outcome is the score
     kept = kept or [k for k in left if odd[k] == OTHER_SCALE]  # to be refused as out of range
     why |= odd
-    roles.scores = [numeric[k] for k in kept if numeric[k] not in known]
-    roles.reasons = dict.fromkeys(roles.text, "text") | {numeric[k]: why[k] for k in why.keys() - kept}
+    roles.scores = [k for k in kept if k not in known]
+    roles.reasons = dict.fromkeys(roles.text, "text") | {k: why[k] for k in sorted(why.keys() - kept)}
     for k in counters:
-        roles.take_as_id(numeric[k])
+        roles.take_as_id(k)
     if peers:
-        for k in hints.keys() - counters:
+        for k in sorted(hints.keys() - counters):
             if _is_doubtful(hints[k], shapes, k, peers, is_kept=k not in why):
-                roles.doubtful[numeric[k]] = "its name suggests that it is no score"
+                roles.doubtful[k] = "its name suggests that it is no score"
         _set_apart_by_spelling(frame, roles)
         if not declared:
-            _set_apart_by_scale(roles, [k for k in peers if numeric[k] not in roles.reasons], known)
-    _examine_the_leader(
-        frame, roles, [k for k in kept if numeric[k] not in roles.reasons and numeric[k] not in known]
-    )
+            _set_apart_by_scale(roles, [k for k in peers if k not in roles.reasons], known)
+    _examine_the_leader(frame, roles)
     return roles
 
 
 def _by_name(frame: Frame, shapes: Shapes, k: int) -> str | None:
-    position = shapes.positions[k]
-    suggests = frame.hint(position)
+    suggests = frame.hint(k)
     if np.isnan(shapes.low[k]) and suggests & ~(Hint.SCORE | Hint.CANDIDATE | Hint.VARIANT | Hint.ID_SUFFIX):
         return "empty"
     if suggests & Hint.UNNAMED:
-        is_leading = all(frame.hint(earlier) & Hint.UNNAMED for earlier in range(position))
+        is_leading = all(frame.hint(earlier) & Hint.UNNAMED for earlier in range(k))
         return "the index" if is_leading or (shapes.rises(k) and not shapes.binary[k]) else None
     if suggests & (Hint.ID | Hint.TRUTH | Hint.PREDICTION):
         return _described(suggests)
@@ -145,14 +146,8 @@ def _by_name_and_values(
         return "it is constant"
     if shapes.binary[k]:
         return None
-    limit = (
-        max(map(abs, declared))
-        if declared
-        else 1
-        if shapes.in_unit_range(peers).all()
-        else _FAR * shapes.reach(peers)
-    )
-    if shapes.often_exceeds(k, limit):
+    usual = 1 if shapes.in_unit_range(peers) else _FAR * shapes.reach(peers)
+    if shapes.often_exceeds(k, max(map(abs, declared)) if declared else usual):
         return OTHER_SCALE
     is_finer = shapes.binary[peers].all() or (shapes.whole[peers].all() and not shapes.whole[k])
     return OTHER_SCALE if is_measure and (is_finer or _lies_apart(shapes, k, peers)) else None
@@ -160,7 +155,7 @@ def _by_name_and_values(
 
 def _lies_apart(shapes: Shapes, k: int, peers: list[int]) -> bool:
     """Whether a column's usual size is one that its peers hardly reach."""
-    sizes = np.abs(shapes.matrix[:, peers[:_MOST_ODD]].astype(float))
+    sizes = np.abs(shapes.columns(peers[:_MOST_ODD]))
     sizes, own = sizes[sizes == sizes], shapes.size(k)
     return len(shapes) >= _MANY_ROWS and min(np.mean(sizes <= own), np.mean(sizes >= own)) < 0.05
 
@@ -169,19 +164,12 @@ def _is_doubtful(suggests: Hint, shapes: Shapes, k: int, peers: list[int], *, is
     """Whether the name alone speaks against a column."""
     if is_kept:
         return bool(suggests & (Hint.MEASURE | Hint.CATEGORY))
-    values = shapes.column(k)
-    if (
-        suggests & (Hint.ID | Hint.UNNAMED | Hint.ROW_NUMBER)
-        or not shapes.low[k] < shapes.high[k]
-        or shapes.counts(k)
-    ):
+    is_id = suggests & (Hint.ID | Hint.COUNTER) or shapes.counts(k)
+    if is_id or not shapes.low[k] < shapes.high[k]:
         return False
-    is_finer = shapes.whole[peers].all() and not shapes.whole[k] and len(np.unique(values)) > _FEW_GRADES
-    return (
-        not is_finer
-        and not shapes.often_exceeds(k, max(1, shapes.reach(peers)))
-        and shapes.high[k] <= _APART * max(1, shapes.reach(peers))
-    )
+    is_finer = shapes.whole[peers].all() and not shapes.whole[k] and shapes.n_distinct(k) > _FEW_GRADES
+    reach = max(1, shapes.reach(peers))
+    return not is_finer and not shapes.often_exceeds(k, reach) and shapes.high[k] <= _APART * reach
 
 
 def _counters(shapes: Shapes, plain: list[int], declared: Range | None) -> list[int]:
@@ -190,9 +178,7 @@ def _counters(shapes: Shapes, plain: list[int], declared: Range | None) -> list[
     whole = [k for k in plain if shapes.whole[k] and not shapes.binary[k]]
     largest = sorted(whole, key=lambda k: -shapes.high[k])[:_MOST_ODD]
     counting = {k for k in {*whole[:1], *largest} if shapes.counts(k) or (height > 2 and shapes.rises(k))}
-    leading = [
-        k for k in whole[:1] if not shapes.positions[k] and height >= _MANY_ROWS and shapes.never_repeats(k)
-    ]
+    leading = [k for k in whole[:1] if k == 0 and height >= _MANY_ROWS and shapes.never_repeats(k)]
     peers = [k for k in plain if k not in counting and k not in leading]
     if not peers:
         return []
@@ -224,59 +210,46 @@ def _set_apart_by_scale(roles: Roles, peers: list[int], known: set[int]) -> None
     reaches = np.fmax(np.abs(shapes.low[peers]), np.abs(shapes.high[peers]))
     if len(peers) < 2 or not np.fmax.reduce(reaches) > 1:
         return
-    order = np.array(peers)[np.argsort(reaches)]
+    order = np.array(peers)[np.argsort(reaches)].tolist()
     below = np.maximum(np.sort(reaches), 1)
-    for cut in sorted(
-        {*range(1, min(len(order), _MOST_ODD)), *range(max(1, len(order) - _MOST_ODD), len(order))}
-    ):
+    cuts = range(1, len(order))
+    for cut in sorted({*cuts[: _MOST_ODD - 1], *cuts[-_MOST_ODD:]}):
+        small, large = order[:cut], order[cut:]
         limit = below[cut - 1] * (1 if below[cut - 1] == 1 else _APART)
-        if below[cut] > limit and all(shapes.size(k) > limit for k in order[cut:][:_MOST_ODD]):
-            for k in order[cut:] if 2 * cut >= len(order) else order[:cut]:
-                position = shapes.positions[k]
-                if (
-                    position not in known
-                    and limit == 1 < shapes.size(k)
-                    and _is_no_rival(shapes, k, order[:cut])
-                ):
-                    roles.leave_out(position, OTHER_SCALE)
-                elif position not in known:
-                    if shapes.binary[k] and cut < len(order) - cut:
-                        roles.leave_out(position, OTHER_SCALE)
-                    roles.doubtful[position] = (
-                        f"it holds values such as {shapes.size(k):g}, unlike the others"
-                    )
+        if below[cut] > limit and all(shapes.size(k) > limit for k in large[:_MOST_ODD]):
+            for k in (k for k in (large if len(large) <= len(small) else small) if k not in known):
+                if limit == 1 < shapes.size(k) and _is_no_rival(shapes, k, small):
+                    roles.leave_out(k, OTHER_SCALE)
+                    continue
+                if shapes.binary[k] and len(small) < len(large):
+                    roles.leave_out(k, OTHER_SCALE)
+                roles.doubtful[k] = f"it holds values such as {shapes.size(k):g}, unlike the others"
             return
 
 
-def _is_no_rival(shapes: Shapes, k: int, fractions: Array) -> bool:
+def _is_no_rival(shapes: Shapes, k: int, fractions: list[int]) -> bool:
     """Whether a column cannot be a score like the fractions, written in points."""
     if shapes.size(k) > _BEYOND_POINTS:
         return len(fractions) > 1 or len(shapes) >= _ROWS_TO_TELL
-    own, theirs = shapes.column(k), shapes.matrix[:, fractions[:_MOST_ODD]].astype(float)
-    grades, their_grades = len(np.unique(own)), len(np.unique(theirs))
-    is_graded_otherwise = (
-        grades > 2
-        if shapes.binary[fractions].all()
-        else shapes.whole[k] and grades <= _BEYOND_POINTS / 10 + 1 < their_grades / 2
-    )
-    return (
-        len(shapes) >= _ROWS_TO_TELL
-        and bool(is_graded_otherwise)
-        and correlation(own, theirs.mean(axis=1)) < _RELATED
-    )
+    own, theirs = shapes.column(k), shapes.columns(fractions[:_MOST_ODD])
+    if shapes.binary[fractions].all():
+        is_graded_otherwise = shapes.n_distinct(k) > 2
+    else:
+        is_coarse = shapes.n_distinct(k) <= _BEYOND_POINTS / 10 + 1 < len(np.unique(theirs)) / 2
+        is_graded_otherwise = shapes.whole[k] and is_coarse
+    is_telling = len(shapes) >= _ROWS_TO_TELL and is_graded_otherwise
+    return is_telling and correlation(own, theirs.mean(axis=1)) < _RELATED
 
 
-def _examine_the_leader(frame: Frame, roles: Roles, columns: list[int]) -> None:
+def _examine_the_leader(frame: Frame, roles: Roles) -> None:
     """The column with the highest total is no candidate if it sums the others, and doubtful if unlike them."""
-    shapes = roles.shapes
-    columns = columns[:_MOST_ODD] + columns[_MOST_ODD:][-_MOST_ODD:]
-    table = shapes.matrix[:, columns].astype(float)
+    columns = sorted({*roles.scores[:_MOST_ODD], *roles.scores[-_MOST_ODD:]})
+    table = roles.shapes.columns(columns)
     table = table[np.isfinite(table).all(axis=1)]
     if len(columns) < 2 or len(table) < 4:
         return
     top = int(table.sum(axis=0).argmax())
-    position = shapes.positions[columns[top]]
-    own, others = table[:, top], np.delete(table, top, axis=1)
+    position, own, others = columns[top], table[:, top], np.delete(table, top, axis=1)
     if not np.ptp(own):
         reaching = (others == own[0]).mean(axis=0)
         is_far = reaching.mean() < _PERFECT_SHARE and (others % 1).any()
