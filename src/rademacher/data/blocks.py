@@ -42,19 +42,11 @@ class Blocks(ABC):
 
     def opening(self) -> Array:
         """The first rows."""
-        return self.fold(_if_first, _either, OPENING_ROWS)
+        return self.fold(lambda start, block: [] if start else [block], list.__add__, OPENING_ROWS)[0]
 
     def each(self, step: int) -> Iterator[tuple[int, Array]]:
         """Consecutive blocks of at most `step` rows, each with its first row."""
         yield from self.fold(lambda start, block: [(start, block)], list.__add__, step)
-
-
-def _if_first(start: int, block: Array) -> Array:
-    return block if start == 0 else np.empty(0)
-
-
-def _either(left: Array, right: Array) -> Array:
-    return left if len(left) else right
 
 
 class ArrayBlocks(Blocks):

@@ -27,11 +27,7 @@ class Clustering:
 
     @classmethod
     def of(cls, codes: Codes, outcome: Floats) -> "Clustering":
-        known = (
-            np.isfinite(outcome)
-            if codes.blank is None
-            else np.isfinite(outcome) & (codes.codes != codes.blank)
-        )
+        known = np.isfinite(outcome) & codes.are_filled
         groups, values = codes.codes[known], outcome[known]
         sizes = np.bincount(groups, minlength=codes.count)
         n, count = len(values), np.count_nonzero(sizes)
@@ -80,9 +76,8 @@ def wanders(series: Array) -> bool:
     steps = np.diff(series.astype(float), axis=0)
     is_sorted = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
     is_moving = (steps != 0).mean(axis=0) > 0.5
-    return not (is_sorted & is_moving).any() and bool(
-        ((roughness(series) < _WANDERING) & is_moving).mean() > 0.5
-    )
+    drifts = (roughness(series) < _WANDERING) & is_moving
+    return bool(not (is_sorted & is_moving).any() and drifts.mean() > 0.5)
 
 
 def memory(series: Floats) -> float:

@@ -51,6 +51,10 @@ class Codes:
         """Whether the rows of each value stand together."""
         return bool((self.codes[1:] >= self.codes[:-1]).all())
 
+    @property
+    def are_filled(self) -> Booleans:
+        return np.asarray(self.codes != (-1 if self.blank is None else self.blank))
+
     def values(self) -> Array:
         return self.levels if self.are_unique else self.levels[self.codes]
 
@@ -100,11 +104,8 @@ def renumbered(numbers: Array, limit: int, overwrite: bool = False) -> tuple[Arr
     first_rows = np.sort(first[first < len(numbers)])
     used, new = numbers[first_rows], np.empty(limit, np.min_scalar_type(-len(first_rows) - 1))
     new[used] = np.arange(len(used))
-    codes = (
-        numbers.view(new.dtype)
-        if overwrite and numbers.itemsize == new.itemsize
-        else np.empty_like(numbers, new.dtype)
-    )
+    is_reused = overwrite and numbers.itemsize == new.itemsize
+    codes = numbers.view(new.dtype) if is_reused else np.empty_like(numbers, new.dtype)
     for start in range(0, len(numbers), STEP):
         codes[start : start + STEP] = new.take(numbers[start : start + STEP])
     return codes, first_rows, used
@@ -136,12 +137,8 @@ def _factorize_objects(cells: list[Any]) -> Codes:
     levels: list[Any] = []
     for cell in spellings:
         level = tidy(cell)
-        key = (
-            int(level)
-            if isinstance(level, str) and level.isdecimal() and len(level) < _MOST_DIGITS
-            else level
-        )
-        spellings[cell] = code_of.setdefault(key, len(levels))
+        are_digits = isinstance(level, str) and level.isdecimal() and len(level) < _MOST_DIGITS
+        spellings[cell] = code_of.setdefault(int(level) if are_digits else level, len(levels))
         if len(code_of) > len(levels):
             levels.append(level)
     codes = np.fromiter(map(spellings.__getitem__, cells), np.int64, len(cells))

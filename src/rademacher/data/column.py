@@ -146,11 +146,8 @@ def column_at(frame: Frame, position: int) -> Column:
         return replace(column, values=values)
     is_text = frame.source.file is not None
     plain = frame.plain_numbers(position) if is_text and not frame.hint(position) & _NAMING else None
-    if (
-        plain is not None
-        and not np.isnan(plain).all()
-        and not any(map(_is_code, frame.sample.values(position)))
-    ):
+    has_numbers = plain is not None and not np.isnan(plain).all()
+    if plain is not None and has_numbers and not any(map(_is_code, frame.sample.values(position))):
         return replace(column, values=_whole_if_possible(plain))
     codes = frame.codes(position)
     levels = _read_levels(frame, position) if is_text else codes.levels.tolist()
@@ -191,13 +188,10 @@ def _read_levels(frame: Frame, position: int) -> list[Any]:
     if not bad:
         return levels if all(number != number for number in numbers) else numbers
     # One stray word would otherwise turn a measurement into hundreds of categories.
-    is_rare = (
-        codes.sizes[bad].sum() <= max(1, _MOST_TYPOS * frame.height)
-        and len(levels) - len(bad) >= _LEAST_NUMBERS
-    )
-    if not frame.hint(position) & _NAMING and (
-        is_rare or all(cells.is_number_with_some_mark(levels[k]) for k in bad)
-    ):
+    are_few = codes.sizes[bad].sum() <= max(1, _MOST_TYPOS * frame.height)
+    are_typos = are_few and len(levels) - len(bad) >= _LEAST_NUMBERS
+    are_meant = are_typos or all(cells.is_number_with_some_mark(levels[k]) for k in bad)
+    if are_meant and not frame.hint(position) & _NAMING:
         raise frame.not_a_number(position, bad[0])
     return levels
 

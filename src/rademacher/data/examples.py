@@ -134,14 +134,9 @@ class Examples:
             return "dates"
         if column.missing().all():
             return "empty"
-        is_free = len(column.levels or ()) > max(MAX_CATEGORIES, frame.height / 2)
-        return (
-            "free text"
-            if is_free
-            else "remarks"
-            if column.levels and frame.hint(position) & Hint.REMARK
-            else None
-        )
+        if len(column.levels or ()) > max(MAX_CATEGORIES, frame.height / 2):
+            return "free text"
+        return "remarks" if column.levels and frame.hint(position) & Hint.REMARK else None
 
     def draw(self, outcome: Array, seed: int) -> Draw:
         """One row of each group; or of each stretch of time, if the outcome persists."""
@@ -150,7 +145,7 @@ class Examples:
             return self._thinned(outcome.astype(np.float64))
         numbers, n = groups.numbered(), len(groups.codes)
         name = "groups" if groups.name is None else groups.name
-        _refuse_poor_groups(groups, np.bincount(numbers))
+        _refuse_poor_groups(groups, name, np.bincount(numbers))
         shuffled = np.random.default_rng(seed).permutation(n)
         rows = np.sort(shuffled[np.unique(numbers[shuffled], return_index=True)[1]])
         for other in self.units.crossing:
@@ -195,8 +190,7 @@ def not_features(reasons: dict[Hashable, str]) -> list[str]:
     return [f"Not features: {listed([f'{name} ({why})' for name, why in reasons.items()])}."] * bool(reasons)
 
 
-def _refuse_poor_groups(groups: Grouping, sizes: Integers) -> None:
-    name = "groups" if groups.name is None else groups.name
+def _refuse_poor_groups(groups: Grouping, name: Hashable, sizes: Integers) -> None:
     if groups.is_declared and len(sizes) < _FEWEST_GROUPS and sizes.mean() >= _MOST_ROWS_A_GROUP:
         raise Question(
             f"{name!r} has {len(sizes):,} values, and one row of each would leave {len(sizes):,} of {sizes.sum():,}.",
@@ -207,9 +201,8 @@ def _refuse_poor_groups(groups: Grouping, sizes: Integers) -> None:
                 f"If they will have new ones, {len(sizes):,} are too few for a bound: collect more of them"
             ),
         )
-    if (
-        not groups.is_declared and sizes.min() < sizes.max()
-    ):  # one row of each is another population than the rows
+    # One row of each is another population than the rows.
+    if not groups.is_declared and sizes.min() < sizes.max():
         raise Question(
             f"{name!r} looks like an id, and its values have from {sizes.min():,} to {sizes.max():,} rows.",
             Reading(

@@ -30,9 +30,7 @@ class Source:
     unit: str = "row"
     numbers: Array | range | None = None  # the number that the user would give each row
     parts: Sequence[tuple[int, "Source"]] = ()  # where each part starts, if `numbers` count through parts
-    empty_rows: tuple[
-        tuple[int, int], ...
-    ] = ()  # skipped within the table: the row after each, and its number
+    empty_rows: tuple[tuple[int, int], ...] = ()  # those skipped: the row after each, and its own number
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
     decimal: str | None = None
     notes: tuple[str, ...] = ()
@@ -43,9 +41,7 @@ class Source:
         if self.parts:
             start, part = self.parts[bisect_right(self.parts, number, key=lambda part: part[0]) - 1]
             return part.where(number - start)
-        return (
-            f"row {number} (counting from 0)" if self.file is None else f"{self.unit} {number} of {self.file}"
-        )
+        return f"{self.unit} {number} of {self.file}" if self.file else f"row {number} (counting from 0)"
 
     def cut(self, start: int, stop: int) -> "Source":
         return replace(self, numbers=range(start, stop) if self.numbers is None else self.numbers[start:stop])
@@ -209,11 +205,10 @@ class Frame(ABC):
 
     def title(self, position: int) -> str:
         """The name of a column, which may have none."""
-        index = self.source.index
-        unnamed = (
-            "the index" if index == (position,) else f"index level {position}" if position in index else ""
-        )
-        return str(self.names[position]) or unnamed or f"column {position + 1}"
+        index, unnamed = self.source.index, f"column {position + 1}"
+        if position in index:
+            unnamed = "the index" if len(index) == 1 else f"index level {position}"
+        return str(self.names[position]) or unnamed
 
     def refuse_if_empty(self) -> None:
         if not len(self.names) or not self.height:

@@ -39,9 +39,8 @@ def as_labels(y: Any, n: int) -> CodedLabels:
     column = _coded(column)
     labels = CodedLabels(column.levels or (), column.values.astype(np.int64))
     _refuse_respellings(labels.classes, repr(column.name))
-    if isinstance(labels.classes[0], str) and not isinstance(
-        y, Column
-    ):  # predictions must equal y, stray spaces and all
+    # Predictions must equal y, stray spaces and all.
+    if isinstance(labels.classes[0], str) and not isinstance(y, Column):
         rows = np.empty(len(labels.classes), np.int64)
         rows[labels.codes] = np.arange(n)
         return CodedLabels(tuple(np.asarray(y, object).reshape(-1)[rows]), labels.codes)

@@ -133,7 +133,7 @@ _UNITS = {"ms", "s", "sec", "secs", "usd", "eur", "words", "chars", "size", "ste
 _UNITS |= {"mm", "cm", "ml", "kg", "mg", "min", "days", "秒"}
 _KEPT_BY_ENDING = Hint.REPEAT | Hint.FOLD | Hint.GROUP | Hint.INDIVIDUAL | Hint.CATEGORY | Hint.NAMESPACE
 _KEPT_BY_ENDING |= Hint.CANDIDATE | Hint.VARIANT | Hint.METRIC
-_KEPT_AS_ENDING = Hint.MEASURE | Hint.REMARK | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.CATEGORY
+_KEPT_AS_ENDING = Hint.MEASURE | Hint.REMARK | Hint.PREDICTION | Hint.FLAG | Hint.CATEGORY
 
 
 def words(name: Hashable) -> list[str]:
@@ -162,9 +162,7 @@ def hint(name: Hashable) -> Hint:
         return Hint.NONE
     if _UNNAMED.fullmatch(name):
         return Hint.UNNAMED
-    if (
-        name[-1].isdigit() and len(name) > 2
-    ):  # a setting such as temperature=0.7, and most names in a wide table
+    if name[-1].isdigit() and len(name) > 2:  # such as temperature=0.7, and most names in a wide table
         return _HINTS.get(name.lower(), Hint.NONE)
     parts = words(name)
     if (whole := _HINTS.get("_".join(parts), _HINTS.get("".join(parts)))) is not None:
@@ -183,10 +181,8 @@ def _compound_hint(parts: list[str]) -> Hint:
     if parts[-1] in _ID_ENDINGS:
         if stem & (Hint.ITEM | Hint.ROW_NUMBER):
             return Hint.ID | stem & (Hint.REPEAT | Hint.VARIANT | Hint.NAMESPACE)
-        certainty = (
-            Hint.CERTAIN if parts[-1] in _ID_WORDS or stem & (Hint.CERTAIN | Hint.INDIVIDUAL) else Hint.NONE
-        )
-        return Hint.ID_SUFFIX | certainty | stem & _KEPT_BY_ENDING
+        is_certain = parts[-1] in _ID_WORDS or stem & (Hint.CERTAIN | Hint.INDIVIDUAL)
+        return Hint.ID_SUFFIX | (Hint.CERTAIN if is_certain else Hint.NONE) | stem & _KEPT_BY_ENDING
     if parts[-1] in ("name", "text"):
         return stem & (_KEPT_BY_ENDING | Hint.ITEM | Hint.REMARK)
     if parts[-1] in ("date", "timestamp", "at") or parts[0] == "date":
@@ -199,12 +195,10 @@ def _compound_hint(parts: list[str]) -> Hint:
         return Hint.MEASURE
     if Hint.PREDICTION & (first | last):
         return Hint.PREDICTION
-    if any(
-        word in _GENUINE and other & (Hint.LABEL | Hint.TRUTH)
-        for word, other in ((parts[0], last), (parts[-1], first))
-    ):
+    label = Hint.LABEL | Hint.TRUTH
+    if (parts[0] in _GENUINE and last & label) or (parts[-1] in _GENUINE and first & label):
         return Hint.TRUTH
-    return last & (_KEPT_AS_ENDING & ~Hint.TRUTH) | (Hint.LABEL if last & Hint.TRUTH else Hint.NONE)
+    return last & _KEPT_AS_ENDING | (Hint.LABEL if last & Hint.TRUTH else Hint.NONE)
 
 
 def quoted(names: Sequence[Any], most: int = 4) -> str:

@@ -115,11 +115,8 @@ def text_hashes(series: pl.Series) -> Array:
     text = pl.first().str.strip_chars()
     hashed = pl.when(text != "").then(text.str.replace(r"^0+(\d+)$", "${1}").hash()).otherwise(0)
     column = series.to_frame().lazy()
-    if (
-        column.select(pl.first().is_between(pl.lit("1"), pl.lit("~")).all(ignore_nulls=False))
-        .collect()
-        .item()
-    ):
+    are_plain = pl.first().is_between(pl.lit("1"), pl.lit("~")).all(ignore_nulls=False)
+    if column.select(are_plain).collect().item():
         hashed = text.hash()  # none is blank, or starts with a zero or a space
     return column.select(hashed).collect(engine="streaming").to_series().to_numpy(writable=True)
 

@@ -49,33 +49,23 @@ class _Ends:
         self._tail = frame.cut(self._start, frame.height)
 
     def cell(self, row: int, position: int) -> Any:
-        return (
-            self._tail.first_cells(position)[row - self._start]
-            if row >= self._start
-            else self._frame.first_cells(position)[row]
-        )
+        if row < self._start:
+            return self._frame.first_cells(position)[row]
+        return self._tail.first_cells(position)[row - self._start]
 
     def label(self, row: int) -> tuple[int, str]:
         """The position and the text of a row's first cell that holds words."""
-        texts = (
-            (k, self.cell(row, k))
-            for k, is_number in enumerate(self._tail.numeric[:_MOST_COLUMNS])
-            if not is_number
-        )
-        return next(
-            ((k, cell.strip()) for k, cell in texts if isinstance(cell, str) and cells.score(cell) is None),
-            (0, ""),
-        )
+        for k, is_number in enumerate(self._tail.numeric[:_MOST_COLUMNS]):
+            if not is_number and isinstance(cell := self.cell(row, k), str) and cells.score(cell) is None:
+                return k, cell.strip()
+        return 0, ""
 
     def is_set_apart(self, row: int) -> bool:
         """Whether a row begins unlike the early ones, which all begin alike."""
         usual = set(map(pattern, self._frame.first_cells(0)[1 : (self._frame.height + 1) // 2].tolist()))
         own = self.cell(row, 0)
-        return (
-            len(usual) == 1
-            and pattern(own) not in usual
-            and (cells.is_blank(own) or not cells.is_number_with_some_mark(own))
-        )
+        is_no_number = cells.is_blank(own) or not cells.is_number_with_some_mark(own)
+        return len(usual) == 1 and pattern(own) not in usual and is_no_number
 
 
 def _is_labelled_so(frame: Frame, ends: _Ends, row: int) -> bool:
@@ -110,18 +100,17 @@ def _sums_up(ends: _Ends, table: Floats, row: int, others: slice) -> bool:
     """Whether nearly all the numbers in a row are the sums or means of their columns, beyond coincidence."""
     present = np.isfinite(table[row]) & (np.isfinite(table[others]).sum(axis=0) > 1)
     own, body = table[row, present], table[others][:, present]
-    if (body == own).any(axis=0).all():  # every number occurs in its column, as an example's would
+    is_new = ~(body == own).any(axis=0)
+    if not is_new.any():  # every number occurs in its column, as an example's would
         return False
     body = np.where(np.isfinite(body), body, np.nan)
     mean, spread = np.nanmean(body, axis=0), np.nanstd(body, axis=0)
     decimals = np.array([len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in own])
     rounding, total = 0.51 * 10.0**-decimals, np.nansum(body, axis=0)
-    is_sum = np.abs(own - total) <= np.where(decimals > 0, rounding, 1e-9)
-    is_mean = np.abs(own - mean) <= np.where(decimals > 0, rounding, 1e-9)
-    is_percentage = (
-        (np.abs(own - 100 * mean) <= rounding) & (own > 1) & (np.nanmax(body, axis=0, initial=0) <= 1)
-    )
-    matches, is_new = is_sum | is_mean | is_percentage, ~(body == own).any(axis=0)
+    tolerance = np.where(decimals > 0, rounding, 1e-9)
+    is_sum, is_mean = np.abs(own - total) <= tolerance, np.abs(own - mean) <= tolerance
+    is_of_fractions = (own > 1) & (np.nanmax(body, axis=0, initial=0) <= 1)
+    matches = is_sum | is_mean | (is_of_fractions & (np.abs(own - 100 * mean) <= rounding))
     if matches.sum() < 0.6 * len(own) or not (matches & is_new).any():
         return False
     is_outside = matches & ~is_mean & (np.abs(own - mean) > 2.5 * spread)

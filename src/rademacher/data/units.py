@@ -25,15 +25,14 @@ from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
 
 HARMLESS_COPIES = 0.02  # of the rows: independent draws meet an example twice now and then
-_MOST_CATEGORIES, _FEWEST_NUMBERED = (
-    32,
-    8,
-)  # values: above the first, or numbered from the second, they are many
+_MOST_CATEGORIES = 32  # more values than this are many
+_FEWEST_NUMBERED = 8  # and so are this many, if they are numbered
 _ROWS_A_CATEGORY = 8  # a column named as a category stays one while its values have this many rows
 _ROWS_TESTED, _COLUMNS_TESTED = 20_000, 64  # of whole numbers that no name explains
 _FEWEST_COUNTED = 12  # rows
 _STEPS = {"epoch", "step", "iteration"}  # of a training run
 _TWO_NUMBERS = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/.# ]\D{0,20}\d+(\D{0,20}|\.\w{3})")
+_MAY_NAME = Hint.ID | Hint.ID_SUFFIX | Hint.INDIVIDUAL | Hint.ITEM
 _NOT_UNITS = Hint.REMARK | Hint.LABEL | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.SCORE | Hint.LOSS
 _NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.COUNTER
 
@@ -57,9 +56,7 @@ class Grouping:
 
 @dataclass(eq=False)
 class Units:
-    ids: list[int] = field(
-        default_factory=list
-    )  # columns that name rows or individuals, and so are no features
+    ids: list[int] = field(default_factory=list)  # columns that name rows or individuals: no features
     groups: Grouping | None = None  # rows of one group are related
     crossing: list[Grouping] = field(default_factory=list)  # individuals whose rows lie in several groups
     category: Grouping | None = None  # the one that matters most
@@ -74,11 +71,8 @@ def declared_groups(groups: Any, frame: Frame, heights: set[int], option: str = 
         return None
     if names_a_column(groups):
         position = position_of(groups, frame.names, f"{flags(**{option: ''})[0]} ({option}=)")
-        return Grouping(
-            frame.names[position],
-            frame.filled(position, "group" if option == "groups" else "task"),
-            is_declared=True,
-        )
+        codes = frame.filled(position, "group" if option == "groups" else "task")
+        return Grouping(frame.names[position], codes, is_declared=True)
     own = None if isinstance(groups, bool | float) else single_frame(groups, option)
     if own is None or own.height not in heights:
         raise InputError(
@@ -120,28 +114,21 @@ def find_units(
     counters = [k for k in whole[:_COLUMNS_TESTED] if k not in known_ids and _counts_rows(frame, shapes, k)]
     units.ids = sorted({*counters, *(k for k in coded if _names_rows(frame, k, k in shapes.slots))})
     leading = [k for k in whole[:1] if k == 0 or k in frame.source.index]
-    units.time, units.times = _time(
-        frame, [*known_ids, *sorted({*coded, *leading})], [*known_ids, *counters], date_order
-    )
+    may_be_times = [*known_ids, *sorted({*coded, *leading})]
+    units.time, units.times = _time(frame, may_be_times, [*known_ids, *counters], date_order)
     if independent:
         return units
     individuals, categories = [], []
     if are_features:  # a few numbers that keep changing are a category, and need no test
         whole = [k for k in whole if not _are_few_and_mixed(shapes, k)]
     for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
-        if frame.hint(position) & _NOT_UNITS or frame.hint(position) in (
-            Hint.MEASURE,
-            Hint.MEASURE | Hint.DATE,
-        ):
+        suggests = frame.hint(position)
+        if suggests & _NOT_UNITS or suggests in (Hint.MEASURE, Hint.MEASURE | Hint.DATE):
             continue
         if _are_individuals(frame, position):
             individuals.append(Grouping(frame.names[position], frame.codes(position)))
             units.ids.append(position)
-        elif (
-            declared is None
-            and position not in units.ids
-            and not frame.hint(position) & (Hint.REPEAT | Hint.DATE)
-        ):
+        elif declared is None and position not in units.ids and not suggests & (Hint.REPEAT | Hint.DATE):
             categories.append(position)
     if individuals:
         coarsest = min(individuals, key=lambda each: (each.codes.count, str(each.name)))
@@ -149,7 +136,7 @@ def find_units(
         units.crossing = [each for each in individuals if _spans(each.codes, groups.codes)]
     if units.groups is None and units.time is None:
         _sort_categories(frame, categories, outcome, units, are_features)
-        units.groups = next(filter(None, (_within_ids(frame, k, outcome) for k in known_ids[:1])), None)
+        units.groups = _within_ids(frame, known_ids[0], outcome) if known_ids else None
     return units
 
 
@@ -176,7 +163,7 @@ def _names_rows(frame: Frame, position: int, is_number: bool) -> bool:
     suggests = frame.hint(position)
     if suggests & Hint.UNNAMED or (suggests & Hint.ROW_NUMBER and suggests & Hint.CERTAIN):
         return True  # it repeats where files were joined, which says nothing about the rows
-    may_be_id = suggests & (Hint.ID | Hint.ID_SUFFIX | Hint.INDIVIDUAL | Hint.ITEM) or not is_number
+    may_be_id = suggests & _MAY_NAME or not is_number
     first = frame.first_cells(position)
     if not may_be_id or len(set(map(str, first))) < len(first) or first.dtype.kind in "Mm":
         return False
@@ -191,9 +178,8 @@ def _time(
             return position, dates[frame.codes(position).codes]
         first = frame.first_cells(position)[0]
         is_elapsed = isinstance(first, np.timedelta64 | timedelta) and position in (*frame.source.index, *ids)
-        is_numbered = frame.hint(position) & Hint.DATE and (
-            position in ids or _numbers_periods(frame, position)
-        )
+        is_dated = frame.hint(position) & Hint.DATE
+        is_numbered = is_dated and (position in ids or _numbers_periods(frame, position))
         is_progress = position in ids and _STEPS.intersection(words(frame.names[position]))
         if is_elapsed or is_numbered or is_progress:  # such as day = 1, 2, 3
             times = frame.codes(position).values()
@@ -213,9 +199,7 @@ def _numbers_periods(frame: Frame, position: int) -> bool:
 
 def _are_individuals(frame: Frame, position: int) -> bool:
     suggests = frame.hint(position)
-    if not suggests & (Hint.INDIVIDUAL | Hint.ID | Hint.ID_SUFFIX | Hint.ITEM) or (
-        suggests & Hint.REPEAT and not suggests & Hint.ID
-    ):
+    if not suggests & _MAY_NAME or (suggests & Hint.REPEAT and not suggests & Hint.ID):
         return False
     codes = frame.codes(position)
     n_named = len(codes) - (0 if codes.blank is None else codes.sizes[codes.blank] - 1)
@@ -228,11 +212,8 @@ def _are_individuals(frame: Frame, position: int) -> bool:
     if suggests & Hint.CATEGORY:  # a subject is a person if it has a number, and else a field of study
         return bool(suggests & Hint.INDIVIDUAL) and _are_numbered(codes)
     if suggests & Hint.INDIVIDUAL:  # two values such as yes and no say what kind of person a row is about
-        return (
-            codes.count > 2
-            or bool(suggests & Hint.ID_SUFFIX)
-            or (_are_numbered(codes) and 0 not in _as_numbers(codes))
-        )
+        is_sure = codes.count > 2 or bool(suggests & Hint.ID_SUFFIX)
+        return is_sure or (_are_numbered(codes) and 0 not in _as_numbers(codes))
     return codes.count > _MOST_CATEGORIES and not suggests & Hint.GROUP
 
 
@@ -243,28 +224,20 @@ def _as_numbers(codes: Codes) -> Floats:
 def _are_numbered(codes: Codes) -> bool:
     """As 1, 2, 3 and P01, P02 are."""
     levels = [str(level) for level in codes.levels[:1000].tolist() if not cells.is_blank(level)]
-    return len(set(map(pattern, levels))) <= max(1, len(levels) // 4) and all(
-        re.search(r"\d", v) for v in levels
-    )
+    are_alike = len(set(map(pattern, levels))) <= max(1, len(levels) // 4)
+    return are_alike and all(re.search(r"\d", level) for level in levels)
 
 
 def _spans(individuals: Codes, groups: Codes) -> bool:
-    elsewhere = groups.differ_within(individuals)
-    return bool(
-        (
-            elsewhere if individuals.blank is None else elsewhere & (individuals.codes != individuals.blank)
-        ).any()
-    )
+    return bool((groups.differ_within(individuals) & individuals.are_filled).any())
 
 
 def _sort_categories(
     frame: Frame, positions: list[int], outcome: Callable[[], Floats], units: Units, are_features: bool
 ) -> None:
     """Values that repeat are a category, unless they look like individuals and the outcome clusters by them."""
-    head, strongest = (
-        frame.cut(0, _ROWS_TESTED) if are_features and frame.height > _ROWS_TESTED else frame,
-        -np.inf,
-    )
+    head = frame.cut(0, _ROWS_TESTED) if are_features and frame.height > _ROWS_TESTED else frame
+    strongest = -np.inf
     for position in positions:
         suggests, codes = frame.hint(position), (head if frame.numeric[position] else frame).codes(position)
         if not 1 < codes.count <= len(codes) / 1.5 or frame.first_cells(position).dtype.kind in "Mm":
@@ -273,14 +246,12 @@ def _sort_categories(
             continue
         if codes.levels.dtype == object and not np.isnan(_as_numbers(codes)).any():
             codes = factorize(cells.numbers_or_nan(codes.levels, frame.decimal)[codes.codes])
-        is_named = suggests & Hint.CATEGORY and len(codes) >= _ROWS_A_CATEGORY * codes.count
         is_few = codes.count <= _MOST_CATEGORIES
-        if are_features and (is_named or (suggests & Hint.CATEGORY and is_few)):
+        is_named = suggests & Hint.CATEGORY and (is_few or len(codes) >= _ROWS_A_CATEGORY * codes.count)
+        if are_features and is_named:
             continue
         clustering = Clustering.of(codes, outcome()[: len(codes)])
-        if not (is_named or (suggests & Hint.CATEGORY and is_few)) and _may_be_individuals(
-            codes, clustering, are_features
-        ):
+        if not is_named and _may_be_individuals(codes, clustering, are_features):
             units.doubts.append(_individuals_or_not(frame.names[position], codes))
             continue
         weight = clustering.excess if clustering.is_likely else -1 / codes.count
@@ -306,11 +277,8 @@ def _may_be_individuals(codes: Codes, clustering: Clustering, is_feature: bool) 
         return False
     if codes.sizes.max() > len(codes) * max(0.25, 2 / codes.count):  # no individual has most of the rows
         return False
-    if (
-        codes.come_in_runs
-        and clustering.correlation > 0.6
-        and codes.count >= (3 if _are_numbered(codes) else 5)
-    ):
+    fewest = 3 if _are_numbered(codes) else 5
+    if codes.come_in_runs and clustering.correlation > 0.6 and codes.count >= fewest:
         return codes.count < _FEWEST_NUMBERED or not clustering.is_smooth or np.ptp(codes.sizes) == 0
     if clustering.is_smooth or codes.count < _FEWEST_NUMBERED:
         return False

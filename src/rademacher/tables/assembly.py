@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.asking import Doubt, spelled
-from rademacher.data.blocks import ArrayBlocks, Blocks
+from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.codes import Codes
 from rademacher.data.frame import Frame, TakenFrame
 from rademacher.data.names import position_of
@@ -22,28 +22,15 @@ from rademacher.tables.pass_at import pass_at
 _COLUMNS_AVERAGED = 64
 
 
-class Gaps(NamedTuple):
-    """What became of the missing scores."""
-
-    are_uneven: bool = False  # rows were dropped that some candidate had a score on
-    n_filled: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Items:
+class Items(NamedTuple):
     """One row an example."""
 
-    rows: Blocks
-    names: tuple[Hashable, ...]
+    table: ScoreTable  # the scores, and what was done to them
     first_rows: Integers | None = (
-        None  # the source row where each example first appears, unless that is its own
+        None  # where each example first appears in the source, if not on its own row
     )
-    notes: Sequence[str] = ()
-    caveats: Sequence[str] = ()
-    were_binary: bool = False  # before they were averaged
-    outcome: Callable[[], Floats] | None = None  # how each row went, if the cells are no scores
-    gaps: Gaps = field(default_factory=Gaps)
     repeats: Array | None = None  # how many scores each cell is the mean of
+    outcome: Callable[[], Floats] | None = None  # how each row went, if the cells are no scores
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -65,27 +52,18 @@ class Context:
 
 
 def assembled(items: Items, context: Context, choices: LayoutChoices) -> ScoreTable:
-    frame, ids, rows = context.frame, context.ids, items.first_rows
-    examples = frame if rows is None else TakenFrame(frame, rows)
+    table, frame, ids, rows = items.table, context.frame, context.ids, items.first_rows
     groups = context.clusters if choices.groups is None else choices.groups
-    declared = _by_example(
-        declared_groups(groups, frame, {frame.height, items.rows.shape[0]}), items, context
-    )
-    tasks = _by_example(
-        declared_groups(choices.by, frame, {frame.height, items.rows.shape[0]}, "by"), items, context
-    )
-    named, by = (
-        None if each is None or each.name is None else position_of(each.name, frame.names, "")
-        for each in (declared, tasks)
-    )
+    declared, named = _declared(groups, "groups", items, context)
+    tasks, by = _declared(choices.by, "by", items, context)
     if choices.pass_at:
-        items, context = _as_pass_at(items, choices), replace(context, measure=f"pass@{choices.pass_at}")
+        table, context = _as_pass_at(items, choices), replace(context, measure=f"pass@{choices.pass_at}")
     else:
         choices.refuse("attempts", "a table without --pass-at (pass_at=)")
     units = find_units(
-        examples,
+        frame if rows is None else TakenFrame(frame, rows),
         [k for k in context.traits if k not in (named, by)],
-        items.outcome or partial(items.rows.mapped, _mean_score),
+        items.outcome or partial(table.rows.mapped, _mean_score),
         declared=declared,
         independent=groups is False,
         known_ids=context.id_columns,
@@ -99,12 +77,11 @@ def assembled(items: Items, context: Context, choices: LayoutChoices) -> ScoreTa
     for position, role in ((units.time, "the dates"), (named, "the groups"), (by, "the tasks")):
         if position is not None and position not in context.id_columns:
             ignored[frame.title(position)] = role
-    caveats = [*frame.source.caveats, *items.caveats]
+    caveats = [*frame.source.caveats, *table.caveats]
     if units.groups and not units.groups.is_declared:
         ignored[str(units.groups.name)] = f"the groups, unless you pass {spelled(groups=False)}"
-    return ScoreTable(
-        rows=items.rows,
-        names=items.names,
+    return replace(
+        table,
         examples=ids if ids is None or rows is None else ids.take(rows),
         grouping=units.groups,
         category=units.category,
@@ -114,34 +91,31 @@ def assembled(items: Items, context: Context, choices: LayoutChoices) -> ScoreTa
         measure=context.measure,
         lower_is_better=choices.lower_is_better,
         score_range=choices.score_range,
-        were_binary=items.were_binary,
         tasks=tasks,
         average=context.average,
         missing=choices.missing,
-        has_uneven_gaps=items.gaps.are_uneven,
-        n_filled=items.gaps.n_filled,
         are_independent=groups is False,
         ignored=ignored,
-        notes=(*frame.source.notes, *context.notes, *items.notes, *caveats),
+        notes=(*frame.source.notes, *context.notes, *table.notes, *caveats),
         caveats=tuple(caveats),
         doubts=(*context.doubts, *units.doubts),
         locate=frame.source.where if rows is None else None,
     )
 
 
-def _as_pass_at(items: Items, choices: LayoutChoices) -> Items:
+def _as_pass_at(items: Items, choices: LayoutChoices) -> ScoreTable:
     """Counts of successes were turned as they were read."""
+    table, repeats = items.table, items.repeats
     if choices.attempts is not None or choices.pass_at is None:
-        return items
-    if (repeats := items.repeats) is None or not items.were_binary:
+        return table
+    if repeats is None or not table.were_binary:
         raise InputError(
             "pass@k needs several attempts at each example, which share its id and each score 0 or 1. If the scores "
             "count successes, give their --attempts (attempts=). A log that keeps each example's "
             "best epoch has no repeats."
         )
-    return replace(
-        items, rows=ArrayBlocks(pass_at(choices.pass_at, items.rows.mapped(np.asarray) * repeats, repeats))
-    )
+    successes = table.rows.mapped(np.asarray) * repeats
+    return replace(table, rows=ArrayBlocks(pass_at(choices.pass_at, successes, repeats)))
 
 
 def _mean_score(block: Array) -> Floats:
@@ -149,14 +123,18 @@ def _mean_score(block: Array) -> Floats:
     return np.nansum(some, axis=1, dtype=np.float64) / np.maximum((some == some).sum(axis=1), 1)
 
 
-def _by_example(groups: Grouping | None, items: Items, context: Context) -> Grouping | None:
-    if groups is None or items.first_rows is None or len(groups.codes) != context.frame.height:
-        return groups
+def _declared(given: Any, option: str, items: Items, context: Context) -> tuple[Grouping | None, int | None]:
+    """The user's groups or tasks, with a label for each example, and the position of their column."""
+    frame = context.frame
+    groups = declared_groups(given, frame, {frame.height, items.table.shape[0]}, option)
+    position = None if groups is None or groups.name is None else position_of(groups.name, frame.names, "")
+    if groups is None or items.first_rows is None or len(groups.codes) != frame.height:
+        return groups, position
     if context.ids is not None and groups.codes.vary_within(context.ids):
         row = int(groups.codes.differ_within(context.ids).argmax())
         raise InputError(
-            f"The id {str(context.ids.at(row))!r} is in a second group in {context.frame.source.where(row)}. "
+            f"The id {str(context.ids.at(row))!r} is in a second group in {frame.source.where(row)}. "
             "An example belongs to one group. If these are different examples, name both columns as the id: "
             "--id GROUP --id ID (id_column=[...])."
         )
-    return groups.take(items.first_rows)
+    return groups.take(items.first_rows), position

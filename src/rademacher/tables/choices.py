@@ -1,10 +1,11 @@
 """What the user says about a table of scores."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from rademacher.data.asking import flags
+from rademacher.data.names import positions_of
 from rademacher.data.options import Range, declared_range, several, switch, whole_number
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
@@ -76,7 +77,19 @@ class LayoutChoices:
         }
         return replace(earlier, **self.made() | added)
 
+    def kept(self, names: Sequence[Hashable], what: str = "candidate") -> list[int]:
+        """The positions that `candidates` and `exclude` leave."""
+        wanted = positions_of(self.candidates, names, "--candidates", what) or range(len(names))
+        excluded = set(positions_of(self.exclude, names, "--exclude", what))
+        return some_left([k for k in wanted if k not in excluded])
+
     def refuse(self, names: str, source: str) -> None:
         """An option that would do nothing is a misunderstanding."""
         for name in self.made().keys() & set(names.split()):
             raise InputError(f"{flags(**{name: ''})[0]} ({name}=) does not apply to {source}.")
+
+
+def some_left(candidates: list[int]) -> list[int]:
+    if not candidates:
+        raise InputError("No candidate is left to compare.")
+    return candidates

@@ -1,7 +1,7 @@
 """From a frame and the user's choices to a `ScoreTable`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,43 +19,34 @@ from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.exports import as_examples
 from rademacher.tables.guess.layout import Layout, find_layout
+from rademacher.tables.leaderboard import leaderboard_table
 from rademacher.tables.pass_at import pass_at
 from rademacher.tables.percentages import score_blocks
+from rademacher.tables.predicted import Predicted, widened, with_labels
 from rademacher.tables.records import Records
 from rademacher.tables.wide import wide_items, with_empty_rows
-
-if TYPE_CHECKING:
-    from rademacher.tables.predicted import Predicted
 
 
 def frame_table(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
     if choices.n is not None:
-        from rademacher.tables.leaderboard import leaderboard_table
-
         return leaderboard_table(frame, choices)
     if choices.human is not None:
         return _with_human_scores(frame, choices, n_jobs)
     if choices.y is not None and not names_a_column(choices.y):
-        from rademacher.tables.predicted import with_labels
-
         frame, name = with_labels(frame, choices.y)
         choices = replace(choices, y=name)
     frame, layout = laid_out(frame, choices)
     choices = replace(choices, lower_is_better=layout.lower_is_better)
     if layout.keys and layout.ids and layout.target is not None and not layout.judged_by.by_row:
-        from rademacher.tables.predicted import widened
-
-        ids, (wide, names) = (
-            tuple(frame.names[k] for k in layout.ids),
-            widened(frame, layout, candidates_of(frame, layout)),
-        )
+        ids = tuple(frame.names_at(layout.ids))
+        wide, names = widened(frame, layout, candidates_of(frame, layout))
         choices = replace(
             choices, candidate_column=(), score_column=None, where=(), exclude=layout.exclude, id_column=ids
         )
         return frame_table(wide, replace(choices, candidates=choices.candidates or names), n_jobs)
     predicted = _predicted(frame, layout, choices)
     if predicted and not layout.keys and not predicted.metric.by_row:
-        return predicted.table(_context(frame, layout, []), choices)
+        return predicted.table(_context(frame, layout), choices)
     table = _table_of_scores(frame, layout, choices, n_jobs, predicted)
     return replace(table, target=predicted.target()) if predicted else table
 
@@ -65,29 +56,20 @@ def _with_human_scores(frame: Frame, choices: LayoutChoices, n_jobs: int) -> Sco
     given, rest = choices.human, replace(choices, human=None)
     if not all(isinstance(name, str) for name in several(given)):
         return with_human(frame_table(frame, rest, n_jobs), given)
-    names = tuple(frame.names[k] for k in positions_of(several(given), frame.names, "--human", "column"))
+    names = tuple(frame.names_at(positions_of(several(given), frame.names, "--human", "column")))
     judged = replace(rest, exclude=(*rest.exclude, *names))
     layout, theirs = laid_out(frame, judged)[1], replace(rest, missing="keep", include=(), metric=None)
-    ids = tuple(frame.names[k] for k in layout.ids)
+    ids = tuple(frame.names_at(layout.ids))
     if ids and not frame.key(layout.ids + layout.keys).are_unique:
         raise InputError(
             "--human needs one row for each example and candidate, and some ids repeat. Average them first."
         )
-    if layout.keys:
-        theirs = replace(
-            theirs,
-            score_column=names[0],
-            candidate_column=tuple(frame.names[k] for k in layout.keys),
-            id_column=ids,
-        )
+    if keys := tuple(frame.names_at(layout.keys)):
+        theirs = replace(theirs, score_column=names[0], candidate_column=keys, id_column=ids)
     else:
         theirs = replace(theirs, candidates=names, score_column=None, id_column=ids)
     people = frame_table(frame, theirs, n_jobs)
-    cells = (
-        np.asarray(people)
-        if layout.keys
-        else np.asarray(people)[:, [people.names.index(name) for name in names]]
-    )
+    cells = np.asarray(people)[:, slice(None) if keys else [people.names.index(name) for name in names]]
     return with_human(frame_table(frame, judged, n_jobs), cells)
 
 
@@ -99,16 +81,15 @@ def with_human(table: ScoreTable, scores: object) -> ScoreTable:
         )
     if cells.shape != table.shape:
         raise InputError(
-            "--human needs a column for each candidate, in their order, and a cell for each row, "
-            "empty where nobody scored "
-            f"it. The table is {table.shape[0]:,} by {table.shape[1]:,} ({quoted(table.names)}), and "
+            "--human needs a column for each candidate, in their order, and a cell for each row, empty where "
+            f"nobody scored it. The table is {table.shape[0]:,} by {table.shape[1]:,} ({quoted(table.names)}), and "
             f"it is {cells.shape[0]:,} by {cells.shape[1]:,}."
         )
     return replace(table, human=cells)
 
 
 def _table_of_scores(
-    frame: Frame, layout: Layout, choices: LayoutChoices, n_jobs: int, predicted: "Predicted | None"
+    frame: Frame, layout: Layout, choices: LayoutChoices, n_jobs: int, predicted: Predicted | None
 ) -> ScoreTable:
     rows, context = scores_of(frame, layout, choices, predicted)
     if layout.keys:
@@ -123,14 +104,8 @@ def _table_of_scores(
         context = replace(context, notes=(note, *context.notes))
         records = Records(ids, candidates_of(frame, layout), rows, context)
         return records.table(replace(choices, exclude=layout.exclude), n_jobs)
-    items = wide_items(
-        rows,
-        layout.names(frame),
-        context.ids,
-        choices,
-        lambda row, k: frame.place(row, layout.scores[k]),
-        n_jobs,
-    )
+    table = ScoreTable(rows=rows, names=layout.names(frame))
+    items = wide_items(table, context.ids, choices, lambda row, k: frame.place(row, layout.scores[k]), n_jobs)
     return assembled(items, context, choices)
 
 
@@ -150,42 +125,37 @@ def laid_out(
                 f"Column {frame.quoted([layout.metric])} lists several metrics: {quoted(metrics.levels.tolist())}. "
                 f"Choose one, as in --metric {metrics.levels[0]} (metric= in read_scores)."
             )
-        chosen = position_of(
-            choices.metric or metrics.levels[0], metrics.levels.tolist(), "--metric", "metric"
-        )
+        levels = metrics.levels.tolist()
+        chosen = position_of(choices.metric or levels[0], levels, "--metric", "metric")
         frame = TakenFrame(frame, np.flatnonzero(metrics.codes == chosen)) if metrics.count > 1 else frame
     return frame if layout.ids else with_empty_rows(frame), layout
 
 
-def _predicted(frame: Frame, layout: Layout, choices: LayoutChoices) -> "Predicted | None":
+def _predicted(frame: Frame, layout: Layout, choices: LayoutChoices) -> Predicted | None:
     if layout.target is None:
         choices.refuse("positive", "a table without --target (y=)")
         return None
-    from rademacher.tables.predicted import Predicted  # the metrics take a while to import
-
     return Predicted(frame, layout, choices)
 
 
 def scores_of(
-    frame: Frame, layout: Layout, choices: LayoutChoices, predicted: "Predicted | None" = None
+    frame: Frame, layout: Layout, choices: LayoutChoices, predicted: Predicted | None = None
 ) -> tuple[Blocks, Context]:
     if predicted := predicted or _predicted(frame, layout, choices):
-        return predicted.row_scores(), _context(frame, layout, [])
+        return predicted.row_scores(), _context(frame, layout)
     rows, notes = score_blocks(frame, layout.scores, choices.score_range)
     if choices.pass_at and choices.attempts is not None:
-        is_column = isinstance(choices.attempts, str)
-        attempts = (
-            frame.scores([position_of(choices.attempts, frame.names, "")])
-            if is_column
-            else np.array(whole_number(choices.attempts, "--attempts"))
-        )
+        if isinstance(choices.attempts, str):
+            attempts = frame.scores([position_of(choices.attempts, frame.names, "")])
+        else:
+            attempts = np.array(whole_number(choices.attempts, "--attempts"))
         rows = ArrayBlocks(pass_at(choices.pass_at, rows.mapped(np.asarray), attempts))
     return rows, _context(frame, layout, notes)
 
 
-def _context(frame: Frame, layout: Layout, notes: list[str]) -> Context:
+def _context(frame: Frame, layout: Layout, notes: Sequence[str] = ()) -> Context:
     if len(layout.ids) > 1:
-        notes.append(f"An example is identified by {frame.quoted(layout.ids)} together.")
+        notes = [*notes, f"An example is identified by {frame.quoted(layout.ids)} together."]
     return Context(
         frame=frame,
         ids=joined([frame.filled(k, "id") for k in layout.ids]) if layout.ids else None,

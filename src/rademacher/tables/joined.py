@@ -39,15 +39,13 @@ class _Part:
         self.ids = self.context.ids or distinct(np.arange(frame.height), frame.height)
         # One file may hold as a number or a date what another holds as text.
         dates = dates_in(frame, layout.ids[0], choices.date_order) if len(layout.ids) == 1 else None
-        self.id_texts = _texts(
-            self.ids.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
-        )
+        levels = self.ids.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
+        self.id_texts = _texts(levels)
         self.keys = candidates_of(frame, layout) if layout.keys else None
-        headings = [frame.names[k] for k in layout.scores]
+        headings = frame.names_at(layout.scores)
         self.names = list(map(str, headings if self.keys is None else self.keys.levels))
-        is_generic = (
-            not isinstance(headings[0], str) or hint(headings[0]) or choices.score_column or choices.metric
-        )
+        is_chosen = choices.score_column or choices.metric
+        is_generic = not isinstance(headings[0], str) or hint(headings[0]) or is_chosen
         if self.keys is None and len(headings) == 1 and is_generic:
             self.names = [title]
 
@@ -71,10 +69,8 @@ def joined_table(
             f"These files hold {total:,} scores, and the limit for joining files is {MAX_JOINED_SCORES:,}. "
             "Save them as one table, with a column for each candidate."
         )
-    notes = [
-        *(note for part in parts for note in (*part.frame.source.notes, *part.context.notes)),
-        _how_matched(parts),
-    ]
+    notes = [note for part in parts for note in (*part.frame.source.notes, *part.context.notes)]
+    notes.append(_how_matched(parts))
     _tell_apart(parts)
     examples = _stacked([part.spread(part.ids.codes) for part in parts], [part.id_texts for part in parts])
     candidates = _stacked([part.own_candidates for part in parts], [objects(part.names) for part in parts])

@@ -19,7 +19,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.data.shapes import Shapes
 from rademacher.data.splits import rows_where
 from rademacher.errors import InputError
-from rademacher.tables.choices import LayoutChoices
+from rademacher.tables.choices import LayoutChoices, some_left
 from rademacher.tables.guess.measure import names_a_loss
 
 _NO_MEANS = {
@@ -77,18 +77,13 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
     size_column = [position_of(choices.n, frame.names, "--n")] if isinstance(choices.n, str) else []
     shapes = Shapes.of(frame, [k for k in range(len(frame.names)) if k not in size_column + tested])
     score = _score_column(frame, shapes, choices)
-    names = _names(
-        frame,
-        [k for k in range(len(frame.names)) if k not in (*shapes.slots, *size_column, *tested)],
-        choices,
-    )
+    text = [k for k in range(len(frame.names)) if k not in (*shapes.slots, *size_column, *tested)]
+    names = _names(frame, text, choices)
     values = frame.scores([score])[:, 0].astype(np.float64)
-    sizes = (
-        frame.scores(size_column)[:, 0].astype(np.float64) if size_column else _sizes(choices.n, names, frame)
+    sizes = frame.scores(size_column)[:, 0].astype(float) if size_column else _sizes(choices.n, names, frame)
+    kept = some_left(
+        [k for k in choices.kept(names) if not (choices.missing == "drop" and np.isnan(values[k]))]
     )
-    kept = positions_of(choices.candidates, names, "--candidates", "candidate") or range(len(names))
-    excluded = set(positions_of(choices.exclude, names, "--exclude", "candidate"))
-    kept = [k for k in kept if k not in excluded and not (choices.missing == "drop" and np.isnan(values[k]))]
     for k in kept:
         if not np.isfinite(values[k]):
             raise InputError(
@@ -98,23 +93,20 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
             raise InputError(
                 f"n is the number of examples, so it must be whole and at least 1; for {names[k]!r} it is {sizes[k]:g}."
             )
-    if not kept:
-        raise InputError("No candidate is left to compare.")
     title = frame.title(score)
     lower = names_a_loss(title) if choices.lower_is_better is None else choices.lower_is_better
     if choices.lower_is_better is None:
         _ask_if_ranked_otherwise(frame, shapes, values, lower)
     has_signs = not frame.numeric[score] and "%" in str(frame.values(score)[kept[0]])
-    limits = choices.score_range or (
-        (0.0, 1.0) if has_signs else _range(values[kept], sizes[kept], title, lower)
-    )
-    _check_range(values[kept], sizes[kept], title, limits)
-    is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[kept[0]])
+    values, sizes = values[kept], sizes[kept]
+    limits = choices.score_range or ((0.0, 1.0) if has_signs else _range(values, sizes, title, lower))
+    _check_range(values, sizes, title, limits)
+    is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[0])
     return ScoreTable(
-        rows=ArrayBlocks(values[None, kept]),
+        rows=ArrayBlocks(values[None]),
         names=tuple(names[k] for k in kept),
-        sizes=sizes[kept],
-        measure=title if isinstance(title, str) else None,
+        sizes=sizes,
+        measure=title,
         lower_is_better=lower,
         score_range=limits,
         were_binary=is_share and not _GRADED.intersection(words(title)),
@@ -129,22 +121,17 @@ def _without_marks(frame: Frame) -> Frame:
         bare = _ERROR_BAR.sub("", cell) if isinstance(cell, str) else cell
         return bare if bare != cell and cells.looks_numeric(bare) else cell
 
-    arrays = [
-        frame.values(k) if is_number else objects(list(map(plain, frame.values(k).tolist())))
-        for k, is_number in enumerate(frame.numeric)
-    ]
-    is_same = all(
-        is_number or own.tolist() == frame.values(k).tolist()
-        for k, (own, is_number) in enumerate(zip(arrays, frame.numeric, strict=True))
-    )
-    return frame if is_same else ArrayFrame(frame.names, arrays, frame.source)
+    arrays = [frame.values(k) for k in range(len(frame.names))]
+    texts = {k: own.tolist() for k, own in enumerate(arrays) if not frame.numeric[k]}
+    bare = {k: list(map(plain, own)) for k, own in texts.items()}
+    arrays = [objects(bare[k]) if k in bare else own for k, own in enumerate(arrays)]
+    return frame if bare == texts else ArrayFrame(frame.names, arrays, frame.source)
 
 
 def _sizes(n: Any, names: list[Any], frame: Frame) -> Floats:
     try:
-        sizes = np.broadcast_to(
-            np.asarray([n[name] for name in names] if hasattr(n, "keys") else n, np.float64), len(names)
-        )
+        given = [n[name] for name in names] if hasattr(n, "keys") else n
+        sizes = np.broadcast_to(np.asarray(given, np.float64), len(names))
     except (TypeError, ValueError, KeyError):
         raise InputError(
             f"n must be a number, a column's name, or one for each of {quoted(names)}."
@@ -191,8 +178,7 @@ def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
     if _NO_MEANS.intersection(words(frame.names[pool[0]])):
         raise InputError(
             f"{frame.quoted(pool)} is no mean of one score an example, so n cannot bound it. Give the "
-            "predictions, with "
-            "--target and --metric. If it is such a mean, rename it."
+            "predictions, with --target and --metric. If it is such a mean, rename it."
         )
     return pool[0]
 
@@ -208,14 +194,9 @@ def _names(frame: Frame, text: list[int], choices: LayoutChoices) -> list[Any]:
     if not (stated or text or frame.source.index):
         return list(range(frame.height))
     pool = text or list(frame.source.index)
-    columns = stated or next(
-        (pool[:count] for count in range(1, len(pool) + 1) if frame.key(pool[:count]).are_unique), pool[:1]
-    )
-    names = (
-        joined([frame.codes(k) for k in columns])
-        if len(columns) > 1
-        else frame.filled(columns[0], "candidate")
-    )
+    enough = (pool[:count] for count in range(1, len(pool) + 1) if frame.key(pool[:count]).are_unique)
+    columns = stated or next(enough, pool[:1])
+    names = joined([*map(frame.codes, columns)]) if columns[1:] else frame.filled(columns[0], "candidate")
     if not names.are_unique:
         twice = names.levels[names.sizes > 1].tolist()
         raise InputError(
@@ -224,23 +205,17 @@ def _names(frame: Frame, text: list[int], choices: LayoutChoices) -> list[Any]:
     return list(names.values().tolist())
 
 
-def _range(values: Floats, sizes: Floats, title: Any, lower: bool) -> Range:
+def _range(values: Floats, sizes: Floats, title: str, lower: bool) -> Range:
     """Fractions, or percentages, where nothing else is likely."""
-    says_percent, top = "%" in str(title) or bool({"percent", "pct"}.intersection(words(title))), values.max()
+    says_percent, top = "%" in title or bool({"percent", "pct"}.intersection(words(title))), values.max()
     if (lower and not says_percent) or values.min() < 0 or (top > 100 and np.ptp(sizes) == 0):
         raise InputError(
             f"The averages of {title!r} run from {values.min():g} to {top:g}. Declare the possible "
-            "scores of one example "
-            "with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
+            "scores of one example with --range LOW HIGH (score_range=); for counts of successes, that is 0 and n."
         )
     others = []
-    if (
-        top > 1
-        and not says_percent
-        and not (values % 1).any()
-        and (values <= sizes).all()
-        and (sizes != 100).any()
-    ):
+    could_count = not (values % 1).any() and (values <= sizes).all() and (sizes != 100).any()
+    if top > 1 and not says_percent and could_count:
         out_of_n = Reading("If they count successes", {"score_range": (0, int(sizes[0]))})
         others.append(Reading("If they count successes, divide each by its n") if np.ptp(sizes) else out_of_n)
     if 1 < top <= 10 and not says_percent:
@@ -256,12 +231,12 @@ def _range(values: Floats, sizes: Floats, title: Any, lower: bool) -> Range:
     return 0.0, 1.0 if top <= 1 else 100.0
 
 
-def _check_range(values: Floats, sizes: Floats, title: Any, limits: Range) -> None:
+def _check_range(values: Floats, sizes: Floats, title: str, limits: Range) -> None:
     if not limits[0] <= values.min() <= values.max() <= limits[1]:
         raise InputError(
-            f"The averages of {title!r} run from {values.min():g} to {values.max():g}, outside the "
-            f"range {limits[0]:g} to "
-            f"{limits[1]:g}. Declare the possible scores of one example with --range LOW HIGH (score_range=)."
+            f"The averages of {title!r} run from {values.min():g} to {values.max():g}, outside the range "
+            f"{limits[0]:g} to {limits[1]:g}. Declare the possible scores of one example with --range LOW HIGH "
+            "(score_range=)."
         )
     if np.ptp(sizes) and limits[1] in sizes and limits[1] not in (1, 100):
         raise InputError(

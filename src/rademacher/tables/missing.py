@@ -58,17 +58,10 @@ class Census:
     def check_means(self, means: Floats, choices: LayoutChoices, worst: float | None) -> None:
         """Undo rounding past the scores' own limits, and refuse averages that hide scores beyond [0, 1]."""
         low, high = self.limits
-        np.clip(
-            means,
-            min(low, low if worst is None else worst),
-            max(high, high if worst is None else worst),
-            out=means,
-        )
-        if (
-            choices.score_range is None
-            and not 0 <= low <= high <= 1
-            and not ((means < 0) | (means > 1)).any()
-        ):
+        ends = [low, high] if worst is None else [low, high, worst]
+        np.clip(means, min(ends), max(ends), out=means)
+        is_beyond = choices.score_range is None and not 0 <= low <= high <= 1
+        if is_beyond and not ((means < 0) | (means > 1)).any():
             raise InputError(
                 f"The scores run from {low:g} to {high:g}, although the averages of their repeats lie within "
                 "0 to 1. Declare the range of possible scores: --range LOW HIGH (score_range=)."

@@ -14,9 +14,8 @@ def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
 
     known = successes == successes
     successes, attempts = np.broadcast_arrays(successes, attempts)
-    if (np.abs(successes - np.rint(successes)) > 1e-6).any() or (
-        (successes < 0) | (successes > attempts + 1e-6)
-    ).any():
+    are_outside = (successes < 0) | (successes > attempts + 1e-6)
+    if (np.abs(successes - np.rint(successes)) > 1e-6).any() or are_outside.any():
         raise InputError(
             "pass@k needs attempts that score 0 or 1, or with --attempts, whole counts of successes up to that number."
         )
@@ -30,10 +29,8 @@ def pass_at(k: int, successes: Array, attempts: Array) -> Floats:
     failures = attempts - np.rint(successes)
     if k == 1:
         return np.asarray(1 - failures / np.maximum(attempts, 1))
-    logs = [
-        special.gammaln(count + 1) - special.gammaln(np.maximum(count - k, 0) + 1)
-        for count in (failures, attempts)
-    ]
+    counts = np.array([failures, attempts])
+    logs = special.gammaln(counts + 1) - special.gammaln(np.maximum(counts - k, 0) + 1)
     return np.where(failures < k, 1.0, -np.expm1(logs[0] - logs[1]))
 
 
@@ -41,14 +38,10 @@ def refuse_early_stops(successes: Array, attempts: Array) -> None:
     """Attempts that stop at the first success average to more than the chance of one."""
     successes, attempts = np.broadcast_arrays(successes, attempts)
     is_short = (attempts > 0) & (attempts < attempts.max()) & (successes == successes)
-    if (
-        np.count_nonzero(is_short) >= _FEWEST_STOPS
-        and np.allclose(successes[is_short], 1)
-        and np.nanmax(successes) < 1.5
-    ):
+    short = successes[is_short]
+    if len(short) >= _FEWEST_STOPS and np.allclose(short, 1) and np.nanmax(successes) < 1.5:
         raise InputError(
-            "The attempts at each example seem to stop at its first success, so their average would "
-            "overstate the chance "
-            "of one. Keep the first attempt alone, as with --where attempt=1, or give one row for "
+            "The attempts at each example seem to stop at its first success, so their average would overstate "
+            "the chance of one. Keep the first attempt alone, as with --where attempt=1, or give one row for "
             "whether any succeeded."
         )

@@ -16,13 +16,11 @@ from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 from rademacher.tables import missing
-from rademacher.tables.assembly import Context, Gaps, Items, assembled
+from rademacher.tables.assembly import Context, Items, assembled
 from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.guess.layout import Layout
 
-_ONE_TABLE = (
-    "{} needs one table, with the labels and a column of predictions for each candidate. Join the files."
-)
+_LIMITS = {"probabilities": (0.0, 1.0), "numbers": (-1e14, 1e14)}
 _FOR_SCORES = "for probabilities or numbers, choose a metric such as --metric auc, brier or rmse (metric=)"
 
 
@@ -47,17 +45,14 @@ def widened(frame: Frame, layout: Layout, candidates: Codes) -> tuple[Frame, tup
             "In a long table of predictions, each id needs one label, and one row for each candidate. Check --id."
         )
     values = frame.values(layout.scores[0])
-    is_number = values.dtype.kind in "biuf"
-    cells = np.full(
-        (candidates.count, examples.count), np.nan if is_number else None, float if is_number else object
-    )
+    shape = candidates.count, examples.count
+    cells = np.full(shape, np.nan) if values.dtype.kind in "biuf" else np.full(shape, None, object)
     cells[candidates.codes, examples.codes] = values
     kept, rows = sorted({*layout.ids, *layout.traits, *layout.group, layout.target}), examples.first_rows
     names = tuple(candidates.levels.tolist())
     arrays = [*(frame.values(k)[rows] for k in kept), *cells]
-    return ArrayFrame(
-        [*(frame.names[k] for k in kept), *names], arrays, replace(frame.source.taken(rows), index=())
-    ), names
+    source = replace(frame.source.taken(rows), index=())
+    return ArrayFrame([*frame.names_at(kept), *names], arrays, source), names
 
 
 class Predicted:
@@ -73,11 +68,10 @@ class Predicted:
         self._target, self._columns = layout.target, layout.scores
         truth = column_at(self._frame, layout.target)
         are_numbers = all(self._frame.numeric[k] for k in layout.scores)
-        takes_labels = metric.takes in ("labels", "yes or no") or (
-            metric.takes == "anything" and not are_numbers
-        )
+        takes = "labels" if metric.takes == "anything" and not are_numbers else metric.takes
+        takes_labels = takes in ("labels", "yes or no")
         if are_numbers or not takes_labels:
-            cells = self._frame.numbers(layout.scores) if are_numbers else self._frame.scores(layout.scores)
+            cells = self._frame.scores(layout.scores)
             self.gaps: Booleans = (
                 cells != cells if cells.dtype.kind == "f" else np.zeros((len(cells), 1), bool)
             )
@@ -146,9 +140,7 @@ class Predicted:
     def _numbers(self, truth: Column, cells: Array | None) -> tuple[Array, Array]:
         assert cells is not None
         takes = self.metric.takes
-        low, high = (
-            (0, 1) if takes == "probabilities" else (-1e14, 1e14) if takes == "numbers" else (-1e300, 1e300)
-        )
+        low, high = _LIMITS.get(takes, (-1e300, 1e300))
         if (strays := (cells < low) | (cells > high)).any():
             row, k = np.argwhere(strays)[0]
             raise InputError(
@@ -159,9 +151,8 @@ class Predicted:
         if takes == "anything":
             return self._frame.values(self._target) if truth.levels else truth.values, cells
         if takes == "numbers":
-            return self._frame.scores([self._target])[:, 0].astype(np.float64), cells.astype(
-                np.float64, copy=False
-            )
+            values = self._frame.scores([self._target])[:, 0]
+            return values.astype(np.float64), cells.astype(np.float64, copy=False)
         known = np.flatnonzero(~truth.missing())
         labels, (codes,) = shared_labels([truth.take(known)])
         is_yes = np.zeros(len(truth), bool)
@@ -170,7 +161,10 @@ class Predicted:
 
     def row_scores(self) -> ArrayBlocks:
         if self.metric.by_row is None:
-            raise InputError(_ONE_TABLE.format(self.metric.title))
+            raise InputError(
+                f"{self.metric.title} needs one table, with the labels and a column of predictions for each "
+                "candidate. Join the files."
+            )
         scores = self.metric.by_row(self.truth[:, None], self.guesses)
         return ArrayBlocks(scores if self.is_whole else np.where(self.gaps, np.nan, scores))
 
@@ -193,20 +187,17 @@ class Predicted:
             caveats.append(missing.dropped_note(len(self.truth) - len(kept), len(self.truth), "row"))
         rows = slice(None) if kept is None else kept
         truth, guesses = self.truth[rows], self.guesses[rows]
-        items = Items(
-            ArrayBlocks(guesses),
-            self._layout.names(self._frame),
-            kept,
-            caveats=caveats,
-            gaps=Gaps(kept is not None and not self.gaps[self.gaps.any(axis=1)].all()),
-            outcome=lambda: _misses(truth, guesses),
+        table = ScoreTable(
+            rows=ArrayBlocks(guesses),
+            names=self._layout.names(self._frame),
+            caveats=tuple(caveats),
+            has_uneven_gaps=kept is not None and not self.gaps[self.gaps.any(axis=1)].all(),
+            target=replace(self.target(rows), truth=truth),
         )
-        table = assembled(items, context, choices)
+        table = assembled(Items(table, kept, outcome=lambda: _misses(truth, guesses)), context, choices)
         if table.examples is not None and not table.examples.are_unique and not table.grouping:
-            table = replace(
-                table, grouping=Grouping(self._frame.names[context.id_columns[0]], table.examples)
-            )
-        return replace(table, target=replace(self.target(rows), truth=truth))
+            return replace(table, grouping=Grouping(self._frame.names[context.id_columns[0]], table.examples))
+        return table
 
 
 def _misses(truth: Array, guesses: Array) -> Floats:

@@ -14,7 +14,6 @@ from rademacher.data.adapters import aligned, as_frame, as_matrix, by_position, 
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, MappedBlocks
 from rademacher.data.frame import ArrayFrame
-from rademacher.data.names import positions_of
 from rademacher.data.options import thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.data.summaries import without_summaries
@@ -24,6 +23,7 @@ from rademacher.tables.assembly import Context, assembled
 from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.from_frame import frame_table, with_human
 from rademacher.tables.guess.layout import NOT_LISTED
+from rademacher.tables.leaderboard import averages_frame
 from rademacher.tables.wide import wide_items
 
 _FEWEST_EXAMPLES = 10
@@ -51,23 +51,16 @@ def table_of(scores: Any, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
             "scores must be a table, not a path. Read the file first: rademacher.read_scores(path)."
         )
     if choices.n is not None:
-        from rademacher.tables.leaderboard import averages_frame
-
         return remembered(partial(frame_table, averages_frame(scores)), choices, n_jobs)
     _refuse_list_of_candidates(scores)
     if (frame := as_frame(scores)) is not None:
         frame = frame if frame.is_streamed else without_summaries(frame)
-    elif (
-        choices.id_column
-        or choices.group_column is not None
-        or choices.candidate_column
-        or choices.y is not None
-        or choices.attempts is not None
-    ):
+    elif choices.group_column is not None or {"id_column", "candidate_column", "y", "attempts"} & {
+        *choices.made()
+    }:
         frame = by_position(np.asarray(as_matrix(scores, "scores")))
-        if (choices.y is not None or choices.attempts) and not (
-            names_a_column(choices.y) or choices.candidates or choices.id_column
-        ):
+        names_columns = names_a_column(choices.y) or choices.candidates or choices.id_column
+        if (choices.y is not None or choices.attempts) and not names_columns:
             choices = replace(choices, candidates=tuple(frame.names))
     else:
         rows = _bare_blocks(scores)
@@ -113,24 +106,19 @@ def _rechosen(table: ScoreTable, choices: LayoutChoices, n_jobs: int) -> ScoreTa
         raise InputError("This table has only candidates for columns. Give groups and by as one label a row.")
     if choices.candidates or choices.exclude:
         table = _narrowed(table, choices)
-    items = wide_items(table.rows, table.names, None, choices, table.place, n_jobs)
+    items = wide_items(replace(table, notes=(), caveats=()), None, choices, table.place, n_jobs)
     frame = ArrayFrame([""], [np.broadcast_to(0, table.shape[0])])
     context = Context(
         frame=frame, ids=table.examples, dependence=table.dependence, folds=table.folds, measure=table.measure
     )
-    new, kept = (
-        assembled(items, context, choices),
-        slice(None) if items.first_rows is None else items.first_rows,
-    )
+    new = assembled(items, context, choices)
+    kept = slice(None) if items.first_rows is None else items.first_rows
     return replace(
         new,
         grouping=table.grouping.take(kept) if table.grouping and choices.groups is None else new.grouping,
         times=None if table.times is None else table.times[kept],
-        were_binary=table.were_binary,
-        target=table.target,
-        widening=table.widening,
+        human=None if table.human is None else table.human[kept],
         tasks=new.tasks or (table.tasks and table.tasks.take(kept)),
-        has_uneven_gaps=new.has_uneven_gaps or table.has_uneven_gaps,
         are_independent=new.are_independent or table.are_independent,
         ignored=table.ignored,
         notes=(*table.notes, *new.notes),
@@ -139,17 +127,14 @@ def _rechosen(table: ScoreTable, choices: LayoutChoices, n_jobs: int) -> ScoreTa
 
 
 def _narrowed(table: ScoreTable, choices: LayoutChoices) -> ScoreTable:
-    names = table.names
-    wanted = positions_of(choices.candidates, names, "candidates", "column") or range(len(names))
-    excluded = set(positions_of(choices.exclude, names, "exclude", "column"))
-    kept = [k for k in wanted if k not in excluded]
-    if not kept:
-        raise InputError("No candidate is left to compare.")
+    names, kept = table.names, choices.kept(table.names, "column")
     left_out = {str(names[k]): NOT_LISTED for k in sorted(set(range(len(names))).difference(kept))}
     return replace(
         table,
         rows=ChangedBlocks(table.rows, itemgetter((slice(None), kept)), len(kept)),
         names=tuple(names[k] for k in kept),
+        sizes=None if table.sizes is None else table.sizes[kept],
+        human=None if table.human is None else table.human[:, kept],
         ignored={**table.ignored, **left_out},
     )
 
@@ -161,9 +146,8 @@ def _bare_blocks(scores: Any) -> Blocks:
         sized = scores.compute_chunk_sizes() if np.isnan(scores.shape).any() else scores
         return array_blocks(as_matrix(sized, "scores"), _numbers)
     matrix = _numbers(scores)
-    return (
-        MappedBlocks(matrix) if isinstance(scores, np.memmap) and scores.mode == "r" else ArrayBlocks(matrix)
-    )
+    is_mapped = isinstance(scores, np.memmap) and scores.mode == "r"
+    return MappedBlocks(matrix) if is_mapped else ArrayBlocks(matrix)
 
 
 def _numbers(cells: Any) -> Array:

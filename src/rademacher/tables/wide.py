@@ -1,6 +1,6 @@
 """One row an example, from a table with a column for each candidate."""
 
-from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +9,9 @@ from rademacher.arrays import Array, Floats
 from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, KeptBlocks, block_rows
 from rademacher.data.codes import Codes
 from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
+from rademacher.data.score_table import ScoreTable
 from rademacher.tables import missing
-from rademacher.tables.assembly import Gaps, Items
+from rademacher.tables.assembly import Items
 from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
@@ -20,47 +21,38 @@ _Sums = tuple[Array | slice, Floats]  # some examples, and their sums
 
 
 def wide_items(
-    rows: Blocks,
-    names: tuple[Hashable, ...],
-    ids: Codes | None,
-    choices: LayoutChoices,
-    place: missing.Place,
-    n_jobs: int,
+    table: ScoreTable, ids: Codes | None, choices: LayoutChoices, place: missing.Place, n_jobs: int
 ) -> Items:
     """Reads no cell unless ids repeat or a policy for missing cells is given."""
     if (ids is None or ids.are_unique) and choices.gaps is None:
-        return Items(rows, names)
-    census = missing.Census.of(rows, choices.score_range, place, n_jobs)
-    kept, worst, caveats, gaps = None, None, [], Gaps()
+        return Items(table)
+    census = missing.Census.of(table.rows, choices.score_range, place, n_jobs)
+    (height, width), kept, worst = table.shape, None, None
     if census.n_missing and choices.gaps == "drop":
-        caveats.append(missing.dropped_note(len(census.gaps), rows.shape[0], "row"))
-        gaps = Gaps(census.n_missing < len(census.gaps) * len(names) or len(names) == 1)
-        keep = np.ones(rows.shape[0], bool)
+        caveat = missing.dropped_note(len(census.gaps), height, "row")
+        are_uneven = census.n_missing < len(census.gaps) * width or width == 1 or table.has_uneven_gaps
+        keep = np.ones(height, bool)
         keep[census.gaps] = False
-        rows, kept = KeptBlocks(rows, keep), np.flatnonzero(keep)
+        table = replace(
+            table, rows=KeptBlocks(table.rows, keep), caveats=(caveat,), has_uneven_gaps=are_uneven
+        )
+        kept = np.flatnonzero(keep)
     elif census.n_missing and choices.gaps == "worst":
-        worst, gaps = census.worst(choices), Gaps(n_filled=census.n_missing)
-        caveats.append(missing.filled_note(census.n_missing, worst))
-        rows = ChangedBlocks(rows, partial(missing.filled, worst))
+        worst = census.worst(choices)
+        caveat = missing.filled_note(census.n_missing, worst)
+        rows = ChangedBlocks(table.rows, partial(missing.filled, worst))
+        table = replace(table, rows=rows, caveats=(caveat,), n_filled=census.n_missing)
     if ids is None or ids.are_unique:
-        return Items(rows, names, kept, caveats=caveats, gaps=gaps)
+        return Items(table, kept)
     ids = ids if kept is None else ids.take(kept)
-    means = _averaged(rows, ids, n_jobs)
-    if census.binary and np.ptp(ids.sizes):
-        refuse_early_stops(means * ids.sizes[:, None], ids.sizes[:, None])
+    means, repeats = _averaged(table.rows, ids, n_jobs), ids.sizes[:, None]
+    if census.binary and np.ptp(repeats):
+        refuse_early_stops(means * repeats, repeats)
     census.check_means(means, choices, worst)
-    note = f"Averaged the rows that share an id: {rows.shape[0]:,} rows are {counted(ids.count, 'example')}."
-    first_rows = ids.first_rows if kept is None else kept[ids.first_rows]
-    return Items(
-        ArrayBlocks(means),
-        names,
-        first_rows,
-        [note] * (not ids.are_unique),
-        caveats,
-        census.binary,
-        gaps=gaps,
-        repeats=ids.sizes[:, None],
-    )
+    note = f"Averaged the rows that share an id: {len(ids):,} rows are {counted(ids.count, 'example')}."
+    notes = () if ids.are_unique else (note,)
+    table = replace(table, rows=ArrayBlocks(means), notes=notes, were_binary=census.binary)
+    return Items(table, ids.first_rows if kept is None else kept[ids.first_rows], repeats)
 
 
 def _averaged(rows: Blocks, ids: Codes, n_jobs: int) -> Floats:
@@ -82,9 +74,7 @@ def _averaged(rows: Blocks, ids: Codes, n_jobs: int) -> Floats:
         totals[right[0]] += right[1]
         return slice(None), totals
 
-    totals = rows.fold(sums, add, block_rows(shape[1]), n_jobs)[
-        1
-    ]  # a single block holds every example, in order
+    _, totals = rows.fold(sums, add, block_rows(shape[1]), n_jobs)  # a lone block has every example, in order
     totals /= ids.sizes[:, None]
     return totals
 

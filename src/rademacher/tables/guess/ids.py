@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from rademacher.data.asking import Doubt, Reading
+from rademacher.data.codes import Codes
 from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint, words
@@ -35,8 +36,7 @@ def id_columns(
         if is_dated and own.count < frame.codes(k).count <= len(own) / 2:
             return [k]
     is_bare = len(words(frame.names[best])) == 1 and not frame.hint(best) & Hint.INDIVIDUAL
-    outer = frame.hinted(pool, Hint.NAMESPACE | (Hint.INDIVIDUAL if is_bare else Hint.NONE))
-    outer += group
+    outer = frame.hinted(pool, Hint.NAMESPACE | (Hint.INDIVIDUAL if is_bare else Hint.NONE)) + group
     outer = [k for k in outer if k != best and frame.codes(k).vary_within(own)]
     return [*outer, best] if outer and _is_numbered(frame, best) else [best]
 
@@ -100,13 +100,13 @@ def _coarsest(frame: Frame, best: list[int], pool: list[int]) -> int:
     rivals = frame.hinted(pool, Hint.ID, but=Hint.REPEAT | (Hint.NONE if is_bare else Hint.NAMESPACE))
     if own.are_unique and frame.hinted(pool, Hint.REPEAT):
         rivals += frame.hinted(pool, Hint.ITEM | Hint.ID, but=Hint.REPEAT | Hint.GROUP)
-    rivals = [
-        k
-        for k in rivals
-        if frame.codes(k).are_fine
-        or (frame.codes(k).count > 1 and (own.are_unique or not frame.codes(k).vary_within(own)))
-    ]
-    return min(best + rivals, key=lambda k: frame.codes(k).count)
+
+    def could_be_coarser(other: Codes) -> bool:
+        return other.are_fine or (other.count > 1 and not other.vary_within(own))
+
+    return min(
+        best + [k for k in rivals if could_be_coarser(frame.codes(k))], key=lambda k: frame.codes(k).count
+    )
 
 
 def _refuse_if_task_may_be_a_group(frame: Frame, best: int, pool: list[int]) -> None:
@@ -127,11 +127,8 @@ def restart_doubts(frame: Frame, roles: Roles, ids: list[int], keys: list[int]) 
             continue
         outer = frame.codes(k)
         starts_anew = 1 < outer.count <= len(own) / 4 and not np.ptp(own.codes[outer.first_rows])
-        if (
-            starts_anew
-            and frame.key([*ids, k]).count < own.count * outer.count
-            and frame.key([*ids, *keys, k]).are_unique
-        ):
+        is_uneven = starts_anew and frame.key([*ids, k]).count < own.count * outer.count
+        if is_uneven and frame.key([*ids, *keys, k]).are_unique:
             return [_repeats_or_not(frame, ids[0], k, [k, ids[0]])]
     return []
 
@@ -142,23 +139,15 @@ def stacking_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:
         return []
     for k in frame.hinted(roles.reasons, Hint.REPEAT):
         runs, name = frame.codes(k), frame.names[k]
-        if (
-            _RUNS.intersection(words(name))
-            and runs.count > 1
-            and runs.sizes.min() == runs.sizes.max() >= 2 * _LEAST_EXAMPLES
-        ):
+        are_even = runs.count > 1 and runs.sizes.min() == runs.sizes.max() >= 2 * _LEAST_EXAMPLES
+        if are_even and _RUNS.intersection(words(name)):
             readings = [
                 Reading("If they are the same examples each time, add a column of their ids"),
                 Reading("If each has examples of its own, and the run is what varies", {"groups": name}),
                 Reading("If every row is an independent draw", {"groups": False}),
             ]
-            return [
-                Doubt(
-                    f"Each value of {name!r} has {runs.sizes[0]:,} rows, and no id tells them apart.",
-                    readings,
-                    grave=True,
-                )
-            ]
+            text = f"Each value of {name!r} has {runs.sizes[0]:,} rows, and no id tells them apart."
+            return [Doubt(text, readings, grave=True)]
     return []
 
 
@@ -166,11 +155,10 @@ def _repeats_or_not(frame: Frame, shared: int, other: int, both: list[int]) -> D
     name = frame.names[shared]
     readings = [
         Reading("If they are repeats of one example", {"id_column": name}),
-        Reading("If they are different examples", {"id_column": [frame.names[k] for k in both]}),
+        Reading("If they are different examples", {"id_column": frame.names_at(both)}),
     ]
-    return Doubt(
-        f"Some rows share a value of {name!r} and differ in {frame.names[other]!r}.", readings, grave=True
-    )
+    text = f"Some rows share a value of {name!r} and differ in {frame.names[other]!r}."
+    return Doubt(text, readings, grave=True)
 
 
 def are_individuals(frame: Frame, ids: list[int]) -> bool:
@@ -196,6 +184,5 @@ def _is_optional(frame: Frame, position: int) -> bool:
 
 def _is_numbered(frame: Frame, position: int) -> bool:
     """Whether the ids count from 0 or 1, so that two tasks may use one id for different examples."""
-    return any(
-        _FIRST.fullmatch(str(level)) for level in frame.codes(position).levels[:_MOST_SEARCHED].tolist()
-    )
+    levels = frame.codes(position).levels[:_MOST_SEARCHED].tolist()
+    return any(_FIRST.fullmatch(str(level)) for level in levels)

@@ -15,7 +15,7 @@ from rademacher.data.names import Hint, position_of, positions_of, quoted
 from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, training_doubts
 from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
-from rademacher.tables.choices import LayoutChoices
+from rademacher.tables.choices import LayoutChoices, some_left
 from rademacher.tables.guess import long_form, measure
 from rademacher.tables.guess.ids import (
     are_individuals,
@@ -66,42 +66,29 @@ class Layout:
 class _Stated:
     """The columns that the user named."""
 
-    def __init__(
-        self, frame: Frame, choices: LayoutChoices, tested: list[int], has_metric_column: bool
-    ) -> None:
-        names = frame.names
+    def __init__(self, frame: Frame, choices: LayoutChoices, tested: list[int], has_metrics: bool) -> None:
+        names, attempts = frame.names, choices.attempts
         self.ids = positions_of(choices.id_column, names, "--id (id_column=)", "column")
         self.keys = positions_of(choices.candidate_column, names, "--candidate-column", "column")
         self.group = _named(choices.group_column, names, "--group (groups=)")
         self.by = _named(choices.by if names_a_column(choices.by) else None, names, "--by")
-        self.attempts = _named(
-            choices.attempts if isinstance(choices.attempts, str) else None, names, "--attempts"
-        )
+        counts = _named(attempts if isinstance(attempts, str) else None, names, "--attempts")
         self.target = _named(choices.y, names, "--target (y=)")
         self.score = _named(choices.score_column, names, "--score-column")
-        if self.score and not has_metric_column:
+        if self.score and not has_metrics:
             choices.refuse(
                 "metric", "a table without a column of metrics, once --score-column has named the score"
             )
-        elif not has_metric_column:
+        elif not has_metrics:
             self.score = _named(choices.metric, names, "--metric")
         self.others = tuple(name for name in choices.exclude if not _matching((name,), names))
         self.excluded = _matching([name for name in choices.exclude if name not in self.others], names)
         self.included = positions_of(choices.include, names, "--include", "column")
-        taken = {
-            *self.ids,
-            *self.keys,
-            *self.group,
-            *self.by,
-            *self.attempts,
-            *self.target,
-            *self.excluded,
-            *tested,
-        }
+        taken = set(
+            self.ids + self.keys + self.group + self.by + counts + self.target + self.excluded + tested
+        )
         wanted = [] if self.keys or self.score else _matching(choices.candidates, names)
-        if wanted and taken.issuperset(wanted):
-            raise InputError("No candidate is left to compare.")
-        self.candidates = [k for k in wanted if k not in taken]
+        self.candidates = wanted and some_left([k for k in wanted if k not in taken])
         self.chosen = self.score or self.candidates
         decided = {*taken, *self.chosen, *self.included}
         self.undecided = [k for k in range(len(names)) if k not in decided]
@@ -120,14 +107,8 @@ def find_layout(
     training = training_doubts(frame, attributes)
     doubts, folds = list(training.values()), fold_column(frame, sorted(attributes + stated.ids))
     keys, ids = _keys_and_ids(survey, roles, stated, choices, doubts, is_one_of_several)
-    predictions = find_predictions(
-        survey,
-        roles,
-        next(iter(stated.target), None),
-        stated.chosen,
-        keys + ids + stated.included,
-        judged_by.takes if judged_by else "labels",
-    )
+    target, takes = next(iter(stated.target), None), judged_by.takes if judged_by else "labels"
+    predictions = find_predictions(survey, roles, target, stated.chosen, keys + ids + stated.included, takes)
     doubts += predictions.doubts
     scores = [k for k in predictions.columns or stated.chosen or roles.scores if k not in keys]
     is_single = keys or (is_one_of_several and (len(scores) == 1 or frame.hinted(scores, Hint.OUTCOME)))
@@ -153,11 +134,7 @@ def find_layout(
         metric = None
         if not stated.score or choices.score_column:
             choices.refuse("metric", "a table with a column for each candidate; name those with --candidates")
-    names = (
-        [frame.names[k] for k in scores]
-        if metric is None
-        else [choices.metric or frame.codes(metric).levels[0]]
-    )
+    names = frame.names_at(scores) if metric is None else [choices.metric or frame.codes(metric).levels[0]]
     title = str(names[0]) if is_single or metric is not None or stated.score else title
     lower_is_better = choices.lower_is_better
     if predictions.target is not None:
@@ -165,16 +142,11 @@ def find_layout(
         title = f"{judged_by.title} against {frame.names[predictions.target]!r}"
         lower_is_better = _direction(judged_by, lower_is_better)
     elif lower_is_better is None:
-        lower_is_better, open_direction = measure.direction(
-            frame, roles.shapes.columns(scores[:200]), names, title
-        )
+        first = roles.shapes.columns(scores[:200])
+        lower_is_better, open_direction = measure.direction(frame, first, names, title)
         doubts += open_direction
     used = {*scores, *keys, metric}
-    traits = [
-        k
-        for k in sorted({*roles.reasons, *stated.excluded})
-        if k not in used and k not in (*ids, *training, folds)
-    ]
+    traits = sorted({*roles.reasons, *stated.excluded} - {*used, *ids, *training, folds})
     # With a data set for an example, its folds are only repeats.
     has_folds = folds is not None and (folds in ids or not frame.hinted(ids, Hint.NAMESPACE))
     return Layout(
@@ -229,20 +201,15 @@ def _thinned(frame: Frame, roles: Roles, ids: list[int]) -> Frame:
     if frame.height <= 2 * SURVEYED_ROWS:
         return frame
     named = ids or frame.hinted(roles.reasons, Hint.ID | Hint.ITEM, but=Hint.VARIANT | Hint.REPEAT)
-    others = [
-        k
-        for k in roles.reasons
-        if not frame.hint(k) & (Hint.MEASURE | Hint.REMARK) and roles.reasons[k] != OTHER_SCALE
-    ]
-    for pool in (named, others):
+    others = [k for k in roles.reasons if not frame.hint(k) & (Hint.MEASURE | Hint.REMARK)]
+    for pool in (named, [k for k in others if roles.reasons[k] != OTHER_SCALE]):
         if repeated := [
-            codes for codes in map(frame.codes, pool) if codes.count <= frame.height / 2 and codes.are_fine
+            own for own in map(frame.codes, pool) if own.count <= frame.height / 2 and own.are_fine
         ]:
             finest = max(repeated, key=lambda codes: codes.count)
             size = frame.height // finest.count
-            return TakenFrame(
-                frame, np.flatnonzero(finest.codes < min(finest.count, max(size + 1, SURVEYED_ROWS // size)))
-            )
+            n_examples = min(finest.count, max(size + 1, SURVEYED_ROWS // size))
+            return TakenFrame(frame, np.flatnonzero(finest.codes < n_examples))
         if len(roles.scores) > 1 and not frame.hinted(roles.reasons, Hint.CANDIDATE):
             break
     return frame
@@ -263,9 +230,8 @@ def _keys_and_ids(
     scores = chosen or roles.scores
     keys = long_form.candidate_columns(frame, roles, scores) if may_be_long else stated.keys
     others = [k for k in sorted(roles.reasons) if k not in keys]
-    ids = stated.ids or id_columns(
-        frame, roles, others, stated.group + stated.by, bool(keys), choices.date_order
-    )
+    group = stated.group + stated.by
+    ids = stated.ids or id_columns(frame, roles, others, group, bool(keys), choices.date_order)
     if not stated.ids and not stated.candidates and (keys or len(scores) == 1):
         keys, ids = long_form.by_crossing(frame, roles, keys, ids)
     if may_be_long and ids:
@@ -287,19 +253,12 @@ def _keys_and_ids(
 def _starts_with_own_id(frame: Frame, roles: Roles, chosen: list[int]) -> bool:
     """In one file of several, whole numbers that differ on each row, ahead of the score, are its id."""
     scores, shapes = chosen or roles.scores[1:], roles.shapes
-    if (
-        roles.scores[:1] != [0]
-        or not scores
-        or frame.hinted(roles.reasons, Hint.ID)
-        or frame.hint(0) & Hint.SCORE
-    ):
+    is_explained = frame.hinted(roles.reasons, Hint.ID) or frame.hint(0) & Hint.SCORE
+    if roles.scores[:1] != [0] or not scores or is_explained:
         return False
     is_count = shapes.high[0] - shapes.low[0] == len(shapes) - 1 > 0
-    return (
-        shapes.never_repeats(0)
-        and shapes.high[0] > 1
-        and bool(chosen or frame.hinted(scores, Hint.SCORE) or is_count)
-    )
+    is_backed = bool(chosen or frame.hinted(scores, Hint.SCORE) or is_count)
+    return shapes.never_repeats(0) and shapes.high[0] > 1 and is_backed
 
 
 def _column_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:

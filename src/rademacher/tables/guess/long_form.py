@@ -22,7 +22,7 @@ def candidate_columns(frame: Frame, roles: Roles, scores: list[int]) -> list[int
     has_named_score = bool(frame.hinted(scores, Hint.SCORE))
     pool = sorted([*roles.reasons, *roles.scores] if has_named_score else roles.reasons)
     named = frame.hinted(pool, Hint.CANDIDATE)
-    several = [k for k in named if 1 < frame.codes(k).count < len(frame.codes(k).codes)]
+    several = [k for k in named if 1 < frame.codes(k).count < frame.height]
     if len(scores) > 1 and not has_named_score:
         several = [k for k in several if k in roles.text]
     elif not several and named and frame.codes(named[0]).count == 1:
@@ -33,14 +33,11 @@ def candidate_columns(frame: Frame, roles: Roles, scores: list[int]) -> list[int
 
 def naming_columns(frame: Frame, roles: Roles) -> list[int]:
     """Text columns of few values that could name candidates, since their names do not say otherwise."""
-    unexplained = [
-        k
-        for k in roles.text
-        if frame.hint(k) in (Hint.NONE, Hint.LABEL) or frame.hinted([k], Hint.VARIANT, but=Hint.REPEAT)
-    ]
+    variants = frame.hinted(roles.text, Hint.VARIANT, but=Hint.REPEAT)
+    unexplained = [k for k in roles.text if frame.hint(k) in (Hint.NONE, Hint.LABEL) or k in variants]
     first = {k: frame.sample.codes(k) for k in unexplained[:_MOST_SETTINGS]}
     repeating = [k for k in first if not first[k].are_unique and first[k].blank is None]
-    few = [k for k in repeating if 1 < frame.codes(k).count <= len(frame.codes(k).codes) / 2]
+    few = [k for k in repeating if 1 < frame.codes(k).count <= frame.height / 2]
     return sorted(few, key=lambda k: (not frame.hint(k) & Hint.VARIANT, frame.codes(k).count))
 
 
@@ -72,7 +69,7 @@ def id_among_scores(frame: Frame, roles: Roles) -> int | None:
     for key in frame.hinted(roles.text, Hint.CANDIDATE) + naming_columns(frame, roles):
         for k in roles.scores:
             n_pairs = frame.codes(k).count * frame.codes(key).count
-            is_full = frame.codes(key).count > 1 and n_pairs == len(frame.codes(k).codes)
+            is_full = frame.codes(key).count > 1 and n_pairs == frame.height
             if is_full and frame.codes(k).count >= _LEAST_CROSSED and frame.key([k, key]).are_unique:
                 return k
     return None
@@ -86,25 +83,23 @@ def refuse_pooling(frame: Frame, roles: Roles, ids: list[int], score: int, are_s
         elif ids and not frame.key(ids).are_unique:  # it describes the examples, if their repeats share it
             is_explained = not frame.codes(k).vary_within(frame.key(ids))
         else:  # with an id of its own, no example has a score from two candidates
-            is_explained = (
-                bool(frame.hinted(ids, Hint.ID | Hint.ITEM))
-                and not frame.hint(k) & Hint.VARIANT
-                and frame.codes(k).count > 4
-            )
+            may_describe = not frame.hint(k) & Hint.VARIANT and frame.codes(k).count > 4
+            is_explained = may_describe and bool(frame.hinted(ids, Hint.ID | Hint.ITEM))
         if is_explained or (ids and frame.hint(k) == Hint.LABEL):
             continue
         name = frame.names[k]
-        both = [
-            Reading("If it names sets whose ids start anew", {"id_column": [name, frame.names[k]]})
-            for k in ids[:1]
-        ]
+        as_id = Reading("If it names the examples", {"id_column": name})
+        if ids and k not in ids:
+            as_id = Reading(
+                "If it names sets whose ids start anew", {"id_column": [name, frame.names[ids[0]]]}
+            )
         raise Question(
             f"Column {name!r} ({quoted(frame.codes(k).levels.tolist(), 3)}) may say whose score each "
             f"{frame.quoted([score])} is.",
             Reading(
                 "If it names candidates, each with a score on the same examples", {"candidate_column": name}
             ),
-            *(both if ids and k not in ids else [Reading("If it names the examples", {"id_column": name})]),
+            as_id,
             Reading("If all the scores are one candidate's", {"exclude": name}),
         )
 
@@ -140,9 +135,8 @@ def settings(frame: Frame, roles: Roles, scores: list[int], ids: list[int], keys
 
 
 def _could_be_setting(suggests: Hint, is_text: bool) -> bool:
-    return (
-        not suggests & _NOT_A_SETTING or bool(suggests & Hint.VARIANT) or (is_text and suggests == Hint.LABEL)
-    )
+    is_worded_label = is_text and suggests == Hint.LABEL
+    return not suggests & _NOT_A_SETTING or bool(suggests & Hint.VARIANT) or is_worded_label
 
 
 def _is_crossed(frame: Frame, position: int, ids: list[int], is_named: bool) -> bool:
@@ -160,9 +154,9 @@ def setting_doubts(frame: Frame, roles: Roles, keys: list[int], found: list[int]
     doubted = [k for k in found if _may_describe_the_example(frame, roles, k, len(keys + found) > 1, keys)]
     if not doubted:
         return []
-    names = [frame.names[k] for k in keys + found]
+    names = frame.names_at(keys + found)
     readings = [Reading("If each combination is a candidate", {"candidate_column": names})]
-    for name in (frame.names[k] for k in doubted):
+    for name in frame.names_at(doubted):
         others = [other for other in names if other != name]
         options = {"candidate_column": others} if others else {"exclude": name}
         readings.append(Reading(f"If a score should be averaged over the values of {name!r}", options))
@@ -181,10 +175,9 @@ def _may_describe_the_example(frame: Frame, roles: Roles, k: int, has_company: b
 
 
 def _is_readable(frame: Frame, position: int) -> bool:
-    return (
-        frame.numeric[position]
-        or not cells.as_scores(frame.codes(position).levels.tolist(), frame.decimal)[1].any()
-    )
+    if frame.numeric[position]:
+        return True
+    return not cells.as_scores(frame.codes(position).levels.tolist(), frame.decimal)[1].any()
 
 
 def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int]) -> tuple[int, list[Doubt]]:
@@ -197,9 +190,8 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
     scores = [k for k in scores if not frame.hint(k) & Hint.MEASURE] or scores
     gains = [k for k in scores if not names_a_loss(frame.names[k])]
     plain = [k for k in gains if str(frame.names[k]).lower() == "score"]
-    named = frame.hinted(gains, Hint.SCORE) or [
-        k for k in gains if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)
-    ]
+    worded = [k for k in gains if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)]
+    named = frame.hinted(gains, Hint.SCORE) or worded
     shortlist = plain or named or scores
     if len(shortlist) > 1:  # a column that has words of its own only explains the score
         shortlist = [k for k in shortlist if _is_readable(frame.sample, k)] or shortlist
