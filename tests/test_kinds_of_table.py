@@ -460,3 +460,78 @@ def test_dated_trials_with_settings_of_several_scales_are_no_examples(rng):
     trials |= {"vauhti": rng.uniform(0.01, 0.3, 30), "puita": rng.integers(150, 900, 30)}
     with pytest.raises(Question, match="Each row seems to be a candidate"):
         compare(pd.DataFrame(trials))
+
+
+class TestWhatTheRowsSaySurvivesEveryRoute:
+    @staticmethod
+    def long_predictions(rng, **more):
+        truth = hits(rng, 0.5)
+        wide = {"id": ids(), "y": truth, **more, "heron": truth + 2 * rng.random(N), "wren": rng.random(N)}
+        return pd.DataFrame(wide).melt(["id", "y", *more], var_name="model", value_name="prediction")
+
+    def test_a_long_table_of_predictions_in_folds_gets_no_proof(self, rng):
+        assert compare(self.long_predictions(rng), y="y", metric="auc").proved
+        assert not compare(self.long_predictions(rng, fold=np.arange(N) % 5), y="y", metric="auc").proved
+
+    def test_training_rows_in_a_long_table_of_predictions_are_asked_about(self, rng):
+        table = self.long_predictions(rng, split=["train", "test"] * (N // 2))
+        assert {"where": "split=test"} in advice(compare, table, y="y", metric="auc")
+        assert compare(table, y="y", metric="auc", where="split=test").n == N // 2
+
+    @pytest.mark.parametrize("options", [{"by": "fold"}, {"groups": "fold"}, {"where": "fold=0,1,2"}])
+    def test_folds_that_an_option_names_get_no_proof(self, options, rng):
+        assert not compare({"id": ids(), "fold": np.arange(N) % 5, **rivals(rng)}, **options).proved
+
+    def test_one_fold_alone_keeps_its_proof(self, rng):
+        assert compare({"id": ids(), "fold": np.arange(N) % 2, **rivals(rng)}, where="fold=1").proved
+
+    @pytest.mark.parametrize("options", [{"groups": "fold"}, {"where": "fold=0,1,2"}])
+    def test_an_audit_sees_such_folds_too(self, options, rng):
+        table = {"fold": np.arange(N) % 24, "size": rng.random(N), "correct": hits(rng, 0.7)}
+        assert "cross-validation" in str(audit(table, correct="correct", **options))
+
+    @pytest.mark.parametrize("option", ["by", "groups"])
+    def test_training_rows_that_an_option_names_are_asked_about(self, option, rng):
+        table = {"id": ids(), "split": ["train", "test"] * (N // 2), **rivals(rng)}
+        *_, everything = advice(compare, table, **{option: "split"})
+        assert compare(table, **{option: "split"}, **everything).n == N
+
+    def test_part_of_a_table_is_still_asked_about(self, rng, save):
+        table = read_scores(save({"id": ids(), "split": ["train", "test"] * (N // 2), **rivals(rng)}))
+        assert {"where": "split=test"} in advice(compare, table.take(slice(100)))
+
+    @pytest.mark.parametrize("name", ["time", "start_time"])
+    def test_dates_named_as_a_time_count_in_a_long_table(self, name, rng):
+        wide = pd.DataFrame({"id": ids(), name: pd.date_range("2024-01-01", periods=N), **rivals(rng)})
+        table = wide.melt(["id", name], var_name="model", value_name="correct")
+        assert not compare(table).proved
+        assert compare(
+            table.assign(**{name: pd.date_range("2024-01-01", periods=3 * N)})
+        ).proved  # of each run
+
+    @pytest.mark.parametrize("owner", ["heron", "wren"])
+    def test_individuals_that_only_one_file_names_are_groups(self, owner, rng, save):
+        patients, scores = by_individual(rng)
+        files = [
+            save(
+                {"id": ids(), "correct": own} | ({"patient": patients} if name == owner else {}),
+                f"{name}.csv",
+            )
+            for name, own in scores.items()
+        ]
+        assert read_scores(files).groups.tolist() == patients.tolist()
+
+
+def test_percentages_in_a_leaderboard_follow_the_declared_range():
+    board = {"model": ["heron", "wren"], "accuracy": ["85%", "80%"]}
+    points, fractions = compare(board, n=500, score_range=(0, 100)), compare(board, n=500)
+    assert (points.score, points.proved.value) == pytest.approx((85, 100 * fractions.proved.value))
+
+
+def test_a_name_that_only_contains_that_of_a_fold_is_no_search(rng):
+    assert compare({"my_split0_test_run": hits(rng, 0.6), "osprey": hits(rng, 0.8)}).winner == "osprey"
+
+
+def test_text_that_is_included_as_a_candidate_is_refused(rng):
+    with pytest.raises(InputError, match="not a number"):
+        compare({"heron": rng.random(N), "remark": ids()}, include="remark")

@@ -74,10 +74,11 @@ class Examples:
         declared = declared_groups(self.aligned(groups, "groups"), frame, {self._height or len(outcome)})
         if declared and not is_named and self.rows is not None:
             declared = declared.take(self.rows)
-        if is_named:
-            self._taken.add(position_of(groups, frame.names, "groups"))
+        named = [position_of(groups, frame.names, "groups")] if is_named else []
+        self._taken.update(named)
         free = [k for k in range(len(frame.names)) if k not in self._taken and k not in self._tested]
-        training, folds = training_doubts(frame, free), fold_column(frame, free)
+        training = training_doubts(frame, free + [k for k in named if k not in self._tested])
+        folds = fold_column(frame, free + named + self._tested)
         self._splits = [*self._tested, *training, *([] if folds is None else [folds])]
         self.units = units = find_units(
             frame,

@@ -38,17 +38,26 @@ def frame_table(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable
     frame, layout = laid_out(frame, choices)
     choices = replace(choices, lower_is_better=layout.lower_is_better)
     if layout.keys and layout.ids and layout.target is not None and not layout.judged_by.by_row:
-        ids = tuple(frame.names_at(layout.ids))
-        wide, names = widened(frame, layout, candidates_of(frame, layout))
-        choices = replace(
-            choices, candidate_column=(), score_column=None, where=(), exclude=layout.exclude, id_column=ids
-        )
-        return frame_table(wide, replace(choices, candidates=choices.candidates or names), n_jobs)
+        return _from_long_predictions(frame, layout, choices, n_jobs)
     predicted = _predicted(frame, layout, choices)
     if predicted and not layout.keys and not predicted.metric.by_row:
         return predicted.table(_context(frame, layout), choices)
     table = _table_of_scores(frame, layout, choices, n_jobs, predicted)
     return replace(table, target=predicted.target()) if predicted else table
+
+
+def _from_long_predictions(frame: Frame, layout: Layout, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
+    """They are read again as a wide table, which lacks the columns of folds and of training rows."""
+    wide, names = widened(frame, layout, candidates_of(frame, layout))
+    choices = replace(choices, candidate_column=(), score_column=None, where=(), exclude=layout.exclude)
+    ids = tuple(frame.names_at(layout.ids))
+    table = frame_table(wide, replace(choices, id_column=ids, candidates=choices.candidates or names), n_jobs)
+    return replace(
+        table,
+        dependence=table.dependence or layout.dependence,
+        folds=table.folds or layout.folds,
+        doubts=(*layout.doubts, *table.doubts),
+    )
 
 
 def _with_human_scores(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable:

@@ -22,6 +22,7 @@ from rademacher.tables.from_frame import candidates_of, laid_out, scores_of
 from rademacher.tables.records import Records
 
 MAX_JOINED_SCORES = 50_000_000
+_RELATING = Hint.INDIVIDUAL | Hint.GROUP | Hint.ID | Hint.ID_SUFFIX
 
 
 class _Part:
@@ -75,7 +76,7 @@ def joined_table(
     examples = _stacked([part.spread(part.ids.codes) for part in parts], [part.id_texts for part in parts])
     candidates = _stacked([part.own_candidates for part in parts], [objects(part.names) for part in parts])
     values = np.concatenate([part.rows.mapped(np.asarray).ravel("F") for part in parts])
-    first, frame = parts[0], _traits(parts, examples, choices)
+    first, frame = parts[0], _traits(parts, examples)
     context = Context(
         frame=frame,
         id_columns=[0],
@@ -110,16 +111,15 @@ def _stacked(codes: Sequence[Array], levels: Sequence[Array]) -> Codes:
     return spelled_as(numbers, np.concatenate(levels))
 
 
-def _traits(parts: list[_Part], examples: Codes, choices: LayoutChoices) -> Frame:
-    """The id, and the columns that describe the examples in every file."""
+def _traits(parts: list[_Part], examples: Codes) -> Frame:
+    """The id, and the columns that describe the examples in every file, or that relate them in any."""
     first = parts[0]
-    names = [first.frame.names[k] for k in (*first.layout.traits, *first.layout.group)]
+    names = first.frame.names_at([*first.layout.traits, *first.layout.group])
     names = [name for name in names if all(name in part.frame.names for part in parts)]
-    arrays = [examples.values()]
-    for name in names:
-        columns = [part.frame.codes(list(part.frame.names).index(name)) for part in parts]
-        codes = [part.spread(column.codes) for part, column in zip(parts, columns, strict=True)]
-        arrays.append(_stacked(codes, [_texts(column.levels) for column in columns]).values())
+    for part in parts:
+        names += part.frame.names_at(part.frame.hinted(part.layout.traits, _RELATING))
+    names = list(dict.fromkeys(names))
+    arrays = [examples.values(), *(_trait(name, parts, examples) for name in names)]
     caveats = tuple(dict.fromkeys(caveat for part in parts for caveat in part.frame.source.caveats))
     each = [part.frame for part in parts for _ in part.layout.scores]
     source = Source(file="the files", caveats=caveats).made_of(
@@ -127,6 +127,22 @@ def _traits(parts: list[_Part], examples: Codes, choices: LayoutChoices) -> Fram
     )
     id_name: Hashable = first.frame.names[first.layout.ids[0]] if len(first.layout.ids) == 1 else ""
     return ArrayFrame([id_name, *names], arrays, source)
+
+
+def _trait(name: Hashable, parts: list[_Part], examples: Codes) -> Array:
+    """A value for each record. A file without the column takes what the others say of its examples."""
+    owners = [part for part in parts if name in part.frame.names]
+    columns = [part.frame.codes(list(part.frame.names).index(name)) for part in owners]
+    codes = [part.spread(column.codes) for part, column in zip(owners, columns, strict=True)]
+    stated = _stacked(codes, [_texts(column.levels) for column in columns]).values()
+    is_stated = np.repeat([part in owners for part in parts], [np.prod(part.rows.shape) for part in parts])
+    if is_stated.all():
+        return stated
+    by_example = np.full(examples.count, None)
+    by_example[examples.codes[is_stated]] = stated
+    values = by_example[examples.codes]
+    values[is_stated] = stated
+    return values
 
 
 def _how_matched(parts: list[_Part]) -> str:

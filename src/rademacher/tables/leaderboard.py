@@ -21,6 +21,7 @@ from rademacher.data.splits import rows_where
 from rademacher.errors import InputError
 from rademacher.tables.choices import LayoutChoices, some_left
 from rademacher.tables.guess.measure import names_a_loss
+from rademacher.tables.percentages import score_blocks
 
 _NO_MEANS = {
     "auc",
@@ -79,7 +80,7 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
     score = _score_column(frame, shapes, choices)
     text = [k for k in range(len(frame.names)) if k not in (*shapes.slots, *size_column, *tested)]
     names = _names(frame, text, choices)
-    values = frame.scores([score])[:, 0].astype(np.float64)
+    values = score_blocks(frame, [score], choices.score_range)[0].mapped(np.ravel).astype(np.float64)
     sizes = frame.scores(size_column)[:, 0].astype(float) if size_column else _sizes(choices.n, names, frame)
     kept = some_left(
         [k for k in choices.kept(names) if not (choices.missing == "drop" and np.isnan(values[k]))]

@@ -11,7 +11,7 @@ import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data.adapters import aligned, as_frame, as_matrix, by_position, is_instance
-from rademacher.data.asking import Question, Reading
+from rademacher.data.asking import Doubt, Question, Reading
 from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, MappedBlocks
 from rademacher.data.frame import ArrayFrame
 from rademacher.data.options import thread_count
@@ -121,9 +121,16 @@ def _rechosen(table: ScoreTable, choices: LayoutChoices, n_jobs: int) -> ScoreTa
         tasks=new.tasks or (table.tasks and table.tasks.take(kept)),
         are_independent=new.are_independent or table.are_independent,
         ignored=table.ignored,
+        doubts=tuple(doubt for doubt in table.doubts if doubt.grave and not _is_answered(doubt, choices)),
         notes=(*table.notes, *new.notes),
         caveats=(*table.caveats, *new.caveats),
     )
+
+
+def _is_answered(doubt: Doubt, choices: LayoutChoices) -> bool:
+    """Only these answers apply to a table whose columns are already chosen."""
+    given = choices.made().keys() & {"groups", "lower_is_better"}
+    return any(given.intersection(reading.options or ()) for reading in doubt.readings)
 
 
 def _narrowed(table: ScoreTable, choices: LayoutChoices) -> ScoreTable:

@@ -23,7 +23,7 @@ _Sums = tuple[Array | slice, Floats]  # some examples, and their sums
 def wide_items(
     table: ScoreTable, ids: Codes | None, choices: LayoutChoices, place: missing.Place, n_jobs: int
 ) -> Items:
-    """Reads no cell unless ids repeat or a policy for missing cells is given."""
+    """`table` has no notes yet. No cell is read unless ids repeat or a policy for missing cells is given."""
     if (ids is None or ids.are_unique) and choices.gaps is None:
         return Items(table)
     census = missing.Census.of(table.rows, choices.score_range, place, n_jobs)

@@ -45,7 +45,7 @@ def as_examples(frame: Frame, choices: LayoutChoices) -> tuple[Frame, LayoutChoi
     if choices.id_column or len(frame.names) > _MOST_COLUMNS:
         return frame, choices
     names = [str(name) for name in frame.names]
-    if "split0_test_" in "".join(names) and not choices.score_column:
+    if any(name.startswith("split0_test_") for name in names) and not choices.score_column:
         return _folds(frame.whole(), names, choices.metric), replace(choices, metric=None)
     if choices.y is None and not (choices.candidates or choices.score_column):
         refuse_metrics_as_candidates(names)

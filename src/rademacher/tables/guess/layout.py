@@ -104,8 +104,11 @@ def find_layout(
     stated = _Stated(frame, choices, tested, metric is not None)
     roles, survey = _roles(frame, stated, choices)
     attributes = sorted([*roles.reasons, *stated.excluded])
-    training = training_doubts(frame, attributes)
-    doubts, folds = list(training.values()), fold_column(frame, sorted(attributes + stated.ids))
+    # Naming a column as the groups or the tasks does not undo what it says about training.
+    declared = [k for k in stated.group + stated.by if k not in tested]
+    training = training_doubts(frame, attributes + declared)
+    folds = fold_column(frame, sorted(attributes + stated.ids) + declared + tested)
+    doubts = list(training.values())
     keys, ids = _keys_and_ids(survey, roles, stated, choices, doubts, is_one_of_several)
     target, takes = next(iter(stated.target), None), judged_by.takes if judged_by else "labels"
     predictions = find_predictions(survey, roles, target, stated.chosen, keys + ids + stated.included, takes)
@@ -279,11 +282,14 @@ def _constant_within(frame: Frame, roles: Roles, positions: list[int], ids: list
     """What differs between the rows of one example, such as the time of a run, does not describe it."""
     if not ids or (key := frame.key(ids)).are_unique:
         return positions
-    measured = {k for k in roles.shapes.slots if not roles.shapes.whole[k]}
-    positions = [
-        k for k in positions if k not in measured and not frame.hint(k) & (Hint.REMARK | Hint.MEASURE)
-    ]
-    return [k for k in positions if not frame.codes(k).vary_within(key)]
+
+    def may_describe(k: int) -> bool:
+        suggests, is_number = frame.hint(k), k in roles.shapes.slots
+        if suggests in (Hint.MEASURE, Hint.MEASURE | Hint.DATE) and (k == 0 or not is_number):
+            return True  # a column such as start_time may hold dates
+        return not suggests & (Hint.REMARK | Hint.MEASURE) and (roles.shapes.whole[k] or not is_number)
+
+    return [k for k in positions if may_describe(k) and not frame.codes(k).vary_within(key)]
 
 
 def _named(name: Hashable | None, names: Sequence[Hashable], option: str) -> list[int]:
