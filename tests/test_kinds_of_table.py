@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -535,3 +536,15 @@ def test_a_name_that_only_contains_that_of_a_fold_is_no_search(rng):
 def test_text_that_is_included_as_a_candidate_is_refused(rng):
     with pytest.raises(InputError, match="not a number"):
         compare({"heron": rng.random(N), "remark": ids()}, include="remark")
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_one_column_shows_the_decimal_mark_of_the_others(library):
+    frame = library.DataFrame({"heron": ["1.234", "2.000"] * 5, "wren": ["1.234,5", "900,5"] * 5})
+    assert compare(frame, candidates=["heron"]).score == 1617
+
+
+@pytest.mark.parametrize("metric", ["auc", "brier"])
+def test_labels_that_are_merged_as_negative_are_mentioned(metric, rng):
+    table = {"y": rng.choice(["cat", "dog", "eel"], N), "heron": rng.random(N), "wren": rng.random(N)}
+    assert "counts as negative" in " ".join(compare(table, y="y", metric=metric, positive="cat").caveats)

@@ -62,10 +62,10 @@ class PolarsFrame(Frame):
         return self._uniform(positions).to_numpy()
 
     def plain_numbers(self, position: int) -> Floats | None:
-        if self._types[position] != pl.String or self.source.decimal == ",":
+        if self._types[position] != pl.String:
             return None
         series = self.frame.to_series(position)
-        if series.head(8).cast(pl.Float64, strict=False).has_nulls():
+        if series.head(8).cast(pl.Float64, strict=False).has_nulls() or self.decimal == ",":
             return None
         numbers = series.cast(pl.Float64, strict=False)
         return numbers.to_numpy() if numbers.null_count() == series.null_count() else None

@@ -43,7 +43,10 @@ def frame_table(frame: Frame, choices: LayoutChoices, n_jobs: int) -> ScoreTable
     if predicted and not layout.keys and not predicted.metric.by_row:
         return predicted.table(_context(frame, layout), choices)
     table = _table_of_scores(frame, layout, choices, n_jobs, predicted)
-    return replace(table, target=predicted.target()) if predicted else table
+    if not predicted:
+        return table
+    notes, caveats = (*table.notes, *predicted.caveats), (*table.caveats, *predicted.caveats)
+    return replace(table, target=predicted.target(), notes=notes, caveats=caveats)
 
 
 def _from_long_predictions(frame: Frame, layout: Layout, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
