@@ -62,10 +62,10 @@ class PolarsFrame(Frame):
         return self._uniform(positions).to_numpy()
 
     def plain_numbers(self, position: int) -> Floats | None:
-        if self._types[position] != pl.String or self.source.decimal == ",":
+        if self._types[position] != pl.String:
             return None
         series = self.frame.to_series(position)
-        if series.head(8).cast(pl.Float64, strict=False).has_nulls():
+        if series.head(8).cast(pl.Float64, strict=False).has_nulls() or self.decimal == ",":
             return None
         numbers = series.cast(pl.Float64, strict=False)
         return numbers.to_numpy() if numbers.null_count() == series.null_count() else None
@@ -115,11 +115,8 @@ def text_hashes(series: pl.Series) -> Array:
     text = pl.first().str.strip_chars()
     hashed = pl.when(text != "").then(text.str.replace(r"^0+(\d+)$", "${1}").hash()).otherwise(0)
     column = series.to_frame().lazy()
-    if (
-        column.select(pl.first().is_between(pl.lit("1"), pl.lit("~")).all(ignore_nulls=False))
-        .collect()
-        .item()
-    ):
+    are_plain = pl.first().is_between(pl.lit("1"), pl.lit("~")).all(ignore_nulls=False)
+    if column.select(are_plain).collect().item():
         hashed = text.hash()  # none is blank, or starts with a zero or a space
     return column.select(hashed).collect(engine="streaming").to_series().to_numpy(writable=True)
 

@@ -22,6 +22,7 @@ from rademacher.tables.from_frame import candidates_of, laid_out, scores_of
 from rademacher.tables.records import Records
 
 MAX_JOINED_SCORES = 50_000_000
+_RELATING = Hint.INDIVIDUAL | Hint.GROUP | Hint.ID | Hint.ID_SUFFIX
 
 
 class _Part:
@@ -39,15 +40,13 @@ class _Part:
         self.ids = self.context.ids or distinct(np.arange(frame.height), frame.height)
         # One file may hold as a number or a date what another holds as text.
         dates = dates_in(frame, layout.ids[0], choices.date_order) if len(layout.ids) == 1 else None
-        self.id_texts = _texts(
-            self.ids.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
-        )
+        levels = self.ids.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
+        self.id_texts = _texts(levels)
         self.keys = candidates_of(frame, layout) if layout.keys else None
-        headings = [frame.names[k] for k in layout.scores]
+        headings = frame.names_at(layout.scores)
         self.names = list(map(str, headings if self.keys is None else self.keys.levels))
-        is_generic = (
-            not isinstance(headings[0], str) or hint(headings[0]) or choices.score_column or choices.metric
-        )
+        is_chosen = choices.score_column or choices.metric
+        is_generic = not isinstance(headings[0], str) or hint(headings[0]) or is_chosen
         if self.keys is None and len(headings) == 1 and is_generic:
             self.names = [title]
 
@@ -71,15 +70,13 @@ def joined_table(
             f"These files hold {total:,} scores, and the limit for joining files is {MAX_JOINED_SCORES:,}. "
             "Save them as one table, with a column for each candidate."
         )
-    notes = [
-        *(note for part in parts for note in (*part.frame.source.notes, *part.context.notes)),
-        _how_matched(parts),
-    ]
+    notes = [note for part in parts for note in (*part.frame.source.notes, *part.context.notes)]
+    notes.append(_how_matched(parts))
     _tell_apart(parts)
     examples = _stacked([part.spread(part.ids.codes) for part in parts], [part.id_texts for part in parts])
     candidates = _stacked([part.own_candidates for part in parts], [objects(part.names) for part in parts])
     values = np.concatenate([part.rows.mapped(np.asarray).ravel("F") for part in parts])
-    first, frame = parts[0], _traits(parts, examples, choices)
+    first, frame = parts[0], _traits(parts, examples)
     context = Context(
         frame=frame,
         id_columns=[0],
@@ -114,16 +111,15 @@ def _stacked(codes: Sequence[Array], levels: Sequence[Array]) -> Codes:
     return spelled_as(numbers, np.concatenate(levels))
 
 
-def _traits(parts: list[_Part], examples: Codes, choices: LayoutChoices) -> Frame:
-    """The id, and the columns that describe the examples in every file."""
+def _traits(parts: list[_Part], examples: Codes) -> Frame:
+    """The id, and the columns that describe the examples in every file, or that relate them in any."""
     first = parts[0]
-    names = [first.frame.names[k] for k in (*first.layout.traits, *first.layout.group)]
+    names = first.frame.names_at([*first.layout.traits, *first.layout.group])
     names = [name for name in names if all(name in part.frame.names for part in parts)]
-    arrays = [examples.values()]
-    for name in names:
-        columns = [part.frame.codes(list(part.frame.names).index(name)) for part in parts]
-        codes = [part.spread(column.codes) for part, column in zip(parts, columns, strict=True)]
-        arrays.append(_stacked(codes, [_texts(column.levels) for column in columns]).values())
+    for part in parts:
+        names += part.frame.names_at(part.frame.hinted(part.layout.traits, _RELATING))
+    names = list(dict.fromkeys(names))
+    arrays = [examples.values(), *(_trait(name, parts, examples) for name in names)]
     caveats = tuple(dict.fromkeys(caveat for part in parts for caveat in part.frame.source.caveats))
     each = [part.frame for part in parts for _ in part.layout.scores]
     source = Source(file="the files", caveats=caveats).made_of(
@@ -131,6 +127,22 @@ def _traits(parts: list[_Part], examples: Codes, choices: LayoutChoices) -> Fram
     )
     id_name: Hashable = first.frame.names[first.layout.ids[0]] if len(first.layout.ids) == 1 else ""
     return ArrayFrame([id_name, *names], arrays, source)
+
+
+def _trait(name: Hashable, parts: list[_Part], examples: Codes) -> Array:
+    """A value for each record. A file without the column takes what the others say of its examples."""
+    owners = [part for part in parts if name in part.frame.names]
+    columns = [part.frame.codes(list(part.frame.names).index(name)) for part in owners]
+    codes = [part.spread(column.codes) for part, column in zip(owners, columns, strict=True)]
+    stated = _stacked(codes, [_texts(column.levels) for column in columns]).values()
+    is_stated = np.repeat([part in owners for part in parts], [np.prod(part.rows.shape) for part in parts])
+    if is_stated.all():
+        return stated
+    by_example = np.full(examples.count, None)
+    by_example[examples.codes[is_stated]] = stated
+    values = by_example[examples.codes]
+    values[is_stated] = stated
+    return values
 
 
 def _how_matched(parts: list[_Part]) -> str:
