@@ -548,3 +548,86 @@ def test_one_column_shows_the_decimal_mark_of_the_others(library):
 def test_labels_that_are_merged_as_negative_are_mentioned(metric, rng):
     table = {"y": rng.choice(["cat", "dog", "eel"], N), "heron": rng.random(N), "wren": rng.random(N)}
     assert "counts as negative" in " ".join(compare(table, y="y", metric=metric, positive="cat").caveats)
+
+
+def verdicts_beside(rng, verdict, other, values):
+    table = long_form({"case": ids(), "prod": hits(rng, 0.85), "cheap": hits(rng, 0.6)}, score=verdict)
+    return table.assign(**{verdict: np.where(table[verdict], "PASS", "FAIL"), other: values})
+
+
+@pytest.mark.parametrize("verdict", ["status", "outcome", "label"])
+@pytest.mark.parametrize("other", ["cost_usd", "latency_ms", "confidence"])
+def test_passes_and_fails_are_the_score_beside_a_cost(verdict, other, rng):
+    found = compare(verdicts_beside(rng, verdict, other, rng.random(2 * N) + np.repeat([1, 0], N)))
+    assert (found.winner, found.score) == ("prod", 0.85)
+
+
+def test_passes_and_fails_beside_an_unknown_number_get_a_question(rng):
+    with pytest.raises(Question, match="'status', 'retries'"):
+        compare(verdicts_beside(rng, "status", "retries", rng.integers(4, size=2 * N)))
+
+
+def test_passes_and_fails_in_a_file_for_each_model_are_not_passed_over(rng, save):
+    table = verdicts_beside(rng, "status", "cost_usd", rng.random(2 * N))
+    files = [save(own.drop(columns="model"), f"{name}.csv") for name, own in table.groupby("model")]
+    with pytest.raises(Question, match="'status', 'cost_usd'"):
+        compare(read_scores(files))
+
+
+def test_a_true_label_beside_a_cost_is_no_score(rng):
+    table = verdicts_beside(rng, "label", "cost_usd", rng.random(2 * N) + np.repeat([1, 0], N))
+    assert compare(table.assign(label=np.tile(hits(rng, 0.5), 2))).winner == "cheap"
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "cause"),
+    [
+        ({"mean_test_score": [0.7, 0.6]}, {}, "cross-validation"),
+        ({"CV accuracy": [0.7, 0.6]}, {}, "cross-validation"),
+        ({"Sensitivity": [0.9, 0.8]}, {}, "some of the examples"),
+        ({"AUC (95% CI)": ["0.81 (0.74-0.88)", "0.78 (0.70-0.86)"]}, {}, "no mean"),
+        ({"a": [30, 50.0], "b": [61, 72.5], "Overall": [45.5, 61.2]}, {"score_column": "Overall"}, "2 times"),
+        ({"number": [0, 1], "value": [0.7, 0.6], "params_c": [3, 2]}, {"score_column": "value"}, "Optuna"),
+    ],
+)
+def test_averages_that_are_less_sure_than_n_says_are_refused(columns, options, cause):
+    with pytest.raises(InputError, match=cause):
+        compare({"model": ["heron", "wren"], **columns}, n=200, **options)
+
+
+def test_a_rate_among_the_positives_is_bounded_by_their_number():
+    board = {"test": ["heron", "wren"], "sensitivity (95% CI)": ["0.90 (0.68-0.99)", "0.80 (0.56-0.94)"]}
+    found = compare(board | {"events": [20, 20]}, n="events")
+    assert found.proved.value == compare({"heron": 0.9, "wren": 0.8}, n=20).proved.value
+
+
+def test_gaps_on_the_hard_rows_are_not_kept(rng):
+    ease = rng.random(600)
+    scores = (rng.random((600, 4)) < ease[:, None]).astype(float)
+    scattered, crashed = scores.copy(), scores.copy()
+    scattered[rng.random(600) < 0.4, 3] = crashed[ease < 0.4, 3] = np.nan
+    assert compare(scattered, missing="keep").proved.value < 0.5
+    with pytest.raises(InputError, match=r"score lower on the \d+ rows that 3 lacks"):
+        compare(crashed, missing="keep")
+
+
+def test_serial_numbers_that_recur_are_no_predictions(rng):
+    serials, labels = rng.choice(900_000, 60, replace=False) + 100_000, hits(rng, 0.4, 60)
+    table = {"NHI": serials, "ill": labels, "heron": rng.normal(size=60), "wren": rng.normal(size=60)}
+    table = pd.DataFrame(table).loc[np.tile(np.arange(60), 4)].reset_index(drop=True)
+    with pytest.raises(Question, match="share a value of 'NHI'"):
+        compare(table, y="ill", metric="auc")
+
+
+@pytest.mark.parametrize("code", [999, -999, 9999])
+def test_a_code_for_a_missing_value_is_no_score(code, rng):
+    table = {"heron": 10 * rng.random(N), "wren": np.where(hits(rng, 0.05), code, 10 * rng.random(N))}
+    with pytest.raises(InputError, match=f"{code} recurs"):
+        compare(table)
+    assert compare(table, score_range=(-999, 9999), lower_is_better=False).winner == (
+        "wren" if code > 0 else "heron"
+    )
+
+
+def test_wins_ties_and_losses_are_scores():
+    assert compare({"heron": ["win", "tie"] * 20, "wren": ["Loss", "Win"] * 20}).score == 0.75

@@ -38,9 +38,11 @@ def test_half_spaces_reach_their_growth_function_unless_points_are_collinear():
         [[0, 0], [2**52, 2**52 - 1], [2**52 + 1, 2**52]],
     ],
 )
-def test_a_thin_triangle_is_still_shattered(X):
-    assert complexity(SHAPES[0], X).value == 1
-    assert certify(SHAPES[0], X, [0, 1, 0], groups=False).errors == 0
+def test_a_thin_triangle_beside_another_point_is_no_line(X):
+    points = [*X, [-3, 2**52]]
+    assert shattering(SHAPES[0], points).labellings == 14
+    fits = [certify(SHAPES[0], points, [0, 1, 0, label], groups=False).errors for label in (0, 1)]
+    assert min(fits) == 0
 
 
 def test_the_text_of_a_line_is_the_rule():

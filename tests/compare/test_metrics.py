@@ -246,7 +246,7 @@ def test_a_late_starter_keeps_the_others_rows():
 
 
 def test_gaps_are_kept_and_pairs_meet_on_shared_rows():
-    cells = np.repeat([[1, 0], [0, 1], [1, 1], [1, np.nan], [np.nan, 0]], [30, 17, 453, 20, 10], axis=0)
+    cells = np.repeat([[1, 0], [0, 1], [1, 1], [1, np.nan], [np.nan, 0]], [30, 17, 453, 20, 9], axis=0)
     result = compare(cells, missing="keep", baseline=1)
     assert result.baseline.proved.value == pytest.approx(0.001534, abs=2e-6)
     assert result.proved.value == pytest.approx(stats.beta.ppf(0.025, 503, 18))

@@ -30,6 +30,7 @@ _ALPHABETS = (
     {"t": 1.0, "f": 0.0},
     {"p": 1.0, "f": 0.0},
     {"c": 1.0, "p": 0.5, "i": 0.0},
+    {"win": 1.0, "tie": 0.5, "draw": 0.5, "loss": 0.0, "lose": 0.0},
 )
 
 _LONGEST_NUMBER = 64  # characters

@@ -72,6 +72,7 @@ _WORDS = {
     | Hint.GROUP
     | Hint.CATEGORY: "task subtask subject benchmark dataset subset suite category "
     "datensatz kategorie categoria categorie",
+    Hint.TRAIT: "dob birthdate birthday geburtsdatum",
     Hint.NAMESPACE: "group",
     Hint.DATE: "date dates datum fecha datetime timestamp time day week month quarter year period ds dt t "
     "jour woche monat dia",

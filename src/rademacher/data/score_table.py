@@ -17,6 +17,7 @@ from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 
 _FEWEST_TO_WANDER = 30  # rows
+OUT_OF_RANGE_REMEDY = "Correct the score or the range, or empty the cell if it marks a missing score."
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 1_000_000
 MAX_CELLS = 40_000_000_000

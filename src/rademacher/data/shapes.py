@@ -9,10 +9,12 @@ from rademacher.arrays import Array
 from rademacher.data import cells
 from rademacher.data.frame import Frame
 from rademacher.data.names import Hint
+from rademacher.errors import InputError
 
 _FEWEST_IN_ORDER, _FEWEST_SHUFFLED = 5, 8  # rows; fewer could be scores that count by chance
 _FEWEST_OF_TWO, _FEWEST_REPEATED = 10, 20
 _SURELY_TEXT = 64  # distinct cells without a number among them
+_CODES, _APART = (99, 999, 9999, 99999), 5
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,21 @@ class Shapes:
         tally = np.bincount(steps)
         fewest = _FEWEST_SHUFFLED if tally[0] == 1 else _FEWEST_REPEATED
         return bool(len(values) >= fewest and span >= _FEWEST_IN_ORDER and (tally == tally[0]).all())
+
+    def refuse_codes_for_missing(self, frame: Frame, positions: Sequence[int]) -> None:
+        """Statistics packages write 999 or the like for a value that was not taken."""
+        ends = np.isin(self.low[positions], np.negative(_CODES)) | np.isin(self.high[positions], _CODES)
+        for k in np.asarray(positions)[ends].tolist():
+            values, code = self.column(k), max(self.low[k], self.high[k], key=abs)
+            rest = np.abs(values[(values != code) & (values == values)])
+            is_apart = len(np.unique(rest)) > 1 and _APART * rest.max() < abs(code)
+            if abs(code) in _CODES and is_apart and len(rest) > np.count_nonzero(values == code) > 1:
+                first = frame.place(int((values == code).argmax()), k)
+                raise InputError(
+                    f"{code:g} recurs far from the other values, first in {first}. "
+                    "If it stands for a missing value, empty those cells. If it is a score, declare --range LOW HIGH "
+                    "(score_range=); if it is a prediction, write it as any other number."
+                )
 
 
 def _as_numbers(sample: Frame, position: int) -> Array | None:

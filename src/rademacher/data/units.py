@@ -290,9 +290,10 @@ def _may_be_individuals(codes: Codes, clustering: Clustering, is_feature: bool) 
 
 
 def _individuals_or_not(name: Hashable, codes: Codes) -> Doubt:
+    shown = [f"{level:.15g}" if isinstance(level, float) else level for level in codes.levels[:2].tolist()]
     return Doubt(
         f"Rows that share a value of {name!r} have like outcomes. It has {codes.count:,} values, such as "
-        f"{quoted(codes.levels[:2].tolist())}. Will new rows have new values, or these?",
+        f"{quoted(shown)}. Will new rows have new values, or these?",
         [
             Reading("New values, as with patients, speakers or documents", {"groups": name}),
             Reading("These values, as with countries or topics", {"groups": False}),

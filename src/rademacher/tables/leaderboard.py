@@ -20,6 +20,7 @@ from rademacher.data.shapes import Shapes
 from rademacher.data.splits import rows_where
 from rademacher.errors import InputError
 from rademacher.tables.choices import LayoutChoices, some_left
+from rademacher.tables.guess.exports import refuse_exports
 from rademacher.tables.guess.measure import names_a_loss
 from rademacher.tables.percentages import score_blocks
 
@@ -52,8 +53,12 @@ _NO_SCORES = {
     "params",
     "parameters",
 }
+_PARTIAL_RATES = {"sensitivity", "specificity", "recall", "ppv", "npv", "tpr", "fpr", "tnr", "fnr"}
+_TOTALS = {"n", "total", "size", "sample", "samples", "examples", "rows", "patients", "num"}
+_OVER_FOLDS = re.compile(r"^(mean|split\d+)_test_|(^|_)(cv|oof|kfold|folds?)\d*(_|$)")
 _GRADED = {"mean", "avg", "average", "reward", "rating", "rouge", "similarity"}
-_ERROR_BAR = re.compile(r"\s*(±|\+/-).*|[*_]")
+_ERROR_BAR = re.compile(r"\s*(±|\+/-).*|[*_]|(?<=[\d%])\s*[(\[][\d.%]+ ?(-|–|,|to) ?[\d.%]+[)\]]")
+_INTERVAL_IN_NAME = re.compile(r"(?i)(?<=\w)\s*[(\[]\d* ?%? ?CI[)\]]")
 _MOST_EXAMPLES = 10**12
 
 
@@ -74,10 +79,12 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
         "id_column y positive groups date_order by human pass_at attempts include", "a table of averages"
     )
     frame.refuse_if_empty()
+    refuse_exports(frame, are_averages=True)
     frame, _, tested = rows_where(_without_marks(frame.whole()), choices.where)
     size_column = [position_of(choices.n, frame.names, "--n")] if isinstance(choices.n, str) else []
     shapes = Shapes.of(frame, [k for k in range(len(frame.names)) if k not in size_column + tested])
     score = _score_column(frame, shapes, choices)
+    _refuse_other_averages(frame, shapes, score, choices)
     text = [k for k in range(len(frame.names)) if k not in (*shapes.slots, *size_column, *tested)]
     names = _names(frame, text, choices)
     values = score_blocks(frame, [score], choices.score_range)[0].mapped(np.ravel).astype(np.float64)
@@ -94,7 +101,7 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
             raise InputError(
                 f"n is the number of examples, so it must be whole and at least 1; for {names[k]!r} it is {sizes[k]:g}."
             )
-    title = frame.title(score)
+    title = _INTERVAL_IN_NAME.sub("", frame.title(score))
     lower = names_a_loss(title) if choices.lower_is_better is None else choices.lower_is_better
     if choices.lower_is_better is None:
         _ask_if_ranked_otherwise(frame, shapes, values, lower)
@@ -111,6 +118,11 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
         lower_is_better=lower,
         score_range=limits,
         were_binary=is_share and not _GRADED.intersection(words(title)),
+        ignored={
+            frame.title(k): "another column holds the averages"
+            for k in shapes.slots
+            if k != score and k not in frame.source.index
+        },
         notes=frame.source.notes,
     )
 
@@ -176,16 +188,43 @@ def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
             f"Several columns could hold the averages: {frame.quoted(pool)}. With --n, each row is a candidate.",
             *readings,
         )
-    if _NO_MEANS.intersection(words(frame.names[pool[0]])):
-        raise InputError(
-            f"{frame.quoted(pool)} is no mean of one score an example, so n cannot bound it. Give the "
-            "predictions, with --target and --metric. If it is such a mean, rename it."
-        )
     return pool[0]
 
 
+def _refuse_other_averages(frame: Frame, shapes: Shapes, score: int, choices: LayoutChoices) -> None:
+    """Only a plain mean over n untouched examples is as sure as n says."""
+    name, shown = str(frame.names[score]), frame.quoted([score])
+    if _NO_MEANS.intersection(words(name)):
+        raise InputError(
+            f"{shown} is no mean of one score an example, so n cannot bound it. Give the "
+            "predictions, with --target and --metric. If it is such a mean, rename it."
+        )
+    counts_all = not isinstance(choices.n, str) or _TOTALS.issuperset(words(choices.n))
+    if _PARTIAL_RATES.intersection(words(name)) and "@" not in name and counts_all:
+        raise InputError(
+            f"{shown} is a share of some of the examples, such as the positives. Put their number in a column "
+            "named for them, and pass that, as in --n positives."
+        )
+    if _OVER_FOLDS.search("_".join(words(name))):
+        raise InputError(
+            f"{shown} is from cross-validation, whose folds share training rows, so n cannot bound it. Give the "
+            "score of each fold without --n, or use rademacher.compare_search. If it is from one held-out set, "
+            "rename it."
+        )
+    tasks = [k for k in shapes.slots if k != score and _could_hold_averages(frame, shapes, k)]
+    if len(tasks) > 1 and len(shapes) > 1 and score in shapes.slots:
+        rounding = 0.06 if shapes.high[score] > 1 else 0.006
+        if np.allclose(shapes.columns(tasks).mean(axis=1), shapes.column(score), 0, rounding):
+            raise InputError(
+                f"{shown} is the mean of {frame.quoted(tasks)}, so it is less sure than their total number of "
+                f"examples says. Rank by one of them with --score-column. Or keep only {shown}, named as an "
+                f"average, and pass as n {len(tasks)} times the size of the smallest."
+            )
+
+
 def _could_hold_averages(frame: Frame, shapes: Shapes, k: int) -> bool:
-    is_misnamed = _NO_SCORES.intersection(words(frame.names[k])) or frame.hint(k) & (Hint.COUNTER | Hint.DATE)
+    name = _INTERVAL_IN_NAME.sub("", str(frame.names[k]))
+    is_misnamed = _NO_SCORES.intersection(words(name)) or frame.hint(k) & (Hint.COUNTER | Hint.DATE)
     return not (is_misnamed or np.isnan(shapes.low[k]) or shapes.counts(k) or k in frame.source.index)
 
 

@@ -1,18 +1,21 @@
 """Missing scores, and the checks that must come before any are dropped, filled or averaged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import Blocks, block_rows
+from rademacher.data.clustering import correlation
 from rademacher.data.options import Range
-from rademacher.data.score_table import implied_range
+from rademacher.data.score_table import OUT_OF_RANGE_REMEDY, implied_range
 from rademacher.errors import InputError
 from rademacher.tables.choices import LayoutChoices
 from rademacher.wording import counted
 
+_MOST_EXAMINED, _FEWEST_TO_TELL = 64, 10  # candidates, and rows
+_SURE = 4.5  # standard errors
 Place = Callable[[int, int], str]
 _Extreme = tuple[float, int, int]  # a value, its row and its column
 _Look = tuple[list[Integers], int, bool, _Extreme, _Extreme]
@@ -41,7 +44,7 @@ class Census:
             if declared is not None and not declared[0] <= value <= declared[1]:
                 raise InputError(
                     f"The score in {place(*at)} is {value:.12g}, outside the declared range {declared[0]:g} to "
-                    f"{declared[1]:g}. Correct the score or the range."
+                    f"{declared[1]:g}. {OUT_OF_RANGE_REMEDY}"
                 )
         return cls(np.concatenate(gaps), n_missing, binary, (low, high))
 
@@ -83,6 +86,30 @@ def _look(start: int, block: Array) -> _Look:
 def _merge(left: _Look, right: _Look) -> _Look:
     highest = max(left[4], right[4], key=lambda extreme: extreme[0])
     return left[0] + right[0], left[1] + right[1], left[2] and right[2], min(left[3], right[3]), highest
+
+
+def refuse_telling_gaps(cells: Floats, names: Sequence[Hashable]) -> None:
+    """A candidate that skipped the rows which the others find hard would gain by its gaps."""
+    present = cells == cells
+    counts, centres = present.sum(axis=0), np.nanmean(cells, axis=0)
+    row_counts = present.sum(axis=1)
+    row_sums = np.sum(cells, axis=1, where=present) - np.einsum("ij,j->i", present, centres)
+    for k in np.argsort(counts, kind="stable")[:_MOST_EXAMINED]:
+        n_others = row_counts - present[:, k]
+        others = (row_sums - np.nan_to_num(cells[:, k] - centres[k]))[n_others > 0] / n_others[n_others > 0]
+        is_gap = ~present[n_others > 0, k]
+        if min(np.count_nonzero(is_gap), np.count_nonzero(~is_gap)) < _FEWEST_TO_TELL:
+            continue
+        ordered = np.sort(others := others.round(9))
+        ranks = np.searchsorted(ordered, others, "left") + np.searchsorted(ordered, others, "right")
+        if (
+            z := correlation(ranks.astype(float), is_gap.astype(float)) * np.sqrt(len(ranks))
+        ) ** 2 > _SURE**2:
+            raise InputError(
+                f"The others score {'higher' if z > 0 else 'lower'} on the {np.count_nonzero(is_gap):,} rows that "
+                f"{names[k]!r} lacks, so its own rows are no fair sample. Score those rows, leave it out with "
+                "--exclude, or pass --missing worst or --missing drop."
+            )
 
 
 def filled(value: float, block: Array) -> Array:

@@ -12,7 +12,7 @@ from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import block_rows
 from rademacher.data.options import MAX_MAGNITUDE
-from rademacher.data.score_table import ScoreTable, refuse_oversized
+from rademacher.data.score_table import OUT_OF_RANGE_REMEDY, ScoreTable, refuse_oversized
 from rademacher.errors import InputError
 
 _CELLS_IN_CACHE = 2**18
@@ -37,7 +37,8 @@ def load(table: ScoreTable, n_jobs: int = 1) -> SignedTable:
     _check_size(n, width)
     if table.target and table.target.truth is not None:
         raise InputError(
-            f"This needs a score for each row, and {table.target.metric.title} has none. Use compare."
+            f"This needs a score for each row, and {table.target.metric.title} has none. Use a mean "
+            "such as accuracy or the Brier score. For a rate among the positives, give those rows alone."
         )
     if table.sizes is not None:
         raise InputError("This needs a score for each example, and the table holds averages. Use compare.")
@@ -145,4 +146,4 @@ def _first_fault(table: ScoreTable, step: int, low: float, high: float) -> str:
     )
     if abs(value) > MAX_MAGNITUDE:
         return f"{where}. Scores must be finite and within ±{MAX_MAGNITUDE:g}: cap it, or leave out that candidate."
-    return f"{where}, outside the declared range [{low:g}, {high:g}]. Correct the score or the range."
+    return f"{where}, outside the declared range [{low:g}, {high:g}]. {OUT_OF_RANGE_REMEDY}"

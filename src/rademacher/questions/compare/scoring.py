@@ -24,7 +24,7 @@ from rademacher.evidence.scale import Scale
 from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_periods
 from rademacher.evidence.units import time_stretches, why_dependent
 from rademacher.selection.backtest.returns import Returns
-from rademacher.tables.missing import Census
+from rademacher.tables.missing import Census, refuse_telling_gaps
 
 MAX_HELD_CELLS = 500_000_000
 _MOST_TRIED = 10**100
@@ -166,6 +166,8 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
         measured_with_gaps(cells, scale),
         is_in_time(source, settings, may_wander=not census.binary),
     )
+    if not time_series:  # a late start is no choice of rows
+        refuse_telling_gaps(cells, source.names)
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 

@@ -133,9 +133,10 @@ def _most_informed(curves: Curves) -> float:
 
 
 def _runs_backwards(curves: Curves) -> bool:
-    """Whether some threshold surely flags more of the negatives than of the positives, and none the reverse."""
+    """Whether thresholds flag clearly more of the negatives than of the positives, and none surely the reverse."""
     recall, alarms = curves.recall, curves.false_positive_rate
-    return bool(np.less(recall.highs, alarms.lows).any() and np.less_equal(recall.lows, alarms.highs).all())
+    lead = np.subtract(recall.observed, alarms.observed).mean()  # about the AUC less a half
+    return bool(lead < -0.1 and np.less_equal(recall.lows, alarms.highs).all())
 
 
 def _closest(ranking: Ranking, targets: list[RateTarget], curves: Curves) -> tuple[float, list[ProvedRange]]:

@@ -22,13 +22,17 @@ _ADAPTIVE = (
     "Each row seems to be a candidate, chosen by the scores before it, so no bound on those scores holds. "
     "Score the best few on fresh rows and compare those, or use rademacher.confirm"
 )
+_FOLDS_ARE_ROWS = (
+    "Each fold counts as one row. rademacher.compare_search scores every example, and tells more."
+)
 # A tool's export has a column that matches each pattern.
 _REFUSED = {
     "Optuna's trials": (("number", r"values?(_\w+)?", "params_.+|state"), _ADAPTIVE),
     "Ray Tune's trials": (("trial_id", "training_iteration|time_total_s"), _ADAPTIVE),
     "a search's averages": (
         ("param_.+", "mean_test_.+"),
-        f"{_AVERAGES}, or keep the split0_test_score columns",
+        "Each row seems to be a candidate, with an average over folds. Keep the split0_test_score columns, "
+        "or use rademacher.compare_search",
     ),
     "MLflow's runs": (("run_id|Run ID", "start_time|Start Time", "status|Status"), _AVERAGES),
     "Weights & Biases' runs": (("Name", "State", "Runtime|Created|Sweep"), _AVERAGES),
@@ -49,11 +53,16 @@ def as_examples(frame: Frame, choices: LayoutChoices) -> tuple[Frame, LayoutChoi
         return _folds(frame.whole(), names, choices.metric), replace(choices, metric=None)
     if choices.y is None and not (choices.candidates or choices.score_column):
         refuse_metrics_as_candidates(names)
-    lines = "\n".join(names)
-    for export, (patterns, advice) in _REFUSED.items():
-        if all(re.search(f"^({pattern})$", lines, re.MULTILINE) for pattern in patterns):
-            raise InputError(f"{frame.source.file or 'The table'} is an export of {export}. {advice}.")
+    refuse_exports(frame, are_averages=False)
     return frame, choices
+
+
+def refuse_exports(frame: Frame, *, are_averages: bool) -> None:
+    lines = "\n".join(map(str, frame.names))
+    for export, (patterns, advice) in _REFUSED.items():
+        is_followed = are_averages and advice is not _ADAPTIVE
+        if not is_followed and all(re.search(f"^({pattern})$", lines, re.MULTILINE) for pattern in patterns):
+            raise InputError(f"{frame.source.file or 'The table'} is an export of {export}. {advice}.")
 
 
 def _folds(frame: Frame, names: list[str], metric: str | None) -> Frame:
@@ -81,4 +90,5 @@ def _folds(frame: Frame, names: list[str], metric: str | None) -> Frame:
     source = replace(
         frame.source, unit="column", numbers=np.add(columns, 1), parts=(), empty_rows=(), index=()
     )
+    source = replace(source, notes=(*source.notes, _FOLDS_ARE_ROWS))
     return ArrayFrame(["fold", *titles], [folds, *frame.scores(columns)], source)

@@ -117,7 +117,9 @@ def find_layout(
     is_single = keys or (is_one_of_several and (len(scores) == 1 or frame.hinted(scores, Hint.OUTCOME)))
     title = None
     if is_single:
-        score, rivals = long_form.score_column(survey, roles, scores, keys)
+        is_open = not stated.chosen and predictions.target is None
+        verdicts = long_form.verdict_columns(survey, roles, keys, ids) if is_open else []
+        score, rivals = long_form.score_column(survey, roles, scores, keys, verdicts)
         scores, doubts = [score], doubts + rivals
     elif predictions.target is None:
         if not stated.chosen and not stated.ids:
@@ -133,6 +135,8 @@ def find_layout(
             choices.refuse("candidates", "a table with one column of scores and none that names candidates")
     if not scores:
         raise InputError(_no_scores(frame, roles))
+    if choices.score_range is None:
+        roles.shapes.refuse_codes_for_missing(frame, scores)
     if metric not in roles.text or len(scores) > 1:
         metric = None
         if not stated.score or choices.score_column:

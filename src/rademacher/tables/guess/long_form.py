@@ -180,7 +180,16 @@ def _is_readable(frame: Frame, position: int) -> bool:
     return not cells.as_scores(frame.codes(position).levels.tolist(), frame.decimal)[1].any()
 
 
-def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int]) -> tuple[int, list[Doubt]]:
+def verdict_columns(frame: Frame, roles: Roles, keys: list[int], ids: list[int]) -> list[int]:
+    """Passes and fails under a name such as status. A true label is the same for every candidate."""
+    named = frame.hinted(roles.reasons, Hint.LABEL | Hint.TRUTH | Hint.FLAG)
+    binary = [k for k in named if roles.shapes.binary[k] and k not in keys + ids and frame.codes(k).count > 1]
+    return [k for k in binary if not (keys and ids) or frame.codes(k).vary_within(frame.key(ids))]
+
+
+def score_column(
+    frame: Frame, roles: Roles, scores: list[int], keys: list[int], verdicts: list[int]
+) -> tuple[int, list[Doubt]]:
     """The one that is named as the score. Another that could be is tried, in case it has another winner."""
     if not scores:
         raise InputError(
@@ -188,6 +197,10 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
             "Name it with --score-column (score_column=)."
         )
     scores = [k for k in scores if not frame.hint(k) & Hint.MEASURE] or scores
+    if not any(word_in(frame.names[k], Hint.OUTCOME) and not frame.hint(k) & Hint.MEASURE for k in scores):
+        are_asides = bool(keys and frame.hinted(scores, Hint.MEASURE))
+        outcomes = frame.hinted(verdicts, Hint.LABEL | Hint.TRUTH) if are_asides else []
+        scores = outcomes or sorted({*scores, *verdicts})
     gains = [k for k in scores if not names_a_loss(frame.names[k])]
     plain = [k for k in gains if str(frame.names[k]).lower() == "score"]
     worded = [k for k in gains if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)]
@@ -205,6 +218,7 @@ def score_column(frame: Frame, roles: Roles, scores: list[int], keys: list[int])
         wide = [
             Reading(f"If they are candidates and {frame.quoted([k])} names none", {"exclude": frame.names[k]})
             for k in keys[:1]
+            if set(verdicts).isdisjoint(shortlist)
         ]
         raise Question(text, *(readings[k] for k in shortlist[:_MOST_SETTINGS]), *wide)
     is_sure = plain or "correct" in str(frame.names[shortlist[0]]).lower()

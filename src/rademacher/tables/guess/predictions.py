@@ -22,6 +22,7 @@ _DESCRIBES = re.compile(
 _SAY_NOTHING = {None, "score", "value", "result", "rating", "grade"}  # a prediction may be called so too
 _MOST_COPIES, _ROWS_FOR_HUB = 12, 60
 _MOSTLY, _ROWS_TO_TELL = 0.5, 20
+_FEWEST_SERIAL = 12
 _SURE = 2.5  # standard errors
 _TRACKING = 0.3  # a correlation
 
@@ -106,6 +107,8 @@ def _without_derived(frame: Frame, roles: Roles, columns: list[int], target: int
             reasons[k] = "it is the labels again"
         elif describes and not suggests & Hint.PREDICTION:
             reasons[k] = "its name says that it is no prediction"
+        elif k in numbers and roles.shapes.whole[k] and not suggests and _are_serial_numbers(numbers[k]):
+            reasons[k] = "it holds serial numbers, each on several rows"
         elif k in numbers and any(_follows_from(numbers[k], values, guess) for guess in earlier):
             reasons[k] = "it is worked out from the labels and a prediction"
     for k, why in reasons.items() if len(reasons) < len(columns) else ():
@@ -113,8 +116,23 @@ def _without_derived(frame: Frame, roles: Roles, columns: list[int], target: int
     return [k for k in columns if k not in reasons]
 
 
+def _are_serial_numbers(values: Floats) -> bool:
+    """Whether most whole numbers recur, although they lie too far apart to meet by chance."""
+    levels, sizes = np.unique(values[np.abs(values) < 2**62].astype(np.int64), return_counts=True)
+    steps = np.diff(levels)
+    return bool(
+        len(levels) >= _FEWEST_SERIAL
+        and np.median(sizes) > 1
+        and np.median(steps) > 10 * np.gcd.reduce(steps)
+    )
+
+
 def _follows_from(own: Floats, truth: Floats, guess: Floats) -> bool:
-    if len(truth) < _ROWS_TO_TELL or np.count_nonzero(own != own[0]) < 3 or np.allclose(own, guess):
+    if len(truth) < _ROWS_TO_TELL:
+        return False
+    cells = np.stack([own, truth, guess])
+    own, truth, guess = cells[:, np.isfinite(cells).all(axis=0)]
+    if np.count_nonzero(own != own[:1]) < 3 or np.allclose(own, guess):
         return False
     miss = truth - guess
     forms = miss, -miss, abs(miss), miss**2, miss == 0, miss != 0
@@ -144,7 +162,7 @@ def _hub(frame: Frame, roles: Roles, scores: list[int]) -> list[int]:
         return []
     scores = [k for k in scores if roles.shapes.n_distinct(k) > 1]  # one that always says 1 copies nothing
     table = roles.shapes.columns(scores)
-    if len(scores) < 3 or len(table) < _ROWS_FOR_HUB or not (table % 1 == 0).all():
+    if len(scores) < 3 or len(table) < _ROWS_FOR_HUB or not np.isfinite(table).all() or (table % 1).any():
         return []
     agreement = (table[:, :, None] == table[:, None, :]).mean(axis=0) - np.eye(len(scores))
     hub = int(agreement.sum(axis=0).argmax())
