@@ -50,20 +50,16 @@ def _exit_codes() -> Iterator[None]:
     except (KeyboardInterrupt, click.Abort):
         code, message = INTERRUPTED, "Interrupted."
     except MemoryError:
-        code, message = (
-            BAD_INPUT,
-            "Error: There is not enough memory for this input. Use fewer rows, or CSV or Parquet.",
-        )
+        code = BAD_INPUT
+        message = "Error: There is not enough memory for this input. Use fewer rows, or CSV or Parquet."
     except OSError as error:
         is_pipe = isinstance(error, BrokenPipeError)
         code, message = (CLOSED_PIPE, "") if is_pipe else (BAD_INPUT, f"Error: {inert(str(error))}.")
         with suppress(OSError):  # what is still buffered would fail again at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except BaseException:  # a panic in a Rust library is no Exception
-        code, message = (
-            FAULT,
-            f"{traceback.format_exc()}This is a fault in rademacher, or in a library that it uses.",
-        )
+        code = FAULT
+        message = f"{traceback.format_exc()}This is a fault in rademacher, or in a library that it uses."
     with suppress(OSError):
         click.echo(message, err=True, nl=bool(message))
     raise click.exceptions.Exit(code)

@@ -24,10 +24,8 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
     # One more row moves the average most in a small task.
     reach = 1 / (len(sizes) * (sizes[:, None] + 1))
     low, high = scale.limits
-    lowered, raised = (
-        values + ((low - means) * reach).min(axis=0),
-        values + ((high - means) * reach).max(axis=0),
-    )
+    lowered = values + ((low - means) * reach).min(axis=0)
+    raised = values + ((high - means) * reach).max(axis=0)
     return Measured(
         effects,
         lowered[None],

@@ -56,10 +56,8 @@ def why_dependent(source: ScoreTable, time_series: bool, further_remedy: str = "
 
 def units_premise(residuals: Residuals, are_independent: bool) -> str:
     n, count = residuals.rows.n, residuals.units.n
-    units, independent = (
-        counted(count, residuals.unit),
-        "independent" if are_independent else "nearly independent",
-    )
+    units = counted(count, residuals.unit)
+    independent = "independent" if are_independent else "nearly independent"
     if residuals.unit == "block":
         return (
             f"The rows are a stationary time series, cut into {units} of about "

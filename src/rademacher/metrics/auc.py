@@ -43,11 +43,9 @@ def _dealt(sample: Predictions, values: Floats) -> Floats:
         for rows in map(np.flatnonzero, (truth, ~truth))
     )
     n_hands, places = min(len(positives), len(negatives)), np.arange(max(len(positives), len(negatives)))
-    hands, positives, negatives = (
-        places % n_hands,
-        np.resize(positives, len(places)),
-        np.resize(negatives, len(places)),
-    )
+    hands = places % n_hands
+    positives = np.resize(positives, len(places))
+    negatives = np.resize(negatives, len(places))
     shares = np.empty((n_hands, len(values)), order="F")
     for k, scores in enumerate(guesses.T):
         first, second = scores[positives], scores[negatives]

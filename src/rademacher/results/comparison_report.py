@@ -137,11 +137,9 @@ def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
 
 
 def _against_trivial(result: "Comparison", decimals: int) -> list[str]:
-    bound, trivial, sign = (
-        result.proved or result.calibrated,
-        result.trivial_score,
-        -1 if result.lower_is_better else 1,
-    )
+    bound = result.proved or result.calibrated
+    trivial = result.trivial_score
+    sign = -1 if result.lower_is_better else 1
     if trivial is None or (bound and sign * (bound - trivial) > 0):
         return []
     verdict = "is no better" if sign * (result.score - trivial) <= 1e-12 else "is not shown to be better"

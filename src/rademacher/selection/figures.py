@@ -123,18 +123,14 @@ class Figures:
 
     def challenger(self) -> Challenger | None:
         """It may be the best of some unlisted tries, so it pays for those."""
-        evidence, proofs, estimates, (baseline, own) = (
-            self.evidence,
-            self._proofs,
-            self._estimates,
-            self._named,
-        )
+        evidence = self.evidence
+        proofs = self._proofs
+        estimates = self._estimates
+        (baseline, own) = self._named
         if own is None:
             return None
-        level, more = (
-            self._budget.delta / (1 + self._budget.n_tried - evidence.width),
-            self.challenger_premises,
-        )
+        level = self._budget.delta / (1 + self._budget.n_tried - evidence.width)
+        more = self.challenger_premises
 
         def gain_bounds(first: int, second: int, side: Side) -> Bounds:
             proof = proofs.gain_floor(np.array([first]), second, level) if proofs else None

@@ -20,13 +20,11 @@ class TwoLabelTable(SignedTable):
     def __init__(
         self, labels: Booleans, parts: tuple[BinaryTable, BinaryTable], means: Floats, effects: Floats
     ) -> None:
-        self.n, self.means, self._labels, self._parts, self._effects = (
-            len(labels),
-            means,
-            labels,
-            parts,
-            effects,
-        )
+        self.n = len(labels)
+        self.means = means
+        self._labels = labels
+        self._parts = parts
+        self._effects = effects
         self._slopes = effects[:, 1] - effects[:, 0]
         self._centres = effects[:, 0] + self._slopes * [part.means for part in parts]
         self.spreads = sum(
@@ -41,11 +39,9 @@ class TwoLabelTable(SignedTable):
         return list(zip(self._parts, self._centres, self._slopes, strict=True))
 
     def sign_sums(self, signs: Signs) -> tuple[Array, Floats]:
-        total, balances, first = (
-            np.zeros((len(self.means), signs.count), np.float32),
-            np.zeros(signs.count),
-            0,
-        )
+        total = np.zeros((len(self.means), signs.count), np.float32)
+        balances = np.zeros(signs.count)
+        first = 0
         for part, centre, slope in self._each_label():
             sums, balance = part.sign_sums(_Rows(signs, first, part.n))
             sums *= slope[:, None].astype(np.float32)

@@ -46,10 +46,8 @@ def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:
     _refuse_if_not_random(judged, ~np.isnan(human), source)
     rng = np.random.default_rng(seed)
     hands = rng.permutation(len(labelled))[np.arange(len(others)) % len(labelled)]
-    totals, sizes = (
-        np.zeros((len(labelled), judged.shape[1])),
-        np.bincount(hands, minlength=len(labelled))[:, None],
-    )
+    totals = np.zeros((len(labelled), judged.shape[1]))
+    sizes = np.bincount(hands, minlength=len(labelled))[:, None]
     np.add.at(totals, hands, judged[rng.permutation(others)])
     cells = human[labelled] + TRUST * np.where(sizes > 0, totals / np.maximum(sizes, 1) - judged[labelled], 0)
     reach = TRUST * (limits[1] - limits[0]) * bool(len(others))

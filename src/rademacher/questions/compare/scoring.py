@@ -124,10 +124,8 @@ def held(source: ScoreTable, purpose: str, dtype: Any = np.float64) -> Array:
 
 def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool = False) -> Scoring:
     periods, scale = yearly_periods(settings.periods_per_year, source.dates), Scale(False, None)
-    cells, time_series = (
-        sharpe_contributions(held(source, "Sharpe ratios"), source.names, periods),
-        is_in_time(source, settings),
-    )
+    cells = sharpe_contributions(held(source, "Sharpe ratios"), source.names, periods)
+    time_series = is_in_time(source, settings)
     if has_gaps:
         build = partial(
             of_measured, found=measured_with_gaps(cells, scale), scale=scale, time_series=time_series
@@ -162,10 +160,8 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
     if settings.metric == "sharpe":
         return _by_sharpe_ratio(source, settings, has_gaps=True)
     scale = _scale(source, settings, *census.limits, census.binary)
-    found, time_series = (
-        measured_with_gaps(cells, scale),
-        is_in_time(source, settings, may_wander=not census.binary),
-    )
+    found = measured_with_gaps(cells, scale)
+    time_series = is_in_time(source, settings, may_wander=not census.binary)
     if not time_series:  # a late start is no choice of rows
         refuse_telling_gaps(cells, source.names)
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
