@@ -77,14 +77,14 @@ def command_races(rng, size, folder):
         frame.assign(loss=planted(rng, frame)[1].astype(int)).to_csv(path, index=False)
         peer = script(path, "sliceline(t.drop(columns='loss'), t.loss, 2, 10)")
         yield Race(
-            f"audit command, {n:,} x 10", command("audit", path, "--loss", "loss"), {"sliceline": peer}
+            f"rademacher audit, {n:,} x 10", command("audit", path, "--loss", "loss"), {"sliceline": peer}
         )
     for n in (2000, 1_000_000 * size):
         path, (scores, y) = folder / f"scores_{n}.csv", scored_examples(rng, n)
         pd.DataFrame({"score": scores, "label": y}).to_csv(path, index=False)
         peer = script(path, "mapie(t.score.to_numpy(), t.label.to_numpy(), 'precision', 0.9)")
         yield Race(
-            f"threshold command, {n:,} rows",
+            f"rademacher threshold, {n:,} rows",
             command("threshold", path, "--min-precision", 0.9),
             {"MAPIE": peer},
         )

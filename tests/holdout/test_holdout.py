@@ -61,6 +61,10 @@ def test_the_search_and_the_confirmation_share_no_row():
     assert json.loads(found.to_json())["proved"]["status"] == "proved"
 
 
+def test_a_range_is_a_list_of_finalists():
+    assert Holdout(NUMBERS, below).confirm(range(30, 71, 40)).best_estimator == 70
+
+
 def test_pinned_bounds():
     assert Holdout(NUMBERS, below).confirm([99]).proved.value == pytest.approx(0.05 ** (1 / 40))
     passed = Holdout(NUMBERS, below).attempt(99, 0.87, max_attempts=10)

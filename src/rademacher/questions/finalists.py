@@ -44,7 +44,7 @@ def finalists_of(search: Any, top: int = TOP) -> dict[Hashable, Any]:
         finalists = _distinct(_ranked_trials(search), top)
     elif _is_gepa_result(search):
         finalists = _distinct(_ranked_proposals(search), top)
-    elif isinstance(search, list | tuple):
+    elif isinstance(search, list | tuple | range):
         finalists = dict(enumerate(search))
     else:
         finalists = dict(search) if isinstance(search, Mapping) else {0: search}
