@@ -563,8 +563,8 @@ def test_passes_and_fails_are_the_score_beside_a_cost(verdict, other, rng):
 
 
 def test_passes_and_fails_beside_an_unknown_number_get_a_question(rng):
-    with pytest.raises(Question, match="'status', 'retries'"):
-        compare(verdicts_beside(rng, "status", "retries", rng.integers(4, size=2 * N)))
+    with pytest.raises(Question, match="'status', 'hops'"):
+        compare(verdicts_beside(rng, "status", "hops", rng.integers(4, size=2 * N)))
 
 
 def test_passes_and_fails_in_a_file_for_each_model_are_not_passed_over(rng, save):
@@ -631,3 +631,49 @@ def test_a_code_for_a_missing_value_is_no_score(code, rng):
 
 def test_wins_ties_and_losses_are_scores():
     assert compare({"heron": ["win", "tie"] * 20, "wren": ["Loss", "Win"] * 20}).score == 0.75
+
+
+@pytest.mark.parametrize("options", [{}, {"id_column": ["patient", "visit"]}])
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_patient_who_is_part_of_the_id_is_a_group(options, is_long, rng):
+    scores = {name: np.repeat(own, 8) for name, own in rivals(rng, 30).items()}
+    table = pd.DataFrame(
+        {"patient": np.repeat(np.arange(30), 8), "visit": np.tile(np.arange(8), 30)} | scores
+    )
+    expected = compare(scores, groups=table["patient"].to_numpy()).proved.value
+    table = table.melt(["patient", "visit"], var_name="model", value_name="correct") if is_long else table
+    assert compare(table, **options).proved.value == pytest.approx(expected)
+
+
+def test_patients_who_are_numbered_afresh_at_each_site_are_not_grouped_across_sites(rng, save):
+    table = {"site": np.repeat(["east", "west"], N // 2), "patient": np.tile(np.arange(N // 2), 2)}
+    assert read_scores(save(table | rivals(rng)), id_column=["site", "patient"]).groups is None
+
+
+def test_an_outage_of_the_baseline_is_no_gain(rng):
+    table = long_form({"case": ids(), "old": hits(rng, 0.9), "new": hits(rng, 0.8)})
+    table["status"] = np.where((table.index >= N // 2) & (table.index < N), "error", "ok")
+    table.loc[table["status"] == "error", "correct"] = 0
+    with pytest.raises(Question, match="50% of one candidate's rows as errors"):
+        compare(table, baseline="old")
+    assert compare(table, exclude="status").winner == "new"
+
+
+def test_the_only_negative_value_of_a_marker_is_a_code(rng):
+    table = {"ill": hits(rng, 0.4), "wbc": rng.gamma(4, 2, N), "crp": rng.gamma(2, 40, N)}
+    table["crp"][:40] = -9
+    with pytest.raises(InputError, match="-9 recurs"):
+        compare(table, y="ill", metric="auc")
+    assert compare({"heron": rng.integers(-1, 2, N), "wren": rng.integers(0, 2, N)}).winner == "wren"
+
+
+def test_a_mean_of_benchmarks_is_bounded_once_its_n_is_vouched_for():
+    board = {"model": ["heron", "wren"], "a": [30, 50.0], "b": [61, 72.5], "Overall": [45.5, 61.2]}
+    found = compare(board, n=1000, score_column="Overall", groups=False)
+    assert (found.winner, found.proved.method) == ("wren", "Chernoff's bound at δ/N")
+
+
+def test_an_abstention_among_many_classes_is_a_wrong_label():
+    truth = np.arange(N) % 20
+    table = {"y": truth, "heron": np.where(np.arange(N) < 24, -1, truth), "wren": truth // 2}
+    assert compare(table, y="y").score == 0.9

@@ -15,7 +15,7 @@ BLANKS = frozenset(
     {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "missing"}
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-_ERRORS = frozenset({"err", "error", "errored", "timeout", "timed out", "skipped"})
+ERRORS = frozenset({"err", "error", "errored", "timeout", "timed out", "skipped"})
 TRUTHS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
 _VERDICTS = (
     TRUTHS
@@ -87,7 +87,7 @@ def score(cell: Any, decimal: str | None = None) -> float | None:
     value = number(cell, decimal)
     if value is None and isinstance(cell, str):
         word = _plain(cell)
-        return math.nan if word in _ERRORS else _VERDICTS.get(word)
+        return math.nan if word in ERRORS else _VERDICTS.get(word)
     return value
 
 

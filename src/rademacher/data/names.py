@@ -81,8 +81,9 @@ _WORDS = {
     "etiquette verite rotulo",
     Hint.PREDICTION: "prediction predictions predicted pred preds y_pred yhat y_hat forecast vorhersage prognose "
     "prediccion previsao",
-    Hint.FLAG: "valid ok flag flagged cached truncated include included verified",
+    Hint.FLAG: "valid ok flag flagged cached cache_hit truncated include included verified",
     Hint.MEASURE: "age year time weight weights difficulty length len tokens latency duration seconds runtime cost "
+    "retries flops gflops "
     "price total sum count rank temperature confidence probability prob logprob max_score max_points gewicht "
     "dauer laenge kosten peso poids duree duracion tiempo",
     Hint.REMARK: "note notes comment comments remark remarks description reason explanation error_message message "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from rademacher.errors import InputError
 _FEWEST_IN_ORDER, _FEWEST_SHUFFLED = 5, 8  # rows; fewer could be scores that count by chance
 _FEWEST_OF_TWO, _FEWEST_REPEATED = 10, 20
 _SURELY_TEXT = 64  # distinct cells without a number among them
-_CODES, _APART = (99, 999, 9999, 99999), 5
+_LOW_CODES, _HIGH_CODES = (-1, -9, -99, -999, -9999), (99, 999, 9999, 99999)
+_APART, _MOST_GRADES, _MOST_EXAMINED = 5, 11, 64
 
 
 @dataclass(frozen=True)
@@ -102,18 +104,26 @@ class Shapes:
 
     def refuse_codes_for_missing(self, frame: Frame, positions: Sequence[int]) -> None:
         """Statistics packages write 999 or the like for a value that was not taken."""
-        ends = np.isin(self.low[positions], np.negative(_CODES)) | np.isin(self.high[positions], _CODES)
-        for k in np.asarray(positions)[ends].tolist():
-            values, code = self.column(k), max(self.low[k], self.high[k], key=abs)
-            rest = np.abs(values[(values != code) & (values == values)])
-            is_apart = len(np.unique(rest)) > 1 and _APART * rest.max() < abs(code)
-            if abs(code) in _CODES and is_apart and len(rest) > np.count_nonzero(values == code) > 1:
-                first = frame.place(int((values == code).argmax()), k)
+        lows, highs = np.isin(self.low[positions], _LOW_CODES), np.isin(self.high[positions], _HIGH_CODES)
+        for k in np.asarray(positions)[lows | highs][:_MOST_EXAMINED].tolist():
+            for code in filter(partial(self._is_code, k), (self.low[k], self.high[k])):
+                first = frame.place(int((self.column(k) == code).argmax()), k)
                 raise InputError(
-                    f"{code:g} recurs far from the other values, first in {first}. "
+                    f"{code:g} recurs apart from the other values, first in {first}. "
                     "If it stands for a missing value, empty those cells. If it is a score, declare --range LOW HIGH "
                     "(score_range=); if it is a prediction, write it as any other number."
                 )
+
+    def _is_code(self, k: int, end: float) -> bool:
+        values = self.column(k)
+        rest, count = np.unique(values[(values != end) & (values == values)]), np.count_nonzero(values == end)
+        if end not in (*_LOW_CODES, *_HIGH_CODES) or count < 2 or len(rest) < 2:
+            return False
+        is_only_negative = end < 0 <= rest[0] and len(rest) > _MOST_GRADES
+        is_far = (
+            abs(end) in _HIGH_CODES and _APART * np.abs(rest).max() < abs(end) and 2 * count < len(values)
+        )
+        return bool(is_only_negative or is_far)
 
 
 def _as_numbers(sample: Frame, position: int) -> Array | None:

@@ -118,7 +118,7 @@ def find_units(
     units.time, units.times = _time(frame, may_be_times, [*known_ids, *counters], date_order)
     if independent:
         return units
-    individuals, categories = [], []
+    individuals, categories = _among_ids(frame, known_ids), []
     if are_features:  # a few numbers that keep changing are a category, and need no test
         whole = [k for k in whole if not _are_few_and_mixed(shapes, k)]
     for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
@@ -138,6 +138,15 @@ def find_units(
         _sort_categories(frame, categories, outcome, units, are_features)
         units.groups = _within_ids(frame, known_ids[0], outcome) if known_ids else None
     return units
+
+
+def _among_ids(frame: Frame, ids: Sequence[int]) -> list[Grouping]:
+    """A patient whose visits are the examples. One who is numbered afresh at each site is the example."""
+    inner = [k for k in ids if not frame.hint(k) & Hint.CATEGORY or _are_individuals(frame, k)]
+    people = [
+        k for k in inner if Hint.GROUP | Hint.INDIVIDUAL in frame.hint(k) and _are_individuals(frame, k)
+    ]
+    return [Grouping(frame.names[k], frame.codes(k)) for k in people if len(inner) > 1]
 
 
 def _are_few_and_mixed(shapes: Shapes, k: int) -> bool:

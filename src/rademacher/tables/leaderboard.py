@@ -75,9 +75,9 @@ def averages_frame(scores: Any) -> Frame:
 
 
 def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
-    choices.refuse(
-        "id_column y positive groups date_order by human pass_at attempts include", "a table of averages"
-    )
+    choices.refuse("id_column y positive date_order by human pass_at attempts include", "a table of averages")
+    if choices.groups is not False:
+        choices.refuse("groups", "a table of averages")
     frame.refuse_if_empty()
     refuse_exports(frame, are_averages=True)
     frame, _, tested = rows_where(_without_marks(frame.whole()), choices.where)
@@ -117,7 +117,7 @@ def leaderboard_table(frame: Frame, choices: LayoutChoices) -> ScoreTable:
         measure=title,
         lower_is_better=lower,
         score_range=limits,
-        were_binary=is_share and not _GRADED.intersection(words(title)),
+        were_binary=is_share and not _GRADED.intersection(words(title)) and choices.groups is None,
         ignored={
             frame.title(k): "another column holds the averages"
             for k in shapes.slots
@@ -174,7 +174,9 @@ def _score_column(frame: Frame, shapes: Shapes, choices: LayoutChoices) -> int:
         pool = [position_of(named, frame.names, "--score-column")]
     else:
         pool = [k for k in shapes.slots if _could_hold_averages(frame, shapes, k)]
-        pool = [k for k in pool if not frame.hint(k) & Hint.MEASURE] or pool
+        pool = [
+            k for k in pool if not frame.hint(k) & Hint.MEASURE and "$" not in str(frame.names[k])
+        ] or pool
         gains = [k for k in pool if word_in(frame.names[k], Hint.SCORE | Hint.GAIN)]
         if len(gains) == 1 and np.ptp([shapes.size(k) for k in pool]) > 100:
             pool = gains
@@ -212,13 +214,14 @@ def _refuse_other_averages(frame: Frame, shapes: Shapes, score: int, choices: La
             "rename it."
         )
     tasks = [k for k in shapes.slots if k != score and _could_hold_averages(frame, shapes, k)]
-    if len(tasks) > 1 and len(shapes) > 1 and score in shapes.slots:
+    if len(tasks) > 1 and len(shapes) > 1 and score in shapes.slots and choices.groups is None:
         rounding = 0.06 if shapes.high[score] > 1 else 0.006
         if np.allclose(shapes.columns(tasks).mean(axis=1), shapes.column(score), 0, rounding):
-            raise InputError(
-                f"{shown} is the mean of {frame.quoted(tasks)}, so it is less sure than their total number of "
-                f"examples says. Rank by one of them with --score-column. Or keep only {shown}, named as an "
-                f"average, and pass as n {len(tasks)} times the size of the smallest."
+            raise Question(
+                f"{shown} is the mean of {frame.quoted(tasks)}. Unless those are equally large, it is less sure than "
+                "their total number of examples says.",
+                Reading(f"If n is at most {len(tasks)} times the size of the smallest", {"groups": False}),
+                Reading("To rank by one of them, with its own n", {"score_column": frame.names[tasks[0]]}),
             )
 
 

@@ -120,7 +120,8 @@ def find_layout(
         is_open = not stated.chosen and predictions.target is None
         verdicts = long_form.verdict_columns(survey, roles, keys, ids) if is_open else []
         score, rivals = long_form.score_column(survey, roles, scores, keys, verdicts)
-        scores, doubts = [score], doubts + rivals
+        outages = [] if choices.missing else long_form.outage_doubts(survey, roles, keys)
+        scores, doubts = [score], doubts + rivals + outages
     elif predictions.target is None:
         if not stated.chosen and not stated.ids:
             refuse_if_rows_are_candidates(survey, roles, ids)
@@ -135,7 +136,8 @@ def find_layout(
             choices.refuse("candidates", "a table with one column of scores and none that names candidates")
     if not scores:
         raise InputError(_no_scores(frame, roles))
-    if choices.score_range is None:
+    are_labels = predictions.target is not None and takes == "labels"  # -1 is then an abstention
+    if choices.score_range is None and not are_labels:
         roles.shapes.refuse_codes_for_missing(frame, scores)
     if metric not in roles.text or len(scores) > 1:
         metric = None

@@ -1,5 +1,7 @@
 """Recognising a long table: the columns that name the candidate, and the one with the score."""
 
+import numpy as np
+
 from rademacher.data import cells
 from rademacher.data.asking import Doubt, Question, Reading
 from rademacher.data.frame import Frame
@@ -14,6 +16,7 @@ _NOT_AN_ID = Hint.LABEL | Hint.TRUTH | Hint.SCORE | Hint.REMARK | Hint.METRIC | 
 _NOT_AN_ID |= Hint.PREDICTION | Hint.FLAG | Hint.LOSS
 _LEAST_CROSSED = 5  # values of a column of numbers; fewer could be ratings
 _MOST_SETTINGS = 12
+_OUTAGE = 0.1  # of a candidate's rows
 _LEAST_EXAMPLES = 10  # with fewer, real scores could meet every example equally often by chance
 
 
@@ -185,6 +188,25 @@ def verdict_columns(frame: Frame, roles: Roles, keys: list[int], ids: list[int])
     named = frame.hinted(roles.reasons, Hint.LABEL | Hint.TRUTH | Hint.FLAG)
     binary = [k for k in named if roles.shapes.binary[k] and k not in keys + ids and frame.codes(k).count > 1]
     return [k for k in binary if not (keys and ids) or frame.codes(k).vary_within(frame.key(ids))]
+
+
+def outage_doubts(frame: Frame, roles: Roles, keys: list[int]) -> list[Doubt]:
+    """A run that broke down and scored 0 from then on would hand its rivals a gain."""
+    for k in frame.hinted(roles.text, Hint.LABEL | Hint.FLAG | Hint.OUTCOME | Hint.GROUP)[:_MOST_SETTINGS]:
+        own, name = frame.codes(k), frame.names[k]
+        if own.count > _MOST_SETTINGS or k in keys:
+            continue
+        is_error = np.array([str(level).lower() in cells.ERRORS for level in own.levels.tolist()])
+        whose = frame.key(keys).codes if keys else np.zeros(frame.height, int)
+        share = (np.bincount(whose, is_error[own.codes]) / np.bincount(whose)).max()
+        if share >= _OUTAGE and not is_error.all():
+            others = ",".join(map(str, own.levels[~is_error]))
+            readings = [
+                Reading("If they count as scored", {"exclude": name}),
+                Reading("If they have no real score", {"where": f"{name}={others}"}),
+            ]
+            return [Doubt(f"Column {name!r} marks {share:.0%} of one candidate's rows as errors.", readings)]
+    return []
 
 
 def score_column(
