@@ -83,9 +83,8 @@ _WORDS = {
     "prediccion previsao",
     Hint.FLAG: "valid ok flag flagged cached cache_hit truncated include included verified",
     Hint.MEASURE: "age year time weight weights difficulty length len tokens latency duration seconds runtime cost "
-    "retries flops gflops "
-    "price total sum count rank temperature confidence probability prob logprob max_score max_points gewicht "
-    "dauer laenge kosten peso poids duree duracion tiempo",
+    "price total sum count rank temperature confidence probability prob logprob max_score max_points retries "
+    "flops gflops gewicht dauer laenge kosten peso poids duree duracion tiempo",
     Hint.REMARK: "note notes comment comments remark remarks description reason explanation error_message message "
     "response output reply rationale kommentar antwort respuesta reponse",
     Hint.CANDIDATE: "model candidate system agent method strategy algorithm estimator classifier submission config "
