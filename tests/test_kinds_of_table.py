@@ -677,3 +677,39 @@ def test_an_abstention_among_many_classes_is_a_wrong_label():
     truth = np.arange(N) % 20
     table = {"y": truth, "heron": np.where(np.arange(N) < 24, -1, truth), "wren": truth // 2}
     assert compare(table, y="y").score == 0.9
+
+
+def alike_in_eights(rng):
+    return {name: np.repeat(own, 8) for name, own in rivals(rng, 40).items()}
+
+
+def test_a_patient_in_the_ids_of_several_files_is_a_group(rng, save):
+    visits = {"patient": np.repeat(np.arange(40), 8), "visit": np.tile(np.arange(8), 40)}
+    files = [save(visits | {"correct": own}, f"{name}.csv") for name, own in alike_in_eights(rng).items()]
+    assert len(set(read_scores(files, id_column=list(visits)).groups)) == 40
+
+
+def test_an_unexplained_part_of_the_id_gets_a_question_if_the_scores_follow_it(rng):
+    parts = {"pmid": np.repeat(rng.choice(10**7, 40), 8), "sent": np.tile(np.arange(8), 40)}
+    with pytest.raises(Question, match="share a value of 'pmid'"):
+        compare(parts | alike_in_eights(rng), id_column=list(parts))
+    assert compare(parts | rivals(rng, 320), id_column=list(parts)).proved.status == "proved"
+
+
+@pytest.mark.parametrize("ending", [lambda k: f"aug{k}.png", lambda k: "abcdefgh"[k] * 3])
+def test_individuals_within_ids_are_found_by_every_call(ending, rng):
+    names = [f"val/{stem:07x}0_{ending(k)}" for stem in rng.choice(16**7, 40) for k in range(8)]
+    scores = alike_in_eights(rng)
+    assert compare({"path": names} | scores).proved == compare(scores, groups=np.arange(320) // 8).proved
+    losses = pd.DataFrame({"path": names, "size": rng.random(320), "loss": scores["wren"]})
+    assert audit(losses, "loss").n == 40
+
+
+def test_trials_of_subjects_need_no_id(rng):
+    table = {"subj": np.repeat(np.arange(40), 8), "trial": np.tile(np.arange(8), 40)}
+    assert "'subj'" in compare(table | alike_in_eights(rng)).population
+
+
+def test_a_small_count_beside_fractions_is_doubted(rng):
+    with pytest.raises(Question, match="'stage' may or may not"):
+        compare({"stage": rng.permutation(N) % 3, "heron": rng.random(N), "wren": rng.random(N)})

@@ -32,6 +32,7 @@ _ROWS_TESTED, _COLUMNS_TESTED = 20_000, 64  # of whole numbers that no name expl
 _FEWEST_COUNTED = 12  # rows
 _STEPS = {"epoch", "step", "iteration"}  # of a training run
 _TWO_NUMBERS = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/.# ]\D{0,20}\d+(\D{0,20}|\.\w{3})")
+_NUMBER_AND_WORD = re.compile(r"(.{0,200}\d[^\W\d_]*)[-_/# ][^\W\d]{1,20}(\.\w{3,4})?")
 _MAY_NAME = Hint.ID | Hint.ID_SUFFIX | Hint.INDIVIDUAL | Hint.ITEM
 _NOT_UNITS = Hint.REMARK | Hint.LABEL | Hint.TRUTH | Hint.PREDICTION | Hint.FLAG | Hint.SCORE | Hint.LOSS
 _NOT_UNITS |= Hint.CANDIDATE | Hint.METRIC | Hint.COUNTER
@@ -118,7 +119,7 @@ def find_units(
     units.time, units.times = _time(frame, may_be_times, [*known_ids, *counters], date_order)
     if independent:
         return units
-    individuals, categories = _among_ids(frame, known_ids), []
+    individuals, categories = _parts_of_ids(frame, known_ids)
     if are_features:  # a few numbers that keep changing are a category, and need no test
         whole = [k for k in whole if not _are_few_and_mixed(shapes, k)]
     for position in sorted({*coded, *whole[:_COLUMNS_TESTED]}.difference(counters, [units.time], known_ids)):
@@ -136,17 +137,24 @@ def find_units(
         units.crossing = [each for each in individuals if _spans(each.codes, groups.codes)]
     if units.groups is None and units.time is None:
         _sort_categories(frame, categories, outcome, units, are_features)
-        units.groups = _within_ids(frame, known_ids[0], outcome) if known_ids else None
+        worded = [k for k in [*known_ids, *units.ids] if not frame.numeric[k]]
+        units.groups = _within_ids(frame, worded[0], outcome) if worded else None
     return units
 
 
-def _among_ids(frame: Frame, ids: Sequence[int]) -> list[Grouping]:
-    """A patient whose visits are the examples. One who is numbered afresh at each site is the example."""
+def _parts_of_ids(frame: Frame, ids: Sequence[int]) -> tuple[list[Grouping], list[int]]:
+    """The individuals in an id such as patient and visit, and the other columns that could name some.
+
+    What is only numbered afresh within a category, as patients at each site, is the example itself.
+    """
     inner = [k for k in ids if not frame.hint(k) & Hint.CATEGORY or _are_individuals(frame, k)]
+    if len(inner) < 2:
+        return [], []
     people = [
         k for k in inner if Hint.GROUP | Hint.INDIVIDUAL in frame.hint(k) and _are_individuals(frame, k)
     ]
-    return [Grouping(frame.names[k], frame.codes(k)) for k in people if len(inner) > 1]
+    others = [k for k in inner if k not in people and not frame.hint(k) & (Hint.REPEAT | Hint.DATE)]
+    return [Grouping(frame.names[k], frame.codes(k)) for k in people], others
 
 
 def _are_few_and_mixed(shapes: Shapes, k: int) -> bool:
@@ -269,12 +277,15 @@ def _sort_categories(
 
 
 def _within_ids(frame: Frame, position: int, outcome: Callable[[], Floats]) -> Grouping | None:
-    """Individuals that only the ids name, as the speaker p225 in p225_001.wav."""
-    if frame.height > _ROWS_TESTED or not _TWO_NUMBERS.fullmatch(str(frame.first_cells(position)[0])):
+    """Individuals that only the ids name, as the speaker in p225_001.wav or the patient in 10_left."""
+    first = str(frame.first_cells(position)[0])
+    form = next((form for form in (_TWO_NUMBERS, _NUMBER_AND_WORD) if form.fullmatch(first)), None)
+    if frame.height > _ROWS_TESTED or form is None:
         return None
-    matches = (_TWO_NUMBERS.fullmatch(str(own)) for own in frame.codes(position).values())
-    codes = factorize(objects([match and match[1] for match in matches]))
-    if codes.blank is not None or codes.count > len(codes) / 1.5 or not _are_numbered(codes):
+    matches = (form.fullmatch(str(own)) for own in frame.codes(position).values())
+    codes = factorize(objects([match[1] if match else f"row {row}" for row, match in enumerate(matches)]))
+    are_small = codes.sizes.max() <= _MOST_CATEGORIES < codes.count  # as with hashes; tasks are larger
+    if codes.count > len(codes) / 1.5 or not (are_small or _are_numbered(codes)):
         return None
     clustering = Clustering.of(codes, outcome())
     is_found = clustering.is_sure and _may_be_individuals(codes, clustering, is_feature=False)

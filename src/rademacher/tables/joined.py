@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from rademacher.arrays import Array
+from rademacher.data.asking import spelled
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.codes import Codes, distinct, factorize, objects, spelled_as
 from rademacher.data.dates import dates_in
@@ -76,11 +77,13 @@ def joined_table(
     examples = _stacked([part.spread(part.ids.codes) for part in parts], [part.id_texts for part in parts])
     candidates = _stacked([part.own_candidates for part in parts], [objects(part.names) for part in parts])
     values = np.concatenate([part.rows.mapped(np.asarray).ravel("F") for part in parts])
-    first, frame = parts[0], _traits(parts, examples)
+    first, id_parts = parts[0], _shared_id_parts(parts)
+    frame = _traits(parts, examples, id_parts)
+    described = range(1 + len(id_parts), len(frame.names))
     context = Context(
         frame=frame,
-        id_columns=[0],
-        traits=[k for k in range(1, len(frame.names)) if not frame.codes(k).vary_within(examples)],
+        id_columns=range(1, described.start) or [0],
+        traits=[k for k in described if not frame.codes(k).vary_within(examples)],
         measure=first.layout.measure if len({part.layout.measure for part in parts}) == 1 else None,
         dependence=next(filter(None, (part.layout.dependence for part in parts)), None),
         folds=max((part.layout.folds for part in parts if part.layout.folds), default=None),
@@ -111,14 +114,20 @@ def _stacked(codes: Sequence[Array], levels: Sequence[Array]) -> Codes:
     return spelled_as(numbers, np.concatenate(levels))
 
 
-def _traits(parts: list[_Part], examples: Codes) -> Frame:
-    """The id, and the columns that describe the examples in every file, or that relate them in any."""
+def _shared_id_parts(parts: list[_Part]) -> list[Hashable]:
+    """The columns of an id that has several, as patient and visit."""
+    names = parts[0].frame.names_at(parts[0].layout.ids)
+    return list(names) if names[1:] and all(set(names) <= set(part.frame.names) for part in parts) else []
+
+
+def _traits(parts: list[_Part], examples: Codes, id_parts: list[Hashable]) -> Frame:
+    """The id and its parts, and the columns that describe the examples in every file, or that relate them in any."""
     first = parts[0]
     names = first.frame.names_at([*first.layout.traits, *first.layout.group])
     names = [name for name in names if all(name in part.frame.names for part in parts)]
     for part in parts:
         names += part.frame.names_at(part.frame.hinted(part.layout.traits, _RELATING))
-    names = list(dict.fromkeys(names))
+    names = list(dict.fromkeys([*id_parts, *names]))
     arrays = [examples.values(), *(_trait(name, parts, examples) for name in names)]
     caveats = tuple(dict.fromkeys(caveat for part in parts for caveat in part.frame.source.caveats))
     each = [part.frame for part in parts for _ in part.layout.scores]
@@ -167,9 +176,13 @@ def _tell_apart(parts: list[_Part]) -> None:
         names = group[0].names
         are_alike = len(names) > 1 and all(set(part.names) == set(names) for part in group)
         if are_alike and not _are_repeats(names):
+            frame, layout = group[0].frame, group[0].layout
+            remedy = "choose its score with --score-column (score_column=)"
+            if layout.keys:
+                remedy = f"pass {spelled(id_column=frame.names_at(layout.keys + layout.ids))}"
             raise InputError(
                 f"{group[0].file} and {group[1].file} both hold {quoted(names)} for the same ids. If each file is "
-                "one candidate, choose its score with --score-column (score_column=). If they are repeats or "
+                f"one candidate, {remedy}. If they are repeats or "
                 "different tasks, put their rows in one file, with a column named run or task."
             )
         for part in group:

@@ -137,6 +137,9 @@ def stacking_doubts(frame: Frame, roles: Roles, ids: list[int]) -> list[Doubt]:
     """Runs of one length, with no id to say whether they are on the same examples."""
     if ids and not (frame.hint(ids[0]) & Hint.COUNTER and frame.key(ids).are_unique):
         return []
+    people = frame.hinted(roles.reasons, Hint.INDIVIDUAL, but=Hint.CATEGORY)
+    if any(2 < frame.codes(k).count <= frame.height / 2 for k in people):  # their rows will be grouped
+        return []
     for k in frame.hinted(roles.reasons, Hint.REPEAT):
         runs, name = frame.codes(k), frame.names[k]
         are_even = runs.count > 1 and runs.sizes.min() == runs.sizes.max() >= 2 * _LEAST_EXAMPLES

@@ -25,6 +25,7 @@ _MOST_ODD = 64  # columns examined one by one; a table has no more that are not 
 _FEW_GRADES = 5
 # Of the others' scores; where they reach the top this often, one candidate may always do so.
 _PERFECT_SHARE = 0.05
+_MORE_THAN_TYPOS = 0.1  # of the rows
 _WEAK_FIELD = 0.75  # beside several candidates that do no better, a perfect one is a surprise
 _CANDIDATE_LIKE = re.compile(r"(?i)\d|base|old|new|current|control|default|prod|orig|model|ours|^.$")
 _ANSWERS = {"yes", "no", "y", "n", "ja", "nein", "oui", "non", "sí"}
@@ -259,6 +260,8 @@ def _examine_the_leader(frame: Frame, roles: Roles) -> None:
             roles.doubtful[position] = "it is constant, and the others are not"
     elif others.shape[1] > 1 and np.allclose(others.sum(axis=1), own) and (own > others.max(axis=1)).any():
         roles.leave_out(position, "it is the sum of the other columns")
+    elif others.max() <= 1 and not (own % 1).any() and np.mean(own > 1) > _MORE_THAN_TYPOS:
+        roles.doubtful.setdefault(position, "it holds whole numbers beyond 1, unlike the others")
     elif (own == others.max(axis=1)).all() and (own[:, None] > others).sum(axis=0).min() >= _MANY_ROWS:
         roles.doubtful[position] = "in every row it equals the best of the others"
     elif others.shape[1] > 1 and table.min() >= 0 and _stands_alone(own, others):
