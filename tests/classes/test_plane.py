@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -38,11 +39,9 @@ def test_half_spaces_reach_their_growth_function_unless_points_are_collinear():
         [[0, 0], [2**52, 2**52 - 1], [2**52 + 1, 2**52]],
     ],
 )
-def test_a_thin_triangle_beside_another_point_is_no_line(X):
-    points = [*X, [-3, 2**52]]
-    assert shattering(SHAPES[0], points).labellings == 14
-    fits = [certify(SHAPES[0], points, [0, 1, 0, label], groups=False).errors for label in (0, 1)]
-    assert min(fits) == 0
+def test_a_thin_triangle_is_still_shattered(X):
+    assert complexity(SHAPES[0], X).value == 1
+    assert certify(SHAPES[0], X, [0, 1, 0], groups=False).errors == 0
 
 
 def test_the_text_of_a_line_is_the_rule():
@@ -142,7 +141,9 @@ def test_slopes_sorted_in_floats_are_sorted_as_in_whole_numbers(scale, offset, m
 
 @pytest.mark.parametrize("line", [lambda x: 1 - x, lambda x: 3 * x, lambda x: x / 7 + 100])
 @pytest.mark.parametrize("x", [np.linspace(0, 1, 12), np.random.default_rng(0).random(12)])
-def test_points_on_a_line_but_for_rounding_count_as_on_it(line, x):
+def test_points_on_a_line_but_for_rounding_count_as_they_are(line, x):
     points, labels = np.column_stack([x, line(x)]), x > np.median(x)
-    assert shattering(classes.HalfSpaces(), points).labellings == 24
+    (x0, y0), (x1, y1), *rest = ([Fraction(cell) for cell in row] for row in points.tolist())
+    is_line = all((x1 - x0) * (y2 - y0) == (y1 - y0) * (x2 - x0) for x2, y2 in rest)
+    assert (shattering(classes.HalfSpaces(), points).labellings == 24) == is_line
     assert certify(classes.HalfSpaces(), points, labels).errors == 0

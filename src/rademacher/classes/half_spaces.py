@@ -32,26 +32,11 @@ def _exact(points: Floats) -> Array:
     return np.array(cells, object).reshape(points.shape)
 
 
-def _straightened(points: Floats) -> tuple[Floats, Array]:
-    """The points and their fractions. If only rounding keeps them off one line, as with y = 3x, they go on it."""
-    fractions, (x, y), ends = _exact(points), points.T, [points[:, 0].argmin(), points[:, 0].argmax()]
-    with np.errstate(all="ignore"):
-        slope = np.diff(y[ends]) / np.diff(x[ends])
-        off, room = y - y[ends[0]] - slope * (x - x[ends[0]]), np.abs(y).max() + abs(slope) * np.abs(x).max()
-        is_line = np.abs(off).max() <= _ROUNDING * room < 1e-6 * np.ptp(y)
-    if not is_line:
-        return points, fractions
-    (x0, y0), (x1, y1) = fractions[ends]
-    fractions[:, 1] = y0 + (fractions[:, 0] - x0) * ((y1 - y0) / (x1 - x0))
-    return np.column_stack([x, fractions[:, 1].astype(float)]), fractions
-
-
 class _Turned(Family):
     """As m rises from −∞, a row joins or leaves the set {y − mx ≤ the pivot's} when m passes its slope."""
 
     def __init__(self, points: Floats) -> None:
-        points, self.fractions = _straightened(points)
-        self.n, self.points = len(points), points
+        self.n, self.points, self.fractions = len(points), points, _exact(points)
         scale = math.lcm(*(cell.denominator for cell in self.fractions.flat))
         self._x, self._y = np.frompyfunc(int, 1, 1)(self.fractions.T * scale)
         self._shift = 2 * (self._x.max() - self._x.min()).bit_length()  # enough to part unequal slopes
