@@ -115,9 +115,11 @@ class Shapes:
                 )
 
     def _is_code(self, k: int, end: float) -> bool:
+        if end not in (*_LOW_CODES, *_HIGH_CODES):
+            return False
         values = self.column(k)
         rest, count = np.unique(values[(values != end) & (values == values)]), np.count_nonzero(values == end)
-        if end not in (*_LOW_CODES, *_HIGH_CODES) or count < 2 or len(rest) < 2:
+        if count < 2 or len(rest) < 2:
             return False
         is_only_negative = end < 0 <= rest[0] and len(rest) > _MOST_GRADES
         is_far = (

@@ -126,7 +126,7 @@ class Figures:
         evidence = self.evidence
         proofs = self._proofs
         estimates = self._estimates
-        (baseline, own) = self._named
+        baseline, own = self._named
         if own is None:
             return None
         level = self._budget.delta / (1 + self._budget.n_tried - evidence.width)

@@ -91,10 +91,17 @@ def _merge(left: _Look, right: _Look) -> _Look:
 def refuse_telling_gaps(cells: Floats, names: Sequence[Hashable]) -> None:
     """A candidate that skipped the rows which the others find hard would gain by its gaps."""
     present = cells == cells
-    counts, centres = present.sum(axis=0), np.nanmean(cells, axis=0)
-    row_counts = present.sum(axis=1)
+    counts = present.sum(axis=0)
+    examined = [
+        k
+        for k in np.argsort(counts, kind="stable")[:_MOST_EXAMINED]
+        if len(cells) - counts[k] >= _FEWEST_TO_TELL
+    ]
+    if not examined:
+        return
+    centres, row_counts = np.nanmean(cells, axis=0), present.sum(axis=1)
     row_sums = np.sum(cells, axis=1, where=present) - np.einsum("ij,j->i", present, centres)
-    for k in np.argsort(counts, kind="stable")[:_MOST_EXAMINED]:
+    for k in examined:
         n_others = row_counts - present[:, k]
         others = (row_sums - np.nan_to_num(cells[:, k] - centres[k]))[n_others > 0] / n_others[n_others > 0]
         is_gap = ~present[n_others > 0, k]
@@ -102,9 +109,8 @@ def refuse_telling_gaps(cells: Floats, names: Sequence[Hashable]) -> None:
             continue
         ordered = np.sort(others := others.round(9))
         ranks = np.searchsorted(ordered, others, "left") + np.searchsorted(ordered, others, "right")
-        if (
-            z := correlation(ranks.astype(float), is_gap.astype(float)) * np.sqrt(len(ranks))
-        ) ** 2 > _SURE**2:
+        z = correlation(ranks.astype(float), is_gap.astype(float)) * np.sqrt(len(ranks))
+        if abs(z) > _SURE:
             raise InputError(
                 f"The others score {'higher' if z > 0 else 'lower'} on the {np.count_nonzero(is_gap):,} rows that "
                 f"{names[k]!r} lacks, so its own rows are no fair sample. Score those rows, leave it out with "

@@ -1,6 +1,5 @@
 """What `audit` is given, as one or more kinds of loss on the rows that count as evidence."""
 
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +13,7 @@ from rademacher.data.asking import Question, Reading
 from rademacher.data.column import Column
 from rademacher.data.examples import Draw, Examples
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
-from rademacher.data.names import Hint, hint, quoted, word_in
+from rademacher.data.names import Hint, hint, pattern, quoted, word_in
 from rademacher.data.options import Range
 from rademacher.errors import InputError
 from rademacher.results.base import Bound
@@ -79,8 +78,8 @@ class AuditData:
 
     def note_siblings(self, attributes: list[Column]) -> None:
         """Columns named as an outcome is but for a number, such as correct_v1 beside correct_v2."""
-        stems = {re.sub(r"\d+", "0", str(column.name)) for column in self._given.values()}
-        if found := [each.name for each in attributes if re.sub(r"\d+", "0", str(each.name)) in stems]:
+        stems = {pattern(column.name) for column in self._given.values()}
+        if found := [each.name for each in attributes if pattern(each.name) in stems]:
             self.notes.append(
                 f"Searched, though they look like other outcomes: {quoted(found)}. See exclude (--exclude)."
             )

@@ -88,7 +88,12 @@ def _folds(frame: Frame, names: list[str], metric: str | None) -> Frame:
     titles = [title if titles.count(title) == 1 else f"{title} #{row}" for row, title in enumerate(titles)]
     folds = objects([f"split{splits[k][1]}" for k in columns])
     source = replace(
-        frame.source, unit="column", numbers=np.add(columns, 1), parts=(), empty_rows=(), index=()
+        frame.source,
+        unit="column",
+        numbers=np.add(columns, 1),
+        parts=(),
+        empty_rows=(),
+        index=(),
+        notes=(*frame.source.notes, _FOLDS_ARE_ROWS),
     )
-    source = replace(source, notes=(*source.notes, _FOLDS_ARE_ROWS))
     return ArrayFrame(["fold", *titles], [folds, *frame.scores(columns)], source)
