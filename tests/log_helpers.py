@@ -12,11 +12,10 @@ FIXTURES = Path(__file__).parent / "logs" / "fixtures"
 
 def frame(scores):
     """The records as a long table, with null for a missing score."""
-    records, traits = scores.records, scores.records.context.frame
-    columns = {"id": records.examples.values(), "candidate": records.candidates.values()}
-    columns["score"] = records.values.mapped(lambda block: block[:, 0])
-    columns |= {name: traits.values(k) for k, name in enumerate(traits.names) if name}
-    return pl.DataFrame({name: column.tolist() for name, column in columns.items()}).fill_nan(None)
+    names = ["id", "candidate", "score", *scores.frame.names[3:]]
+    return pl.DataFrame({name: scores.frame.values(k).tolist() for k, name in enumerate(names)}).fill_nan(
+        None
+    )
 
 
 def members(path, *names):

@@ -156,9 +156,15 @@ def test_one_candidate_gets_the_clopper_pearson_bound_from_compare_and_confirm()
 # Groups
 
 
+def with_wards(call, wards):
+    """A model gets every column, so for those calls the wards are the index."""
+    X, y = examples(ward=wards)
+    return (X.set_index("ward"), y.to_numpy()) if call in (compare_search, probe) else (X, y)
+
+
 @each(TAKE_GROUPS)
 def test_groups_are_a_column_name_or_labels(call):
-    assert figures(call(*examples(ward=WARDS), groups="ward")) == grouped(call) != plain(call)
+    assert figures(call(*with_wards(call, WARDS), groups="ward")) == grouped(call) != plain(call)
     assert figures(call(*examples(), groups=list(WARDS))) == grouped(call)
 
 
@@ -182,11 +188,23 @@ def test_groups_false_changes_nothing_for_plain_rows(call):
     assert figures(call(*examples(), groups=False)) == plain(call)
 
 
-@each([compare, confirm, compare_search, *DRAW_ONE_ROW])
+@each([compare, confirm, *DRAW_ONE_ROW])
 @pytest.mark.parametrize("ids", [PATIENTS, [f"P{k}" for k in PATIENTS]], ids=["numbers", "text"])
 def test_an_id_that_repeats_gives_the_groups(call, ids):
-    share = 0.25 if call is compare_search else 1
-    assert units(call(*examples(patient_id=ids))) == share * GROUPS
+    assert units(call(*examples(patient_id=ids))) == GROUPS
+
+
+@pytest.mark.parametrize(
+    ("call", "column"),
+    [
+        (compare_search, {"patient_id": PATIENTS}),
+        (probe, {"patient_id": PATIENTS}),
+        (compare_search, {"day": GROUP_OF_ROW}),
+    ],
+)
+def test_individuals_and_dates_among_a_models_features_get_a_question(call, column):
+    with pytest.raises(Question, match="the model would get as a feature"):
+        call(*examples(**column))
 
 
 @each([confirm, compare_search, *DRAW_ONE_ROW])
@@ -200,14 +218,13 @@ def test_a_stray_space_makes_no_new_group(call):
     spaced = WARDS.copy()
     spaced[::2] += " "
     assert figures(call(*examples(), groups=spaced)) == grouped(call)
-    assert figures(call(*examples(ward=spaced), groups="ward")) == grouped(call)
+    assert figures(call(*with_wards(call, spaced), groups="ward")) == grouped(call)
 
 
-def test_plan_refuses_a_grouped_pilot_and_counts_a_patient_once():
-    for columns, groups in ({"ward": WARDS}, "ward"), ({}, WARDS):
+def test_plan_refuses_a_grouped_pilot():
+    for columns, groups in ({"ward": WARDS}, "ward"), ({}, WARDS), ({"patient_id": PATIENTS}, None):
         with pytest.raises(InputError, match="grouped or dated"):
             plan(*examples(**columns), groups=groups)
-    assert plan(*examples(patient_id=PATIENTS)).pilot_n == GROUPS
 
 
 @each([*TAKE_GROUPS, plan])
@@ -240,7 +257,7 @@ def noise_by_patient():
 
 def test_a_search_proves_nothing_on_noise_by_patient():
     X, y = noise_by_patient()
-    assert compare_search(X, y).proved.value < 0.5
+    assert compare_search(X, y, groups="patient_id").proved.value < 0.5
     assert compare_search(X, y, groups=False).proved.value > 0.9
 
 
@@ -255,7 +272,7 @@ def test_certify_proves_nothing_on_noise_by_patient():
 
 def test_probe_keeps_a_patient_within_one_fold():
     X, y = noise_by_patient()
-    assert probe(X, y).cross_validated_error > 0.3
+    assert probe(X, y, groups="patient_id").cross_validated_error > 0.3
     assert probe(X, y, groups=False).cross_validated_error < 0.05
 
 
@@ -475,7 +492,7 @@ def test_a_shuffled_dask_frame_gives_the_right_means():
         assert means == pytest.approx(wide[["by_a", "by_b"]].mean().to_dict())
 
 
-@pytest.mark.parametrize("call", [compare, confirm, compare_search])
+@pytest.mark.parametrize("call", [compare, confirm])
 def test_numbered_days_that_repeat_give_no_proof(call):
     assert call(*examples(day=GROUP_OF_ROW + 1)).proved is None
     assert call(*examples()).proved is not None
@@ -487,24 +504,22 @@ def test_certify_asks_about_days_in_order_and_not_about_a_month_that_comes_and_g
     assert certify(*examples(month=np.arange(N) % 12 + 1)).n == N
 
 
-def test_individuals_of_unequal_size_get_a_question_if_the_winner_depends_on_it():
-    table = {
-        "patient_id": np.r_[[0] * 100, 1:101],
-        "by_row": np.r_[[1] * 100, [1, 0, 0, 0] * 25],
-        "by_patient": np.r_[[0] * 100, [1, 1, 1, 0] * 25],
-    }
-    with pytest.raises(Question) as asked:
-        rademacher.compare(table, **QUICK)
-    answers = [rademacher.compare(table, **reading.options, **QUICK) for reading in asked.value.readings]
-    assert [(each.winner, each.n) for each in answers] == [("by_patient", 101), ("by_row", 200)]
-    assert rademacher.compare(table, groups=False, **QUICK).n_units == 200
+def test_a_mean_beside_individuals_is_pooled_as_auc_is():
+    patients = np.r_[[0] * 100, 1:101]
+    table = {"wide": np.r_[[1] * 100, [1, 0, 0, 0] * 25], "deep": np.r_[[0] * 100, [1, 1, 1, 0] * 25]}
+    result = rademacher.compare(table | {"patient_id": patients}, **QUICK)
+    assert (result.winner, result.score, result.n, result.n_units) == ("wide", 0.625, 200, 101)
+    assert (
+        rademacher.compare(table | {"patient_id": patients}, id_column="patient_id", **QUICK).winner == "deep"
+    )
 
 
-@pytest.mark.parametrize("extra", [{"patient_id": PATIENTS}, {"date": DATES}])
-def test_the_winner_of_a_search_is_confirmed_on_the_same_columns(extra):
+@pytest.mark.parametrize("extra", [{"id": np.arange(N)}, {"dose": np.arange(N)}, {"patient_id": PATIENTS}])
+def test_the_winner_of_a_search_takes_the_whole_of_x(extra):
     X, y = examples(**extra)
-    best = compare_search(X, y).best_estimator
-    assert rademacher.confirm(best, X, y, **QUICK).score == pytest.approx(best.score(X[["a", "b"]], y))
+    best = compare_search(X, y, groups=PATIENTS).best_estimator
+    assert list(best.feature_names_in_) == list(X)
+    assert rademacher.confirm(best, X, y, **QUICK).score == pytest.approx(best.score(X, y))
 
 
 def test_an_index_that_mostly_overlaps_in_another_order_is_refused():

@@ -134,7 +134,7 @@ class TestExitCodes:
         ],
     )
     def test_a_fault_is_no_failed_gate(self, error, code, words, run, monkeypatch):
-        monkeypatch.setattr("rademacher.readers.scores.read_scores", raising(error))
+        monkeypatch.setattr("rademacher.readers.scores.open_scores", raising(error))
         outcome = run(*FAILING)
         assert (outcome.exit_code, words in outcome.stderr) == (code, True)
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from rademacher import bounds, classes
     from rademacher.data.asking import Question
     from rademacher.data.score_table import ScoreTable
+    from rademacher.layout.layout import Layout
     from rademacher.questions.audit import audit
     from rademacher.questions.certify import certify
     from rademacher.questions.compare import compare
@@ -77,6 +78,7 @@ _HOMES = {
     "ShatteredSet": "results.shattering",
     "Shattering": "results.shattering",
     "Threshold": "results.threshold",
+    "Layout": "layout.layout",
     "Question": "data.asking",
     "ScoreTable": "data.score_table",
     "audit": "questions.audit",
@@ -115,6 +117,7 @@ __all__ = [
     "GroupAudit",
     "Holdout",
     "InputError",
+    "Layout",
     "LearnerCertificate",
     "PairedPlan",
     "Pairs",

@@ -19,11 +19,11 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from rademacher import InputError, bounds, certify, classes
-from rademacher.data.examples import Examples
 from rademacher.models.provers import contests
 from rademacher.models.provers.sample import TrainingRows
 from rademacher.models.provers.scalers import was_scaled_on_these_rows
 from rademacher.models.provers.training_set import training_set
+from rademacher.tables.examples import Examples
 
 
 def blobs(n_labels, n=600):

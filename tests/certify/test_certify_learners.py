@@ -94,9 +94,11 @@ def test_a_regression_is_proved_under_a_cap(metric, power):
 def test_patients_stay_whole_and_are_no_feature(table):
     X, y = clouds(60)[0].repeat(4, axis=0), clouds(60, 1)[1].repeat(4)
     data = table({"patient_id": np.arange(240) // 4, "a": X[:, 0], "b": X[:, 1], "c": X[:, 2], "sick": y})
-    found = certify(KNeighborsClassifier(1), data, "sick", exclude=["c"])
+    found = certify(KNeighborsClassifier(1), data, "sick", exclude=["c", "patient_id"])
     assert (found.n_features, found.population) == (2, "new groups")
     assert found.proved > 0.5
+    with pytest.raises(Question, match="'patient_id', which the model would get"):
+        certify(KNeighborsClassifier(1), data, "sick")
     for rows in (X, X.tolist()):
         with pytest.raises(Question, match="distinct"):
             certify(KNeighborsClassifier(1), rows, y)
@@ -115,6 +117,9 @@ def test_a_function_named_accuracy_is_not_taken_for_a_count_of_errors():
 def test_dated_rows_hold_out_the_last_and_prove_nothing():
     days = np.random.default_rng(0).permutation(200)
     X = pd.DataFrame({"date": pd.Timestamp(2020, 1, 1) + pd.to_timedelta(days, "D"), "a": clouds()[0][:, 0]})
+    with pytest.raises(Question, match="holds dates"):
+        certify(DummyClassifier(), X, days >= 120)
+    X = X.set_index("date")
     found = certify(DummyClassifier(), X, days >= 120)
     assert (found.proved, found.calibrated.status, found.score) == (None, "approximate", 1)
     assert certify(DummyClassifier(), X, days >= 120, groups=np.arange(200) // 2).proved is None

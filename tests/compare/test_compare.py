@@ -32,7 +32,7 @@ def test_swe_bench(real_data):
     assert result.luck == pytest.approx(0.015, abs=0.004)
     assert result.rademacher.complexity == pytest.approx(0.042, abs=0.001)
     assert result.rademacher.value == pytest.approx(0.598, abs=0.003)
-    assert len(str(result).splitlines()) <= 32
+    assert len(str(result).splitlines()) <= 33
 
 
 def test_a_twin_of_the_winner_stays_in_the_set():
@@ -232,7 +232,8 @@ def test_a_gain_is_proved_just_when_the_baseline_is_ruled_out(wins):
 
 def test_the_verdict_leads_with_one_bound_and_explains_its_words():
     result = compare(coins(400, [0.9, 0.7, 0.7]), baseline=1)
-    first, *rest = result.report().verdict
+    read, first, *rest = result.report().verdict
+    assert read == "Read 3 candidates, ranked by their mean score; higher is better."
     assert first.count("at least") == 1
     assert first.endswith(f"{result.proved.phrase()} (proved).")
     assert rest[1].startswith("No other candidate in the table is better (proved)")
@@ -242,11 +243,14 @@ def test_the_verdict_leads_with_one_bound_and_explains_its_words():
 
 
 def test_a_verdict_says_when_nothing_is_shown():
+    def answer(*arguments, **options):
+        return compare(*arguments, **options).report().verdict[1]
+
     noise = np.random.default_rng(0).normal(size=(500, 20))
-    assert str(compare(noise, metric="sharpe", periods_per_year=252)).startswith("No edge is shown")
-    assert not str(compare(noise + 0.5, metric="sharpe", periods_per_year=252)).startswith("No edge")
-    assert str(compare(coins(8, [0.7] * 4))).startswith("Too few rows to tell")
-    assert not str(compare(coins(800, [0.7] * 4))).startswith("Too few")
+    assert answer(noise, metric="sharpe", periods_per_year=252).startswith("No edge is shown")
+    assert not answer(noise + 0.5, metric="sharpe", periods_per_year=252).startswith("No edge")
+    assert answer(coins(8, [0.7] * 4)).startswith("Too few rows to tell")
+    assert not answer(coins(800, [0.7] * 4)).startswith("Too few")
 
 
 def test_results_are_frozen():

@@ -64,7 +64,9 @@ def test_exit_codes(run, flags, code):
 
 def test_names_cannot_drive_the_terminal(run, tmp_path):
     file = tmp_path / "scores.csv"
-    file.write_text("id,[bold]a\x1b[2J,b\n" + "".join(f"q{row},1,{row % 2}\n" for row in range(30)))
+    file.write_text(
+        "id,[bold]a\x1b[2J,b\n" + "".join(f"q{row},{int(row > 0)},{row % 2}\n" for row in range(30))
+    )
     output = run("compare", file).stdout
     assert "[bold]a\\x1b[2J" in output
     assert "\x1b" not in output
@@ -73,7 +75,7 @@ def test_names_cannot_drive_the_terminal(run, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_a_long_run_shows_progress_and_stops_at_ctrl_c(tmp_path):
     file = tmp_path / "scores.csv"
-    file.write_text("a,b\n" + "0.5,0.25\n0.1,0.7\n" * 20_000)
+    file.write_text("a,b\n" + "0.9,0.25\n0.1,0.8\n" * 20_000)
     line = [sys.executable, "-m", "rademacher", "compare", file, "--draws", "5000000"]
     listen = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:

@@ -33,6 +33,12 @@ def judged(rng, truth):
     }
 
 
+def trained_four_times(rng):
+    hits = rng.random((4, 100, 4)) < rng.uniform(0.6, 0.8, (4, 1, 4))
+    table = {"id": np.tile(range(100), 4), "seed": np.repeat(range(4), 100)}
+    return table | dict(enumerate(hits.reshape(-1, 4).T)), {"runs": "seed"}
+
+
 # Each gives a table whose four candidates all truly score 0.7, and the options for it.
 KINDS = {
     "0/1": lambda rng: (rng.random((80, 4)) < 0.7, {}),
@@ -41,7 +47,7 @@ KINDS = {
     "all groups but one equal": lambda rng: in_groups(rng, np.arange(119) // 3),
     "unequal groups": lambda rng: in_groups(rng, UNEVEN),
     "gaps": lambda rng: (
-        np.where(rng.random((120, 4)) < 0.2, np.nan, rng.random((120, 4)) < 0.7),
+        np.where(rng.random((120, 4)) < 0.12, np.nan, rng.random((120, 4)) < 0.7),
         {"missing": "keep"},
     ),
     "AUC": lambda rng: predicted(rng, "auc", 2**0.5 * stats.norm.ppf(0.7)),
@@ -52,6 +58,7 @@ KINDS = {
         {"by": np.arange(90) < 20, "average": "macro"},
     ),
     "judged": lambda rng: judged(rng, rng.random((400, 4)) < 0.7),
+    "runs": trained_four_times,
     "growing": lambda rng: (rng.random((80, 4)) < 0.7, {"looks": "any"}),
     "R²": lambda rng: (lambda y: (y[:, None] + rng.normal(0, 0.3**0.5, (80, 4)), {"y": y, "metric": "r2"}))(
         rng.normal(size=80)

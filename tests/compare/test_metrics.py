@@ -192,7 +192,8 @@ def test_labels_are_matched_by_index_and_margins_rank_like_chances(frame):
     expected = scores(compare(frame, y="y_true", metric="auc"))
     frame = frame.set_index("id")
     assert scores(compare(frame.drop(columns="y_true"), y=frame.y_true[::-1], metric="auc")) == expected
-    assert scores(compare(frame.assign(b=1000 * frame.b - 300), y="y_true", metric="auc")) == expected
+    margins = frame.assign(b=1000 * frame.b - 300)
+    assert scores(compare(margins, y="y_true", metric="auc", include="b")) == expected
 
 
 @pytest.mark.parametrize("column", ["patient_id", "id"])
@@ -206,7 +207,7 @@ def test_related_rows_get_no_proof_and_no_narrower_bound(frame, column):
 
 def test_missing_predictions(frame):
     frame.loc[3, "a"] = np.nan
-    with pytest.raises(InputError, match=r"missing at .*'a'"):
+    with pytest.raises(InputError, match="of 'a' or its label is missing at row 3"):
         compare(frame, y="y_true", metric="auc")
     assert compare(frame, y="y_true", metric="auc", missing="drop").n == N - 1
 
@@ -253,16 +254,20 @@ def test_gaps_are_kept_and_pairs_meet_on_shared_rows():
     assert "own rows" in result.caveats[0]
 
 
-def test_columns_worked_out_from_the_labels_are_no_candidates(frame):
+def test_columns_worked_out_from_the_labels_are_asked_about(frame):
     extras = {
         "virhe": LABELS - frame.b,
-        "y_encoded": 2 * LABELS,
+        "koodi": 2 * LABELS,
         "correct": LABELS ^ 1,
         "sample_weight": frame.a,
     }
-    assert {
-        each.name for each in compare(frame.assign(**extras), y="y_true", metric="auc").candidates
-    } == set("abc")
+    for name, values in extras.items():
+        with pytest.raises(InputError, match=name):
+            compare(frame.assign(**{name: values}), y="y_true", metric="auc")
+    told = compare(
+        frame.assign(**extras), y="y_true", metric="auc", candidates="a,b,c", exclude="koodi,sample_weight"
+    )
+    assert {each.name for each in told.candidates} == set("abc")
 
 
 def test_a_model_that_abstains_stays_a_candidate():
@@ -280,7 +285,7 @@ def test_a_long_table_of_predictions_is_the_wide_one(frame):
 
 def test_runs_stacked_without_ids_are_asked_about():
     table = {"seed": np.repeat(range(3), N), "y_true": np.tile(LABELS, 3), "pred": np.tile(TWO[1][:, 1], 3)}
-    with pytest.raises(InputError, match="same examples each time"):
+    with pytest.raises(InputError, match="'seed' has 3 values"):
         compare(table, y="y_true", metric="f1")
 
 

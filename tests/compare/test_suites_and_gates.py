@@ -130,12 +130,12 @@ class TestSuites:
     @pytest.mark.parametrize("missing", ["refuse", "worst"])
     def test_attendance_wins_nothing(self, suite, missing):
         suite["star"] = np.where(suite.task == "law", np.nan, 1)
-        result = compare(suite, by="task", missing=missing)
+        result = compare(suite, by="task", missing=missing, include="star")
         assert [each.name for each in result.candidates] == ["narrow", "broad", "weak"]
         assert (result.by["art"].winner, len(result.by["law"].candidates)) == ("star", 3)
         assert {("star", "narrow"), ("narrow", "weak")} <= set(result.pairs())
-        with pytest.raises(Question, match="--by task"):
-            compare(suite, missing="worst")
+        with pytest.raises(Question, match="by='task'"):
+            compare(suite, missing="worst", include="star")
 
     def test_a_challenger_that_skipped_a_task_is_not_replaced_by_the_baseline(self, suite, save, run):
         table = suite[["id", "task", "broad"]].assign(new=suite.weak.where(suite.task != "art"))
@@ -144,12 +144,13 @@ class TestSuites:
 
     def test_pairs_on_shared_rows_count_gaps_as_the_policy_says(self, suite):
         suite["shy"] = np.where((suite.task == "art") | (suite.weak == 0), np.nan, 1)
-        assert ("narrow", "shy") in set(compare(suite, by="task", missing="worst").pairs())
-        assert compare(suite, by="task", missing="worst", average="macro").shared_pairs == ()
+        options = {"by": "task", "missing": "worst", "include": "shy"}
+        assert ("narrow", "shy") in set(compare(suite, **options).pairs())
+        assert compare(suite, **options, average="macro").shared_pairs == ()
 
     def test_one_task_within_0_and_1_does_not_make_a_range(self, suite):
         suite["weak"] *= np.where(suite.task == "law", 7, 1)
-        assert compare(suite, by="task", include="weak").by["art"].proved is None
+        assert compare(suite, by="task", include="weak", lower_is_better=False).by["art"].proved is None
 
     def test_scattered_gaps_follow_the_policy(self, suite):
         suite = suite.astype({"weak": float})
@@ -240,7 +241,7 @@ class TestLeaderboards:
             ("auc", [0.9, 0.8], "no mean"),
             ("solved", [60, 40], "percentages"),
             ("% solved", [0.9, 0.6], "percentages"),
-            ("loss", [0.3, 0.2], "--range"),
+            ("loss", [0.3, 0.2], "score_range"),
         ],
     )
     def test_what_counts_cannot_bound(self, column, values, message):
@@ -306,11 +307,12 @@ class TestJudges:
         other = table.assign(judge=1 - table.judge, people=1 - table.people)
         long = pd.concat([other.assign(model="b"), table.assign(model="a")], ignore_index=True)
         wide = {"b": other.judge, "a": table.judge, "b_people": other.people, "a_people": table.people}
-        first, second = compare(long, human="people"), compare(wide, human=["b_people", "a_people"])
+        first = compare(long, human="people", lower_is_better=False)
+        second = compare(wide, candidates=["b", "a"], human=["b_people", "a_people"])
         assert first.candidates == second.candidates
         assert first.could_be_best == ("a",)
         with pytest.raises(InputError, match="a column for each candidate"):
-            compare(wide, human="a_people", exclude="b_people")
+            compare(wide, candidates=["b", "a"], human="a_people")
 
 
 class TestLooks:

@@ -17,10 +17,10 @@ from rademacher.readers.logs import read_logs
 def test_promptfoo(tmp_path, metric, measure):
     text = (FIXTURES / "promptfoo" / "results.json").read_text()
     (tmp_path / "results.json").write_text(text.replace('"icontains"', '"llm-rubric"'))
-    assert read_logs([tmp_path], metric=metric).records.context.measure == measure
+    assert read_logs([tmp_path], metric=metric).measure == measure
 
 
 def test_inspect(tmp_path):
     text = next(FIXTURES.glob("inspect/epochs/*.json")).read_text()
     (tmp_path / "log.json").write_text(text.replace('"match"', '"model_graded_qa"'))
-    assert read_logs([tmp_path]).records.context.measure == "model_graded_qa, as a model judged it"
+    assert read_logs([tmp_path]).measure == "model_graded_qa, as a model judged it"

@@ -1,11 +1,10 @@
-import json
 import shutil
 
 import pytest
 from log_helpers import FIXTURES, edit_lines, frame, load, means, n_items, save
 
-from rademacher import InputError
-from rademacher.readers.logs import lm_eval, read_logs
+from rademacher import InputError, compare, read_scores
+from rademacher.readers.logs import read_logs
 
 MODEL = "distilbert/distilgpt2"
 
@@ -41,7 +40,7 @@ def test_reruns_compete_and_tasks_pool():
     assert sorted(name.split()[0] for name in means(scores)) == ["coin", "coin", MODEL]
     assert n_items(scores) == 12
     assert set(frame(scores)["task"]) == {"pick_sum", "surprise"}
-    assert any("write_sum" in note for note in scores.records.context.notes)
+    assert any("write_sum" in note for note in scores.notes)
 
 
 @pytest.mark.parametrize(
@@ -143,22 +142,16 @@ def test_a_missing_value_is_null(folder):
     assert frame(read_logs([folder], metric="acc"))["score"].null_count() == 1
 
 
-def test_results_alone_ask_for_samples(folder, tmp_path):
+def test_results_alone_are_a_leaderboard(folder, tmp_path):
+    alone = shutil.copy(file_of(folder, "results"), tmp_path)
+    with pytest.raises(InputError, match="several tasks"):
+        read_scores(alone)
+    averages, rows = (compare(read_scores(each, task="pick_sum", metric="acc")) for each in (alone, folder))
+    assert (averages.winner, averages.n, averages.score) == (rows.winner, rows.n, rows.score)
+    with pytest.raises(InputError, match="not a mean"):
+        read_scores(alone, task="surprise", metric="perplexity")
     with pytest.raises(InputError, match="--log_samples"):
-        read_logs([shutil.copy(file_of(folder, "results"), tmp_path)])
-
-
-@pytest.mark.parametrize(
-    "extra", [{}, {"acc": {"filter": "x", "doc_hash": "y", "metrics": []}}, {"note": '"filter": '}]
-)
-def test_skipping_bulky_fields_agrees_with_a_full_parse(extra):
-    for path in FIXTURES.glob("lm-eval/*/samples*"):
-        for line in path.read_text().splitlines():
-            sample = json.loads(line) | extra
-            sample["doc"]["filter"] = "decoy"
-            parsed = lm_eval._parse(json.dumps(sample))
-            assert int(parsed.pop("doc_id")) == sample["doc_id"]
-            assert parsed == {name: sample[name] for name in list(sample)[6:]}
+        read_scores(alone, folder)
 
 
 def test_published_logs(real_data):

@@ -107,7 +107,7 @@ def test_a_damaged_field_never_gives_a_traceback(source, tmp_path_factory, data)
     except InputError as error:
         message = str(error)
     else:
-        message = scores.records.context.notes[0]
+        message = scores.notes[0]
     assert message.endswith(".")
 
 
@@ -128,7 +128,7 @@ def test_other_key_orders_and_spellings_of_numbers(source, tmp_path, sort, numbe
 def test_skipped_files_are_named(tmp_path):
     folder = shutil.copytree(FIXTURES / "swebench", tmp_path / "runs")
     (folder / "lost.json").touch()
-    assert "lost.json" in read_logs([folder]).records.context.notes[-1]
+    assert "lost.json" in read_logs([folder]).notes[-1]
 
 
 def test_the_command_reads_logs(run):
@@ -142,4 +142,4 @@ def test_the_command_reads_logs(run):
 def test_reading_needs_no_polars_which_hangs_after_a_fork(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     for source, choices in TEXT_LOGS.items():
-        assert read_logs([source], **choices).records.values.shape[0] >= 6
+        assert read_logs([source], **choices).frame.height >= 6

@@ -64,7 +64,7 @@ def test_figures_direction_and_measure(tool, metric, strong, weak, measure):
 )
 def test_metrics_are_listed_and_never_compete(tool, listing):
     with pytest.raises(InputError, match=f"several metrics: {listing}. Choose one with --metric"):
-        read_scores(files(tool, "strong"))
+        compare(read_scores(files(tool, "strong")))
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,8 @@ def test_runs_stacked_in_one_file_are_not_repeats(tmp_path):
 
     assert read_scores(stacked("model"), metric="faithfulness").shape == (6, 2)
     assert read_scores(stacked("repeat"), metric="faithfulness").shape == (6, 1)
-    with pytest.raises(InputError, match="--candidate-column top_k"):
-        read_scores(stacked("top_k"), metric="faithfulness")
+    with pytest.raises(InputError, match="differ in 'top_k'"):
+        compare(read_scores(stacked("top_k"), metric="faithfulness"))
     assert read_scores(stacked("top_k"), metric="faithfulness", candidate_column="top_k").names == ("3", "5")
 
 

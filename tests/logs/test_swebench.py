@@ -34,7 +34,7 @@ def test_run_reports_give_the_tools_own_rate():
 def test_instances_that_all_runs_failed_count(submissions, instances):
     scores = read_logs([submissions], instances=instances)
     assert (means(scores), n_items(scores)) == ({"first": 0.4, "second": 0.3, "third": 0}, 10)
-    assert ("repository" in frame(scores).columns) == (instances is IDS)
+    assert (frame(scores)["repository"].null_count() == 0) == (instances is IDS)
 
 
 @pytest.mark.parametrize(

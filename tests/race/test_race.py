@@ -399,7 +399,7 @@ class TestCommand:
         assert read_items("a.csv")[0] == {"question": "Which agent?", "answer": "007"}
 
     def test_replay(self, run):
-        pd.DataFrame(TABLE * 1, columns=list("vwxyz")).to_csv("t.csv", index=False)
+        pd.DataFrame(TABLE * 1, columns=list("vwxuz")).to_csv("t.csv", index=False)
         found = json.loads(run("race", "--replay", "t.csv", "--json").stdout)
         assert (found["winner"], found["shortfall"]) == ("x", 0)
         assert found["evaluations"] == race(*FIELD, look_up).evaluations

@@ -47,7 +47,9 @@ def test_one_clear_number_settles_the_decimal_mark():
 
 
 def dated(ids, name="id", **options):
-    return as_score_table({name: list(ids), "a": np.linspace(-1, 1, len(ids))}, **options)
+    return as_score_table(
+        {name: list(ids), "a": np.linspace(-1, 1, len(ids))}, lower_is_better=False, **options
+    )
 
 
 DAYS = pd.bdate_range("2023-12-20", periods=30)
@@ -125,9 +127,9 @@ def test_dates_beside_ids_and_in_a_panel():
     both = as_score_table({"id": list("abc"), "a": [1, 0, 1], "date": DAYS[:3]})
     assert (list(both.ids), both.dates[0]) == (list("abc"), DAYS[0])
     panel = as_score_table(
-        {"ticker": ["x", "y"] * 30, "date": DAYS.repeat(2), "a": np.arange(60) / 7, "b": [0] * 60}
+        {"ticker": ["x", "y"] * 30, "date": DAYS.repeat(2), "a": np.arange(60) / 70, "b": [0] * 60}
     )
-    assert panel.shape == (30, 2)
+    assert (panel.shape, len(set(panel.dates))) == ((60, 2), 30)
     assert as_score_table({"id": list("abc"), "a": [1, 0, 1], "date": [DAYS[0]] * 3}).dates is None
 
 

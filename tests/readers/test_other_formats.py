@@ -147,20 +147,21 @@ def test_how_several_files_are_named(files, names, n, save):
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
-        (["id,a,b\n1,1,0\n", "id,a,b\n1,0,0\n"], "for the same ids"),
-        (["score\n1\n0\n", "score\n1\n"], "no id column"),
+        (["id,a,b\n1,1,0\n", "id,a,b\n1,0,1\n"], "Several columns could hold the score"),
+        (["score\n1\n0\n", "score\n1\n"], "No column is named as the example"),
         (["id,score\n1,1\n2,1\n", "id,score\n1,0\n2,inf\n"], r"line 3 of .*1\.csv"),
     ],
 )
 def test_files_that_cannot_be_joined(texts, message, save):
     with pytest.raises(InputError, match=message):
-        read_scores(*(save(text, f"{k}.csv") for k, text in enumerate(texts)))
+        as_score_table(read_scores(*(save(text, f"{k}.csv") for k, text in enumerate(texts))))
 
 
 def test_dates_match_across_spellings(save):
     table = read_scores(
         save("date,a\n2024-01-30,1\n2024-01-31,2\n", "a.csv"),
         save("date,b\n30.01.2024,1\n31.01.2024,2\n", "b.csv"),
+        lower_is_better=False,
     )
     assert table.dates.astype("datetime64[D]").astype(str).tolist() == ["2024-01-30", "2024-01-31"]
 

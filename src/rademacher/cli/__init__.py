@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from rademacher import __version__
-from rademacher.cli.answering import BAD_INPUT, CLOSED_PIPE, FAULT, INTERRUPTED
+from rademacher.cli.answering import BAD_INPUT, CLOSED_PIPE, FAULT, INTERRUPTED, WORDS
 from rademacher.errors import InputError, MissingExtraError
 from rademacher.machine import compiling
 from rademacher.wording import inert
@@ -35,6 +35,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with _exit_codes():
             return super().invoke(ctx)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        ctx.meta[WORDS] = list(words)
+        return name, command, words
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What every command does around its question: take the options, read the files, show the result, judge the gates."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
@@ -13,14 +14,15 @@ from rademacher.wording import inert
 
 if TYPE_CHECKING:
     from rademacher.data.frame import Frame
-    from rademacher.data.score_table import ScoreTable
     from rademacher.results.base import Result
+    from rademacher.tables.sources import OpenTable
 
 GATE_FAILED, BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 70, 130, 141
+WORDS = "rademacher.words"  # the key under which click's context holds what the user typed
 FILE_OPTIONS = ("sheet", "delimiter", "decimal", "encoding", "header_row")
 SCORE_OPTIONS = (
     *("id_column", "candidates", "include", "exclude", "y", "positive", "where", "groups"),
-    *("candidate_column", "score_column", "missing", "transpose", "date_order"),
+    *("candidate_column", "score_column", "missing", "category", "fold", "transpose", "date_order"),
     *("metric", "filter", "scorer", "task", "instances"),
 )
 
@@ -72,13 +74,15 @@ class Request:
 
         return read_frame(self.files[0], **self.taken(*FILE_OPTIONS))
 
-    def scores(self, **meaning: Any) -> "ScoreTable":
-        from rademacher.readers.scores import read_scores
+    def scores(self, **meaning: Any) -> "OpenTable":
+        from rademacher.readers.scores import open_scores
 
         reading = self.taken(*FILE_OPTIONS, *SCORE_OPTIONS, "score_range", "lower_is_better") | meaning
         if len(targets := reading.pop("y", (None,))) > 1:
             raise click.UsageError("--target names one column of labels.")
-        return read_scores(self.files, y=targets[0], n_jobs=self.options.get("n_jobs"), **reading)
+        if isinstance(groups := reading.get("groups"), tuple) and len(groups) == 1:
+            reading["groups"] = groups[0]
+        return open_scores(self.files, y=targets[0], **reading)
 
 
 def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
@@ -86,7 +90,30 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
 
     @combined(file_options, output_options)
     @wraps(ask)
-    def command(as_json: bool, markdown: bool, html: Any, csv: Any, **options: Any) -> None:
+    def command(**options: Any) -> None:
+        from rademacher.cli.asking import Asking, Question
+
+        context = click.get_current_context()
+        asking = Asking(context.command, context.meta.get(WORDS, ()))
+        asking.refuse_repeats()
+        try:
+            answer_once(**options)
+            return
+        except Question as question:
+            can_ask = (
+                sys.stdin.isatty()
+                and sys.stderr.isatty()
+                and any(each.options for each in question.blanks[0].readings)
+            )
+            if not (words := asking.answered(question) if can_ask else None):
+                click.echo(asking.screen(question), err=True)
+                context.exit(BAD_INPUT)
+        click.echo(inert(asking.line(words)) + "\n", err=True)
+        context.meta[WORDS] = list(words)
+        with context.command.make_context(context.info_name, words, context.parent) as again:
+            context.command.invoke(again)
+
+    def answer_once(as_json: bool, markdown: bool, html: Any, csv: Any, **options: Any) -> None:
         request = Request(options)
         output = Output(
             as_json,

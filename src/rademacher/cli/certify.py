@@ -68,9 +68,9 @@ def _of_model(request: Request) -> Answer:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    from rademacher.data.examples import Examples
     from rademacher.questions.certify import certify
     from rademacher.readers.frames import read_frame
+    from rademacher.tables.examples import Examples
 
     reading = request.taken(*FILE_OPTIONS)
     frame = read_frame(request.files[0], **reading)

@@ -30,6 +30,7 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
     "--attempts", metavar="N|COLUMN", help="With --pass-at: scores count successes in so many attempts."
 )
 @click.option("--looks", metavar="K|any", help="The table is still growing, and you will look this often.")
+@click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds.")
 @click.option("--pairs", is_flag=True, default=None, help="Show who beats whom, in place of the ranking.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Candidates tried in all, listed or not."
@@ -37,7 +38,7 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
 @click.option(
     "--lower-is-better/--higher-is-better",
     default=None,
-    help="Direction.  [default: higher, unless named as a loss]",
+    help="Direction.  [default: by the name of the score]",
 )
 @range_option("The possible scores.")
 @click.option("--unbounded", is_flag=True, help="The scores have no range, though these lie within [0, 1].")
@@ -88,14 +89,10 @@ def compare(request: Request) -> Answer:
         request.refuse(["score_range"], "does not go with --unbounded")
         own["score_range"] = "unbounded"
     result = compare_scores(request.scores(**_meaning(request)), **options, **own)
-    gates = judged_gates(result, needed)
-    for doubt, other in result.other_readings:
-        if [gate.passed for gate in judged_gates(other, needed)] != [gate.passed for gate in gates]:
-            raise doubt.question()
-    return Answer(result.pairs() if shows_pairs else result, gates)
+    return Answer(result.pairs() if shows_pairs else result, judged_gates(result, needed))
 
 
 def _meaning(request: Request) -> dict[str, Any]:
     """The options for reading that only `compare` has. --n and --attempts take a number or a column."""
-    taken = request.taken("by", "n", "human", "pass_at", "attempts")
+    taken = request.taken("by", "runs", "n", "human", "pass_at", "attempts")
     return taken | {name: int(taken[name]) for name in ("n", "attempts") if taken.get(name, "").isdecimal()}

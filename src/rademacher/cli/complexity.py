@@ -69,7 +69,7 @@ def _features(frame: "Frame", where: Any, left_out: list[str]) -> tuple[list[Any
     import numpy as np
 
     from rademacher.data.column import column_at
-    from rademacher.data.examples import Examples, not_features
+    from rademacher.tables.examples import Examples, not_features
 
     examples = Examples(frame, where)
     examples.relate(np.zeros(examples.frame.height), None, False, held_out=False, asks=False)

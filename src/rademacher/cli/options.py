@@ -55,7 +55,7 @@ def range_option(meaning: str) -> Decorator:
     )
 
 
-def row_options(*group_aliases: str) -> Decorator:
+def row_options(*group_aliases: str, collects: bool = False) -> Decorator:
     return combined(
         click.option(
             "--where", multiple=True, metavar="COLUMN=VALUES", help="Use only these rows, as in split=test."
@@ -65,6 +65,7 @@ def row_options(*group_aliases: str) -> Decorator:
             "--groups",
             *group_aliases,
             "groups",
+            multiple=collects,
             metavar="COLUMN",
             help="Column whose rows are related, such as patient.",
         ),
@@ -96,8 +97,16 @@ score_options = combined(
         metavar="COLUMN",
         help="The true labels or values, if the others are predictions.",
     ),
-    click.option("--positive", metavar="LABEL", help="With --target: the positive label.  [default: 1, yes]"),
-    row_options(),
+    click.option(
+        "--positive",
+        metavar="LABEL",
+        help="The positive label of --target, or the word for a pass in --score-column.",
+    ),
+    row_options(collects=True),
+    click.option(
+        "--category", multiple=True, metavar="COLUMN", help="Column whose values new rows will have too."
+    ),
+    click.option("--fold", metavar="COLUMN", help="Column of cross-validation folds."),
     click.option(
         "--candidate-column", multiple=True, metavar="COLUMN", help="Long table: column naming the candidate."
     ),

@@ -79,9 +79,9 @@ def _read(request: Request, scaled: bool) -> tuple[Any, Any, Any, list[str]]:
     import numpy as np
 
     from rademacher.data.column import column_at
-    from rademacher.data.examples import Examples, not_features
     from rademacher.data.labels import as_labels
     from rademacher.models.encoding import prepared
+    from rademacher.tables.examples import Examples, not_features
 
     examples = Examples(request.frame(), request.take("where"))
     labels = as_labels(examples.column(request.take("target"), "--target"), examples.frame.height)

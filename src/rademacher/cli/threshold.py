@@ -7,7 +7,7 @@ import click
 from rademacher.cli.answering import Answer, Gate, Request, answering
 from rademacher.cli.options import confidence_option, row_options, time_option
 from rademacher.data.asking import Question, Reading
-from rademacher.data.names import Hint, position_of, quoted
+from rademacher.data.names import position_of, quoted
 from rademacher.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,6 +82,7 @@ def _usual(frame: "Frame", names: tuple[str, ...], option: str) -> str:
 def _labels(frame: "Frame", score: str) -> str:
     """A column that the score decides is the model's own call, whatever its name."""
     from rademacher.data.column import column_at
+    from rademacher.layout.naming import names_labels
 
     name = _usual(frame, _LABELS, "target")
     position, first = frame.names.index(name), frame.sample
@@ -89,7 +90,7 @@ def _labels(frame: "Frame", score: str) -> str:
     order = column_at(first, position_of(score, frame.names, "--score")).numbers().argsort()
     is_decided = (own[order][1:] != own[order][:-1]).sum() == 1
     rivals = [k for k in range(len(frame.names)) if k != position and first.codes(k).count == 2]
-    rivals = rivals if is_decided else frame.hinted(rivals, Hint.TRUTH | Hint.LABEL)
+    rivals = rivals if is_decided else [k for k in rivals if names_labels(frame.names[k])]
     if rivals:
         readings = [
             Reading(f"If it is {frame.names[k]!r}", {"target": frame.names[k]})

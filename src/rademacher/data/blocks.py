@@ -25,6 +25,7 @@ class Blocks(ABC):
     """A numeric (n, N) matrix that can be read any number of times. A missing cell is NaN."""
 
     shape: tuple[int, int]
+    scanned: Any = None  # what a first pass over the cells found, if that is kept
 
     @abstractmethod
     def fold(self, function: Each[Part], combine: Merge[Part], step: int, n_jobs: int = 1) -> Part:

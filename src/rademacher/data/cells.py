@@ -17,12 +17,12 @@ BLANKS = frozenset(
 )
 ERRORS = frozenset({"err", "error", "errored", "timeout", "timed out", "skipped"})
 TRUTHS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0, "vrai": 1.0, "faux": 0.0}
+_PASSES = ["pass", "passed", "correct", "right", "success", "resolved", "solved", "richtig", *"✓✔✅"]
+_FAILS = ["fail", "failed", "incorrect", "wrong", "failure", "unresolved", "unsolved", *"✗✘❌"]
 _VERDICTS = (
     TRUTHS
-    | dict.fromkeys(["yes", "pass", "passed", "correct", "right", "success", "resolved", "solved"], 1.0)
-    | dict.fromkeys(["no", "fail", "failed", "incorrect", "wrong", "failure", "unresolved", "unsolved"], 0.0)
-    | dict.fromkeys(["ja", "oui", "sí", "richtig", *"✓✔✅"], 1.0)
-    | dict.fromkeys(["nein", "non", *"✗✘❌"], 0.0)
+    | dict.fromkeys(["yes", "ja", "oui", "sí", *_PASSES], 1.0)
+    | dict.fromkeys(["no", "nein", "non", *_FAILS], 0.0)
 )
 # A letter counts only if its whole column keeps to one alphabet: F is also a sex and a grade.
 _ALPHABETS = (
@@ -89,6 +89,11 @@ def score(cell: Any, decimal: str | None = None) -> float | None:
         word = _plain(cell)
         return math.nan if word in ERRORS else _VERDICTS.get(word)
     return value
+
+
+def is_verdict(cell: Any) -> bool:
+    """Whether a word says by itself which way is better, as pass and fail do, and yes and no do not."""
+    return _plain(str(cell)) in (*_PASSES, *_FAILS, *ERRORS)
 
 
 def as_scores(levels: list[Any], decimal: str | None) -> tuple[Floats, Booleans]:

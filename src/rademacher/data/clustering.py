@@ -3,58 +3,77 @@
 These tests only ever raise a question or withhold a proof.
 """
 
-from dataclasses import dataclass
+import operator
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats
+from rademacher.data.blocks import Blocks, block_rows
 from rademacher.data.codes import Codes
 
-_SURE, _LIKELY = 3.5, 2.0  # standard deviations
+_LIKELY = 2.0  # standard deviations
 _NOTICEABLE = 0.25  # the share by which clustering raises the variance of the mean
-_SMOOTH = 1.0  # von Neumann's ratio, which is near 2 for unrelated values
-_WANDERING = 0.15
+_WANDERING = 0.15  # von Neumann's ratio, which is near 2 for unrelated values
 
 
-@dataclass(frozen=True)
-class Clustering:
-    """A one-way analysis of variance."""
+def inflation(codes: Codes, outcome: Floats) -> float:
+    """The share by which clustering within `codes` raises the variance of the mean; 0 unless that is likely."""
+    known = np.isfinite(outcome) & codes.are_filled
+    groups, values = codes.codes[known], outcome[known]
+    sizes = np.bincount(groups, minlength=codes.count)
+    n, count = len(values), np.count_nonzero(sizes)
+    if not 1 < count < n or not np.ptp(values):
+        return 0.0
+    values = (values - values.mean()) / np.ptp(values)
+    means = np.bincount(groups, values, codes.count) / np.maximum(sizes, 1)
+    explained, size = sizes @ means**2, sizes @ sizes / n
+    between, within = explained / (count - 1), max(values @ values - explained, 1e-12) / (n - count)
+    excess = (size - 1) * (between - within) / (between + ((n - size) / (count - 1) - 1) * within)
+    # Paulson's normal approximation to the F distribution.
+    root, above, below = (between / within) ** (1 / 3), 2 / 9 / (count - 1), 2 / 9 / (n - count)
+    evidence = ((1 - below) * root - (1 - above)) / np.sqrt(above + below * root**2)
+    return float(excess) if evidence > _LIKELY and excess > _NOTICEABLE else 0.0
 
-    correlation: float = 0.0  # between two rows that share a value
-    excess: float = 0.0  # the share by which that raises the variance of the mean
-    evidence: float = 0.0  # in standard deviations
-    is_smooth: bool = False  # neighbouring numbers have like outcomes, as measurements do and ids do not
 
-    @classmethod
-    def of(cls, codes: Codes, outcome: Floats) -> "Clustering":
-        known = np.isfinite(outcome) & codes.are_filled
-        groups, values = codes.codes[known], outcome[known]
-        sizes = np.bincount(groups, minlength=codes.count)
-        n, count = len(values), np.count_nonzero(sizes)
-        if not 1 < count < n or not np.ptp(values):
-            return cls()
-        values = (values - values.mean()) / np.ptp(values)
-        means = np.bincount(groups, values, codes.count) / np.maximum(sizes, 1)
-        explained, size = sizes @ means**2, sizes @ sizes / n
-        between, within = explained / (count - 1), max(values @ values - explained, 1e-12) / (n - count)
-        share = (between - within) / (between + ((n - size) / (count - 1) - 1) * within)
-        # Paulson's normal approximation to the F distribution.
-        root, above, below = (between / within) ** (1 / 3), 2 / 9 / (count - 1), 2 / 9 / (n - count)
-        evidence = ((1 - below) * root - (1 - above)) / np.sqrt(above + below * root**2)
-        is_smooth = False
-        if codes.levels.dtype.kind in "iuf":
-            order = [k for k in np.argsort(codes.levels) if sizes[k]]
-            steps = np.diff(means[order]) ** 2 / (1 / sizes[order][1:] + 1 / sizes[order][:-1])
-            is_smooth = 2 * (steps.mean() - within) < _SMOOTH * (between - within)
-        return cls(share, share * (size - 1), float(evidence), is_smooth)
+def explained_variance(rows: Blocks, codes: Codes, whose: Codes | None = None) -> float:
+    """The largest share of any candidate's variance that lies between the values of `codes`.
 
-    @property
-    def is_likely(self) -> bool:
-        return self.evidence > _LIKELY and self.excess > _NOTICEABLE
+    The candidates are the columns or, in a long table, the values of `whose`.
+    """
+    width = rows.shape[1] if whose is None else whose.count
+    size = codes.count * width
 
-    @property
-    def is_sure(self) -> bool:
-        return self.evidence > _SURE and self.excess > _NOTICEABLE
+    def sums(start: int, block: Array) -> Floats:
+        span, known = slice(start, start + len(block)), np.isfinite(block)
+        columns = np.arange(width) if whose is None else whose.codes[span, None]
+        cells, values = (
+            (codes.codes[span, None] * np.int64(width) + columns)[known],
+            block[known].astype(float),
+        )
+        return np.array([np.bincount(cells, weights, size) for weights in (None, values, values**2)])
+
+    step = max(block_rows(rows.shape[1]), codes.count * width // rows.shape[1])
+    counts, totals, squares = rows.fold(sums, operator.add, step).reshape(3, codes.count, width)
+    n, n_values = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
+    with np.errstate(all="ignore"):
+        centre = totals.sum(axis=0) ** 2 / n
+        between, whole = np.nansum(totals**2 / counts, axis=0) - centre, squares.sum(axis=0) - centre
+        shares = (
+            between - (n_values - 1) * (whole - between) / (n - n_values)
+        ) / whole  # less what chance gives
+    return float(shares[np.isfinite(shares) & (whole > 1e-12 * centre)].max(initial=0))
+
+
+def correlations_with_total(rows: Blocks, means: Floats) -> Floats:
+    """Each column's correlation with the sum of the others."""
+
+    def sums(_: int, block: Array) -> Floats:
+        residuals = np.nan_to_num(block - means)
+        return np.array([residuals.sum(axis=1) @ residuals, np.einsum("ij,ij->j", residuals, residuals)])
+
+    with_all, own = rows.fold(sums, operator.add, block_rows(len(means)))
+    others = with_all.sum() - 2 * with_all + own
+    return np.asarray((with_all - own) / np.sqrt(np.maximum(own * others, 1e-12)))
 
 
 def correlation(first: Floats, second: Floats) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial, reduce
+from math import prod
 from typing import Any
 from unicodedata import normalize
 
@@ -11,6 +12,7 @@ from rademacher.arrays import Array, Booleans
 from rademacher.data.cells import is_blank
 
 _MOST_DIGITS = 640  # Python may refuse to read a longer number
+_SPARSEST = 8  # possible combinations a row, up to which each gets a byte
 STEP = 2**20  # rows handled at once, so that a long column needs no temporary of its own size
 
 
@@ -42,18 +44,14 @@ class Codes:
         return self.count == len(self)
 
     @property
-    def are_fine(self) -> bool:
-        """More values than repeats of each: so examples are, and groups are not."""
-        return self.count**2 >= len(self) and (self.count > 1 or self.are_unique)
-
-    @property
-    def come_in_runs(self) -> bool:
-        """Whether the rows of each value stand together."""
-        return bool((self.codes[1:] >= self.codes[:-1]).all())
-
-    @property
     def are_filled(self) -> Booleans:
         return np.asarray(self.codes != (-1 if self.blank is None else self.blank))
+
+    def occurrences(self) -> "Codes":
+        """For each row, how many earlier ones hold its value."""
+        order, counts = np.argsort(self.codes, kind="stable"), np.empty(len(self), np.int64)
+        counts[order] = np.arange(len(self)) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
+        return factorize(counts)
 
     def values(self) -> Array:
         return self.levels if self.are_unique else self.levels[self.codes]
@@ -68,6 +66,14 @@ class Codes:
 
     def vary_within(self, other: "Codes") -> bool:
         return not other.are_unique and bool(self.differ_within(other).any())
+
+    def filled_within(self, other: "Codes") -> "Codes":
+        """Each blank takes the value of a row that agrees with it on `other`, if one has any."""
+        if self.blank is None:
+            return self
+        known, is_filled = np.full(other.count, self.blank), self.are_filled
+        known[other.codes[is_filled]] = self.codes[is_filled]
+        return spelled_as(np.where(is_filled, self.codes, known[other.codes]), self.levels)
 
     def take(self, rows: Array | slice) -> "Codes":
         codes, first_rows, old = renumbered(self.codes[rows], self.count)
@@ -170,6 +176,22 @@ def spelled_as(numbers: Array, spellings: Array, *, overwrite: bool = False) -> 
 def crossed(parts: Sequence[Codes]) -> Codes:
     """One code for each combination of the parts that occurs."""
     return reduce(lambda key, part: factorize(key.codes.astype(np.int64) * part.count + part.codes), parts)
+
+
+def are_unique(parts: Sequence[Codes], height: int) -> bool:
+    """Whether no combination of the parts occurs twice."""
+    size = prod(part.count for part in parts)
+    if size < height or any(part.are_unique for part in parts):
+        return size >= height
+    if size > _SPARSEST * height:
+        return crossed(parts).are_unique
+    is_seen = np.zeros(size, bool)
+    for start in range(0, height, STEP):
+        cells = np.zeros(min(STEP, height - start), np.int64)
+        for part in parts:
+            cells = cells * part.count + part.codes[start : start + STEP]
+        is_seen[cells] = True
+    return int(np.count_nonzero(is_seen)) == height
 
 
 def joined(parts: Sequence[Codes], prefixes: Sequence[str] = ()) -> Codes:

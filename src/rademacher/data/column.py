@@ -14,14 +14,12 @@ from rademacher.data import cells
 from rademacher.data.adapters import as_frame, as_matrix, by_position, column_array
 from rademacher.data.codes import Codes
 from rademacher.data.frame import ArrayFrame, Frame, Source
-from rademacher.data.names import Hint
 from rademacher.errors import InputError
 
 MISSING = -1
 _MOST_TYPOS = 0.1  # the share of cells; a column with more words than this is text
 _LEAST_NUMBERS = 8  # distinct ones; a column with fewer may be categories such as 0, 1, 2 and 3+
 _SURELY_WORDS = 100
-_NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +143,7 @@ def column_at(frame: Frame, position: int) -> Column:
             return replace(column, values=values.view(np.int8), levels=(False, True))
         return replace(column, values=values)
     is_text = frame.source.file is not None
-    plain = frame.plain_numbers(position) if is_text and not frame.hint(position) & _NAMING else None
+    plain = frame.plain_numbers(position) if is_text else None
     has_numbers = plain is not None and not np.isnan(plain).all()
     if plain is not None and has_numbers and not any(map(_is_code, frame.sample.values(position))):
         return replace(column, values=_whole_if_possible(plain))
@@ -191,7 +189,7 @@ def _read_levels(frame: Frame, position: int) -> list[Any]:
     are_few = codes.sizes[bad].sum() <= max(1, _MOST_TYPOS * frame.height)
     are_typos = are_few and len(levels) - len(bad) >= _LEAST_NUMBERS
     are_meant = are_typos or all(cells.is_number_with_some_mark(levels[k]) for k in bad)
-    if are_meant and not frame.hint(position) & _NAMING:
+    if are_meant:
         raise frame.not_a_number(position, bad[0])
     return levels
 

@@ -12,7 +12,6 @@ from rademacher.arrays import Array
 from rademacher.data import cells
 from rademacher.data.codes import factorize
 from rademacher.data.frame import Frame
-from rademacher.data.names import Hint
 from rademacher.errors import InputError
 
 _MONTH_NAMES = (
@@ -64,28 +63,22 @@ _SPELLINGS = [
 _ISO = re.compile(r"[12]\d{3}(-\d\d-\d\d|-?W\d\d|\d{4}$|\d{4}T)")
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
-_NOT_TIMES = Hint.GROUP | Hint.REPEAT | Hint.LABEL | Hint.TRUTH | Hint.TRAIT
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
-def dates_in(frame: Frame, position: int, order: str | None) -> Array | None:
-    """The levels of a column as datetime64, if they are dates and there are several."""
-    suggests, first = frame.hint(position), frame.first_cells(position)
+def dates_in(frame: Frame, position: int, order: str | None, *, is_named: bool = False) -> Array | None:
+    """The levels of a column as datetime64, if they are dates and there are several.
+
+    `is_named` says that the column's name promises dates.
+    """
+    first = frame.first_cells(position)
     if first.dtype == object:
         if not any(re.search(r"\d.*\d", str(cell)[:40]) for cell in set(map(str, first))):
             return None
         first = factorize(first).levels
-    is_leading = position == 0 or position in frame.source.index
-    if first.dtype.kind == "m" or (suggests & _NOT_TIMES and not is_leading):
+    if first.dtype.kind == "m" or not _could_be_dates(first) or frame.codes(position).count < 2:
         return None
-    # A year or a time in the middle of a table is more likely one of birth, or a duration.
-    is_named = suggests & (Hint.DATE | Hint.ID) and not suggests & Hint.MEASURE
-    if first.dtype.kind != "M" and cells.number(first[0]) is not None and not (is_leading or is_named):
-        return None
-    if not _could_be_dates(first) or frame.codes(position).count < 2:
-        return None
-    place = partial(frame.place_of, position)
-    return _as_dates(frame.codes(position).levels, bool(suggests & Hint.DATE), order, place)
+    return _as_dates(frame.codes(position).levels, is_named, order, partial(frame.place_of, position))
 
 
 def _could_be_dates(first: Array) -> bool:
@@ -95,7 +88,7 @@ def _could_be_dates(first: Array) -> bool:
 
 
 def _as_dates(levels: Array, is_named: bool, order: str | None, place: Callable[[int], str]) -> Array | None:
-    """`is_named` says that the column's name promises dates, and `place(k)` locates level k for a message."""
+    """`place(k)` locates level k for a message."""
     if levels.dtype.kind == "M":
         dates: Array | None = levels
     elif levels.dtype.kind in "iuf":

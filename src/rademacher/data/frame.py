@@ -1,11 +1,13 @@
 """Named columns, whichever library or file holds them."""
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +15,11 @@ from rademacher.arrays import Array, Floats
 from rademacher.data import cells
 from rademacher.data.asking import spelled
 from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
-from rademacher.data.codes import Codes, crossed, factorize
-from rademacher.data.names import Hint, hint, quoted
+from rademacher.data.codes import Codes, crossed, factorize, objects, spelled_as
+from rademacher.data.names import position_of, quoted
 from rademacher.errors import InputError
 
+DIGITS = "0123456789"
 SAMPLE_ROWS = 1000
 MAX_HELD_CELLS = 500_000_000  # of a table that has to be built in memory
 _SAMPLE_CELLS, FIRST_CELLS = 1_000_000, 20
@@ -32,6 +35,7 @@ class Source:
     parts: Sequence[tuple[int, "Source"]] = ()  # where each part starts, if `numbers` count through parts
     empty_rows: tuple[tuple[int, int], ...] = ()  # those skipped: the row after each, and its own number
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
+    file_column: int | None = None  # where files are stacked, the column that names them
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()  # notes that change what a result means
@@ -67,6 +71,7 @@ class Frame(ABC):
         self.names, self.height, self.source = names, height, source
         self.numeric = numeric  # whether each column is typed as numbers or Booleans
         self._codes: dict[int, Codes] = {}
+        self._keys: dict[tuple[int, ...], Codes] = {}
 
     @abstractmethod
     def values(self, position: int) -> Array:
@@ -101,7 +106,9 @@ class Frame(ABC):
 
     def key(self, positions: Iterable[int]) -> Codes:
         """The combinations of several columns."""
-        return crossed([self.codes(position) for position in positions])
+        if (columns := tuple(positions)) not in self._keys:
+            self._keys[columns] = crossed(list(map(self.codes, columns)))
+        return self._keys[columns]
 
     def filled(self, position: int, what: str) -> Codes:
         """The codes of a column that must have a value in every row."""
@@ -127,16 +134,35 @@ class Frame(ABC):
         """A few, for a quick look."""
         return self.sample.values(position)[:FIRST_CELLS]
 
-    @cached_property
-    def hints(self) -> dict[int, Hint]:
-        return {k: suggests for k, name in enumerate(self.names) if (suggests := hint(name)) is not Hint.NONE}
+    def extracted(self, position: int, form: str) -> Codes:
+        """The first group of `form` in each cell, or a blank. The form must not tell one number from another."""
+        search, stems = re.compile(form).search, self.stems(position)
+        if stems is not None and not any(search(stem) or search(f"{stem}0") for stem in stems):
+            return Codes(np.broadcast_to(np.int8(0), self.height), np.zeros(1, int), objects([None]), blank=0)
+        codes = self.codes(position)
+        found = (level is not None and search(str(level)) for level in codes.levels.tolist())
+        return spelled_as(codes.codes, objects([match[1] if match else None for match in found]))
 
-    def hint(self, position: int) -> Hint:
-        return self.hints.get(position, Hint.NONE)
+    def stems(self, position: int) -> Collection[str] | None:
+        """A column's distinct texts without their last digits. Millions of ids often have but a few."""
+        return {str(level).rstrip(DIGITS) for level in self.codes(position).levels.tolist()}
 
-    def hinted(self, positions: Iterable[int], flags: Hint, but: Hint = Hint.NONE) -> list[int]:
-        hints = self.hints
-        return [k for k in positions if k in hints and hints[k] & flags and not hints[k] & but]
+    def passes(self, positions: Sequence[int], positive: object) -> Floats:
+        """1 where a cell holds the word `positive`, and 0 where it holds another."""
+        columns = list(map(self.codes, positions))
+        texts = [[str(level).casefold() for level in own.levels.tolist()] for own in columns]
+        known = sorted(set().union(*texts))
+        wanted = known[position_of(str(positive).casefold(), known, "--positive", "value")]
+        marks = [np.array(own) == wanted for own in texts]
+        scores = [
+            np.where(own.are_filled, mark[own.codes], np.nan)
+            for own, mark in zip(columns, marks, strict=True)
+        ]
+        return np.column_stack(scores)
+
+    def loose_numbers(self, position: int) -> Floats:
+        """With NaN for what is no number."""
+        return cells.numbers_or_nan(self.values(position), self.decimal)
 
     @cached_property
     def decimal(self) -> str | None:
@@ -225,6 +251,7 @@ class ArrayFrame(Frame):
         numeric = [array.dtype.kind in "biuf" for array in arrays]
         super().__init__(names, numeric, len(arrays[0]) if len(arrays) else 0, source or Source())
         self._arrays = arrays
+        self._plain: dict[int, Floats | None] = {}
 
     def values(self, position: int) -> Array:
         return self._arrays[position]
@@ -233,12 +260,36 @@ class ArrayFrame(Frame):
         return self._arrays[position][:FIRST_CELLS]
 
     def plain_numbers(self, position: int) -> Floats | None:
-        return cells.plain_numbers(self._arrays[position].tolist(), self.decimal)
+        if position not in self._plain:
+            self._plain[position] = cells.plain_numbers(self._arrays[position].tolist(), self.decimal)
+        return self._plain[position]
 
     def cut(self, start: int, stop: int) -> Frame:
         return ArrayFrame(
             self.names, [array[start:stop] for array in self._arrays], self.source.cut(start, stop)
         )
+
+
+class CodedFrame(Frame):
+    """Columns that are arrays or, where they are coded already, codes."""
+
+    def __init__(self, columns: Mapping[Any, Array | Codes], source: Source) -> None:
+        self._columns = list(columns.values())
+        numeric = [not isinstance(own, Codes) and own.dtype.kind in "biuf" for own in self._columns]
+        super().__init__(list(columns), numeric, len(self._columns[0]), source)
+
+    def values(self, position: int) -> Array:
+        return own.values() if isinstance(own := self._columns[position], Codes) else own
+
+    def _coded(self, position: int) -> Codes:
+        return own if isinstance(own := self._columns[position], Codes) else factorize(own)
+
+    def cut(self, start: int, stop: int) -> Frame:
+        rows = slice(start, stop)
+        arrays = [
+            own.levels[own.codes[rows]] if isinstance(own, Codes) else own[rows] for own in self._columns
+        ]
+        return ArrayFrame(self.names, arrays, self.source.cut(start, stop))
 
 
 class TakenFrame(Frame):
@@ -256,6 +307,9 @@ class TakenFrame(Frame):
         if self.numeric[position] and position not in self._frame._codes:
             return super()._coded(position)
         return self._frame.codes(position).take(self._rows)
+
+    def stems(self, position: int) -> Collection[str] | None:
+        return self._frame.stems(position)
 
     def plain_numbers(self, position: int) -> Floats | None:
         plain = self._frame.plain_numbers(position)

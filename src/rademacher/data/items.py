@@ -1,6 +1,6 @@
 """Examples as the user's own objects, and the fields by which to tell which of them are related."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
 from os import PathLike
@@ -14,12 +14,8 @@ from scipy.sparse.csgraph import connected_components
 from rademacher.arrays import Integers
 from rademacher.data.adapters import is_instance
 from rademacher.data.codes import factorize
-from rademacher.data.frame import Frame
-from rademacher.data.names import Hint
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
-
-_LABELS_A_ROW = Hint.ID | Hint.ID_SUFFIX | Hint.COUNTER
 
 
 def listed_items(items: Any, what: str) -> list[Any]:
@@ -72,9 +68,9 @@ def _plain_fields(example: Any) -> dict[Any, Any]:
     return {name: cell for name, cell in cells.items() if np.isscalar(cell) or isinstance(cell, date)}
 
 
-def copies_among(rows: list[Any], prints: list[str], frame: Frame, id_columns: list[int]) -> Integers:
+def copies_among(rows: list[Any], prints: list[str], ids: Collection[Hashable]) -> Integers:
     """A number for each distinct example. Its id does not count, unless little else tells the examples apart."""
-    if ids := {frame.names[k] for k in frame.hinted(id_columns, _LABELS_A_ROW) if frame.codes(k).are_unique}:
+    if ids:
         bare = [
             fingerprint({key: cell for key, cell in _fields(row).items() if key not in ids}) for row in rows
         ]

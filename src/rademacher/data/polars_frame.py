@@ -1,6 +1,6 @@
 """A polars data frame as a `Frame`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ import polars as pl
 from rademacher.arrays import Array, Floats
 from rademacher.data.blocks import Blocks, WindowedBlocks
 from rademacher.data.codes import Codes, distinct, spelled_as
-from rademacher.data.frame import FIRST_CELLS, Frame, Source
+from rademacher.data.frame import DIGITS, FIRST_CELLS, Frame, Source
 
 _PROBED_ROWS = 2**14
 _WINDOW_CELLS = 2**22
@@ -57,6 +57,11 @@ class PolarsFrame(Frame):
         categories = pl.Categories.random()
         coded = series.fill_null("").cast(pl.Categorical(categories))
         return spelled_as(coded.to_physical().to_numpy(), categories.to_series().to_numpy())
+
+    def stems(self, position: int) -> Collection[str] | None:
+        if self._types[position] != pl.String:
+            return super().stems(position)
+        return text_stems(self.frame.to_series(position))
 
     def numbers(self, positions: Sequence[int]) -> Array:
         return self._uniform(positions).to_numpy()
@@ -108,6 +113,11 @@ def null_counts(frame: pl.DataFrame) -> Array:
 
 def numeric_types(types: Sequence[pl.DataType]) -> list[bool]:
     return [dtype.is_numeric() or type(dtype) is pl.Boolean for dtype in types]
+
+
+def text_stems(series: pl.Series) -> set[str]:
+    stems = pl.first().str.strip_chars_end(f"{DIGITS} ").drop_nulls().unique().str.strip_chars()
+    return set(series.to_frame().lazy().select(stems).collect(engine="streaming").to_series().to_list())
 
 
 def text_hashes(series: pl.Series) -> Array:

@@ -1,5 +1,6 @@
 """A table of scores with what is known about its rows and columns."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.data.asking import Doubt, spelled
+from rademacher.data.asking import spelled
 from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.data.clustering import wanders
 from rademacher.data.codes import Codes
+from rademacher.data.grouping import Grouping
 from rademacher.data.names import position_of
 from rademacher.data.options import Range
-from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 
+_NAME_PARTS = re.compile(r" \[|\]$|, ")
 _FEWEST_TO_WANDER = 30  # rows
 OUT_OF_RANGE_REMEDY = "Correct the score or the range, or empty the cell if it marks a missing score."
 MAX_ROWS = 1_000_000_000
@@ -64,9 +66,10 @@ class ScoreTable:
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is no candidate
     notes: tuple[str, ...] = ()  # what was done to the data, in full sentences for the report
     caveats: tuple[str, ...] = ()  # those of the notes that change what a result means
-    doubts: tuple[Doubt, ...] = ()
+    runs: Array | None = None  # each separately trained run's mean, as (runs, candidates), with NaN for none
+    layout: Any = None  # the `Layout` that was read
     locate: Callable[[int], str] | None = field(default=None, repr=False)  # a row's place in its file
-    # How to read the source anew, and the choices so far. It is no argument, so a changed copy forgets it.
+    # How to read the source anew, and what was told so far. It is no argument, so a changed copy forgets it.
     origin: Any = field(default=None, init=False, repr=False)
 
     @property
@@ -117,7 +120,12 @@ class ScoreTable:
                 f"The {role} {name!r} was not taken as a candidate: {self.ignored[str(name)]}. "
                 f"If it is one, pass {spelled(include=name)}."
             )
-        return position_of(name, self.names, f"The {role}", "candidate")
+        # A run such as "gpt [main]" also goes by a part of its name that no other has.
+        texts = list(map(str, self.names))
+        owners = (
+            [] if str(name) in texts else [k for k, own in enumerate(texts) if name in _NAME_PARTS.split(own)]
+        )
+        return owners[0] if len(owners) == 1 else position_of(name, self.names, f"The {role}", "candidate")
 
     def take(self, rows: Array | slice, columns: Array | None = None) -> "ScoreTable":
         """Some rows, of some candidates, in memory."""
@@ -143,10 +151,6 @@ class ScoreTable:
             human=None,
             locate=locate and (lambda row: locate(int(np.arange(self.shape[0])[rows][row]))),
         )
-
-    @property
-    def why_dependent(self) -> str | None:
-        return None if self.are_independent else self.dependence
 
     def place(self, row: int, column: int) -> str:
         """A cell's position, for an error message."""

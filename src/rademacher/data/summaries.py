@@ -9,7 +9,6 @@ from rademacher.arrays import Floats
 from rademacher.data import cells
 from rademacher.data.frame import SAMPLE_ROWS, Frame
 from rademacher.data.names import pattern, quoted, words
-from rademacher.data.shapes import Shapes
 from rademacher.errors import InputError
 
 _TOTALS = {"total", "totals", "grand total", "overall", "gesamt", "summe"}
@@ -85,9 +84,10 @@ def _without_sums(frame: Frame, ends: _Ends, stop: int) -> tuple[int, int]:
     if frame.height > SAMPLE_ROWS and not (is_top_apart or ends.is_set_apart(stop - 1)):
         return 0, stop
     own = [k for k in range(1, min(len(frame.names), _MOST_SUMMED)) if k not in frame.source.index]
-    if not (numeric := Shapes.of(frame, own).slots):
+    numeric = [k for k in own if np.isfinite(cells.numbers_or_nan(frame.first_cells(k), frame.decimal)).any()]
+    if not numeric:
         return 0, stop
-    table = np.column_stack([cells.numbers_or_nan(frame.values(k)[:stop], frame.decimal) for k in numeric])
+    table = np.column_stack([frame.loose_numbers(k)[:stop] for k in numeric])
     for count in (3, 2, 1):  # such as a sum, a mean and a percentage
         if stop - count > 1 and all(
             _sums_up(ends, table, row, slice(stop - count)) for row in range(stop - count, stop)

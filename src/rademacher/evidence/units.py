@@ -44,8 +44,8 @@ def pooled(rows: SignedTable, source: ScoreTable, scale: Scale, time_series: boo
 
 
 def why_dependent(source: ScoreTable, time_series: bool, further_remedy: str = "") -> str | None:
-    if source.why_dependent:
-        return f"{source.why_dependent.rstrip('.')}. Scores on fresh, independent rows would give one."
+    if source.dependence:
+        return f"{source.dependence.rstrip('.')}. Scores on fresh, independent rows would give one."
     if time_series:
         return (
             "the rows are a time series, so they are not independent. "

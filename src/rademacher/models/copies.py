@@ -9,7 +9,7 @@ import numpy as np
 from rademacher.arrays import Array, Integers
 from rademacher.data.codes import factorize
 from rademacher.data.column import Column, as_columns
-from rademacher.data.units import HARMLESS_COPIES
+from rademacher.data.grouping import HARMLESS_COPIES
 from rademacher.errors import InputError
 
 _FEWEST_DISTINCT = 20  # with fewer, a pattern is too likely to be chance

@@ -85,7 +85,7 @@ class Subject:
     @classmethod
     def checked(cls, model: Any, X: Any, y: Any, task: Task | None, groups: Any, seed: int) -> "Subject":
         learner = as_learner(model)
-        data = ModelData.of(X, y, groups, False, fits=[model], held_out=False, asks=False)
+        data = ModelData.of(X, y, groups, False, fits=True, held_out=False, asks=False)
         target = as_target(data.y, len(data.y), task or learner.task)
         return cls(learner, data.X, target, data.groups, seed, data.notes)
 

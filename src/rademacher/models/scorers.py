@@ -13,6 +13,7 @@ from rademacher.data.labels import positive_code, spelling
 from rademacher.data.names import quoted
 from rademacher.data.options import Range, declared_range
 from rademacher.errors import InputError
+from rademacher.layout.naming import names_a_loss
 from rademacher.metrics import as_metric, known_metric
 from rademacher.metrics.base import Metric
 from rademacher.models import row_scores
@@ -20,7 +21,6 @@ from rademacher.models.learners import Task
 from rademacher.models.responses import Replay
 from rademacher.models.samples import row_count
 from rademacher.models.targets import evident_task
-from rademacher.tables.guess.measure import names_a_loss
 
 _SCIKIT_NAMES = {
     "auc": "roc_auc",

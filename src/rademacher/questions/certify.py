@@ -8,7 +8,6 @@ import numpy as np
 
 from rademacher.classes import Custom, Finite, Union
 from rademacher.classes.base import Classifiers, Rule, as_function_class, is_function_class
-from rademacher.data.examples import Examples
 from rademacher.data.options import Rng, draw_count, failure_probability, seed_from, thread_count
 from rademacher.errors import InputError, import_extra
 from rademacher.models.provers.admission import SUPPORT_VECTOR_MACHINES, TREES, admit, is_learner
@@ -21,6 +20,7 @@ from rademacher.models.provers.training_set import TrainingSet, training_set, wi
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
 from rademacher.results.learner_certificate import LearnerCertificate
+from rademacher.tables.examples import Examples
 
 _INDEPENDENT = (
     "The rows are independent draws from the distribution that the model will meet: none was copied, "

@@ -16,8 +16,7 @@ from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.questions.class_charts import complexity_charts
 from rademacher.results.complexity import Complexity
-from rademacher.tables.doubts import ask_grave
-from rademacher.tables.sources import as_score_table
+from rademacher.tables.sources import answered, told_so_far
 from rademacher.wording import counted, listed
 
 _ALWAYS_ENUMERATED = 16  # rows
@@ -52,8 +51,12 @@ def complexity(
     n_draws = None if n_draws is None else draw_count(n_draws)
     kind = _class_of(table_or_class, X, table_options)
     if kind is None:
-        table = ask_grave(as_score_table(table_or_class, n_jobs=threads, **table_options))
-        family, notes = _table_family(table, threads)
+        told = told_so_far(table_or_class, table_options)
+        if told.lower_is_better is None and told.y is None and told.missing != "worst":
+            table_options["lower_is_better"] = False  # the direction does not matter here
+        table, (family, notes) = answered(
+            table_or_class, table_options, threads, lambda own: (own, _table_family(own, threads))
+        )
         n, subject = table.shape[0], f"the table's {counted(table.shape[1], 'candidate')}"
     else:
         features = kind.features(X)
@@ -118,7 +121,7 @@ def _table_family(table: ScoreTable, threads: int) -> tuple[Family, list[str]]:
         totals = family.unit_totals(groups, int(groups.max()) + 1)
         family = load(ScoreTable(rows=ArrayBlocks(totals), names=table.names), threads)
         notes.append(f"The rows of each of the {counted(family.n, 'group')} share one sign.")
-    elif table.in_time(may_wander=False) or table.why_dependent:
+    elif table.in_time(may_wander=False) or table.dependence:
         notes.append(
             "The rows are dated or otherwise related, yet each gets its own sign, as the definition has it. "
             "The figure describes this table and gives no bound; compare allows for such rows."

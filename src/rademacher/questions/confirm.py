@@ -71,7 +71,7 @@ def confirm(
     from rademacher.questions.model_scores import check_options, compared
 
     models = _by_name(finalists)
-    data = ModelData.of(X, y, groups, time_series, fits=[], held_out=True).heeding_copies(groups)
+    data = ModelData.of(X, y, groups, time_series, fits=False, held_out=True).heeding_copies(groups)
     X, y, n = data.X, data.y, len(data.y)
     tasks = (declared_traits(model)[0] for model in models.values())
     n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())

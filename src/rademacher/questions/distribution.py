@@ -11,7 +11,6 @@ from rademacher.bounds.method import Method
 from rademacher.classes.base import Family, FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.data import options
-from rademacher.data.examples import Examples
 from rademacher.data.features import Features
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
@@ -21,6 +20,7 @@ from rademacher.results.base import Bound
 from rademacher.results.complexity import NOT_EXACT
 from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
 from rademacher.signs import Signs
+from rademacher.tables.examples import Examples
 
 _SAMPLES = 200
 _DRAWS_A_SAMPLE = 64

@@ -8,7 +8,7 @@ from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.tables.guess.measure import names_a_loss
+from rademacher.layout.naming import names_a_loss
 
 
 def check_evaluate(evaluate: Any, lower_is_better: bool | None) -> None:

@@ -84,8 +84,7 @@ def compare_search(
     plan = read_search(search, either(scoring, metric), seed)
     overrides: dict[str, Any] = {"cv": cv, "refit": switch(refit, "refit"), "n_jobs": n_jobs}
     plan = replace(plan, **{name: value for name, value in overrides.items() if value is not None})
-    fits = [base.template for base in plan.bases()]
-    data = ModelData.of(X, y, groups, time_series, fits=fits, held_out=False).heeding_copies(groups)
+    data = ModelData.of(X, y, groups, time_series, fits=True, held_out=False).heeding_copies(groups)
     if data.times is not None and data.grouping is None and (data.times[1:] >= data.times[:-1]).all():
         time_series = True
     scorer = read_scorer(plan.scoring or default_scoring(plan.tasks(), data.y), data.y, positive)

@@ -29,6 +29,7 @@ _COMPRESSIONS = {
     b"\x28\xb5\x2f\xfd": zstd.__name__,
 }
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 ZIP = b"PK\x03\x04"
 
 
@@ -176,11 +177,13 @@ def as_text(data: bytes, name: str, encoding: str | None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"{name} is not {encoding} text: {error}.") from None
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # Any mix of symbols is welcome in a table, so no reading is rejected for looking untidy.
-    reading = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0).best()
-    text = None if reading is None else str(reading)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=max(1, len(data)))["encoding"]
+    try:
+        text = None if found is None else data.decode(found).removeprefix("\ufeff")
+    except UnicodeError:
+        text = None
     if text is not None and 0 < text.count("\0") < len(text) / 100 and "\1" not in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"Line {line} of {name} holds a NUL character, as a damaged file does. Remove it.")

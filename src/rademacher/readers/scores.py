@@ -7,27 +7,23 @@ from dataclasses import fields, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
-
-from rademacher.data import cells
-from rademacher.data.adapters import column_array
-from rademacher.data.codes import objects
-from rademacher.data.frame import ArrayFrame, Frame
-from rademacher.data.options import Names, thread_count
+from rademacher.data.asking import Question
+from rademacher.data.frame import Frame
+from rademacher.data.grouping import names_a_column
+from rademacher.data.options import Names, several, thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.layout.layout import Layout
 from rademacher.readers.files import File, files_in, listed_sources, open_file, plain_name, plain_suffix
 from rademacher.readers.json_files import LOG_SUFFIXES
 from rademacher.readers.tables.formats import NUMPY, SUFFIXES, is_parquet, read_array, read_table
 from rademacher.readers.tables.json_tables import is_sidecar
 from rademacher.readers.tables.options import FileOptions
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.from_frame import frame_table
-from rademacher.tables.guess.run_exports import run_export
-from rademacher.tables.joined import joined_table
-from rademacher.tables.sources import remembered, table_of
+from rademacher.tables.exports import run_export
+from rademacher.tables.frames import Frames
+from rademacher.tables.sources import OpenTable, opened, remembered
 from rademacher.wording import listed
 
 _FOR_TABLES = "sheet delimiter decimal encoding header_row"
@@ -45,6 +41,9 @@ def read_scores(
     positive: Any = None,
     where: str | Sequence[str] | None = None,
     groups: Any = None,
+    category: Names = None,
+    fold: str | None = None,
+    runs: str | None = None,
     candidate_column: Names = None,
     score_column: str | None = None,
     by: Any = None,
@@ -68,6 +67,7 @@ def read_scores(
     r"""Read each example's score for each candidate, ready for `compare` and `complexity`.
 
     Large CSV, JSON Lines, Parquet and .npy files are streamed, so they must stay in place while the table is used.
+    If the table's meaning is left open, `compare` can still settle it; any other use raises the `Question`.
 
     Args:
         source, more_sources: Paths of tables, logs or folders, a list of them, an open file, or "-".
@@ -75,11 +75,11 @@ def read_scores(
         candidates, exclude: The candidates to keep or to leave out, as names or patterns.
         include: Columns that are candidates too, whatever they look like.
         y, positive: The column of true values, and the positive label. The candidates are then predictions, and
-            `metric` judges them; accuracy by default.
+            `metric` judges them; accuracy by default. Beside `score_column`, `positive` is the word for a pass.
         where: The rows to use, such as "split=test".
         groups: The column whose rows are related, one label a row, or False if all rows are independent.
         candidate_column, score_column: In a long table, who was scored and the score.
-        by, n, human, pass_at, attempts: As in `compare`.
+        category, fold, runs, by, n, human, pass_at, attempts: As in `compare`.
         missing: "refuse" leaves missing cells for `compare` to refuse; "drop", "worst" or "keep" settles them.
         score_range, lower_is_better: What the scores mean; "worst" needs both.
         transpose: The rows are candidates and the columns are examples.
@@ -94,38 +94,52 @@ def read_scores(
         (('old', 'new'), (3, 2))
     """
     given = locals()
-    choices = LayoutChoices.checked(**{field.name: given[field.name] for field in fields(LayoutChoices)})
-    how, threads = FileOptions(**reading), thread_count(n_jobs)
-    sources = listed_sources([*(source if isinstance(source, list | tuple) else [source]), *more_sources])
+    told = {field.name: given.get(field.name) for field in fields(Layout)}
+    sources = [*(source if isinstance(source, list | tuple) else [source]), *more_sources]
+    table = open_scores(
+        sources, **told, filter=filter, scorer=scorer, task=task, instances=instances, **reading
+    )
+    try:
+        return remembered(*table.origin, thread_count(n_jobs))
+    except Question:
+        return cast(ScoreTable, table)
+
+
+def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
+    """Read the files, and leave their meaning to the call that uses them. `options` are those of `read_scores`."""
+    told = Layout.told(**{field.name: options.pop(field.name, None) for field in fields(Layout)})
+    for_logs = {name: options.pop(name, None) for name in ("filter", "scorer", "task", "instances")}
+    how, sources = FileOptions(**options), listed_sources(sources)
     if not sources:
         raise InputError("No file was given.")
-    for_logs = {"filter": filter, "scorer": scorer, "task": task, "instances": instances}
     if any(map(_is_log, sources)):
         from rademacher.readers.logs import read_logs
 
         how.refuse(_FOR_TABLES, "evaluation logs")
-        if transpose:
-            raise InputError("--transpose does not apply to evaluation logs.")
-        scores = read_logs(sources, metric=metric, **for_logs)
-        return remembered(scores.table, replace(choices, metric=None), threads)
-    for name in (name for name, value in for_logs.items() if value is not None):
-        raise InputError(f"--{name} applies to evaluation logs, and {sources[0]} is not one.")
+        return OpenTable(read_logs(sources, metric=told.metric, **for_logs).table, told.without("metric"))
+    if given := [name for name, value in for_logs.items() if value is not None]:
+        raise InputError(f"--{given[0]} applies to evaluation logs, and {sources[0]} is not one.")
     files, notes = _table_files(sources)
     if len(files) == 1 and files[0].read(0, len(NUMPY)) == NUMPY:
         how.refuse(_FOR_TABLES, "a NumPy file")
-        array = read_array(files[0])
-        return table_of(array.T if transpose else array, choices, threads)
-    how.text_names = (*choices.id_column, *choices.candidate_column, choices.group_column)
+        return opened(read_array(files[0]), told)
+    how.text_names = (
+        *told.id_column,
+        *told.candidate_column,
+        *filter(names_a_column, several(told.groups)[:8]),
+    )
     frames = _frames(files, how)
-    frames = list(map(_transposed, frames)) if transpose else frames
     frames[0].source = replace(frames[0].source, notes=(*frames[0].source.notes, *notes))
     titles = _titles(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
-    if y is None and not (len(frames) == 1 and candidates) and any(run_export(f.names) for f in frames):
+    if (
+        told.y is None
+        and not (len(frames) == 1 and told.candidates)
+        and any(run_export(f.names) for f in frames)
+    ):
         from rademacher.readers.logs.run_tables import runs_table
 
-        return remembered(partial(runs_table, titles, frames), choices, threads)
-    build = partial(frame_table, frames[0]) if len(frames) == 1 else partial(joined_table, titles, frames)
-    return remembered(build, choices, threads)
+        return OpenTable(partial(runs_table, titles, frames), told)
+    return OpenTable(Frames(frames, titles), told)
 
 
 def _is_log(source: Any) -> bool:
@@ -175,22 +189,6 @@ def _frames(files: list[File], how: FileOptions) -> list[Frame]:
     from rademacher.readers.tables.parquet import read_parquet
 
     return [read_parquet(files, how)]
-
-
-def _transposed(frame: Frame) -> Frame:
-    """The first column names the candidates, unless it holds scores, and the names become the ids."""
-    frame.refuse_if_empty()
-    if frame.is_streamed:
-        raise InputError(
-            f"{frame.source.file} is too large to transpose. Save it with a row for each example."
-        )
-    table = np.array([frame.values(k).astype(object) for k in range(len(frame.names))], dtype=object)
-    has_names = bool(frame.hint(0)) or any(cells.score(cell, frame.decimal) is None for cell in table[0])
-    names = [str(name).strip() for name in table[0]] if has_names else range(frame.height)
-    arrays = [column_array(list(column), "") for column in table[int(has_names) :].T]
-    numbers = range(1 + has_names, len(table) + 1)
-    source = replace(frame.source, unit="column", numbers=numbers, parts=(), index=(), empty_rows=())
-    return ArrayFrame(["id", *names], [objects(frame.names[has_names:]), *arrays], source)
 
 
 def _titles(files: Sequence[File]) -> list[str]:

@@ -16,7 +16,7 @@ def with_backtest(report: Report, result: "Comparison", backtest: Backtest) -> R
     verdict = list(report.verdict)
     if backtest.p_value is not None:
         verdict.insert(
-            1,
+            2,
             f"The p-value for any real edge over {_bar(result)} is {_p_text(backtest.p_value)} "
             f"({backtest.p_value_status}), allowing for {counted(result.n_tried, 'strategy', 'strategies')}.",
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from rademacher.bounds.method import Status
-from rademacher.data.asking import Doubt
+from rademacher.layout.layout import Layout
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
 from rademacher.results.backtest import Backtest
@@ -138,10 +138,7 @@ class Comparison(Result):
     # (better, worse) on the rows that both have, where one of them is not ranked overall
     shared_pairs: tuple[tuple[Hashable, Hashable], ...] = ()
     leads_by_chance: tuple[float, ...] = field(metadata=NOT_IN_JSON)
-    # Other ways to read the table that have the same winner, each with the question that tells them apart.
-    other_readings: tuple[tuple[Doubt, "Comparison"], ...] = field(
-        default=(), metadata=NOT_IN_JSON, compare=False
-    )
+    layout: Layout | None = field(default=None, metadata=NOT_IN_JSON, compare=False)  # what was read
 
     @property
     def adjusted_score(self) -> float:

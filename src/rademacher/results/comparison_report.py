@@ -5,6 +5,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rademacher.data.asking import spelled
+from rademacher.data.names import quoted
+from rademacher.layout.layout import Layout
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.base import Bound
@@ -22,13 +24,18 @@ if TYPE_CHECKING:
 _SCREEN_ROWS = 8
 _TOO_WIDE = 0.25  # a margin, as a share of the range
 _FEW_UNITS = 10
+_MOST_NAMED, _LONGEST_LIST = 6, 60  # candidates, and characters
 
 
 def comparison_report(result: "Comparison") -> Report:
     leading = result.proved or result.calibrated
     decimals = decimals_for(abs(result.score - leading.value) if leading else 0)
     own = result.challenger
-    verdict = [*(challenger_verdict(result, own, decimals) if own else ()), _answer(result, decimals)]
+    verdict = [
+        _read_as(result),
+        *(challenger_verdict(result, own, decimals) if own else ()),
+        _answer(result, decimals),
+    ]
     if (wider := result.new_groups) and (wider.proved or wider.calibrated):
         verdict.append(
             f"On new groups it is {_both(wider.proved, wider.calibrated, decimals)}, as the scores cluster. "
@@ -57,6 +64,24 @@ def comparison_report(result: "Comparison") -> Report:
         charts=_charts(result, decimals),
         assumptions=[each for each in result.assumptions if each not in result.caveats],
     )
+
+
+def _read_as(result: "Comparison") -> str:
+    """No rule catches every misread table, so the reader must see the reading first."""
+    layout, names = result.layout or Layout(), [candidate.name for candidate in result.candidates]
+    source = f" from {quoted(layout.candidate_column)}" if layout.candidate_column else ""
+    if result.metric == "sharpe":
+        scored = "by their Sharpe ratio"
+    else:
+        scored = f"by {result.measure}" if result.measure else "by their mean score"
+    texts = [repr(name) if ", " in str(name) else name for name in names[:_MOST_NAMED]] + names[_MOST_NAMED:]
+    shown = listed(texts, _MOST_NAMED if len(names) <= _MOST_NAMED else 3)
+    if any(isinstance(name, str) for name in names) and (
+        len(names) <= _MOST_NAMED or len(shown) <= _LONGEST_LIST
+    ):
+        source += f" ({shown})"
+    better = "lower" if result.lower_is_better else "higher"
+    return f"Read {counted(len(names), 'candidate')}{source}, ranked {scored}; {better} is better."
 
 
 def _answer(result: "Comparison", decimals: int) -> str:

@@ -1,23 +1,27 @@
 """The last step for every source: scores with one row an example meet what is known about those rows."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.data.asking import Doubt, spelled
-from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.asking import spelled
 from rademacher.data.codes import Codes
-from rademacher.data.frame import Frame, TakenFrame
-from rademacher.data.names import position_of
+from rademacher.data.frame import Frame
+from rademacher.data.grouping import (
+    FOLDS_SHARE_ROWS,
+    Grouping,
+    coarsest,
+    declared_groups,
+    group_columns,
+    strongest,
+)
 from rademacher.data.score_table import ScoreTable
-from rademacher.data.units import Grouping, declared_groups, find_units
 from rademacher.errors import InputError
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.pass_at import pass_at
+from rademacher.layout.roles import Roles
 
 _COLUMNS_AVERAGED = 64
 
@@ -32,109 +36,75 @@ class Items(NamedTuple):
     repeats: Array | None = None  # how many scores each cell is the mean of
     outcome: Callable[[], Floats] | None = None  # how each row went, if the cells are no scores
 
+    def each(self, grouping: Grouping) -> Grouping:
+        """From a label for each row of the source, one for each example."""
+        return grouping if self.first_rows is None else grouping.take(self.first_rows)
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Context:
-    """What a source holds beside its scores."""
-
-    frame: Frame  # a row for each of the source's
-    ids: Codes | None = None
-    id_columns: Sequence[int] = ()
-    traits: Sequence[int] = ()  # the other columns that describe the examples
-    clusters: Hashable | None = None  # the column of related rows, where the source names one
-    measure: str | None = None
-    average: str | None = None  # how the source averages its tasks
-    dependence: str | None = None
-    folds: int | None = None
-    ignored: Mapping[str, str] = field(default_factory=dict)
-    notes: Sequence[str] = ()
-    doubts: Sequence[Doubt] = ()
+    def declared(self, given: Any, option: str, frame: Frame, ids: Codes | None) -> Grouping | None:
+        """The user's groups or tasks, with a label for each example."""
+        groups = declared_groups(given, frame, {frame.height, self.table.shape[0]}, option)
+        if groups is None or len(groups.codes) != frame.height:
+            return groups
+        if self.first_rows is not None and ids is not None and groups.codes.vary_within(ids):
+            row = int(groups.codes.differ_within(ids).argmax())
+            raise InputError(
+                f"The id {str(ids.at(row))!r} is in a second group in {frame.source.where(row)}. "
+                "An example belongs to one group. If these are different examples, name both columns as the id: "
+                "--id GROUP --id ID (id_column=[...])."
+            )
+        return self.each(groups)
 
 
-def assembled(items: Items, context: Context, choices: LayoutChoices) -> ScoreTable:
-    table, frame, ids, rows = items.table, context.frame, context.ids, items.first_rows
-    groups = context.clusters if choices.groups is None else choices.groups
-    declared, named = _declared(groups, "groups", items, context)
-    tasks, by = _declared(choices.by, "by", items, context)
-    if choices.pass_at:
-        table, context = _as_pass_at(items, choices), replace(context, measure=f"pass@{choices.pass_at}")
+def assembled(items: Items, roles: Roles, ids: Codes | None) -> ScoreTable:
+    table, rows, frame, told = items.table, items.first_rows, roles.frame, roles.told
+    named = [
+        items.declared(name, "groups", frame, ids)
+        for name in group_columns(told.groups, frame) or [told.groups]
+    ]
+    declared = min(filter(None, named), key=lambda each: each.codes.count, default=None)
+    groups, crossing = coarsest(declared, list(map(items.each, roles.related)))
+    times = None
+    if roles.time is None or roles.times is None:
+        told.refuse("date_order", "a table without dates")
     else:
-        choices.refuse("attempts", "a table without --pass-at (pass_at=)")
-    units = find_units(
-        frame if rows is None else TakenFrame(frame, rows),
-        [k for k in context.traits if k not in (named, by)],
-        items.outcome or partial(table.rows.mapped, _mean_score),
-        declared=declared,
-        independent=groups is False,
-        known_ids=context.id_columns,
-        date_order=choices.date_order,
-    )
-    if units.times is None:
-        choices.refuse("date_order", "a table without dates")
-    dependence, ignored = context.dependence, dict(context.ignored)
-    for other in units.crossing[:1]:
-        dependence = f"rows are related through {other.name!r} too, across the groups (if not, rename it)"
-    for position, role in ((units.time, "the dates"), (named, "the groups"), (by, "the tasks")):
-        if position is not None and position not in context.id_columns:
-            ignored[frame.title(position)] = role
-    caveats = [*frame.source.caveats, *table.caveats]
-    if units.groups and not units.groups.is_declared:
-        ignored[str(units.groups.name)] = f"the groups, unless you pass {spelled(groups=False)}"
+        times = roles.times[frame.codes(roles.time).codes[slice(None) if rows is None else rows]]
+    dependence = FOLDS_SHARE_ROWS if roles.fold else None
+    if crossing and not dependence:
+        name = crossing[0].name
+        dependence = f"rows are related through {name!r} too, across the groups (if not, pass {spelled(category=name)})"
+    ignored = roles.ignored()
+    if groups and not groups.is_declared:
+        ignored[str(groups.name)] = f"the groups, unless you pass {spelled(groups=False)}"
+    caveats = (*frame.source.caveats, *table.caveats)
+    is_plain = groups is None and times is None and (told.groups is not False or told.category)
     return replace(
         table,
         examples=ids if ids is None or rows is None else ids.take(rows),
-        grouping=units.groups,
-        category=units.category,
-        times=units.times,
+        grouping=groups,
+        category=_category(items, roles) if is_plain and roles.categories else None,
+        times=times,
         dependence=dependence,
-        folds=context.folds,
-        measure=context.measure,
-        lower_is_better=choices.lower_is_better,
-        score_range=choices.score_range,
-        tasks=tasks,
-        average=context.average,
-        missing=choices.missing,
-        are_independent=groups is False,
+        folds=frame.codes(roles.fold[0]).count if roles.fold else None,
+        measure=f"pass@{told.pass_at}" if told.pass_at else roles.measure,
+        lower_is_better=roles.lower_is_better,
+        score_range=told.score_range,
+        tasks=items.declared(told.by, "by", frame, ids),
+        missing=told.missing,
+        are_independent=told.groups is False,
         ignored=ignored,
-        notes=(*frame.source.notes, *context.notes, *table.notes, *caveats),
-        caveats=tuple(caveats),
-        doubts=(*context.doubts, *units.doubts),
+        notes=(*frame.source.notes, *table.notes, *caveats),
+        caveats=caveats,
         locate=frame.source.where if rows is None else None,
+        layout=roles.layout(),
     )
 
 
-def _as_pass_at(items: Items, choices: LayoutChoices) -> ScoreTable:
-    """Counts of successes were turned as they were read."""
-    table, repeats = items.table, items.repeats
-    if choices.attempts is not None or choices.pass_at is None:
-        return table
-    if repeats is None or not table.were_binary:
-        raise InputError(
-            "pass@k needs several attempts at each example, which share its id and each score 0 or 1. If the scores "
-            "count successes, give their --attempts (attempts=). A log that keeps each example's "
-            "best epoch has no repeats."
-        )
-    successes = table.rows.mapped(np.asarray) * repeats
-    return replace(table, rows=ArrayBlocks(pass_at(choices.pass_at, successes, repeats)))
+def _category(items: Items, roles: Roles) -> Grouping | None:
+    outcome = (items.outcome or partial(items.table.rows.mapped, _mean_score))()
+    found = [items.each(Grouping(roles.survey.labels[k], roles.frame.codes(k))) for k in roles.categories]
+    return strongest(found, outcome)
 
 
 def _mean_score(block: Array) -> Floats:
     some = block[:, :: 1 + block.shape[1] // _COLUMNS_AVERAGED]
     return np.nansum(some, axis=1, dtype=np.float64) / np.maximum((some == some).sum(axis=1), 1)
-
-
-def _declared(given: Any, option: str, items: Items, context: Context) -> tuple[Grouping | None, int | None]:
-    """The user's groups or tasks, with a label for each example, and the position of their column."""
-    frame = context.frame
-    groups = declared_groups(given, frame, {frame.height, items.table.shape[0]}, option)
-    position = None if groups is None or groups.name is None else position_of(groups.name, frame.names, "")
-    if groups is None or items.first_rows is None or len(groups.codes) != frame.height:
-        return groups, position
-    if context.ids is not None and groups.codes.vary_within(context.ids):
-        row = int(groups.codes.differ_within(context.ids).argmax())
-        raise InputError(
-            f"The id {str(context.ids.at(row))!r} is in a second group in {frame.source.where(row)}. "
-            "An example belongs to one group. If these are different examples, name both columns as the id: "
-            "--id GROUP --id ID (id_column=[...])."
-        )
-    return groups.take(items.first_rows), position

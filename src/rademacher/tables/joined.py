@@ -1,6 +1,6 @@
-"""Several files as one set of records, matched by id."""
+"""Several files as one frame: one below another, or side by side where each has scores of its own."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -8,195 +8,175 @@ from itertools import accumulate
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.data.asking import spelled
-from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.codes import Codes, distinct, factorize, objects, spelled_as
+from rademacher.data.codes import Codes, are_unique, objects, spelled_as
 from rademacher.data.dates import dates_in
-from rademacher.data.frame import ArrayFrame, Frame, Source
+from rademacher.data.frame import CodedFrame, Frame, Source
 from rademacher.data.labels import spelling
-from rademacher.data.names import Hint, hint, pattern, quoted, word_in
-from rademacher.data.score_table import ScoreTable
+from rademacher.data.names import position_of
 from rademacher.errors import InputError
-from rademacher.tables.assembly import Context
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.from_frame import candidates_of, laid_out, scores_of
-from rademacher.tables.records import Records
+from rademacher.layout.layout import Layout
+from rademacher.layout.naming import is_known, names_a_candidate, names_a_score, names_an_id
+from rademacher.layout.survey import Survey
 
-MAX_JOINED_SCORES = 50_000_000
-_RELATING = Hint.INDIVIDUAL | Hint.GROUP | Hint.ID | Hint.ID_SUFFIX
+MAX_JOINED_ROWS = 50_000_000
 
 
-class _Part:
-    """What one file brings."""
+class StackedFrame(Frame):
+    """The rows of all the parts, with a last column that names each row's part. Letter case does not count."""
 
-    def __init__(self, title: str, frame: Frame, choices: LayoutChoices) -> None:
-        self.title, self.file = title, frame.source.file
-        try:
-            self.frame, self.layout = laid_out(frame, replace(choices, candidates=()), is_one_of_several=True)
-        except InputError as error:
-            error.args = (f"{self.file}: {error.args[0]}", *error.args[1:])
-            raise
-        frame, layout = self.frame, self.layout
-        self.rows, self.context = scores_of(frame, layout, choices)
-        self.ids = self.context.ids or distinct(np.arange(frame.height), frame.height)
-        # One file may hold as a number or a date what another holds as text.
-        dates = dates_in(frame, layout.ids[0], choices.date_order) if len(layout.ids) == 1 else None
-        levels = self.ids.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
-        self.id_texts = _texts(levels)
-        self.keys = candidates_of(frame, layout) if layout.keys else None
-        headings = frame.names_at(layout.scores)
-        self.names = list(map(str, headings if self.keys is None else self.keys.levels))
-        is_chosen = choices.score_column or choices.metric
-        is_generic = not isinstance(headings[0], str) or hint(headings[0]) or is_chosen
-        if self.keys is None and len(headings) == 1 and is_generic:
-            self.names = [title]
+    def __init__(self, parts: Sequence[Frame], titles: Sequence[str], date_order: str | None) -> None:
+        self._parts, self._titles, self._date_order = parts, titles, date_order
+        self.owners: list[dict[int, int]] = []  # for each column, its position in each part that has it
+        names, places = list[Hashable](), dict[tuple[object, ...], int]()
+        for index, part in enumerate(parts):
+            seen = Counter[str]()
+            for k, name in enumerate(part.names):
+                seen[key := str(name).casefold()] += 1
+                if places.setdefault((key, seen[key]), len(names)) == len(names):
+                    names.append(name)
+                    self.owners.append({})
+                self.owners[places[key, seen[key]]][index] = k
+        numeric = [all(parts[index].numeric[k] for index, k in own.items()) for own in self.owners]
+        sources, heights = [part.source for part in parts], [part.height for part in parts]
+        source = Source(
+            file="the files",
+            file_column=len(names),
+            notes=tuple(dict.fromkeys(note for own in sources for note in own.notes)),
+            caveats=tuple(dict.fromkeys(caveat for own in sources for caveat in own.caveats)),
+            decimal="," if any(part.decimal == "," for part in parts) else None,
+        )
+        file = next(name for name in ("file", "source file", "the file") if name not in names)
+        super().__init__([*names, file], [*numeric, False], sum(heights), source.made_of(sources, heights))
 
-    def spread(self, values: Array) -> Array:
-        """A value for each row, as one for each record."""
-        return np.tile(values, self.rows.shape[1])
+    def values(self, position: int) -> Array:
+        if not self.numeric[position]:
+            return self.codes(position).values()
+        own = self.owners[position]
+        return np.concatenate(
+            [p.values(own[i]) if i in own else np.full(p.height, np.nan) for i, p in enumerate(self._parts)]
+        )
 
-    @property
-    def own_candidates(self) -> Array:
-        """For each record, a position in `names`."""
-        return np.repeat(range(len(self.names)), self.frame.height) if self.keys is None else self.keys.codes
+    def scores(self, positions: Sequence[int]) -> Array:
+        """Each part has its own decimal mark."""
+
+        def column(own: dict[int, int]) -> Array:
+            cells = [
+                p.scores([own[i]])[:, 0] if i in own else np.full(p.height, np.nan)
+                for i, p in enumerate(self._parts)
+            ]
+            return np.concatenate(cells)
+
+        return np.column_stack([column(self.owners[position]) for position in positions])
+
+    def _coded(self, position: int) -> Codes:
+        if self.numeric[position]:
+            return super()._coded(position)
+        if position == self.source.file_column:
+            heights = [part.height for part in self._parts]
+            return spelled_as(np.repeat(range(len(heights)), heights), objects(self._titles))
+        pieces = [
+            self._piece(part, self.owners[position].get(index)) for index, part in enumerate(self._parts)
+        ]
+        starts = accumulate([0, *(len(levels) for _, levels in pieces)])
+        numbers = np.concatenate(
+            [codes + np.int64(start) for (codes, _), start in zip(pieces, starts, strict=False)]
+        )
+        return spelled_as(numbers, np.concatenate([levels for _, levels in pieces]))
+
+    def _piece(self, part: Frame, k: int | None) -> tuple[Array, Array]:
+        """Codes and their texts. One file may hold as a number or a date what another holds as text."""
+        if k is None:
+            return np.zeros(part.height, int), objects([None])
+        codes, dates = part.codes(k), None if part.numeric[k] else dates_in(part, k, self._date_order)
+        levels = codes.levels if dates is None else np.datetime_as_string(dates.astype("M8[us]"), "auto")
+        texts = [
+            each if each is None or isinstance(each, str) else spelling(each) for each in levels.tolist()
+        ]
+        return codes.codes, objects(
+            [None if code == codes.blank else text for code, text in enumerate(texts)]
+        )
+
+    def cut(self, start: int, stop: int) -> Frame:
+        starts = accumulate([0, *(part.height for part in self._parts)])
+        ends = (
+            np.clip([start - first, stop - first], 0, part.height)
+            for part, first in zip(self._parts, starts, strict=False)
+        )
+        pieces = [part.cut(int(low), int(high)) for part, (low, high) in zip(self._parts, ends, strict=True)]
+        held = StackedFrame(pieces, self._titles, self._date_order or "mdy")  # so few rows may not settle it
+        held.source = self.source.cut(start, stop)
+        return held
 
 
-def joined_table(
-    titles: Sequence[str], frames: Sequence[Frame], choices: LayoutChoices, n_jobs: int
-) -> ScoreTable:
-    choices.refuse("n human", "several files; join them in one table")
-    parts = [_Part(title, frame, choices) for title, frame in zip(titles, frames, strict=True)]
-    if (total := sum(np.prod(part.rows.shape) for part in parts)) > MAX_JOINED_SCORES:
+def one_frame(frames: Sequence[Frame], titles: Sequence[str], told: Layout) -> Frame:
+    told.refuse("n human", "several files; join them in one table")
+    for frame in frames:
+        frame.refuse_if_empty()
+    if (total := sum(frame.height for frame in frames)) > MAX_JOINED_ROWS:
         raise InputError(
-            f"These files hold {total:,} scores, and the limit for joining files is {MAX_JOINED_SCORES:,}. "
+            f"These files hold {total:,} rows, and the limit for joining files is {MAX_JOINED_ROWS:,}. "
             "Save them as one table, with a column for each candidate."
         )
-    notes = [note for part in parts for note in (*part.frame.source.notes, *part.context.notes)]
-    notes.append(_how_matched(parts))
-    _tell_apart(parts)
-    examples = _stacked([part.spread(part.ids.codes) for part in parts], [part.id_texts for part in parts])
-    candidates = _stacked([part.own_candidates for part in parts], [objects(part.names) for part in parts])
-    values = np.concatenate([part.rows.mapped(np.asarray).ravel("F") for part in parts])
-    first, id_parts = parts[0], _shared_id_parts(parts)
-    frame = _traits(parts, examples, id_parts)
-    described = range(1 + len(id_parts), len(frame.names))
-    context = Context(
-        frame=frame,
-        id_columns=range(1, described.start) or [0],
-        traits=[k for k in described if not frame.codes(k).vary_within(examples)],
-        measure=first.layout.measure if len({part.layout.measure for part in parts}) == 1 else None,
-        dependence=next(filter(None, (part.layout.dependence for part in parts)), None),
-        folds=max((part.layout.folds for part in parts if part.layout.folds), default=None),
-        ignored={name: why for part in parts for name, why in part.layout.ignored.items()},
-        notes=tuple(dict.fromkeys(notes)),
-        doubts=list({doubt.text: doubt for part in parts for doubt in part.layout.doubts}.values()),
+    stack = StackedFrame(frames, titles, told.date_order)
+    shared = [k for k, own in enumerate(stack.owners) if len(own) == len(frames)]
+    is_long = told.score_column or told.candidate_column or (told.metric and told.y is None)
+    if is_long or any(names_a_score(name) or names_a_candidate(name) for name in stack.names_at(shared)):
+        return stack
+    survey = Survey(stack)
+    own = [k for k in range(len(stack.owners)) if k not in shared and not names_an_id(stack.names[k])]
+    return (
+        _side_by_side(stack, _matched(stack, shared, told), titles)
+        if any(map(survey.is_number, own))
+        else stack
     )
-    if len({bool(part.layout.lower_is_better) for part in parts}) > 1:
+
+
+def _matched(stack: StackedFrame, shared: list[int], told: Layout) -> Codes:
+    """Each row's example."""
+    files, survey = stack.codes(len(stack.owners)), Survey(stack)
+    named = [position_of(name, stack.names, "--id (id_column=)") for name in told.id_column]
+    pool = [
+        k for k in shared if not survey.is_number(k) or (is_known(stack.names[k]) and not survey.is_real(k))
+    ]
+    for columns in (
+        [named]
+        if named
+        else [[k] for k in sorted(pool, key=lambda k: not names_an_id(stack.names[k]))] + [pool]
+    ):
+        if columns and are_unique([stack.key(columns), files], stack.height):
+            return stack.key(columns)
+    has_ids = any(map(names_an_id, stack.names))
+    if named or has_ids or np.ptp(files.sizes):
         raise InputError(
-            f"Some of these files hold losses and others do not: {quoted([part.layout.measure for part in parts])}. "
-            "Compare one measure, and give its direction with --lower-is-better or --higher-is-better."
+            "The files have scores under different names, and no column that they share names each example once. "
+            "Give each file such a column, or give the scores one name."
         )
-    exclude = tuple(name for name in choices.exclude if all(name in part.layout.exclude for part in parts))
-    choices = replace(choices, exclude=exclude, lower_is_better=first.layout.lower_is_better)
-    return Records(examples, candidates, ArrayBlocks(values[:, None]), context).table(choices, n_jobs)
+    note = "The files have no ids, so their rows were matched by position."
+    stack.source = replace(stack.source, notes=(*stack.source.notes, note))
+    return files.occurrences()
 
 
-def _texts(levels: Array) -> Array:
-    return objects(
-        [level if level is None or isinstance(level, str) else spelling(level) for level in levels.tolist()]
-    )
+def _side_by_side(stack: StackedFrame, examples: Codes, titles: Sequence[str]) -> Frame:
+    """A row for each example. A column on which the files disagree is kept for each of them."""
+    files, columns = stack.codes(len(stack.owners)).codes, dict[Hashable, Array | Codes]()
 
+    def placed(k: int, rows: Array) -> Array:
+        values = stack.scores([k])[:, 0] if has_commas and survey.is_real(k) else stack.values(k)
+        if np.bincount(examples.codes[rows], minlength=examples.count).all():
+            cells = np.empty(examples.count, values.dtype)
+        else:
+            cells = np.full(examples.count, np.nan if values.dtype.kind in "biuf" else None)
+        cells[examples.codes[rows]] = values[rows]
+        return cells
 
-def _stacked(codes: Sequence[Array], levels: Sequence[Array]) -> Codes:
-    """Columns that were coded each by itself, as one."""
-    starts = accumulate([0, *map(len, levels)])
-    numbers = np.concatenate([own + np.int64(start) for own, start in zip(codes, starts, strict=False)])
-    return spelled_as(numbers, np.concatenate(levels))
-
-
-def _shared_id_parts(parts: list[_Part]) -> list[Hashable]:
-    """The columns of an id that has several, as patient and visit."""
-    names = parts[0].frame.names_at(parts[0].layout.ids)
-    return list(names) if names[1:] and all(set(names) <= set(part.frame.names) for part in parts) else []
-
-
-def _traits(parts: list[_Part], examples: Codes, id_parts: list[Hashable]) -> Frame:
-    """The id and its parts, and the columns that describe the examples in every file, or that relate them in any."""
-    first = parts[0]
-    names = first.frame.names_at([*first.layout.traits, *first.layout.group])
-    names = [name for name in names if all(name in part.frame.names for part in parts)]
-    for part in parts:
-        names += part.frame.names_at(part.frame.hinted(part.layout.traits, _RELATING))
-    names = list(dict.fromkeys([*id_parts, *names]))
-    arrays = [examples.values(), *(_trait(name, parts, examples) for name in names)]
-    caveats = tuple(dict.fromkeys(caveat for part in parts for caveat in part.frame.source.caveats))
-    each = [part.frame for part in parts for _ in part.layout.scores]
-    source = Source(file="the files", caveats=caveats).made_of(
-        [f.source for f in each], [f.height for f in each]
-    )
-    id_name: Hashable = first.frame.names[first.layout.ids[0]] if len(first.layout.ids) == 1 else ""
-    return ArrayFrame([id_name, *names], arrays, source)
-
-
-def _trait(name: Hashable, parts: list[_Part], examples: Codes) -> Array:
-    """A value for each record. A file without the column takes what the others say of its examples."""
-    owners = [part for part in parts if name in part.frame.names]
-    columns = [part.frame.codes(list(part.frame.names).index(name)) for part in owners]
-    codes = [part.spread(column.codes) for part, column in zip(owners, columns, strict=True)]
-    stated = _stacked(codes, [_texts(column.levels) for column in columns]).values()
-    is_stated = np.repeat([part in owners for part in parts], [np.prod(part.rows.shape) for part in parts])
-    if is_stated.all():
-        return stated
-    by_example = np.full(examples.count, None)
-    by_example[examples.codes[is_stated]] = stated
-    values = by_example[examples.codes]
-    values[is_stated] = stated
-    return values
-
-
-def _how_matched(parts: list[_Part]) -> str:
-    without = [part for part in parts if not part.layout.ids]
-    if not without:
-        return f"Joined {len(parts)} files by id."
-    if len(without) < len(parts) or len({part.frame.height for part in parts}) > 1:
-        raise InputError(
-            f"{without[0].file} has no id column, so its rows cannot be matched with those of the other files. "
-            "Add one, or name it with --id (id_column=)."
-        )
-    return f"The {len(parts)} files have no ids, so their rows were matched by position."
-
-
-def _tell_apart(parts: list[_Part]) -> None:
-    """A name in two files is one candidate if they cover different examples, and otherwise two."""
-    owners = defaultdict(list)
-    for part in parts:
-        for name in part.names:
-            owners[name].append(part)
-    for group in filter(_share_an_id, {tuple(group) for group in owners.values()}):
-        names = group[0].names
-        are_alike = len(names) > 1 and all(set(part.names) == set(names) for part in group)
-        if are_alike and not _are_repeats(names):
-            frame, layout = group[0].frame, group[0].layout
-            remedy = "choose its score with --score-column (score_column=)"
-            if layout.keys:
-                remedy = f"pass {spelled(id_column=frame.names_at(layout.keys + layout.ids))}"
-            raise InputError(
-                f"{group[0].file} and {group[1].file} both hold {quoted(names)} for the same ids. If each file is "
-                f"one candidate, {remedy}. If they are repeats or "
-                "different tasks, put their rows in one file, with a column named run or task."
-            )
-        for part in group:
-            is_whole = are_alike or len(part.names) == 1
-            clashing = [name for name in part.names if tuple(owners.get(name, ())) == group]
-            renamed = {name: part.title if is_whole else f"{part.title}/{name}" for name in clashing}
-            part.names = [renamed.get(name, name) for name in part.names]
-
-
-def _are_repeats(names: list[str]) -> bool:
-    """As 0, 1, 2 and seed_1, seed_2 are."""
-    stem = pattern(names[0]).strip("0_- ")
-    return len(set(map(pattern, names))) == 1 and (not stem or bool(word_in(stem, Hint.REPEAT)))
-
-
-def _share_an_id(parts: Sequence[_Part]) -> bool:
-    return len(parts) > 1 and not factorize(np.concatenate([part.id_texts for part in parts])).are_unique
+    survey, has_commas = Survey(stack), stack.decimal == ","
+    for k, own in enumerate(stack.owners):
+        rows = np.flatnonzero(np.isin(files, list(own)))
+        if len(own) > 1 and stack.codes(k).take(rows).vary_within(examples.take(rows)):
+            columns |= {
+                f"{titles[index]}/{stack.names[k]}": placed(k, np.flatnonzero(files == index))
+                for index in own
+            }
+        else:
+            columns[stack.names[k]] = placed(k, rows)
+    return CodedFrame(columns, replace(stack.source.taken(examples.first_rows), file_column=None))

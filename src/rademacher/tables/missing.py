@@ -11,7 +11,7 @@ from rademacher.data.clustering import correlation
 from rademacher.data.options import Range
 from rademacher.data.score_table import OUT_OF_RANGE_REMEDY, implied_range
 from rademacher.errors import InputError
-from rademacher.tables.choices import LayoutChoices
+from rademacher.layout.layout import Layout
 from rademacher.wording import counted
 
 _MOST_EXAMINED, _FEWEST_TO_TELL = 64, 10  # candidates, and rows
@@ -48,22 +48,22 @@ class Census:
                 )
         return cls(np.concatenate(gaps), n_missing, binary, (low, high))
 
-    def worst(self, choices: LayoutChoices) -> float:
+    def worst(self, told: Layout) -> float:
         """The end of the range, never the worst score seen: that would depend on the other rows."""
-        limits = choices.score_range or implied_range(*self.limits, self.binary, choices.lower_is_better)
+        limits = told.score_range or implied_range(*self.limits, self.binary, told.lower_is_better)
         if limits is None:
             raise InputError(
                 "Counting missing scores as the worst needs the range of possible scores. "
                 "Declare it, as in --range 0 100 (score_range=(0, 100))."
             )
-        return limits[bool(choices.lower_is_better)]
+        return limits[bool(told.lower_is_better)]
 
-    def check_means(self, means: Floats, choices: LayoutChoices, worst: float | None) -> None:
+    def check_means(self, means: Floats, told: Layout, worst: float | None) -> None:
         """Undo rounding past the scores' own limits, and refuse averages that hide scores beyond [0, 1]."""
         low, high = self.limits
         ends = [low, high] if worst is None else [low, high, worst]
         np.clip(means, min(ends), max(ends), out=means)
-        is_beyond = choices.score_range is None and not 0 <= low <= high <= 1
+        is_beyond = told.score_range is None and not 0 <= low <= high <= 1
         if is_beyond and not ((means < 0) | (means > 1)).any():
             raise InputError(
                 f"The scores run from {low:g} to {high:g}, although the averages of their repeats lie within "

@@ -10,6 +10,7 @@ from rademacher.data.blocks import Blocks, ChangedBlocks
 from rademacher.data.frame import Frame
 from rademacher.data.options import Range
 from rademacher.errors import InputError
+from rademacher.layout.survey import Survey
 
 _LEAST_POINTS = 10  # a range that reaches this far is not one of fractions
 
@@ -19,10 +20,13 @@ def _has_percent_signs(frame: Frame, position: int) -> bool:
     return not sample.numeric[position] and "%" in "".join(map(str, sample.values(position).tolist()))
 
 
-def score_blocks(frame: Frame, positions: Sequence[int], declared: Range | None) -> tuple[Blocks, list[str]]:
+def score_blocks(
+    survey: Survey, positions: Sequence[int], declared: Range | None
+) -> tuple[Blocks, list[str]]:
     """The scores at `positions`, and a note on how percentages were read."""
+    frame = survey.frame
     signed = np.array([_has_percent_signs(frame, position) for position in positions])
-    rows = frame.blocks(positions)
+    rows = survey.blocks(positions)
     if not signed.any():
         return rows, []
     if declared is not None and max(map(abs, declared)) >= _LEAST_POINTS:

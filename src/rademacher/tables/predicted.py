@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
+from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
-from rademacher.data.codes import Codes, crossed
+from rademacher.data.codes import Codes, are_unique
 from rademacher.data.column import Column, column_at, single_frame
 from rademacher.data.frame import ArrayFrame, Frame
+from rademacher.data.grouping import Grouping
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
 from rademacher.data.names import quoted
 from rademacher.data.score_table import Judging, ScoreTable
-from rademacher.data.units import Grouping
 from rademacher.errors import InputError
+from rademacher.layout.roles import Roles
 from rademacher.tables import missing
-from rademacher.tables.assembly import Context, Items, assembled
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.guess.layout import Layout
+from rademacher.tables.assembly import Items
 
 _LIMITS = {"probabilities": (0.0, 1.0), "numbers": (-1e14, 1e14)}
 _FOR_SCORES = "for probabilities or numbers, choose a metric such as --metric auc, brier or rmse (metric=)"
@@ -36,53 +36,33 @@ def with_labels(frame: Frame, y: object) -> tuple[Frame, Hashable]:
     return ArrayFrame([*frame.names, name], arrays, frame.source), name
 
 
-def widened(frame: Frame, layout: Layout, candidates: Codes) -> tuple[Frame, tuple[Hashable, ...]]:
-    """A long table of predictions, with a column for each candidate; and their names."""
-    frame, examples = frame.whole(), frame.key(layout.ids)
-    assert layout.target is not None
-    if not crossed([examples, candidates]).are_unique or frame.codes(layout.target).vary_within(examples):
-        raise InputError(
-            "In a long table of predictions, each id needs one label, and one row for each candidate. Check --id."
-        )
-    values = frame.values(layout.scores[0])
-    shape = candidates.count, examples.count
-    cells = np.full(shape, np.nan) if values.dtype.kind in "biuf" else np.full(shape, None, object)
-    cells[candidates.codes, examples.codes] = values
-    kept, rows = sorted({*layout.ids, *layout.traits, *layout.group, layout.target}), examples.first_rows
-    names = tuple(candidates.levels.tolist())
-    arrays = [*(frame.values(k)[rows] for k in kept), *cells]
-    source = replace(frame.source.taken(rows), index=())
-    return ArrayFrame([*frame.names_at(kept), *names], arrays, source), names
-
-
 class Predicted:
     """`truth` and `guesses` have every row. `gaps` marks the cells where either is missing."""
 
-    def __init__(self, frame: Frame, layout: Layout, choices: LayoutChoices) -> None:
-        assert layout.target is not None
-        self.metric = metric = layout.judged_by
+    def __init__(self, roles: Roles) -> None:
+        self.metric, self._roles = (metric := roles.metric), roles
         if metric.takes in ("labels", "numbers", "anything"):
-            choices.refuse("positive", metric.title)
-        self._frame, self._layout, self._positive = frame.whole(), layout, choices.positive
+            roles.told.refuse("positive", metric.title)
+        self._frame, self._positive = (frame := roles.frame.whole()), roles.told.positive
         self.caveats: list[str] = []
-        self._target, self._columns = layout.target, layout.scores
-        truth = column_at(self._frame, layout.target)
-        are_numbers = all(self._frame.numeric[k] for k in layout.scores)
+        self._target, self._columns = roles.target[0], roles.scores
+        truth = column_at(frame, self._target)
+        are_numbers = all(frame.numeric[k] for k in self._columns)
         takes = "labels" if metric.takes == "anything" and not are_numbers else metric.takes
         takes_labels = takes in ("labels", "yes or no")
         if are_numbers or not takes_labels:
-            cells = self._frame.scores(layout.scores)
+            cells = frame.scores(self._columns)
             self.gaps: Booleans = (
                 cells != cells if cells.dtype.kind == "f" else np.zeros((len(cells), 1), bool)
             )
         else:
             cells = None
-            self.gaps = np.column_stack([column_at(self._frame, k).missing() for k in layout.scores])
+            self.gaps = np.column_stack([column_at(frame, k).missing() for k in self._columns])
         self.gaps = self.gaps | truth.missing()[:, None]
         self.is_whole = not self.gaps.any()
         for k in () if self.is_whole else np.flatnonzero(self.gaps.all(axis=0))[:1]:
             raise InputError(
-                f"{frame.quoted([layout.scores[k]])} has no row with both a prediction and a label. "
+                f"{frame.quoted([self._columns[k]])} has no row with both a prediction and a label. "
                 "Leave it out with --exclude."
             )
         self.truth, self.guesses = self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
@@ -159,45 +139,66 @@ class Predicted:
         is_yes[known] = self._positives(labels, codes)
         return is_yes, cells if takes == "rankings" else cells.astype(np.float64, copy=False)
 
-    def row_scores(self) -> ArrayBlocks:
+    def cells(self) -> ArrayBlocks:
+        """Each prediction's score, if the metric is a mean; otherwise the predictions."""
         if self.metric.by_row is None:
-            raise InputError(
-                f"{self.metric.title} needs one table, with the labels and a column of predictions for each "
-                "candidate. Join the files."
-            )
+            return ArrayBlocks(self.guesses)
         scores = self.metric.by_row(self.truth[:, None], self.guesses)
         return ArrayBlocks(scores if self.is_whole else np.where(self.gaps, np.nan, scores))
 
-    def target(self, rows: Array | slice | None = None) -> Judging:
-        truth = self.truth[~self.gaps.all(axis=1) if rows is None else rows]
-        trivial = float(self.metric.trivial(truth)) if self.metric.trivial else None
-        return Judging(self.metric, trivial)
+    def target(self, truth: Array | None = None) -> Judging:
+        known = self.truth[~self.gaps.all(axis=1)] if truth is None else truth
+        return Judging(self.metric, float(self.metric.trivial(known)) if self.metric.trivial else None, truth)
 
-    def table(self, context: Context, choices: LayoutChoices) -> ScoreTable:
-        """For a metric that is no mean. Rows that share an id cannot be averaged, so they are a group."""
-        kept, caveats = None, self.caveats
-        if not self.is_whole:
-            if choices.missing != "drop":
-                row, k = np.argwhere(self.gaps)[0]
-                raise InputError(
-                    f"The prediction or its label is missing at {self._frame.place(row, self._columns[k])}, and "
-                    f'{self.metric.title} needs both. Fill it in, or pass --missing drop (missing="drop").'
+    def items(self, ids: Codes | None, whose: Codes | None) -> Items:
+        """For a metric that is no mean."""
+        roles, truth, guesses, gaps, rows = self._roles, self.truth, self.guesses, self.gaps, None
+        names, caveats = roles.survey.names(self._columns), []
+        if whose and ids:
+            kept = replace(roles.told, exclude=roles.dropped).kept(names := whose.levels.tolist())
+            guesses, gaps = (cells[:, kept] for cells in self._widened(ids, whose))
+            names, rows, truth = [names[k] for k in kept], ids.first_rows, truth[ids.first_rows]
+        has_gap = gaps.any(axis=1)
+        if has_gap.any():
+            rows = np.arange(len(truth)) if rows is None else rows
+            if roles.told.missing != "drop":
+                row, k = np.argwhere(gaps)[0]
+                raise Question(
+                    f"The prediction of {names[k]!r} or its label is missing at {self._frame.source.where(rows[row])}, "
+                    f"and {self.metric.title} needs both. Fill in what is missing, or leave it out.",
+                    Reading(
+                        "The gaps are accidents, so leave out the examples that have any", {"missing": "drop"}
+                    ),
                 )
-            kept = np.flatnonzero(~self.gaps.any(axis=1))
-            caveats.append(missing.dropped_note(len(self.truth) - len(kept), len(self.truth), "row"))
-        rows = slice(None) if kept is None else kept
-        truth, guesses = self.truth[rows], self.guesses[rows]
+            caveats.append(missing.dropped_note(int(has_gap.sum()), len(truth), "row"))
+            rows, truth, guesses = rows[~has_gap], truth[~has_gap], guesses[~has_gap]
         table = ScoreTable(
             rows=ArrayBlocks(guesses),
-            names=self._layout.names(self._frame),
+            names=tuple(names),
             caveats=tuple(caveats),
-            has_uneven_gaps=kept is not None and not self.gaps[self.gaps.any(axis=1)].all(),
-            target=replace(self.target(rows), truth=truth),
+            has_uneven_gaps=not gaps[has_gap].all(),
+            target=self.target(truth),
         )
-        table = assembled(Items(table, kept, outcome=lambda: _misses(truth, guesses)), context, choices)
-        if table.examples is not None and not table.examples.are_unique and not table.grouping:
-            return replace(table, grouping=Grouping(self._frame.names[context.id_columns[0]], table.examples))
-        return table
+        return Items(table, rows, outcome=lambda: _misses(truth, guesses))
+
+    def _widened(self, ids: Codes, whose: Codes) -> tuple[Array, Booleans]:
+        """The predictions of a long table and their gaps, with a column for each candidate."""
+        if not are_unique([ids, whose], len(ids)):
+            raise InputError(
+                "In a long table of predictions, each id needs one row for each candidate. Check --id."
+            )
+        shape = ids.count, whose.count
+        guesses, gaps = np.zeros(shape, self.guesses.dtype), np.ones(shape, bool)
+        guesses[ids.codes, whose.codes], gaps[ids.codes, whose.codes] = self.guesses[:, 0], self.gaps[:, 0]
+        return guesses, gaps
+
+    def grouped(self, table: ScoreTable) -> ScoreTable:
+        """Predictions that share an id cannot be averaged, so they are a group."""
+        if table.examples is None or table.examples.are_unique or table.grouping:
+            return table
+        return replace(
+            table, grouping=Grouping(self._roles.survey.labels[self._roles.ids[0]], table.examples)
+        )
 
 
 def _misses(truth: Array, guesses: Array) -> Floats:

@@ -1,23 +1,24 @@
 """Scores that come one at a time, as in long tables, logs and joined files, and the table that they make."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.data.asking import Doubt, Reading
+from rademacher.data.asking import BLANK, Question, Reading, gap_question
 from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
 from rademacher.data.codes import STEP, Codes
-from rademacher.data.frame import refuse_if_too_large
+from rademacher.data.frame import Source, refuse_if_too_large
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.layout.layout import Layout
 from rademacher.tables import missing
-from rademacher.tables.assembly import Context, Items, assembled
-from rademacher.tables.choices import LayoutChoices
+from rademacher.tables.assembly import Items
 from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
+_MANY_POINTS = 1.5
 _CELLS_A_SCORE, _ALWAYS_BUILT = 20, 10_000_000  # a larger table must not be nearly empty
 
 
@@ -38,23 +39,21 @@ class Records:
     examples: Codes
     candidates: Codes
     values: Blocks  # one column
-    context: Context
+    source: Source
 
-    def table(self, choices: LayoutChoices, n_jobs: int = 1) -> ScoreTable:
-        """Here `choices.candidates` and `choices.exclude` name candidates, not columns."""
+    def items(self, told: Layout, n_jobs: int) -> Items:
+        """Here `told.candidates` and `told.exclude` name candidates, not columns."""
         wanted = np.zeros(self.candidates.count, bool)
-        wanted[choices.kept(self.candidates.levels.tolist())] = True
+        wanted[told.kept(self.candidates.levels.tolist())] = True
         records, used = self, None
         if not wanted.all():
             used = np.flatnonzero(keep := wanted[self.candidates.codes])
             values = KeptBlocks(self.values, keep)
-            records = Records(self.examples.take(used), self.candidates.take(used), values, self.context)
-        items = records._items(choices, used, n_jobs)
-        doubts = [*self.context.doubts, *_unlike_scales(items.table, choices)]
-        return assembled(items, replace(self.context, ids=self.examples, doubts=doubts), choices)
+            records = Records(self.examples.take(used), self.candidates.take(used), values, self.source)
+        return records._items(told, used, n_jobs)
 
-    def _items(self, choices: LayoutChoices, used: Array | None, n_jobs: int) -> Items:
-        shape, where = (self.examples.count, self.candidates.count), self.context.frame.source.where
+    def _items(self, told: Layout, used: Array | None, n_jobs: int) -> Items:
+        shape, where = (self.examples.count, self.candidates.count), self.source.where
         if shape[0] * shape[1] > max(_ALWAYS_BUILT, _CELLS_A_SCORE * len(self.examples)):
             raise InputError(
                 f"{len(self.examples):,} scores cannot fill a table of {shape[0]:,} examples by {shape[1]:,} "
@@ -67,18 +66,21 @@ class Records:
         def place(record: int, _: int) -> str:
             return where(record if used is None else int(used[record]))
 
-        census = missing.Census.of(self.values, choices.score_range, place, n_jobs)
+        census = missing.Census.of(self.values, told.score_range, place, n_jobs)
         scores, repeats, done = self._placed(census), None, _Done()
         if scores is None:
-            scores, counts = self._averaged(census, choices, done)
-            repeats = np.where(counts > 0, counts, counts.max()).reshape(shape) if choices.pass_at else None
+            scores, counts = self._averaged(census, told, done)
+            counts = counts.reshape(shape)
+            repeats = np.where(counts > 0, counts, counts.max(axis=0)) if counts.max() > 1 else None
         scores, first_rows = scores.reshape(shape), self.examples.first_rows
-        if choices.gaps == "drop" and (gaps := np.isnan(scores).any(axis=1)).any():
+        if told.gaps == "drop" and (gaps := np.isnan(scores).any(axis=1)).any():
             done.caveats += (missing.dropped_note(int(gaps.sum()), shape[0], "example"),)
             done.has_uneven_gaps |= shape[1] == 1 or not np.isnan(scores[gaps]).all()
             scores, first_rows = scores[~gaps], first_rows[~gaps]
             repeats = None if repeats is None else repeats[~gaps]
         names = tuple(self.candidates.levels.tolist())
+        if not (told.score_range or told.lower_is_better or census.limits[1] <= 1):
+            _ask_about_scales(scores, names)
         table = ScoreTable(rows=ArrayBlocks(scores), names=names, were_binary=census.binary, **vars(done))
         return Items(table, first_rows if used is None else used[first_rows], repeats)
 
@@ -99,7 +101,7 @@ class Records:
             scores[cells] = own
         return scores if scores.min() >= census.limits[0] else None
 
-    def _averaged(self, census: missing.Census, choices: LayoutChoices, done: _Done) -> tuple[Floats, Array]:
+    def _averaged(self, census: missing.Census, told: Layout, done: _Done) -> tuple[Floats, Array]:
         """The mean in each cell, and of how many scores it is."""
         size = self.examples.count * self.candidates.count
         sums, counts = np.zeros(size), np.zeros(size, np.int32)
@@ -111,7 +113,7 @@ class Records:
             np.add.at(sums, cells, own.astype(np.float64))
             np.add.at(counts, cells, np.int32(1))
         lost, worst = np.concatenate([np.empty(0, np.int64), *failed]), None
-        if choices.gaps == "drop":
+        if told.gaps == "drop":
             if n_repeats := int(np.count_nonzero(counts[lost])):
                 done.has_uneven_gaps = True
                 done.caveats += (
@@ -120,32 +122,63 @@ class Records:
         else:
             np.add.at(counts, lost, np.int32(1))
             n_missing = len(lost) + int(np.count_nonzero(counts == 0))
-            if n_missing and choices.gaps == "worst":
-                worst, done.n_filled = census.worst(choices), n_missing
+            if n_missing and told.gaps == "worst":
+                worst, done.n_filled = census.worst(told), n_missing
                 done.caveats += (missing.filled_note(n_missing, worst),)
             np.add.at(sums, lost, np.nan if worst is None else worst)
         if counts.max() > 1:
-            if census.binary and counts.min() < counts.max():
+            by_example = counts.reshape(-1, self.candidates.count)
+            # Attempts that stop at a success differ in number from one candidate to the next.
+            if census.binary and (self.candidates.count == 1 or np.ptp(by_example, axis=1).any()):
                 refuse_early_stops(sums, counts)
+            if not told.pass_at and (absent := _absent_repeats(by_example)).any():
+                _settle_absent(absent.ravel(), sums, counts, census, told, done)
             done.notes += (f"Averaged up to {counts.max():,} repeats of each example, so n counts examples.",)
         np.divide(sums, counts, out=sums, where=counts > 0)
         sums[counts == 0] = np.nan if worst is None else worst
-        census.check_means(sums, choices, worst)
+        census.check_means(sums, told, census.worst(told) if done.n_filled else None)
         return sums, counts
 
 
-def _unlike_scales(table: ScoreTable, choices: LayoutChoices) -> list[Doubt]:
-    """Some candidates scored in points, and others in fractions."""
-    if choices.score_range or choices.lower_is_better or table.were_binary:
-        return []
-    first = np.abs(np.nan_to_num(table.rows.opening()))
-    in_points, in_fractions = np.median(first, axis=0) > 1.5, first.max(axis=0) <= 1
-    if not (in_points.any() and (in_fractions & (first % 1 > 0).any(axis=0)).any()):
-        return []
-    large, small = table.names[in_points.argmax()], table.names[in_fractions.argmax()]
-    readings = [
-        Reading("If their units differ, write all the scores alike"),
-        Reading("If they do not, declare the possible scores with --range LOW HIGH (score_range=)"),
-    ]
-    text = f"The scores of {large!r} pass 1, while those of {small!r} are fractions."
-    return [Doubt(text, readings, grave=True)]
+def _absent_repeats(counts: Array) -> Array:
+    """How many fewer each cell has than its candidate's other examples and its example's other candidates suggest."""
+    if counts.shape[1] == 1 or not np.ptp(counts, axis=0).any():
+        return np.zeros(0, int)
+    tallies = [np.bincount(column[column > 0], minlength=2) for column in counts.T]
+    usual = np.array([len(own) - 1 - own[::-1].argmax() for own in tallies])
+    expected = np.rint((counts / usual).max(axis=1, keepdims=True) * usual).astype(np.int32)
+    return np.where(counts > 0, expected - counts, 0)
+
+
+def _settle_absent(
+    absent: Array, sums: Floats, counts: Array, census: missing.Census, told: Layout, done: _Done
+) -> None:
+    """Lost samples are often failures, and extra ones retries."""
+    n_absent = int(absent.sum())
+    if told.missing is None:
+        raise gap_question(
+            f"The candidates have uneven numbers of repeats: {n_absent:,} seem to be missing.", "keep"
+        )
+    if told.missing == "worst":
+        sums += absent * (worst := census.worst(told))
+        counts += absent
+        done.n_filled += n_absent
+        done.caveats += (missing.filled_note(n_absent, worst),)
+    else:
+        done.has_uneven_gaps = True
+        done.caveats += (f"Averaged the repeats that there are, though {n_absent:,} seem to be missing.",)
+
+
+def _ask_about_scales(scores: Array, names: tuple[Hashable, ...]) -> None:
+    """Some candidates may be scored in points, and others in fractions."""
+    in_fractions = np.fmax.reduce(np.abs(scores)) <= 1
+    if not in_fractions.any():
+        return
+    in_points = 2 * (np.abs(scores) > _MANY_POINTS).sum(axis=0) > (scores == scores).sum(axis=0)
+    if in_points.any():
+        raise Question(
+            f"The scores of {names[in_points.argmax()]!r} pass 1, "
+            f"while those of {names[in_fractions.argmax()]!r} do not.",
+            Reading("If their units differ, write all the scores alike"),
+            Reading("They have one unit, and these are the possible scores", {"score_range": (BLANK, BLANK)}),
+        )

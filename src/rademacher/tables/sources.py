@@ -5,75 +5,117 @@ from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data.adapters import aligned, as_frame, as_matrix, by_position, is_instance
-from rademacher.data.asking import Doubt, Question, Reading
+from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, MappedBlocks
 from rademacher.data.frame import ArrayFrame
+from rademacher.data.grouping import names_a_column
 from rademacher.data.options import thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.data.summaries import without_summaries
-from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
-from rademacher.tables.assembly import Context, assembled
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.from_frame import frame_table, with_human
-from rademacher.tables.guess.layout import NOT_LISTED
+from rademacher.layout.layout import Layout
+from rademacher.layout.question import completed
+from rademacher.layout.roles import NOT_LISTED
+from rademacher.tables.build import with_human
+from rademacher.tables.frames import Frames
 from rademacher.tables.leaderboard import averages_frame
 from rademacher.tables.wide import wide_items
 
 _FEWEST_EXAMPLES = 10
+_NAMING_COLUMNS = (
+    "id_column candidate_column score_column y positive where include attempts category fold runs"
+)
+Build = Callable[[Layout, int], ScoreTable]
+Answer = TypeVar("Answer")
+
+
+class OpenTable:
+    """A source whose meaning is still open. A later call may settle it, and any other use asks the question."""
+
+    def __init__(self, build: Build, told: Layout) -> None:
+        self.origin = build, told
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not (hasattr(ScoreTable, name) or name in ScoreTable.__annotations__):
+            raise AttributeError(name)
+        return getattr(as_score_table(self), name)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return as_score_table(self).__array__(dtype, copy)
 
 
 def as_score_table(scores: Any, *, n_jobs: int | None = None, **options: Any) -> ScoreTable:
-    """`options` are the fields of `LayoutChoices`. Cells are read only where needed, so the table may hold NaN."""
-    for name in ("groups", "y", "by", "human"):
-        options[name] = aligned(options.get(name), scores, name)
-    return table_of(scores, LayoutChoices.checked(**options), thread_count(n_jobs))
+    """`options` are the fields of `Layout`. Cells are read only where needed, so the table may hold NaN."""
+    return answered(scores, options, thread_count(n_jobs), lambda table: table)
 
 
-def table_of(scores: Any, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
-    if isinstance(scores, ScoreTable):
-        if scores.origin is None:
-            return _rechosen(scores, choices, n_jobs)
+def answered(
+    scores: Any,
+    options: Mapping[str, Any],
+    n_jobs: int,
+    answer: Callable[[ScoreTable], Answer],
+    trial: Callable[[ScoreTable], object] | None = None,
+) -> Answer:
+    """The answer for a table, or one question about all that is open. `trial` is a quick `answer`."""
+    by_row = {name: aligned(options.get(name), scores, name) for name in ("groups", "y", "by", "human")}
+    new = Layout.told(**{**options, **by_row})
+    build, told = opened(scores, new).origin
+    is_settled = (
+        isinstance(scores, ScoreTable) and scores.origin is not None and new.adds_nothing_to(scores.origin[1])
+    )
+
+    def attempt(more: Mapping[str, Any]) -> object:
+        return (trial or answer)(remembered(build, Layout.told(**more).over(told), n_jobs))
+
+    try:
+        return answer(scores if is_settled else remembered(build, told, n_jobs))
+    except Question as question:
+        raise completed(question, attempt) from None
+
+
+def told_so_far(scores: Any, options: Mapping[str, Any]) -> Layout:
+    origin = scores.origin if isinstance(scores, ScoreTable | OpenTable) else None
+    return Layout.told(**options).over(origin[1] if origin else Layout())
+
+
+def opened(scores: Any, told: Layout) -> OpenTable:
+    if isinstance(scores, ScoreTable) and scores.origin is None:
+        return OpenTable(partial(_rechosen, scores), told)
+    if isinstance(scores, ScoreTable | OpenTable):
         build, earlier = scores.origin
-        is_settled = all(
-            value is getattr(earlier, name) or np.array_equal(value, getattr(earlier, name))
-            for name, value in choices.made().items()
-        )
-        return scores if is_settled else remembered(build, choices.over(earlier), n_jobs)
+        return OpenTable(build, told.over(earlier))
     if isinstance(scores, str | bytes | PathLike):
         raise InputError(
             "scores must be a table, not a path. Read the file first: rademacher.read_scores(path)."
         )
-    if choices.n is not None:
-        return remembered(partial(frame_table, averages_frame(scores)), choices, n_jobs)
+    if told.n is not None:
+        return OpenTable(Frames([averages_frame(scores)]), told)
     _refuse_list_of_candidates(scores)
     if (frame := as_frame(scores)) is not None:
-        frame = frame if frame.is_streamed else without_summaries(frame)
-    elif choices.group_column is not None or {"id_column", "candidate_column", "y", "attempts"} & {
-        *choices.made()
-    }:
-        frame = by_position(np.asarray(as_matrix(scores, "scores")))
-        names_columns = names_a_column(choices.y) or choices.candidates or choices.id_column
-        if (choices.y is not None or choices.attempts) and not names_columns:
-            choices = replace(choices, candidates=tuple(frame.names))
-    else:
+        return OpenTable(Frames([frame if frame.is_streamed else without_summaries(frame)]), told)
+    if told.transpose:
+        scores, told = as_matrix(scores, "scores").T, told.without("transpose")
+    if not (names_a_column(told.groups) or told.options.keys() & set(_NAMING_COLUMNS.split())):
         rows = _bare_blocks(scores)
-        return _rechosen(ScoreTable(rows=rows, names=tuple(range(rows.shape[1]))), choices, n_jobs)
-    return remembered(partial(frame_table, frame), choices, n_jobs)
+        return OpenTable(partial(_rechosen, ScoreTable(rows=rows, names=tuple(range(rows.shape[1])))), told)
+    frame = by_position(np.asarray(as_matrix(scores, "scores")))
+    # An array is not guessed at: every column without another job is a candidate.
+    is_long = told.candidate_column or told.score_column is not None
+    told = told if is_long or told.candidates else replace(told, candidates=tuple(frame.names))
+    is_directed = told.y is not None or told.lower_is_better is not None
+    return OpenTable(Frames([frame]), told if is_directed else replace(told, lower_is_better=False))
 
 
-def remembered(
-    build: Callable[[LayoutChoices, int], ScoreTable], choices: LayoutChoices, n_jobs: int
-) -> ScoreTable:
-    """A table to which later choices apply as if they had been made at first."""
-    table = build(choices, n_jobs)
-    object.__setattr__(table, "origin", (build, choices))
+def remembered(build: Build, told: Layout, n_jobs: int) -> ScoreTable:
+    """A table to which later options apply as if they had been given at first."""
+    table = build(told, n_jobs)
+    object.__setattr__(table, "origin", (build, told))
     return table
 
 
@@ -91,50 +133,44 @@ def _refuse_list_of_candidates(scores: Any) -> None:
         )
 
 
-def _rechosen(table: ScoreTable, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
-    """Apply the choices to a table whose columns are all candidates."""
-    choices.refuse(
-        "id_column candidate_column score_column y metric positive where include n attempts",
-        "a table of bare scores",
-    )
-    choices = choices.over(
-        LayoutChoices(score_range=table.score_range, lower_is_better=table.lower_is_better)
-    )
-    if choices.human is not None:
-        return with_human(_rechosen(table, replace(choices, human=None), n_jobs), choices.human)
-    if choices.group_column is not None or names_a_column(choices.by):
+def _rechosen(table: ScoreTable, told: Layout, n_jobs: int) -> ScoreTable:
+    """Apply the options to a table whose columns are all candidates."""
+    told.refuse(f"{_NAMING_COLUMNS} metric n transpose date_order", "a table of bare scores")
+    told = told.over(Layout(score_range=table.score_range, lower_is_better=table.lower_is_better))
+    if names_a_column(told.groups) or names_a_column(told.by):
         raise InputError("This table has only candidates for columns. Give groups and by as one label a row.")
-    if choices.candidates or choices.exclude:
-        table = _narrowed(table, choices)
-    items = wide_items(replace(table, notes=(), caveats=()), None, choices, table.place, n_jobs)
-    frame = ArrayFrame([""], [np.broadcast_to(0, table.shape[0])])
-    context = Context(
-        frame=frame, ids=table.examples, dependence=table.dependence, folds=table.folds, measure=table.measure
-    )
-    new = assembled(items, context, choices)
+    if told.pass_at:
+        raise InputError(
+            "pass@k needs several attempts at each example, which share its id, or their --attempts (attempts=)."
+        )
+    if told.candidates or told.exclude:
+        table = _narrowed(table, told)
+    items = wide_items(replace(table, notes=(), caveats=()), None, told, table.place, n_jobs)
+    frame, new = ArrayFrame([""], [np.broadcast_to(0, table.shape[0])]), items.table
     kept = slice(None) if items.first_rows is None else items.first_rows
-    return replace(
+    own_groups = table.grouping and items.each(table.grouping)
+    new = replace(
         new,
-        grouping=table.grouping.take(kept) if table.grouping and choices.groups is None else new.grouping,
+        examples=table.examples and table.examples.take(kept),
+        grouping=own_groups if told.groups is None else items.declared(told.groups, "groups", frame, None),
+        tasks=items.declared(told.by, "by", frame, None) or (table.tasks and items.each(table.tasks)),
+        category=table.category and items.each(table.category),
         times=None if table.times is None else table.times[kept],
         human=None if table.human is None else table.human[kept],
-        tasks=new.tasks or (table.tasks and table.tasks.take(kept)),
-        are_independent=new.are_independent or table.are_independent,
-        ignored=table.ignored,
-        doubts=tuple(doubt for doubt in table.doubts if doubt.grave and not _is_answered(doubt, choices)),
-        notes=(*table.notes, *new.notes),
+        lower_is_better=told.lower_is_better,
+        score_range=told.score_range,
+        missing=told.missing or table.missing,
+        are_independent=told.groups is False or table.are_independent,
+        notes=(*table.notes, *new.caveats),
         caveats=(*table.caveats, *new.caveats),
+        locate=table.locate if items.first_rows is None else None,
+        layout=table.layout or told,
     )
+    return new if told.human is None else with_human(new, told.human)
 
 
-def _is_answered(doubt: Doubt, choices: LayoutChoices) -> bool:
-    """Only these answers apply to a table whose columns are already chosen."""
-    given = choices.made().keys() & {"groups", "lower_is_better"}
-    return any(given.intersection(reading.options or ()) for reading in doubt.readings)
-
-
-def _narrowed(table: ScoreTable, choices: LayoutChoices) -> ScoreTable:
-    names, kept = table.names, choices.kept(table.names, "column")
+def _narrowed(table: ScoreTable, told: Layout) -> ScoreTable:
+    names, kept = table.names, told.kept(table.names, "column")
     left_out = {str(names[k]): NOT_LISTED for k in sorted(set(range(len(names))).difference(kept))}
     return replace(
         table,
@@ -142,6 +178,7 @@ def _narrowed(table: ScoreTable, choices: LayoutChoices) -> ScoreTable:
         names=tuple(names[k] for k in kept),
         sizes=None if table.sizes is None else table.sizes[kept],
         human=None if table.human is None else table.human[:, kept],
+        runs=None if table.runs is None else table.runs[:, kept],
         ignored={**table.ignored, **left_out},
     )
 

@@ -10,9 +10,9 @@ from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, KeptBlock
 from rademacher.data.codes import Codes
 from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
 from rademacher.data.score_table import ScoreTable
+from rademacher.layout.layout import Layout
 from rademacher.tables import missing
 from rademacher.tables.assembly import Items
-from rademacher.tables.choices import LayoutChoices
 from rademacher.tables.pass_at import refuse_early_stops
 from rademacher.wording import counted
 
@@ -21,14 +21,14 @@ _Sums = tuple[Array | slice, Floats]  # some examples, and their sums
 
 
 def wide_items(
-    table: ScoreTable, ids: Codes | None, choices: LayoutChoices, place: missing.Place, n_jobs: int
+    table: ScoreTable, ids: Codes | None, told: Layout, place: missing.Place, n_jobs: int
 ) -> Items:
     """`table` has no notes yet. No cell is read unless ids repeat or a policy for missing cells is given."""
-    if (ids is None or ids.are_unique) and choices.gaps is None:
+    if (ids is None or ids.are_unique) and told.gaps is None:
         return Items(table)
-    census = missing.Census.of(table.rows, choices.score_range, place, n_jobs)
+    census = missing.Census.of(table.rows, told.score_range, place, n_jobs)
     (height, width), kept, worst = table.shape, None, None
-    if census.n_missing and choices.gaps == "drop":
+    if census.n_missing and told.gaps == "drop":
         caveat = missing.dropped_note(len(census.gaps), height, "row")
         are_uneven = census.n_missing < len(census.gaps) * width or width == 1 or table.has_uneven_gaps
         keep = np.ones(height, bool)
@@ -37,8 +37,8 @@ def wide_items(
             table, rows=KeptBlocks(table.rows, keep), caveats=(caveat,), has_uneven_gaps=are_uneven
         )
         kept = np.flatnonzero(keep)
-    elif census.n_missing and choices.gaps == "worst":
-        worst = census.worst(choices)
+    elif census.n_missing and told.gaps == "worst":
+        worst = census.worst(told)
         caveat = missing.filled_note(census.n_missing, worst)
         rows = ChangedBlocks(table.rows, partial(missing.filled, worst))
         table = replace(table, rows=rows, caveats=(caveat,), n_filled=census.n_missing)
@@ -48,7 +48,7 @@ def wide_items(
     means, repeats = _averaged(table.rows, ids, n_jobs), ids.sizes[:, None]
     if census.binary and np.ptp(repeats):
         refuse_early_stops(means * repeats, repeats)
-    census.check_means(means, choices, worst)
+    census.check_means(means, told, worst)
     note = f"Averaged the rows that share an id: {len(ids):,} rows are {counted(ids.count, 'example')}."
     notes = () if ids.are_unique else (note,)
     table = replace(table, rows=ArrayBlocks(means), notes=notes, were_binary=census.binary)

@@ -12,7 +12,6 @@ from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
 from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
 from rademacher.data.column import Column, as_columns
 from rademacher.data.features import Features
-from rademacher.data.names import Hint, hint
 from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
 
@@ -63,9 +62,6 @@ class Slices(FunctionClass):
         if isinstance(X, Features):
             return X
         columns = as_columns(X)
-        columns = [
-            column for column in columns if not hint(column.name) & (Hint.ID | Hint.UNNAMED | Hint.ID_SUFFIX)
-        ] or columns
         values = np.array([column.categorical().values for column in columns], np.float64).T
         return _MixedFeatures(values, tuple(column.name for column in columns), tuple(columns))
 

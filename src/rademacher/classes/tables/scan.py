@@ -10,7 +10,8 @@ from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.bits import column_counts, pack_rows
 from rademacher.classes.tables.real import RealTable
-from rademacher.data.blocks import block_rows
+from rademacher.data.asking import gap_question
+from rademacher.data.blocks import Blocks, block_rows
 from rademacher.data.options import MAX_MAGNITUDE
 from rademacher.data.score_table import OUT_OF_RANGE_REMEDY, ScoreTable, refuse_oversized
 from rademacher.errors import InputError
@@ -24,11 +25,59 @@ class _Moments:
     n: int
     means: Floats
     spreads: Floats
-    lowest: float
-    highest: float
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Extent:
+    """Each column's least, greatest and mean value. Missing cells are left out, so an empty column has NaN."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    are_binary: bool
+
+    @property
+    def lowest(self) -> float:
+        return float(np.fmin.reduce(self.low))
+
+    @property
+    def highest(self) -> float:
+        return float(np.fmax.reduce(self.high))
+
+    @property
+    def are_fractions(self) -> bool:
+        return not (self.lowest < 0 or self.highest > 1)
 
 
 _Bits = list[tuple[int, Bytes]]  # blocks of 0/1 rows: how many, and their bits
+
+
+def extent_of(rows: Blocks, n_jobs: int) -> Extent:
+    """`load` uses the same pass, so that a file is read no more often for this."""
+    rows.scanned = found = _scanned(rows, n_jobs)
+    moments = _as_moments(found)
+    if not np.isnan(moments.low).any():
+        return Extent(moments.low, moments.high, moments.means, isinstance(found, list))
+    parts: Array = np.array(rows.fold(_present, list.__add__, block_rows(rows.shape[1]), n_jobs))
+    totals, counts, n_binary = parts[:, 2:].sum(axis=0)
+    low, high = np.fmin.reduce(parts[:, 0]), np.fmax.reduce(parts[:, 1])
+    return Extent(low, high, totals / np.maximum(counts, 1), bool((counts == n_binary).all()))
+
+
+def _present(_start: int, block: Array) -> list[list[Array]]:
+    known, is_binary = block == block, (block == 0) | (block == 1)
+    with np.errstate(all="ignore"):
+        totals = block.sum(axis=0, where=known, dtype=np.float64)
+    return [[np.fmin.reduce(block), np.fmax.reduce(block), totals, known.sum(axis=0), is_binary.sum(axis=0)]]
+
+
+def _scanned(rows: Blocks, n_jobs: int) -> _Bits | _Moments:
+    found = rows.scanned or rows.fold(_summarise, _merge, block_rows(rows.shape[1]), n_jobs)
+    if isinstance(found, list) and len(found) > 1:
+        return [(rows.shape[0], np.concatenate([bits for _, bits in found]))]
+    return found
 
 
 def load(table: ScoreTable, n_jobs: int = 1) -> SignedTable:
@@ -42,18 +91,19 @@ def load(table: ScoreTable, n_jobs: int = 1) -> SignedTable:
         )
     if table.sizes is not None:
         raise InputError("This needs a score for each example, and the table holds averages. Use compare.")
-    step = block_rows(width)
-    found = table.rows.fold(_summarise, _merge, step, n_jobs)
+    found = _scanned(table.rows, n_jobs)
     loaded: SignedTable
     if isinstance(found, _Moments):
-        loaded = RealTable(table.rows, found.means, found.spreads, (found.lowest, found.highest))
+        loaded = RealTable(
+            table.rows, found.means, found.spreads, (float(found.low.min()), float(found.high.max()))
+        )
     else:
-        loaded = BinaryTable(np.concatenate([bits for _, bits in found]), n)
+        loaded = BinaryTable(found[0][1], n)
     low, high = table.score_range or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
     # In float32, 0.3 is stored a hair above 0.3.
     low, high = min(low, float(np.float32(low))), max(high, float(np.float32(high)))
     if not low <= loaded.lowest <= loaded.highest <= high:
-        raise InputError(_first_fault(table, step, low, high))
+        raise _first_fault(table, low, high)
     return loaded
 
 
@@ -76,7 +126,8 @@ def _summarise(_start: int, block: Array) -> _Bits | _Moments:
         deviations = np.subtract(block, block[0], dtype=np.float64)
         shifts = deviations.mean(axis=0)
         spreads = np.maximum(np.einsum("ij,ij->j", deviations, deviations) - len(block) * shifts**2, 0)
-        return _Moments(len(block), block[0] + shifts, spreads, float(block.min()), float(block.max()))
+        low, high = block.min(axis=0).astype(np.float64), block.max(axis=0).astype(np.float64)
+        return _Moments(len(block), block[0] + shifts, spreads, low, high)
 
 
 def _ones_if_binary(block: Array) -> Array | None:
@@ -106,7 +157,7 @@ def _as_moments(part: _Bits | _Moments) -> _Moments:
         return part
     n, counts = sum(rows for rows, _ in part), reduce(np.add, (column_counts(bits) for _, bits in part))
     return _Moments(
-        n, counts / n, counts * (1 - counts / n), float(counts.min() == n), float(counts.max() > 0)
+        n, counts / n, counts * (1 - counts / n), (counts == n).astype(float), (counts > 0).astype(float)
     )
 
 
@@ -115,13 +166,11 @@ def _pool(left: _Moments, right: _Moments) -> _Moments:
     with np.errstate(all="ignore"):
         gaps = right.means - left.means
         spreads = left.spreads + right.spreads + gaps**2 * (left.n * right.n / n)
-        extremes = np.array([left.lowest, left.highest, right.lowest, right.highest])
-        return _Moments(
-            n, left.means + gaps * (right.n / n), spreads, float(extremes.min()), float(extremes.max())
-        )
+        low, high = np.minimum(left.low, right.low), np.maximum(left.high, right.high)
+        return _Moments(n, left.means + gaps * (right.n / n), spreads, low, high)
 
 
-def _first_fault(table: ScoreTable, step: int, low: float, high: float) -> str:
+def _first_fault(table: ScoreTable, low: float, high: float) -> InputError:
     def faults(start: int, block: Array) -> list[tuple[int, int, float, int, int]]:
         values = block.astype(np.float64)
         bad = ~((low <= values) & (values <= high))
@@ -132,18 +181,16 @@ def _first_fault(table: ScoreTable, step: int, low: float, high: float) -> str:
             (start + int(row), int(column), values[row, column], int(bad.sum()), int(np.isnan(values).sum()))
         ]
 
-    found = table.rows.fold(faults, list.__add__, step)
+    found = table.rows.fold(faults, list.__add__, block_rows(table.shape[1]))
     row, column, value, _, _ = found[0]
     place, missing = table.place(row, column), sum(fault[4] for fault in found)
     if np.isnan(value):
-        return (
-            f"The score at {place} is missing ({missing:,} missing in all). Fill it in, or pass "
-            '--missing drop (missing="drop") to leave out such rows, --missing worst to count the worst score, '
-            "or --missing keep to score each candidate on its own rows."
-        )
+        return gap_question(f"The score at {place} is missing ({missing:,} missing in all).", table.missing)
     where = (
         f"The score at {place} is {value:.12g} ({sum(fault[3] for fault in found) - missing:,} such in all)"
     )
     if abs(value) > MAX_MAGNITUDE:
-        return f"{where}. Scores must be finite and within ±{MAX_MAGNITUDE:g}: cap it, or leave out that candidate."
-    return f"{where}, outside the declared range [{low:g}, {high:g}]. {OUT_OF_RANGE_REMEDY}"
+        return InputError(
+            f"{where}. Scores must be finite and within ±{MAX_MAGNITUDE:g}: cap it, or leave out that candidate."
+        )
+    return InputError(f"{where}, outside the declared range [{low:g}, {high:g}]. {OUT_OF_RANGE_REMEDY}")

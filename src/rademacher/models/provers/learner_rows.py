@@ -12,19 +12,18 @@ from rademacher.bounds.binomial import clopper_pearson_upper
 from rademacher.data.adapters import as_frame
 from rademacher.data.asking import Question, Reading
 from rademacher.data.column import column_at, frame_of
-from rademacher.data.examples import Examples, not_features
 from rademacher.data.frame import Frame
+from rademacher.data.grouping import names_a_column, rows_where
 from rademacher.data.labels import as_labels
 from rademacher.data.names import position_of
 from rademacher.data.options import Names
-from rademacher.data.splits import rows_where
-from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
 from rademacher.models.copies import as_numbers, sign_of_copies
 from rademacher.models.encoding import cells_of, with_encoder
 from rademacher.models.examples import ModelData
 from rademacher.models.provers.training_set import twin_notes
 from rademacher.models.samples import indexable, row_count, take
+from rademacher.tables.examples import Examples, not_features
 
 _NOT_CHANCE = 1e-4
 
@@ -70,7 +69,7 @@ def learner_rows(
             X = take(X, examples.rows)
         if spent:
             X = take(X, np.flatnonzero([name not in spent for name in X.columns]), axis=1)
-        data = ModelData.of(X, y, groups, time_series, fits=[learner], held_out=False)
+        data = ModelData.of(X, y, groups, time_series, fits=not any(choice), held_out=False)
         X, notes = data.X, []
         if any(choice):
             wanted = {examples.frame.names[k] for k in examples.attributes(*choice)[0]}

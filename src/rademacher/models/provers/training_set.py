@@ -9,13 +9,14 @@ import numpy as np
 from rademacher.arrays import Array, Integers
 from rademacher.data.asking import Question, Reading
 from rademacher.data.column import column_at
-from rademacher.data.examples import Examples, not_features
 from rademacher.data.features import LEAVE_OUT, Features, Indicator, as_features, encoded
 from rademacher.data.labels import CodedLabels, as_labels
-from rademacher.data.names import Hint, hint, words
+from rademacher.data.names import words
 from rademacher.data.options import Names
 from rademacher.errors import InputError
+from rademacher.layout.naming import is_known, names_labels
 from rademacher.models.copies import distinct_among_copies
+from rademacher.tables.examples import Examples, not_features
 
 _LABELS_ALWAYS_ALLOWED = 50
 _ROWS_TO_JUDGE = 20  # with fewer, a pattern is too likely to be chance
@@ -38,7 +39,7 @@ class TrainingSet:
     @property
     def n_set_aside(self) -> int:
         """The columns that only their values kept from being features."""
-        return sum(not hint(name) for name in self.left_out)
+        return sum(not is_known(name) for name in self.left_out)
 
     def take(self, rows: Integers) -> "TrainingSet":
         return replace(self, values=self.values[rows], labels=self.labels.take(rows))
@@ -129,7 +130,7 @@ def twin_notes(values: Any, names: Sequence[Hashable], codes: Integers, target: 
     target_words = set(words(target)) if isinstance(target, str) else set()
     for name in twins:
         own = set(words(name))
-        if target_words & own or any(hint(word) & (Hint.LABEL | Hint.TRUTH) for word in own):
+        if (target_words | {"class"}) & own or any(map(names_labels, own)):
             raise InputError(
                 f"Column {name!r} is a copy of the labels, so a rule that reads it proves nothing about new "
                 f"examples. {LEAVE_OUT}. If it is a true feature, rename it."

@@ -13,22 +13,21 @@ from rademacher.bounds.gaffke import gaffke_lower
 from rademacher.bounds.group_gaps import corner_levels, least_gaps
 from rademacher.data.asking import Question, Reading
 from rademacher.data.options import failure_probability
-from rademacher.data.units import Units
 from rademacher.questions.audit.data import AuditData, Measure, is_binary
 from rademacher.questions.audit.partitions import Partition, crossed, partitions
 from rademacher.results.base import Bound
 from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, RateSpread
+from rademacher.tables.examples import Examples
 
 _ALL_PAIRS = 12  # groups; with more, each is set against the largest
 _FIXED = "the groups and any cut points were fixed beforehand"
 
 
-def _ask_about_relations(units: Units, names: list[str]) -> None:
+def _ask_about_relations(examples: Examples, names: list[str]) -> None:
     """A column of `by` is known to be a category, but it may still hold dates or folds."""
-    for doubt in units.doubts:
-        if str((doubt.readings[0].options or {}).get("groups")) not in names:
-            raise doubt.question()
-    if (related := units.groups) and str(related.name) in names:
+    if blanks := [blank for blank in examples.unknown_columns() if str(blank.column) not in names]:
+        raise Question.of(*blanks)
+    if (related := examples.units.groups) and str(related.name) in names:
         raise Question(
             f"Rows that share a value of {related.name!r} count as related, which leaves one row in each group.",
             Reading("If the rates are for new, independent rows of these same values", {"groups": False}),
@@ -38,7 +37,7 @@ def _ask_about_relations(units: Units, names: list[str]) -> None:
 
 def audit_groups(data: AuditData, by: Any, cross: bool, confidence: float) -> GroupAudit:
     parts = partitions(data.examples, by)
-    _ask_about_relations(data.examples.units, [part.name for part in parts])
+    _ask_about_relations(data.examples, [part.name for part in parts])
     parts, measures = data.draw([crossed(parts)] if cross else parts), data.measures
     if (actual := measures[-1].among) is not None:
         is_right = measures[-1].losses == 0

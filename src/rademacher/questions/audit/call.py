@@ -13,7 +13,6 @@ from rademacher.classes.slices.scan import Scanner
 from rademacher.classes.slices.space import Grid, SliceSpace
 from rademacher.data import options
 from rademacher.data.column import Column, column_at, frame_of
-from rademacher.data.examples import Examples
 from rademacher.errors import InputError
 from rademacher.machine.cost import refuse_if_too_long
 from rademacher.machine.progress import Progress
@@ -25,6 +24,7 @@ from rademacher.questions.audit.slice_bounds import PERMUTATION_SHARE, SliceBoun
 from rademacher.results.audit import Audit, Ceiling, WorseSlice
 from rademacher.results.base import Bound
 from rademacher.results.group_audit import GroupAudit
+from rademacher.tables.examples import Examples
 from rademacher.wording import listed
 
 _BORDERLINE_EVIDENCE = -1.0  # below this, shuffles seldom single a slice out

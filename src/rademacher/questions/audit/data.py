@@ -11,14 +11,13 @@ from rademacher.arrays import Array, Booleans, Floats
 from rademacher.bounds.method import Method
 from rademacher.data.asking import Question, Reading
 from rademacher.data.column import Column
-from rademacher.data.examples import Draw, Examples
 from rademacher.data.labels import positive_code, refuse_foreign_predictions, shared_labels
-from rademacher.data.names import Hint, hint, pattern, quoted, word_in
+from rademacher.data.names import pattern, quoted
 from rademacher.data.options import Range
 from rademacher.errors import InputError
+from rademacher.layout.naming import names_a_gain, names_a_loss, names_labels
 from rademacher.results.base import Bound
-
-_PASSING = ("correct", "pass", "passed", "success", "resolved")
+from rademacher.tables.examples import Draw, Examples
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +86,15 @@ class AuditData:
 
 def _ask_if_not_losses(name: Hashable | None) -> None:
     """Labels, or scores where higher is better, would be audited without complaint, and mean nothing."""
-    if name is None or word_in(name, Hint.LOSS):
+    if name is None or names_a_loss(name):
         return
     losses = Reading("If higher is worse, so that they are losses", {"loss_range": (0, 1)})
-    if hint(name) & (Hint.TRUTH | Hint.LABEL | Hint.PREDICTION):
+    if names_labels(name):
         labels = Reading(
             "If they are labels, give them with the model's predictions: --target and --prediction (y=, predictions=)"
         )
         raise Question(f"{name!r} was given as the losses, and is named like labels.", labels, losses)
-    if word_in(name, Hint.GAIN) or word_in(name, Hint.SCORE) in _PASSING:
+    if names_a_gain(name):
         correct = Reading("If higher is better, give it as --correct (correct=) instead")
         raise Question(f"{name!r} was given as the losses, and is named like a score.", correct, losses)
 

@@ -12,11 +12,11 @@ from rademacher.classes.slices.conditions import FEW_NUMBERS, MOST_LEVELS, colum
 from rademacher.data import cells
 from rademacher.data.asking import spelled
 from rademacher.data.column import Column, column_at
-from rademacher.data.examples import Examples
+from rademacher.data.grouping import names_a_column
 from rademacher.data.names import positions_of
 from rademacher.data.options import several
-from rademacher.data.units import names_a_column
 from rademacher.errors import InputError
+from rademacher.tables.examples import Examples
 
 _OPTION = "--by (by=)"
 

@@ -1,7 +1,7 @@
 """The public call: check the options, run each part, and put the figures into the user's units."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -10,6 +10,8 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.evidence.base import Budget
+from rademacher.evidence.runs import over_runs
+from rademacher.layout.layout import Layout
 from rademacher.questions.compare import assumptions, judge, suite
 from rademacher.questions.compare.flipped import with_flips
 from rademacher.questions.compare.folds import widened, with_allowance
@@ -19,8 +21,7 @@ from rademacher.questions.finalists import refuse_adaptive_search
 from rademacher.results.comparison import Comparison, NewGroups
 from rademacher.selection.figures import Figures
 from rademacher.selection.flips import Named
-from rademacher.tables.doubts import settled
-from rademacher.tables.sources import as_score_table
+from rademacher.tables.sources import answered, told_so_far
 
 DEFAULT_DRAWS = 2000
 
@@ -33,6 +34,9 @@ def compare(
     baseline: Hashable | None = None,
     challenger: Hashable | None = None,
     groups: Any = None,
+    category: Any = None,
+    fold: Hashable | None = None,
+    runs: Hashable | None = None,
     by: Any = None,
     average: Literal["pooled", "macro"] | None = None,
     n: Any = None,
@@ -54,6 +58,7 @@ def compare(
     where: str | Sequence[str] | None = None,
     candidate_column: Any = None,
     score_column: Any = None,
+    transpose: bool = False,
     date_order: str | None = None,
     missing: str = "refuse",
     confidence: float = 0.95,
@@ -66,7 +71,7 @@ def compare(
     Args:
         scores: A row for each example and a column for each candidate: an array, a data frame, a Dask
             collection, or what `read_scores` returns.
-        lower_is_better: For losses. By default higher is better, unless the scores are named as losses.
+        lower_is_better: The direction. Arrays default to higher; a data frame's is asked unless it is plain.
         score_range: The lowest and highest score possible. Scores within [0, 1], and 0/1 losses, are taken
             to have that range unless this is "unbounded".
         baseline: The candidate over which to bound the winner's gain.
@@ -81,6 +86,10 @@ def compare(
             so many attempts.
         groups: A column name, or a label for each row, where rows of one group are related. By default
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
+        category: A column, or several, whose values are part of the population, such as a topic.
+        fold: The column of cross-validation folds. They share training rows, so no bound is proved.
+        runs: The column of separately trained runs, such as seeds. The bounds are then about a new run of each
+            method, and are approximate.
         n_tried: How many candidates were tried in all, those in the table included.
         looks: For a table that is still growing: how many times you will look in all, or "any".
         time_series: Whether the rows are in time order. By default they are if indexed by dates.
@@ -90,9 +99,11 @@ def compare(
         prices: Whether the columns are prices or equity curves, to be turned into returns.
         id_column, candidates, include, exclude: Which columns of a data frame are what.
         y: The true labels or values, or their column's name. The candidates are then predictions.
-        positive: The positive label, where that is not 1, True or "yes".
+        positive: The positive label, where that is not 1, True or "yes". Beside `score_column`, the word
+            that marks a pass.
         where: The rows to use, such as "split=test".
         candidate_column, score_column: The same for a long table, which has a row for each score.
+        transpose: The rows are candidates and the columns are examples.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
         missing: "refuse" missing scores, "drop" their rows, count them as the "worst" score, or "keep" the
             rest and score each candidate on its own rows.
@@ -106,6 +117,7 @@ def compare(
         >>> print(f"{result.score:.2f} seen, {result.proved:.2f} proved")
         0.74 seen, 0.67 proved
     """
+    given = locals()
     refuse_adaptive_search(scores)
     if callable(getattr(scores, "fit", None)):
         raise InputError(
@@ -116,53 +128,36 @@ def compare(
     unbounded = isinstance(score_range, str) and score_range == "unbounded"
     if looks is not None and looks != "any":
         looks = options.whole_number(looks, '--looks (looks=), unless it is "any",', 1, 10**6)
-    judges_predictions = metric not in ("mean", "sharpe")
-    has_labels = y is not None or (isinstance(scores, ScoreTable) and scores.target is not None)
-    _check_metric(metric, has_labels, periods_per_year, lower_is_better)
     sharpe = metric == "sharpe"
-    source = as_score_table(
-        scores,
-        id_column=id_column,
-        candidates=candidates,
-        include=include,
-        exclude=exclude,
-        y=y,
-        metric=metric if judges_predictions else None,
-        positive=positive,
-        where=where,
-        groups=groups,
-        by=by,
-        n=n,
-        human=human,
-        pass_at=pass_at,
-        attempts=attempts,
-        candidate_column=candidate_column,
-        score_column=score_column,
-        date_order=date_order,
-        missing=missing,
-        score_range=None if unbounded else options.declared_range(score_range),
-        lower_is_better=False if sharpe else lower_is_better,
-        n_jobs=draws.n_jobs,
+    told = {field.name: given[field.name] for field in fields(Layout)} | {
+        "metric": None if metric in ("mean", "sharpe") else metric,
+        "score_range": None if unbounded else score_range,
+        "lower_is_better": False if sharpe else lower_is_better,
+    }
+    _check_sharpe(sharpe, told_so_far(scores, told), periods_per_year, lower_is_better)
+
+    def answer(draws: Draws, source: ScoreTable) -> Comparison:
+        layout = source.origin[1]
+        settings = Settings(
+            baseline=baseline,
+            challenger=challenger,
+            average=_checked_average(average, source),
+            n_tried=n_tried,
+            time_series=layout.time_series,
+            metric="sharpe" if sharpe else "mean",
+            periods_per_year=periods_per_year,
+            prices=layout.prices,
+            unbounded=unbounded or sharpe,
+            confidence=float(confidence),
+            delta=delta / (looks if isinstance(looks, int) else 1),
+            looks=looks,
+            draws=draws,
+        )
+        return _answer(settings, source)
+
+    return answered(
+        scores, told, draws.n_jobs, partial(answer, draws), partial(answer, replace(draws, count=2))
     )
-    settings = Settings(
-        baseline=baseline,
-        challenger=challenger,
-        average=_checked_average(average, source),
-        n_tried=n_tried,
-        time_series=options.switch(time_series, "time_series"),
-        metric="mean" if judges_predictions else str(metric),
-        periods_per_year=periods_per_year,
-        prices=options.switch(prices, "prices"),
-        unbounded=unbounded or sharpe,
-        confidence=float(confidence),
-        delta=delta / (looks if isinstance(looks, int) else 1),
-        looks=looks,
-        draws=draws,
-    )
-    result, others = settled(
-        source, partial(_answer, settings), lambda each: (each.co_winners, not each.proved)
-    )
-    return replace(result, other_readings=tuple(others)) if others else result
 
 
 def _answer(settings: Settings, source: ScoreTable) -> Comparison:
@@ -185,6 +180,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
 
     def judged(table: ScoreTable) -> Figures:
         evidence = replace(scoring.evidence(table), widening=table.widening)
+        evidence = evidence if table.runs is None else over_runs(evidence, table.runs)
         if settings.looks == "any" and not evidence.holds_at_any_size:
             raise InputError(
                 "--looks any needs a mean of bounded scores on independent rows. For these, give the number of looks "
@@ -259,6 +255,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         confidence=settings.confidence,
         n_draws=draws.count,
         seed=draws.seed,
+        layout=source.layout,
         ignored=dict(source.ignored),
         caveats=source.caveats,
         assumptions=(
@@ -272,21 +269,16 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     return widened(result, source.widening)
 
 
-def _check_metric(
-    metric: Any, has_labels: bool, periods_per_year: float | None, lower_is_better: bool | None
+def _check_sharpe(
+    sharpe: bool, told: Layout, periods_per_year: float | None, lower_is_better: bool | None
 ) -> None:
-    if metric not in ("mean", "sharpe") and not has_labels:
-        raise InputError(
-            f"metric must be 'mean' or 'sharpe' for a table of scores; got {metric!r}. To judge predictions, give "
-            "the true values as y. A log's metric goes to read_scores."
-        )
-    if metric == "sharpe" and has_labels:
+    if sharpe and told.y is not None:
         raise InputError("A Sharpe ratio is of returns, which have no labels. Leave out --target (y=).")
-    if metric == "sharpe" and lower_is_better:
+    if sharpe and lower_is_better:
         raise InputError(
             "A higher Sharpe ratio is better. Give returns, not losses, and drop --lower-is-better."
         )
-    if metric != "sharpe" and periods_per_year is not None:
+    if not sharpe and periods_per_year is not None:
         raise InputError(
             '--periods-per-year annualises a Sharpe ratio: add --metric sharpe (metric="sharpe").'
         )

@@ -16,7 +16,7 @@ def with_allowance(source: ScoreTable, *, time_series: bool) -> ScoreTable:
     if (
         source.widening > 1
         or time_series
-        or not (source.folds and source.why_dependent)
+        or not (source.folds and source.dependence)
         or source.shape[0] < _FEWEST_EXAMPLES
     ):
         return source

@@ -27,6 +27,7 @@ from rademacher.selection.backtest.returns import Returns
 from rademacher.tables.missing import Census, refuse_telling_gaps
 
 MAX_HELD_CELLS = 500_000_000
+_MOST_LACKING = 0.25  # of the examples
 _MOST_TRIED = 10**100
 
 
@@ -164,6 +165,12 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
     time_series = is_in_time(source, settings, may_wander=not census.binary)
     if not time_series:  # a late start is no choice of rows
         refuse_telling_gaps(cells, source.names)
+        if counts.min() < (1 - _MOST_LACKING) * len(cells) and not (source.tasks or source.range_premise):
+            raise InputError(
+                f"{source.names[counts.argmin()]!r} lacks {1 - counts.min() / len(cells):.0%} of the examples, "
+                "which is too many for --missing keep. Score them, leave it out with --exclude, or if it skipped "
+                "whole tasks, name their column with --by."
+            )
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 

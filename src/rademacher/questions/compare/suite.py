@@ -131,9 +131,11 @@ def _on_shared_rows(
 
 def ask_about_absence(source: ScoreTable) -> None:
     """Counting a task that was never run as failed would reward attendance."""
-    if not (source.category and source.missing == "worst" and source.origin and source.n_filled):
+    if not (source.category and source.missing == "worst" and source.n_filled):
         return
     tasks, name = source.category.codes, source.category.name
+    if name in source.origin[1].category:
+        return
     ran = _attendance(held(as_score_table(source, missing="keep"), "--missing worst"), tasks)
     for task, k in np.argwhere(~ran & (tasks.sizes >= _ROWS_OF_A_TASK)[:, None])[:1]:
         raise Question(
@@ -142,5 +144,5 @@ def ask_about_absence(source: ScoreTable) -> None:
             Reading(
                 "If it did not run that task, and should be ranked only on those that it ran", {"by": name}
             ),
-            Reading("If it failed them all", {"groups": False}),
+            Reading("If it failed them all", {"category": name}),
         )

@@ -9,12 +9,12 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.adapters import is_instance
 from rademacher.data.asking import Question, Reading
 from rademacher.data.codes import factorize
-from rademacher.data.examples import Examples
+from rademacher.data.grouping import Grouping
 from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
-from rademacher.data.units import Grouping
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
 from rademacher.questions.evaluators import scores_wander
+from rademacher.tables.examples import Examples
 
 _COPIES = (
     "Copies of an example count as one group, so the bounds are about new examples, not repeats of these."
@@ -52,7 +52,7 @@ class SealedSplit:
                 Reading("If their order does not matter", {"time_series": False}),
             )
         prints = [fingerprint(self.rows[row]) for row in kept]
-        copies = copies_among([self.rows[row] for row in kept], prints, table.frame, units.ids)
+        copies = copies_among([self.rows[row] for row in kept], prints, units.serials)
         labels = joined_groups(
             [copies, *(each.numbered() for each in (units.groups, *units.crossing) if each)]
         )
@@ -88,10 +88,10 @@ class SealedSplit:
             return
         table = Examples(self._table(self.sealed))
         table.relate(scores, None, False, held_out=False, asks=False)
-        for doubt in table.units.doubts:
-            new, same = doubt.readings
+        if blanks := table.unknown_columns():
+            new, same = blanks[0].readings
             raise Question(
-                doubt.text,
+                blanks[0].text,
                 Reading(f"{new.meaning}. {_RESTART}", new.options),
                 Reading(f"{same.meaning}. {_STAY}", same.options),
             )

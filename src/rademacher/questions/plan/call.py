@@ -7,7 +7,7 @@ from typing import Any
 
 from rademacher.bounds import argument_checks
 from rademacher.bounds.search import first_reaching, rows_reaching
-from rademacher.data.options import declared_range, failure_probability, switch, whole_number
+from rademacher.data.options import declared_range, failure_probability, switch, thread_count, whole_number
 from rademacher.errors import InputError
 from rademacher.questions.plan import promises
 from rademacher.questions.plan.promises import Promise
@@ -69,8 +69,7 @@ def plan(
             error_rate=error_rate,
         )
         from rademacher.questions.plan.pilot import paired_plan  # only a pilot needs the readers of tables
-        from rademacher.tables.doubts import settled
-        from rademacher.tables.sources import as_score_table
+        from rademacher.tables.sources import answered
 
         if n is not None and gap is not None:
             raise InputError("With a pilot, give gap to learn n, or n to learn the gap, but not both.")
@@ -84,8 +83,8 @@ def plan(
             confidence=float(confidence),
         )
         limits, direction = declared_range(score_range), switch(lower_is_better, "lower_is_better")
-        table = as_score_table(pilot, score_range=limits, lower_is_better=direction, groups=groups)
-        return settled(table, planned, lambda each: each.pair)[0]
+        told = {"score_range": limits, "lower_is_better": direction, "groups": groups}
+        return answered(pilot, told, thread_count(None), planned)
     _refuse(
         "needs a pilot: a table of scores that shows how much the candidates disagree",
         gap=gap,

@@ -110,7 +110,7 @@ def _loaded(table: ScoreTable) -> SignedTable:
         raise InputError(f"A pilot needs at least two rows and two candidates; its shape is {table.shape}.")
     scores = load(table)
     is_grouped = table.grouping and not table.grouping.codes.are_unique
-    if is_grouped or table.in_time(may_wander=not scores.binary) or table.why_dependent:
+    if is_grouped or table.in_time(may_wander=not scores.binary) or table.dependence:
         raise InputError(
             "The pilot's rows are grouped or dated, so they may depend on each other, and a plan counts independent "
             "examples. Pass one row for each independent unit, such as each group's mean. If the rows are "

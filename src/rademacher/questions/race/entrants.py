@@ -13,10 +13,10 @@ from rademacher.data.adapters import aligned, as_frame, from_mapping, is_instanc
 from rademacher.data.asking import spelled
 from rademacher.data.codes import factorize
 from rademacher.data.frame import Frame, TakenFrame
+from rademacher.data.grouping import HARMLESS_COPIES, Grouping, declared_groups, strongest
 from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
-from rademacher.data.splits import fold_column, training_doubts
-from rademacher.data.units import HARMLESS_COPIES, Grouping, Units, declared_groups, find_units
 from rademacher.errors import InputError
+from rademacher.layout.features import Units, units_of
 from rademacher.machine.fingerprints import fingerprint
 from rademacher.questions.evaluators import scores_wander
 
@@ -58,19 +58,18 @@ class ExampleFacts:
             {"id": np.arange(n)}
         )
         declared = declared_groups(aligned(groups, source, "groups"), frame, {n})
-        units = _units(frame, np.zeros(n), declared, independent=groups is False)
         if groups is False:
             return cls(rng.permutation(n))
-        why = None
+        units, why = units_of(frame, np.zeros(n), declared), None
         if units.time is not None:
             why = f"The rows are in time, by {frame.title(units.time)}. {_IF_NOT}"
         elif units.crossing:
             why = f"Rows are related both by {units.crossing[0].name!r} and by their groups."
-        elif training_doubts(frame, range(len(frame.names))):
+        elif units.training:
             why = f"Some examples are marked as training rows. Race on the others. {_IF_NOT}"
-        elif fold_column(frame, range(len(frame.names))) is not None:
+        elif units.has_folds:
             why = f"The examples are in folds, which train one another. {_IF_NOT}"
-        if (related := _with_copies(examples, frame, units)) is None:
+        if (related := _with_copies(examples, units)) is None:
             return cls(rng.permutation(n), why_no_proof=why, unchecked=frame)
         return cls.grouped(related, why, rng)
 
@@ -86,32 +85,27 @@ class ExampleFacts:
         if self.why_no_proof or self.unchecked is None or len(rows) < 2:
             return self.population, self.why_no_proof
         order = np.argsort(rows)
-        units = _units(TakenFrame(self.unchecked, rows[order]), scores[order], None, independent=False)
-        if units.doubts:
-            return self.population, str(units.doubts[0].question()).replace("\n- ", " ")
-        if units.groups:
-            return self.population, f"The scores cluster by {units.groups.name}. Give groups. {_IF_NOT}"
+        units = units_of(TakenFrame(self.unchecked, rows[order]), scores[order], None)
+        if units.unknown:
+            name = units.unknown[0].column
+            return (
+                self.population,
+                f"The scores cluster by {name!r}. If its rows are related, pass {spelled(groups=name)}. {_IF_NOT}",
+            )
         if scores_wander(scores[order]):
             return self.population, f"The scores drift from one example to the next, as in time. {_IF_NOT}"
-        if category := units.category:
+        if category := strongest(units.categories, scores[order]):
             return f"new rows from these {category.codes.count:,} values of {category.name}", None
         return self.population, None
 
 
-def _with_copies(examples: list[Any], frame: Frame, units: Units) -> Grouping | None:
+def _with_copies(examples: list[Any], units: Units) -> Grouping | None:
     """Bare numbers that are equal need not be one example."""
     if isinstance(examples[0], Number | np.number):
         return units.groups
-    copies = copies_among(examples, list(map(fingerprint, examples)), frame, units.ids)
+    copies = copies_among(examples, list(map(fingerprint, examples)), units.serials)
     if copies.max() + 1 >= (1 - HARMLESS_COPIES) * len(examples):
         return units.groups
     labels = joined_groups([copies, *([units.groups.numbered()] if units.groups else [])])
     name = units.groups.name if units.groups else "question" if isinstance(examples[0], str) else None
     return Grouping(name, factorize(labels))
-
-
-def _units(frame: Frame, outcome: Floats, declared: Any, *, independent: bool) -> Units:
-    everything = range(len(frame.names))
-    return find_units(
-        frame, everything, lambda: outcome, declared=declared, independent=independent, are_features=True
-    )

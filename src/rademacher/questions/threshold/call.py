@@ -9,7 +9,6 @@ import numpy as np
 
 from rademacher.bounds.method import Method
 from rademacher.data.adapters import is_instance
-from rademacher.data.examples import Examples
 from rademacher.data.labels import is_positive
 from rademacher.data.options import Rng, failure_probability, seed_from
 from rademacher.errors import InputError
@@ -17,6 +16,7 @@ from rademacher.questions.threshold.ranking import Bands, Ranking
 from rademacher.questions.threshold.targets import ProvedRange, RateTarget, examples_needed, targets_at
 from rademacher.results.base import Bound
 from rademacher.results.threshold import RATES, TWINS, Curves, OperatingPoint, Threshold
+from rademacher.tables.examples import Examples
 
 _ASSUMES = (
     "The share of positives stays as it is.",

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,15 +11,16 @@ from rademacher.errors import InputError
 from rademacher.readers.files import files_in
 from rademacher.readers.json_files import LOG_SUFFIXES, opening_text
 from rademacher.readers.logs import deepeval, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
-from rademacher.readers.logs.records import LogScores
+from rademacher.readers.logs.records import LogAverages, LogScores
 from rademacher.readers.logs.selection import Wanted
+from rademacher.readers.tables.formats import SUFFIXES
 from rademacher.wording import listed
 
 
 class _Tool(NamedTuple):
     name: str
     recognises: Callable[[Path, str], bool]  # from a file's path and its opening text
-    read: Callable[[list[Path], Wanted], LogScores]
+    read: Callable[[list[Path], Wanted], LogScores | LogAverages]
     options: tuple[str, ...]  # the fields of `Wanted` that apply
 
 
@@ -39,7 +41,7 @@ def is_log(path: str | os.PathLike[str]) -> bool:
     return any(map(_tool_of, _files(path)))
 
 
-def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScores:
+def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScores | LogAverages:
     """Read the logs of one tool. `wanted` takes the fields of `Wanted`."""
     found: dict[_Tool, dict[Path, Path]] = {}
     skipped = []
@@ -63,14 +65,19 @@ def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScor
             raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
     scores = tool.read(list(files.values()), Wanted(**wanted))
     note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
-    return scores.noting(note) if skipped else scores
+    return replace(scores, notes=(*scores.notes, note)) if skipped else scores
 
 
-def _files(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """DeepEval 3 names a file by the time alone, with no suffix."""
-    for file in files_in(path, (*LOG_SUFFIXES, "")):
-        if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name):
-            yield file
+def _files(path: str | os.PathLike[str]) -> list[Path]:
+    """DeepEval 3 names a file by the time alone, with no suffix. Its default file is hidden, so others come first."""
+    files = files_in(path, (*LOG_SUFFIXES, ""))
+    named = [
+        file for file in files if file.suffix or file == Path(path) or re.fullmatch(r"\d{8}_\d{6}", file.name)
+    ]
+    if named or any(files_in(path, SUFFIXES)):
+        return named
+    places = (deepeval.DEFAULT_RUN.name, deepeval.DEFAULT_RUN, "*" / deepeval.DEFAULT_RUN)
+    return sorted(file for place in places for file in Path(path).glob(str(place)))
 
 
 def _tool_of(file: Path) -> _Tool | None:

@@ -24,6 +24,7 @@ _FIELD = re.compile(r'"(?:metricsData|metricsScores|actualOutput)"\s*:')
 _PASS, _SUCCESS = ":pass", "success"
 _FRACTIONS = ("Toxicity", "Bias", "Hallucination", "Misuse")
 _LONGEST_NAME = 80
+DEFAULT_RUN = Path(".deepeval", ".latest_test_run.json")
 
 
 def recognises(path: Path, opening: str) -> bool:
@@ -89,13 +90,14 @@ class _TestRun:
 
 
 def _case_id(case: dict[str, Any]) -> str:
-    """Names are positions unless the user gave them, so a case is known by what it asks and expects."""
+    """Names are positions unless the user gave them, so a case is known by what it asks, is given and expects."""
     asked = (
         case.get("input")
         or case.get("scenario")
         or [turn["content"] for turn in case["turns"] if turn["role"] == "user"]
     )
     expected = case.get("expectedOutput") or case.get("expectedOutcome")
+    asked = f"{asked} on {case['context']}" if case.get("context") else asked
     return short_id(text_of(f"{asked} -> {expected}" if expected else asked))
 
 
@@ -110,14 +112,18 @@ def _result(data: dict[str, Any]) -> dict[str, Any]:
 def read(paths: list[Path], choices: Wanted) -> LogScores:
     files = list(map(_TestRun, paths))
     names = list({each["name"]: None for file in files for own in file.results for each in own})
-    offered = [*names, *(name + _PASS for name in names), *[_SUCCESS] * bool(names)]
+    offered = [*names, *(name + _PASS for name in names), _SUCCESS]
     metric = choose("metric", offered, choices.metric or (names[0] if len(names) == 1 else None))
     name = metric.removesuffix(_PASS)
     is_pass = metric != name or metric == _SUCCESS
     results = [[each for own in file.of(name) for each in own] for file in files]
     tested = {item for file in files for item, own in zip(file.ids, file.of(name), strict=True) if own}
+    if metric == _SUCCESS:  # a test may have expectations and no metric
+        cases = (pair for file in files for pair in zip(file.ids, file.cases, strict=True))
+        tested |= {item for item, case in cases if case.get("expectationsData")}
     folder = os.path.commonpath([path.absolute().parent for path in paths])
     titles = [plain_name(path).absolute().relative_to(folder).with_suffix("").as_posix() for path in paths]
+    titles = [title.removesuffix(f"/{DEFAULT_RUN.with_suffix('').as_posix()}") for title in titles]
     runs = [file.as_run(name, is_pass, tested, title) for file, title in zip(files, titles, strict=True)]
     if is_pass and len({frozenset((each["name"], each["threshold"]) for each in own) for own in results}) > 1:
         raise InputError(

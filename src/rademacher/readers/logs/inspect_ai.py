@@ -98,7 +98,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
         "counts the worst score instead."
     )
     excused = [each.run(notes, is_partial, excusing=True) for each in scorings]
-    return replace(join(runs), excused=join(excused, caveats=[caveat]).records)
+    return replace(join(runs), excused=join(excused, caveats=[caveat]).frame)
 
 
 def _samples(log: dict[str, Any]) -> list[_Sample]:
@@ -291,6 +291,8 @@ class _Scoring:
         ours, means = mean_of(by_item.values()), [name for name in figures if not _SPREAD.fullmatch(name)]
         wanted = [name for name in means if name in _MEANS] or means
         is_confirmed = False
+        if agree(figures.get("accuracy"), 100 * ours):  # R's vitals writes a percentage
+            figures["accuracy"] = ours
         if self.metric:
             wanted = [choose("metric", figures, self.metric)]
         elif group_key := self._parameter("group_key"):  # grouped(): a figure for each group

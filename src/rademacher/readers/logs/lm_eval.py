@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from rademacher.data.asking import Question, Reading
-from rademacher.data.names import Hint, hint
 from rademacher.errors import InputError
+from rademacher.layout.naming import names_an_id, names_labels
 from rademacher.readers.files import plain_name
 from rademacher.readers.json_files import opening_text, read_json, read_lines, understood
 from rademacher.readers.logs.headlines import agree, check_headline, mean_of, not_a_mean
+from rademacher.readers.logs.lm_eval_averages import read_averages
 from rademacher.readers.logs.naming import id_text, text_of
-from rademacher.readers.logs.records import LogScores, TaskRun
+from rademacher.readers.logs.records import LogAverages, LogScores, TaskRun
 from rademacher.readers.logs.runs import join_runs
 from rademacher.readers.logs.selection import (
     Wanted,
@@ -36,7 +37,6 @@ _RESULTS_NAME = re.compile(rf".+_({_STAMP})\.json")
 _RESULTS_OPENING = re.compile(r'\{\s*"results"\s*:\s*\{.*?"alias"\s*:', re.DOTALL)
 _SAMPLE_FIELD = re.compile(r'"(?:resps|filtered_resps|doc_hash)"\s*:|"doc"\s*:\s*\{')
 _LINE_OPENING = re.compile(r'\{"doc_id": (\d+), "doc": ')
-_NUMBERING = Hint.ID | Hint.ID_SUFFIX | Hint.ROW_NUMBER | Hint.LABEL | Hint.TRUTH
 _DECODE = json.JSONDecoder().raw_decode
 _BULKY_FIELDS = ("target", "arguments", "resps", "filtered_resps")
 _NOT_METRICS = ("doc_id", "doc", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash")
@@ -74,7 +74,10 @@ def recognises(path: Path, opening: str) -> bool:
     )
 
 
-def read(paths: list[Path], choices: Wanted) -> LogScores:
+def read(paths: list[Path], choices: Wanted) -> LogScores | LogAverages:
+    if not any(map(_samples_of, paths)):
+        results = {path: read_json(path) for path in paths}
+        return read_averages({_described(path, own): own for path, own in results.items()}, choices, _RANGES)
     files, whole_runs = _load(_sample_files(paths), choices.task)
     wanted, _, paired_filter = (choices.metric or "").partition(",")  # results say "acc,none"
     metric, files, notes = with_metric(files, _metrics, wanted or None)
@@ -93,7 +96,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     lower = is_lower_better(metric, higher)
     lower = True if lower is None and metric == "brier_score" else lower
     scores = join_runs(runs, notes, metric, average=_average(files, metric, filters), lower_is_better=lower)
-    limits, values = _RANGES.get(metric), scores.records.values.mapped(np.asarray)
+    limits, values = _RANGES.get(metric), scores.values
     if limits is None or (values < limits[0]).any() or (values > limits[1]).any():  # a task may reuse a name
         return scores
     return replace(scores, score_range=limits)
@@ -116,15 +119,24 @@ def _average(files: list[_Samples], metric: str, filters: dict[str, str]) -> str
     return None
 
 
-def _sample_files(paths: list[Path]) -> list[Path]:
+def _described(path: Path, results: dict[str, Any]) -> TaskRun:
+    with understood(path):
+        model = text_of(results.get("model_name") or path.absolute().parent.name)
+        return TaskRun(model=model, origin=str(path), ids=[""], scores=[], settings=_model_arguments(results))
+
+
+def _samples_of(path: Path) -> list[Path]:
     """A file of results stands for the samples beside it."""
+    if plain_name(path).suffix == ".jsonl" or not _RESULTS_OPENING.match(opening_text(path)):
+        return [path]
+    stamp = _RESULTS_NAME.fullmatch(plain_name(path).name)
+    return _matching(path.parent, f"samples_*_{stamp[1] if stamp else '*'}.jsonl")
+
+
+def _sample_files(paths: list[Path]) -> list[Path]:
     files = {}
     for path in paths:
-        found = [path]
-        if plain_name(path).suffix != ".jsonl" and _RESULTS_OPENING.match(opening_text(path)):
-            stamp = _RESULTS_NAME.fullmatch(plain_name(path).name)
-            found = _matching(path.parent, f"samples_*_{stamp[1] if stamp else '*'}.jsonl")
-        if not found:
+        if not (found := _samples_of(path)):
             raise InputError(
                 f"{path} holds only averages, and no samples of that run lie beside it. "
                 "Run lm-eval again with --log_samples, or name the samples files of the other runs."
@@ -240,7 +252,11 @@ def _questions(files: list[_Samples]) -> dict[str, dict[str, str]]:
     for file in files:
         for sample in next(iter(file.lines.values())):
             for name, text in sample["doc"].items() if isinstance(sample.get("doc"), dict) else ():
-                if isinstance(text, str) and not text.isdigit() and not hint(name) & _NUMBERING:
+                if (
+                    isinstance(text, str)
+                    and not text.isdigit()
+                    and not (names_an_id(name) or names_labels(name))
+                ):
                     fields[name][file.task][sample["doc_id"]] = text
     questions: dict[str, dict[str, str]] = {}
     for by_task in fields.values():

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rademacher.data.names import Hint, hint, word_in, words
-from rademacher.tables.guess.measure import names_a_loss
+from rademacher.data.names import words
+from rademacher.layout.naming import names_a_loss
 from rademacher.wording import inert
 
 _LONGEST_ATTRIBUTE = 200
@@ -14,7 +14,7 @@ _MOST_ATTRIBUTES = 50
 _LONGEST_ID = 80
 _FAULTS = re.compile(
     r"\b(noise sensitivity|harmful(ness)?|malicious(ness)?|bias(ed)?|nsfw|nudity|watermark|blacked out|leakage|lpips"
-    r"|copyright|bits per byte|distance|value difference|common prefix length|mer)\b"
+    r"|grade level|copyright|bits per byte|distance|value difference|common prefix length|mer)\b"
 )
 
 
@@ -36,7 +36,7 @@ def short_id(text: str) -> str:
 def is_loss(metric: str) -> bool:
     """By its name, for tools that do not say. The accuracy of finding errors is no loss."""
     name = _FAULTS.sub("loss", " ".join(words(metric)))
-    return names_a_loss(name) and not hint(word_in(name, Hint.LOSS | Hint.GAIN)) & Hint.GAIN
+    return names_a_loss(name) and not name.endswith("similarity")
 
 
 def judged(measure: str, is_judged: bool, *, is_partly: bool = False) -> str:

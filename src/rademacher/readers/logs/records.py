@@ -5,12 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rademacher.arrays import Array
-from rademacher.data.asking import Doubt, Reading
+from rademacher.data.asking import Question
+from rademacher.data.frame import Frame
+from rademacher.data.grouping import names_a_column
 from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.guess.measure import names_a_loss
-from rademacher.tables.records import Records
+from rademacher.layout.layout import Layout
+from rademacher.layout.naming import is_known, names_a_date, names_a_loss
+from rademacher.layout.scores import DIRECTIONS
+from rademacher.layout.survey import FEW
+from rademacher.tables.frames import Frames
+
+ID, CANDIDATE, SCORE = "the example", "the model", "the score"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,38 +39,78 @@ class TaskRun:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LogScores:
-    """A score is NaN if it errored or is unscored. The direction and range are None unless the tool says."""
+    """A long table and its known layout. The direction and range are None unless the tool says."""
 
-    records: Records
-    excused: Records | None = None  # with failed repeats treated as by the tool, unless --missing says how
+    frame: Frame  # with the columns ID, CANDIDATE and SCORE, and then the examples' attributes
+    measure: str
+    excused: Frame | None = None  # with failed repeats treated as by the tool, unless --missing says how
+    clusters: str | None = None  # the attribute of related rows, where the tool names one
+    dependence: str | None = None
+    average: str | None = None  # how the tool averages its tasks
+    notes: tuple[str, ...] = ()
     lower_is_better: bool | None = None
     score_range: Range | None = None
     direction_doubt: str | None = None  # asked, unless the user gives the direction
 
-    def table(self, choices: LayoutChoices, n_jobs: int) -> ScoreTable:
-        choices.refuse(
-            "id_column candidate_column score_column include y positive n human attempts where date_order",
+    @property
+    def values(self) -> Array:
+        """NaN where a run errored or is unscored."""
+        return self.frame.values(2)
+
+    def table(self, told: Layout, n_jobs: int) -> ScoreTable:
+        told.refuse(
+            "id_column candidate_column score_column include y positive n human attempts transpose",
             "evaluation logs",
         )
-        lower = self.lower_is_better
-        if lower is None and names_a_loss(self.records.context.measure):
-            lower = True
-        records = self.excused if self.excused and choices.missing is None else self.records
-        if self.direction_doubt and choices.lower_is_better is None:
-            readings = [
-                Reading("If higher is better", {"lower_is_better": False}),
-                Reading("If lower is better", {"lower_is_better": True}),
-            ]
-            doubts = [Doubt(self.direction_doubt, readings, grave=True)]
-            records, lower = replace(records, context=replace(records.context, doubts=doubts)), None
-        by = "task" if records.context.average == "macro" and choices.group_column is None else None
-        table = records.table(
-            choices.over(LayoutChoices(score_range=self.score_range, lower_is_better=lower, by=by)), n_jobs
+        if self.direction_doubt and told.lower_is_better is None:
+            raise Question(self.direction_doubt, *DIRECTIONS)
+        frame = self.excused if self.excused and told.missing is None else self.frame
+        known = Layout.told(
+            id_column=ID,
+            candidate_column=CANDIDATE,
+            score_column=SCORE,
+            score_range=self.score_range,
+            lower_is_better=names_a_loss(self.measure)
+            if self.lower_is_better is None
+            else self.lower_is_better,
+            groups=self.clusters if told.groups is None else None,
+            by="task" if self.average == "macro" and not names_a_column(told.groups) else None,
+            category=[name for k, name in enumerate(frame.names) if k > 2 and _describes(frame, k)],
         )
-        return replace(table, has_uneven_gaps=True) if records is self.excused else table
+        layout = told.over(known)
+        table = Frames([frame])(layout, n_jobs)
+        return replace(
+            table,
+            measure=table.measure if told.pass_at else self.measure,
+            average=self.average,
+            dependence=table.dependence or (None if told.groups is False else self.dependence),
+            has_uneven_gaps=table.has_uneven_gaps or frame is self.excused,
+            ignored={
+                name: why
+                for name, why in table.ignored.items()
+                if why.startswith(("the groups", "the tasks"))
+            },
+            notes=(*self.notes, *table.notes),
+            layout=table.layout.without("id_column candidate_column score_column"),
+        )
 
-    def noting(self, note: str) -> "LogScores":
-        def noted(records: Records) -> Records:
-            return replace(records, context=replace(records.context, notes=(*records.context.notes, note)))
 
-        return replace(self, records=noted(self.records), excused=self.excused and noted(self.excused))
+def _describes(frame: Frame, k: int) -> bool:
+    """A benchmark's metadata sort its questions into kinds, and their dates do not put it in time."""
+    name = frame.names[k]
+    return name == "task" or names_a_date(name) or (not is_known(name) and frame.codes(k).count <= FEW)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LogAverages:
+    """A leaderboard, from a tool that saved each run's average and its number of examples."""
+
+    frame: Frame  # the candidate, the average and n
+    known: Layout
+    notes: tuple[str, ...] = ()
+
+    def table(self, told: Layout, n_jobs: int) -> ScoreTable:
+        told.refuse("n candidate_column score_column transpose", "evaluation logs")
+        table = Frames([self.frame])(told.over(self.known), n_jobs)
+        layout = table.layout.without("n candidate_column score_column")
+        return replace(table, ignored={}, notes=(*self.notes, *table.notes), layout=layout)

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from rademacher.arrays import Array
 from rademacher.data import cells
 from rademacher.data.asking import Question, Reading
+from rademacher.data.codes import Codes, are_unique, factorize
 from rademacher.data.frame import Frame
-from rademacher.data.names import Hint, position_of
+from rademacher.data.names import position_of
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.layout.layout import Layout
+from rademacher.layout.naming import is_known, names_a_candidate, names_a_repeat, names_a_score
 from rademacher.readers.logs.naming import id_text, is_loss, judged, short_id
 from rademacher.readers.logs.records import TaskRun
 from rademacher.readers.logs.runs import join_runs, uneven_repeats
@@ -20,29 +22,21 @@ from rademacher.readers.logs.selection import (
     choose,
     lacking,
 )
-from rademacher.tables.choices import LayoutChoices
-from rademacher.tables.guess.run_exports import RAGAS_JUDGED, RunExport, matching, run_export
+from rademacher.tables.exports import RAGAS_JUDGED, RunExport, matching, run_export
 
-_NO_METRIC = (
-    Hint.UNNAMED | Hint.ROW_NUMBER | Hint.ID | Hint.ID_SUFFIX | Hint.REPEAT | Hint.GROUP | Hint.CATEGORY
-)
 _ASSESSMENT = re.compile(r"""assessment_name['"]: ['"](.*?)['"], (.*?)(?=assessment_name['"]|$)""", re.DOTALL)
 
 
-def runs_table(
-    titles: Sequence[str], frames: Sequence[Frame], choices: LayoutChoices, n_jobs: int
-) -> ScoreTable:
+def runs_table(titles: Sequence[str], frames: Sequence[Frame], told: Layout, n_jobs: int) -> ScoreTable:
     files = [_File(frame) for frame in frames]
     if len(tools := {file.export.tool: file.name for file in files}) > 1:
         raise InputError(f"Give the tables of one tool; got {' and '.join(tools.values())}.")
-    wanted = choices.metric or choices.score_column
+    wanted = told.metric or told.score_column
     by_column = {file.frame.names[k]: name for file in files for name, k in file.metrics.items()}
     metric = choose(
         "metric", by_column.values(), None if wanted is None else by_column.get(wanted, str(wanted))
     )
-    runs = [
-        run for title, file in zip(titles, files, strict=True) for run in file.runs(title, metric, choices)
-    ]
+    runs = [run for title, file in zip(titles, files, strict=True) for run in file.runs(title, metric, told)]
     is_verdict, loss = any(file.has_verdicts(metric) for file in files), is_loss(metric)
     note = f"The score is {files[0].export.tool}'s {metric}. Its table states no average to check the rows against."
     measure = f"share of yes on {metric}" if is_verdict else metric
@@ -55,9 +49,7 @@ def runs_table(
         direction_doubt=f"A yes on {metric} may be a pass or a fault." if loss and is_verdict else None,
         score_range=(0.0, 1.0) if "Ragas" in tools and metric.startswith("noise_sensitivity") else None,
     )
-    return scores.table(
-        replace(choices, metric=None, score_column=None, id_column=(), candidate_column=()), n_jobs
-    )
+    return scores.table(told.without("metric score_column id_column candidate_column"), n_jobs)
 
 
 class _File:
@@ -83,11 +75,11 @@ class _File:
         """Ragas does not mark its metrics, and users add columns."""
         if self.export.tool != "Ragas" or re.fullmatch(RAGAS_JUDGED, str(self.frame.names[position])):
             return True
+        name = self.frame.names[position]
         own = (cell for cell in self.frame.values(position).tolist() if not cells.is_blank(cell))
-        return (
-            not self.frame.hint(position) & _NO_METRIC
-            and cells.score(next(own, 0), self.frame.decimal) is not None
-        )
+        return (names_a_score(name) or not is_known(name)) and cells.score(
+            next(own, 0), self.frame.decimal
+        ) is not None
 
     def has_verdicts(self, metric: str) -> bool:
         own = self.frame.values(self.metrics[metric]).tolist()
@@ -108,11 +100,11 @@ class _File:
         text = f"Some rows of {self.name} have several verdicts on {metric}, and MLflow's table shows only the last."
         return [*self.frame.source.caveats, *[text] * is_several]
 
-    def runs(self, title: str, metric: str, choices: LayoutChoices) -> Iterator[TaskRun]:
+    def runs(self, title: str, metric: str, told: Layout) -> Iterator[TaskRun]:
         frame, names = self.frame, self.frame.names
         if metric not in self.metrics:
             raise lacking(self.name, metric)
-        keys = [position_of(name, names, "--id") for name in choices.id_column]
+        keys = [position_of(name, names, "--id") for name in told.id_column]
         keys = keys or next(filter(None, (matching(pattern, names) for pattern in self.export.ids)), [])
         if not keys:
             raise InputError(
@@ -124,11 +116,15 @@ class _File:
             scores[[k for k, cell in enumerate(self._cells("error")) if cells.number(cell) is None]] = np.nan
         scores[[k for k, cell in enumerate(self._cells("state")) if cell == "ERROR"]] = np.nan
         others = [k for k in range(len(names)) if k not in (*keys, self.metrics[metric])]
-        stacked = [position_of(name, names, "--candidate-column") for name in choices.candidate_column]
-        stacked = stacked or self._stacked_by(ids, others)
-        made = (*self.metrics.values(), *matching(r"(outputs|response)\..+", names))  # by the run
-        traits = [k for k in frame.hinted(others, Hint.GROUP | Hint.CATEGORY) if k not in made]
-        traits += [k for k in others if names[k] == choices.group_column]
+        stacked = [position_of(name, names, "--candidate-column") for name in told.candidate_column]
+        stacked = stacked or self._stacked_by(factorize(ids), others)
+        made = (
+            *self.metrics.values(),
+            *stacked,
+            *matching(r"(outputs?|response|request|inputs?)\..+", names),
+        )
+        # The other rules judge what describes the examples.
+        traits = [k for k in others if k not in made and not re.fullmatch(self.export.own, str(names[k]))]
         who = self._ids(stacked) if stacked else np.full(frame.height, title, object)
         columns = {str(names[k]): frame.values(k).tolist() for k in traits}
         for name in dict.fromkeys(who):
@@ -153,19 +149,17 @@ class _File:
             )
         return np.array([short_id(", ".join(row)) for row in rows], object)
 
-    def _stacked_by(self, ids: Array, others: list[int]) -> list[int]:
+    def _stacked_by(self, ids: Codes, others: list[int]) -> list[int]:
         """The column that tells apart several runs in one file, which must not be averaged as repeats."""
-        frame, n_examples = self.frame, len(set(ids))
-        for k in others if n_examples < frame.height else ():
-            labels = list(map(str, frame.values(k).tolist()))
-            if frame.hint(k) & Hint.CANDIDATE and len(set(labels)) > 1:
-                return [k]
-            are_unique = len(set(zip(ids, labels, strict=True))) == frame.height
-            is_parting = are_unique and frame.height >= n_examples * len(set(labels)) * 0.75
-            if is_parting and (frame.hint(k) & Hint.VARIANT or not frame.hint(k) & Hint.REPEAT):
+        frame = self.frame
+        parting = [] if ids.are_unique else [k for k in others if 1 < frame.codes(k).count <= ids.sizes.max()]
+        if named := [k for k in parting if names_a_candidate(frame.names[k])]:
+            return named[:1]
+        for k in parting:
+            if are_unique([ids, frame.codes(k)], frame.height) and not names_a_repeat(frame.names[k]):
                 raise Question(
-                    f"The examples of {self.name} recur, once for each value of {frame.names[k]!r}.",
-                    Reading("If each value is a candidate", {"candidate_column": frame.names[k]}),
+                    f"Rows of {self.name} that share an example differ in {frame.names[k]!r}.",
+                    Reading("Each value is a candidate", {"candidate_column": frame.names[k]}),
                     Reading("If they are repeats, rename the column to repeat"),
                 )
         return []

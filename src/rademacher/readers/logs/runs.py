@@ -1,6 +1,7 @@
 """Runs of any tool, joined into records: which rows are one item, and which runs one candidate."""
 
 import os
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -12,19 +13,16 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.codes import Codes, objects, spelled_as
-from rademacher.data.frame import ArrayFrame, Source
-from rademacher.data.names import Hint, hint
+from rademacher.data.frame import CodedFrame, Source
 from rademacher.errors import InputError
 from rademacher.readers.logs.naming import text_of
-from rademacher.readers.logs.records import LogScores, TaskRun
-from rademacher.tables.assembly import Context
-from rademacher.tables.records import Records
+from rademacher.readers.logs.records import CANDIDATE, ID, SCORE, LogScores, TaskRun
 from rademacher.wording import counted, listed
 
 _Contents = dict[str, dict[str, Hashable]]  # by task and id
 _LONGEST_TAG = 80
+_TYPEABLE = re.compile(r"[\w./:-]{0,32}")  # as against a prompt or its digest
 
 
 def join_runs(
@@ -33,12 +31,10 @@ def join_runs(
     measure: str,
     *,
     caveats: Iterable[str] = (),
-    clusters: str | None = None,
-    dependence: str | None = None,
     average: str | None = None,
     **known: Any,
 ) -> LogScores:
-    """`known` is what the tool says of the direction and the range."""
+    """`known` is what else the tool says, as fields of `LogScores`."""
     notes, caveats = list(notes), list(caveats)
     contents = _contents(runs)
     if len(contents) > 1 and _ask_the_same(contents):
@@ -53,23 +49,19 @@ def join_runs(
     starts = dict(zip(lists, accumulate([0, *(len(run.ids) for run in lists.values())]), strict=False))
     numbers = np.concatenate([starts[id(run.ids)] + np.arange(len(run.ids)) for run in rows])
     examples = spelled_as(numbers, np.concatenate([objects(run.ids) for run in lists.values()]))  # type: ignore[arg-type]
-    candidates = spelled_as(np.repeat(range(len(runs)), sizes), objects(_candidate_names(runs, notes)))
+    candidates = spelled_as(np.repeat(range(len(runs)), sizes), objects(candidate_names(runs, notes)))
     attributes = _attributes(list(lists.values()), examples)
     places = [run.origin if rows is runs else f"{run.task} in {run.origin}" for run in runs]
     sources = [Source(file=place, unit="record", numbers=range(1, sys.maxsize)) for place in places]
     source = Source(file="the logs", caveats=tuple(caveats)).made_of(sources, sizes)
-    frame = ArrayFrame([*attributes] or [""], [*attributes.values()] or [numbers], source)
-    context = Context(
-        frame=frame,
-        traits=[k for k, name in enumerate(attributes) if not hint(name) & Hint.DATE],
-        clusters=clusters,
+    scores = np.concatenate([np.asarray(run.scores, float) for run in runs])
+    return LogScores(
+        frame=CodedFrame({ID: examples, CANDIDATE: candidates, SCORE: scores, **attributes}, source),
         measure=measure,
-        dependence=dependence,
         average=average if "task" in attributes else None,
         notes=tuple(dict.fromkeys(notes)),
+        **known,
     )
-    scores = ArrayBlocks(np.concatenate([np.asarray(run.scores, float) for run in runs])[:, None])
-    return LogScores(records=Records(examples, candidates, scores, context), **known)
 
 
 def uneven_repeats(runs: Sequence[TaskRun]) -> list[str]:
@@ -157,7 +149,7 @@ def _attributes(runs: list[TaskRun], examples: Codes) -> dict[str, Array]:
     return columns
 
 
-def _candidate_names(runs: Sequence[TaskRun], notes: list[str]) -> list[str]:
+def candidate_names(runs: Sequence[TaskRun], notes: list[str]) -> list[str]:
     """A name for each run. Runs of one model merge if they cover different items, and compete otherwise."""
     by_model: dict[str, dict[str, list[TaskRun]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
@@ -185,14 +177,20 @@ def _competing(runs: list[TaskRun]) -> list[list[TaskRun]]:
 
 
 def _tags(runs: Sequence[TaskRun]) -> list[str]:
-    """What tells runs of one model apart: the settings that differ if they suffice, or else the paths."""
+    """What tells runs of one model apart: the settings that differ if they suffice and are short, or else the paths."""
     facts = [{name: str(value) for name, value in {**run.settings, **run.details}.items()} for run in runs]
     differing = [name for name in sorted(set().union(*facts)) if len({fact.get(name) for fact in facts}) > 1]
     tags = [", ".join(f"{name}={fact[name]}" for name in differing if name in fact) for fact in facts]
-    if len(set(tags)) == len(runs) and max(map(len, tags)) <= _LONGEST_TAG:
-        return [tag or "default" for tag in tags]
     paths = [Path(os.path.abspath(run.origin)) for run in runs]
     shared = os.path.commonpath([path.parent for path in paths])
     tails = [path.relative_to(shared) for path in paths]
     folders = [tail.parts[0] for tail in tails]
+    in_folders = len(set(folders)) == len(runs) and all(tail.parts[1:] for tail in tails)
+    is_typeable = all(_TYPEABLE.fullmatch(fact.get(name, "")) for fact in facts for name in differing)
+    if (
+        len(set(tags)) == len(runs)
+        and max(map(len, tags)) <= _LONGEST_TAG
+        and (is_typeable or not in_folders)
+    ):
+        return [tag or "default" for tag in tags]
     return folders if len(set(folders)) == len(runs) else [tail.as_posix() for tail in tails]

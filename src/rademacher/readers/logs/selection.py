@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Protocol, TypeVar
 
+from rademacher.data.asking import Question, Reading
 from rademacher.errors import InputError
 from rademacher.wording import listed
 
@@ -35,7 +36,10 @@ def choose(noun: str, available: Iterable[str], wanted: str | None) -> str:
     if not names:
         raise InputError(f"The logs hold no {noun}, so there are no scores to compare.")
     if wanted is None and len(names) > 1:
-        raise InputError(f"The logs hold several {noun}s: {_quoted(names)}. Choose one with --{noun}.")
+        readings = [Reading(f"The {noun} to rank by", {noun: name}) for name in names[:_MOST_LISTED]]
+        raise Question(
+            f"The logs hold several {noun}s: {_quoted(names)}. Choose one with --{noun}.", *readings
+        )
     if wanted is not None and wanted not in names:
         raise InputError(f"The logs hold no {noun} {wanted!r}. --{noun} can be {_quoted(names)}.")
     return names[0] if wanted is None else wanted

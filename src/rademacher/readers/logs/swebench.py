@@ -26,6 +26,7 @@ from rademacher.wording import counted, listed
 
 MAX_INSTANCES = 1_000_000
 _ID_LIST = re.compile(r'"(?:resolved|resolved_ids|no_generation)"\s*:\s*\[\s*["\]]')
+_RECORDS = re.compile(r":\s*\[\s*\{")  # a list of them makes the file a table
 _DETAILS = "per_instance_details.json"
 _NOT_NAMES = ("results", "report", "..", Path(_DETAILS).stem)
 _UNGRADED = ("error_ids", "empty_patch_ids", "incomplete_ids")
@@ -53,7 +54,7 @@ class _Report:
 def recognises(path: Path, opening: str) -> bool:
     is_report = '"total_instances"' in opening and '"resolved_instances"' in opening
     is_details = '"resolved"' in opening and _is_details(path)
-    has_ids = is_report or is_details or bool(_ID_LIST.search(opening))
+    has_ids = is_report or is_details or bool(_ID_LIST.search(opening) and not _RECORDS.search(opening))
     return has_ids and opening[:1] == "{" and plain_suffix(path) not in LINES_SUFFIXES
 
 
@@ -75,8 +76,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
 
 def _runs(reports: list[_Report], named: list[str], total: int) -> Iterator[TaskRun]:
     ids = [*named, *(f"unnamed instance {number + 1}" for number in range(total - len(named)))]
-    # Without every id, the repository of some rows is unknown.
-    attributes = {"repository": list(map(_repository, named))} if total == len(named) else {}
+    attributes = {"repository": [*map(_repository, named), *[None] * (total - len(named))]}
     position = {name: index for index, name in enumerate(named)}
     for report in reports:
         scores = np.zeros(total)

@@ -12,12 +12,12 @@ import polars as pl
 
 from rademacher.data import cells
 from rademacher.data.frame import Frame, Source
-from rademacher.data.names import hint
 from rademacher.data.polars_frame import PolarsFrame, null_counts
+from rademacher.layout.naming import names_things
 from rademacher.readers.files import File, as_text
 from rademacher.readers.tables.delimited import Dialect, parse_rows, sniff
 from rademacher.readers.tables.grid import FILLER_STARTS, filler_rows, tidy_rows, without_rows
-from rademacher.readers.tables.large_text import HELD_FILE_BYTES, NAMING, read_in_parts
+from rademacher.readers.tables.large_text import HELD_FILE_BYTES, read_in_parts
 from rademacher.readers.tables.options import FileOptions
 
 STREAMED_BYTES = 2**28
@@ -67,7 +67,7 @@ class Parser:
         seen = list(map(set, zip(*rows or [[""] * len(self.names)], strict=False)))[: len(self.names)]
         decimal = dialect.source.decimal or cells.decimal_mark(set().union(*seen[:200]))
         self.source = replace(dialect.source, unit="row", decimal=decimal)
-        self._naming = [name in text_names or bool(hint(name) & NAMING) for name in self.names]
+        self._naming = [name in text_names or names_things(name) for name in self.names]
         self.types = list(map(partial(_type_of, decimal or "."), seen, self._naming))
 
     def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame:

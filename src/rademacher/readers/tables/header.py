@@ -9,8 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from rademacher.data import cells
-from rademacher.data.names import Hint, hint, pattern
+from rademacher.data.names import pattern
 from rademacher.errors import InputError
+from rademacher.layout.naming import is_known, names_a_score
 
 ROWS_EXAMINED = 200
 _COLUMNS_EXAMINED = 64
@@ -164,7 +165,7 @@ def _are_names(row: Row, body: list[Row], numeric: list[int]) -> bool | None:
         return True
     texts = [k for k in range(min(len(row), _COLUMNS_EXAMINED)) if k not in numeric]
     if (not row[0] and body[0][0]) or any(
-        hint(row[k]) and all(row[k] != _at(r, k) for r in body) for k in texts
+        row[k] and is_known(row[k]) and all(row[k] != _at(r, k) for r in body) for k in texts
     ):
         return True
     own = [value for k in numeric if (value := _value(_at(row, k))) is not None]
@@ -207,7 +208,7 @@ def _are_verdicts_names(verdicts: list[str], below: set[str]) -> bool | None:
     """A word such as correct names its column, unless the scores below are such words too."""
     if not below:
         return True
-    if not all(hint(word) & Hint.SCORE for word in verdicts):
+    if not all(names_a_score(word) for word in verdicts):
         return False
     return True if below <= _PLAIN_VERDICTS or not any(map(str.isascii, below)) else None
 
@@ -232,7 +233,11 @@ def _names(rows: Sequence[Row], live: list[int], top: int, body: list[Row]) -> l
     if body and body[0][-1] and {len(row) for row in body} == {len(names) + 1} and len(names) > 1:
         first = [row[0] for row in body]
         is_counter = first == [str(k + 1) for k in range(len(first))]
-        if not hint(names[0]) and (is_counter or all(_value(cell) is None for cell in first)):
+        if (
+            names[0]
+            and not is_known(names[0])
+            and (is_counter or all(_value(cell) is None for cell in first))
+        ):
             return ["", *names]  # R leaves out the name of its row names
     if top - 1 in live and len(set(filter(None, names))) < _filled(names):
         return _under_headings(rows[top - 1], names)

@@ -1,5 +1,6 @@
 """JSON Lines parsed by polars. No field or type is trusted beyond the lines that showed it."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +17,9 @@ from rademacher.readers.tables.options import FileOptions
 from rademacher.readers.tables.streamed import flattened
 
 _MOST_PASSES = 8
+_NAN_VALUE = re.compile(
+    rb'": ?NaN(?<!\\": NaN)(?<!\\":NaN)(?=\s*[,}])'
+)  # within a text, its quote is escaped
 
 
 class _NewFields(Exception):
@@ -40,7 +44,7 @@ class _Parser:
 
     def parse(self, start: int, stop: int, first_number: int) -> PolarsFrame:
         data = self.file.read(start, stop - start)
-        frame = self._read(data.replace(b": NaN", b": null") if b"NaN" in data else data)
+        frame = self._read(_NAN_VALUE.sub(b'": null', data) if b"NaN" in data else data)
         if frame is None:
             frame = self._read_slowly(data, first_number)
         frame = flattened(frame.lazy())[0].collect()

@@ -13,8 +13,8 @@ import numpy as np
 from rademacher.data import cells
 from rademacher.data.adapters import from_mapping, from_records
 from rademacher.data.frame import Frame, Source
-from rademacher.data.names import Hint, hint, word_in
 from rademacher.errors import InputError
+from rademacher.layout.naming import is_known, names_a_score, names_an_id
 from rademacher.readers.files import File, as_text
 from rademacher.readers.json_files import LINES_SUFFIXES, broken
 from rademacher.readers.tables.options import FileOptions
@@ -48,7 +48,7 @@ def is_sidecar(file: File) -> bool:
     with suppress(InputError):
         frame = _from_document(documents[0], Source())
         return frame is None or (
-            frame.height < _FEWEST_SCORES and not frame.hinted(range(len(frame.names)), Hint.ID)
+            frame.height < _FEWEST_SCORES and not any(name and names_an_id(name) for name in frame.names)
         )
     return True
 
@@ -93,10 +93,10 @@ def _from_document(document: Any, source: Source) -> Frame | None:
         return from_mapping(lists, source)
     if _is_flat(document):  # a score for each id, unless the keys name fields
         are_scores = len(document) > 2 and all(cells.score(value) is not None for value in document.values())
-        n_fields = sum(bool(hint(key) or word_in(key, Hint.GAIN | Hint.LOSS)) for key in document)
+        n_fields = sum(map(is_known, document))
         if not are_scores or 2 * n_fields >= len(document):
             return None
-        return from_mapping({"name": [*document], "score": [*document.values()]}, source)
+        return from_mapping({"id": [*document], "score": [*document.values()]}, source)
     if not all(isinstance(value, dict) for value in document.values()):
         return None
     if all(_are_records_by_id(value) for value in document.values()):
@@ -117,7 +117,7 @@ def _are_records_by_id(document: dict[str, Any]) -> bool:
         return False
     first = next(iter(document.values()))
     is_mixed = len(set(map(type, first.values())) - {int, type(None)}) > 1
-    return len(first) < len(document) and (is_mixed or any(hint(key) & Hint.SCORE for key in first))
+    return len(first) < len(document) and (is_mixed or any(map(names_a_score, first)))
 
 
 def from_rows(rows: list[Any], source: Source) -> Frame:

@@ -1,7 +1,7 @@
 """A large CSV or JSON Lines file. One pass finds its parts, and keeps what is small of them."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -13,20 +13,20 @@ from rademacher.arrays import Array
 from rademacher.data.blocks import READING
 from rademacher.data.codes import STEP, Codes, distinct, factorize, renumbered, spelled_as
 from rademacher.data.frame import Frame, Source
-from rademacher.data.names import Hint
-from rademacher.data.polars_frame import PolarsFrame, are_distinct, text_hashes
+from rademacher.data.polars_frame import PolarsFrame, are_distinct, text_hashes, text_stems
 from rademacher.data.summaries import without_summaries
 from rademacher.errors import InputError
+from rademacher.layout.naming import names_things
 from rademacher.machine.progress import Progress
 from rademacher.readers.files import MAX_HELD_BYTES, File
 from rademacher.readers.tables.streamed import StreamedFrame, stacked
 
 PART_BYTES = 2**24
 HELD_BYTES = 2**29  # of numbers; a quarter of this in a long table, whose codes need the room
-NAMING = Hint.ID | Hint.ID_SUFFIX | Hint.ITEM | Hint.GROUP | Hint.CANDIDATE | Hint.VARIANT | Hint.UNNAMED
 HELD_FILE_BYTES = 2**31  # of a file that is read in one go, if all of it will be needed
 _COLUMNS_A_PART = 2**15  # a part costs something for each column, so wider files get larger parts
 _MOST_KEPT = 32  # columns
+_MOST_STEMS = 2**12
 _MOST_WHOLE = 2**24
 _SPELLING_BYTES, _BYTES_A_SPELLING = 2**27, 40
 _Span = tuple[int, int, int]  # of a part: the first byte, the last and the first row's number
@@ -149,16 +149,23 @@ class StreamedText(StreamedFrame):
     def _begin(self, first: PolarsFrame) -> None:
         types = first.frame.dtypes
         texts = [k for k, kind in enumerate(types) if kind == pl.String]
-        whole = [k for k in {0, *first.hinted(first.hints, NAMING)} if types[k] == pl.Int64]
+        whole = [
+            k for k, kind in enumerate(types) if kind == pl.Int64 and (not k or names_things(first.names[k]))
+        ]
         kept = sorted(texts + whole)[:_MOST_KEPT]
         repeats = [2 * first.frame[:, k].approx_n_unique() <= first.height for k in kept]  # type: ignore[operator]
         self._is_long = any(repeats) and len(types) <= _MOST_KEPT
         self._kept = {k: _Kept(bool(own) or self._is_long) for k, own in zip(kept, repeats, strict=True)}
+        self._stems: dict[int, set[str]] = {k: set() for k in texts if k in kept and not self._is_long}
         self._first = first
 
     def _take_in(self, part: PolarsFrame, parts_in_all: float) -> None:
         for position, kept in self._kept.items():
             kept.add(part.frame[:, position])
+        for position, stems in list(self._stems.items()):
+            stems |= text_stems(part.frame[:, position].cast(pl.String))
+            if len(stems) > _MOST_STEMS:
+                del self._stems[position]
         typed = [k for k, is_number in enumerate(part.numeric) if is_number and k not in self._kept]
         if typed and len(self._held) == len(self._parts) - 1:
             matrix = part.numbers(typed)
@@ -191,6 +198,9 @@ class StreamedText(StreamedFrame):
         return Codes(
             hashed.codes, hashed.first_rows, partial(self._texts, position, hashed.first_rows), blank
         )
+
+    def stems(self, position: int) -> Collection[str] | None:
+        return self._stems.get(position) or super().stems(position)
 
     def _texts(self, position: int, rows: Array | None) -> Array:
         rows, pieces = np.arange(self.height) if rows is None else rows, []

@@ -1,7 +1,7 @@
 """A table too large for memory, read a part at a time."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import partial
 
 import polars as pl
@@ -10,7 +10,7 @@ from rademacher.arrays import Array
 from rademacher.data.blocks import Blocks, WindowedBlocks
 from rademacher.data.codes import Codes
 from rademacher.data.frame import Frame, Source
-from rademacher.data.polars_frame import PolarsFrame
+from rademacher.data.polars_frame import PolarsFrame, text_stems
 
 
 def flattened(lazy: pl.LazyFrame) -> tuple[pl.LazyFrame, pl.Schema]:
@@ -56,6 +56,11 @@ class StreamedFrame(Frame):
 
     def _coded(self, position: int) -> Codes:
         return PolarsFrame(self.series(position).to_frame()).codes(0)
+
+    def stems(self, position: int) -> Collection[str] | None:
+        if not self.codes(position).are_unique:
+            return super().stems(position)
+        return text_stems(self.series(position).cast(pl.String))
 
     def whole(self) -> Frame:
         return stacked(map(self.part, range(len(self.edges) - 1)), self.source, self.names)

@@ -8,19 +8,21 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.adapters import aligned, as_frame
-from rademacher.data.asking import Question, Reading, spelled
+from rademacher.data.asking import Blank, Question, Reading, spelled
 from rademacher.data.clustering import memory, roughness
 from rademacher.data.column import Column, as_column, column_at, frame_of, own_columns
 from rademacher.data.features import MAX_CATEGORIES
 from rademacher.data.frame import ArrayFrame
-from rademacher.data.names import Hint, position_of, positions_of
+from rademacher.data.grouping import FOLDS_SHARE_ROWS, Grouping, declared_groups, names_a_column, rows_where
+from rademacher.data.names import position_of, positions_of
 from rademacher.data.options import Names, several, switch
-from rademacher.data.splits import FOLDS_SHARE_ROWS, fold_column, rows_where, training_doubts
-from rademacher.data.units import Grouping, Units, declared_groups, find_units, names_a_column
 from rademacher.errors import InputError
+from rademacher.layout.features import Units, units_of
+from rademacher.layout.naming import is_known
 from rademacher.wording import listed
 
 _FEWEST_GROUPS, _MOST_ROWS_A_GROUP = 20, 100  # fewer groups of more rows leave next to nothing to draw
+_SAME_VALUES = Reading("New rows will have these same values, as with topics or countries", {"groups": False})
 _INDEPENDENT = Reading("If every row is an independent draw", {"groups": False})
 
 
@@ -75,29 +77,27 @@ class Examples:
         if declared and not is_named and self.rows is not None:
             declared = declared.take(self.rows)
         named = [position_of(groups, frame.names, "groups")] if is_named else []
+        told = False if groups is False else declared
+        self.units = units = units_of(frame, outcome.astype(np.float64), told, self._taken, self._tested)
         self._taken.update(named)
-        free = [k for k in range(len(frame.names)) if k not in self._taken and k not in self._tested]
-        training = training_doubts(frame, free + [k for k in named if k not in self._tested])
-        folds = fold_column(frame, free + named + self._tested)
-        self._splits = [*self._tested, *training, *([] if folds is None else [folds])]
-        self.units = units = find_units(
-            frame,
-            [k for k in free if k not in self._splits],
-            lambda: outcome.astype(np.float64),
-            declared=declared,
-            independent=groups is False,
-            are_features=True,
-        )
-        for doubt in [*(training.values() if held_out else ()), *(units.doubts if asks else ())]:
-            raise doubt.question()
+        self._splits = [*self._tested, *units.splits]
+        if blanks := [*(units.training if held_out else ()), *(self.unknown_columns() if asks else ())]:
+            raise Question.of(*blanks)
         if switch(time_series, "time_series") is False or (groups is False and not time_series):
             units.time = units.times = None
         elif units.time is not None or time_series:
             units.times = np.arange(len(outcome)) if units.times is None else units.times
             dated = "" if units.time is None else f" by {frame.title(units.time)!r}"
             self.dependence = f"the rows are in time{dated}, so they are not independent"
-        if folds is not None and held_out and groups is not False:
+        if units.has_folds and held_out and groups is not False:
             self.dependence = self.dependence or FOLDS_SHARE_ROWS
+
+    def unknown_columns(self) -> list[Blank]:
+        """Those that may name individuals, with the two answers that calls on features take."""
+        return [
+            replace(each, readings=[r for r in each.readings if "groups" in r.options] + [_SAME_VALUES])
+            for each in self.units.unknown
+        ]
 
     def attributes(
         self, features: Names = None, exclude: Names = None, *, for_model: bool = False
@@ -110,11 +110,13 @@ class Examples:
             for wanted, option in ((features, "--features (features=)"), (exclude, "--exclude (exclude=)"))
         )
         offered = [k for k in listed or own if k not in excluded and k not in self._taken]
-        unexplained = [k for k in offered if not (listed and frame.numeric[k] and k not in frame.hints)]
+        unexplained = [
+            k for k in offered if not (listed and frame.numeric[k] and not is_known(frame.names[k]))
+        ]
         reasons = {k: why for k in unexplained if (why := self._why_no_feature(k, for_model and not listed))}
         # A lone column that counts may be the point, as in a lesson on thresholds.
         kept = [k for k in offered if k not in reasons] or [
-            k for k in offered if k not in frame.hints and column_at(frame, k).levels is None
+            k for k in offered if not is_known(frame.names[k]) and column_at(frame, k).levels is None
         ]
         if not kept:
             raise InputError(
@@ -137,7 +139,7 @@ class Examples:
             return "empty"
         if len(column.levels or ()) > max(MAX_CATEGORIES, frame.height / 2):
             return "free text"
-        return "remarks" if column.levels and frame.hint(position) & Hint.REMARK else None
+        return "remarks" if column.levels and position in self.units.remarks else None
 
     def draw(self, outcome: Array, seed: int) -> Draw:
         """One row of each group; or of each stretch of time, if the outcome persists."""

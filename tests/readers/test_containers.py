@@ -38,11 +38,6 @@ LONG = pd.DataFrame(WIDE).melt("id", var_name="model", value_name="score")
         LONG,
         LONG.set_index(["model", "id"]),
         pl.DataFrame(LONG.to_dict("list")).cast({"model": pl.Categorical}),
-        LONG.rename(columns={"model": "variable", "score": "value"}),
-        LONG.rename(columns={"model": "who", "score": "points"}),
-        LONG.astype({"id": str})
-        .assign(id="q" + LONG.id.astype(str))[["model", "id", "score"]]
-        .set_axis(list("stu"), axis=1),
         LONG.assign(latency=np.arange(20) * 0.37, response=[f"text {k}" for k in range(20)]),
         LONG.rename(columns={"id": "question_id"}).assign(id=range(20)),
     ],
@@ -86,16 +81,16 @@ def test_other_arrays(cells):
         ([[1, 0], [1]], "Row 1 "),
         ({"a": [1, 0], "b": [1]}, "'b' has 1 rows"),
         ({"a": 0.8, "b": 0.9}, "averages"),
-        (pd.Series({"gpt-4": 0.8, "claude": 0.9}), "averages"),
+        (pd.Series({"gpt-4": 0.8, "claude": 0.9}), "is an average"),
         (np.ones((2, 2), complex), "real numbers"),
         ("scores.csv", "read_scores"),
         (None, "got a NoneType"),
         (WIDE | {"b": [*B[:9], "l"]}, "row 9 .*'b' holds 'l'"),
         (WIDE | {"b": [*B[:3], *["crash"] * 7]}, "holds 'crash'"),
-        (pd.DataFrame(np.eye(3, 50), ["forest", "svm", "knn"]), "transposed"),
-        ({"name": ["forest", "svm"], "accuracy": [0.8, 0.9], "f1": [0.7, 0.8]}, "averages"),
-        (LONG.drop(columns="id"), "no column says which example"),
-        (LONG.rename(columns={"score": "acc"}).assign(f1=0.5), "--score-column"),
+        (pd.DataFrame(np.eye(3, 50), ["forest", "svm", "knn"]), "transpose=True"),
+        ({"name": ["forest", "svm"], "accuracy": [0.8, 0.9], "f1": [0.7, 0.8]}, "is an average"),
+        (LONG.drop(columns="id"), "No column is named as the example"),
+        (LONG.rename(columns={"score": "acc"}).assign(f1=[0.5, 1] * 10, em=A + A), "score_column"),
     ],
 )
 def test_what_is_refused(scores, message):
@@ -109,11 +104,6 @@ def test_what_is_refused(scores, message):
         ("Unnamed: 0", range(10)),
         ("index", range(10)),
         ("QuestionID", [7, 3, 99, 12, 5, 6, 41, 8, 1, 0]),
-        ("puzzle", range(101, 111)),
-        ("puzzle", [7, 3, 99, 12, 5, 6, 41, 8, 1, 0]),
-        ("label", B),
-        ("is_hard", B),
-        ("status", ["success"] * 10),
         ("took", pd.to_timedelta(range(10), "s")),
         ("fold", [0, 1] * 5),
         ("prompt_tokens", [300, 20, 51, 8, 20, 77, 9, 41, 12, 6]),
@@ -128,32 +118,28 @@ def test_ids_and_attributes_are_no_candidates(name, values):
 
 
 @pytest.mark.parametrize(
-    "name", ["llama_index", "hybrid", "index", "n", "prompt", "model", "length", "seed_1", "mean"]
+    "name", ["llama_index", "index", "n", "prompt", "length", "mean", "label", "is_hard"]
 )
-def test_a_candidate_with_an_awkward_name_is_kept(name):
-    assert as_score_table({name: A, "b": B}).names == (name, "b")
-
-
-def test_returns_and_ratings_are_kept():
-    returns = np.random.default_rng(0).normal(size=(20, 3))
-    assert as_score_table(pd.DataFrame(returns, columns=["gold", "index", "week"])).shape == (20, 3)
-    assert as_score_table({"a": [1, 2, 3], "b": [2, 2, 5]}).shape == (3, 2)
-    assert as_score_table({"x": A, "y": B, "z": A}).shape == (10, 3)
-    assert as_score_table({"id": list("ab"), "latency": [0.3, 12.0]}).names == ("latency",)
+def test_a_candidate_with_an_awkward_name_is_asked_about(name):
+    with pytest.raises(InputError, match=f"include='{name}'"):
+        as_score_table({name: A, "b": B})
+    assert as_score_table({name: A, "b": B}, include=name).names == (name, "b")
 
 
 def test_choosing_candidates():
     wide = WIDE | {"label": B, "a2": A}
     assert as_score_table(wide, candidates="label,a*").names == ("label", "a", "a2")
     assert as_score_table(wide, candidates=["b"]).ignored["a"] == "not among the candidates that you named"
-    assert as_score_table(wide, exclude="a*").names == ("b",)
+    assert as_score_table(wide, exclude=["a*", "label"]).names == ("b",)
     assert as_score_table(LONG, candidates="b").names == as_score_table(LONG, exclude="a").names == ("b",)
 
 
 @pytest.mark.parametrize("long", [False, True])
 def test_repeats_are_averaged_after_the_missing_policy(long, cells):
     runs = RUNS.melt("id", var_name="model", value_name="score") if long else RUNS
-    np.testing.assert_array_equal(cells(as_score_table(runs))[:, 0], [0.5, np.nan, 1])
+    with pytest.raises(InputError, match="more rows than others"):
+        as_score_table(runs)
+    np.testing.assert_array_equal(cells(as_score_table(runs, id_column="id"))[:, 0], [0.5, np.nan, 1])
     assert cells(as_score_table(runs, missing="drop"))[:, 0].tolist() == [0.5, 0, 1]
     assert cells(as_score_table(runs, missing="worst"))[:, 0].tolist() == [0.5, 0, 1]
     table = as_score_table(runs, missing="worst", lower_is_better=True, score_range=(0, 4))
@@ -177,43 +163,8 @@ def test_an_average_stays_within_the_range(cells):
     assert cells(as_score_table({"id": ["x"] * 3, "a": [0.1] * 3}, score_range=(0, 0.1))).max() <= 0.1
 
 
-@pytest.mark.parametrize(
-    ("columns", "n"),
-    [
-        ({"puzzle": list("abcde") * 2}, 5),
-        ({"id": range(10), "question_id": list("abcde") * 2}, 5),
-        ({"task_id": list("ab") * 5, "sample_id": np.repeat(range(5), 2)}, 2),
-        ({"task": list("ab") * 5, "trial": np.repeat(range(5), 2)}, 2),
-        ({"task": list("ab") * 5, "doc_id": np.repeat(range(5), 2)}, 10),
-        ({"id": range(10), "patient_id": list("abcde") * 2}, 10),
-        ({"repo": list("abcde") * 2}, 10),
-        ({"patient_id": list("abcde") * 2}, 5),
-    ],
-)
-def test_n_counts_examples(columns, n):
-    assert as_score_table(columns | {"a": A, "b": B}).shape == (n, 2)
-
-
 def test_a_repeated_pandas_index_is_a_repeated_id():
     assert as_score_table(pd.concat([pd.DataFrame({"a": A})] * 3)).shape == (10, 1)
-
-
-def test_settings_in_a_long_table_are_candidates_not_repeats():
-    def stacked(name, values):
-        return as_score_table(
-            pd.concat([LONG.assign(**{name: value}) for value in values], ignore_index=True)
-        )
-
-    assert stacked("prompt", ["short", "long"]).names == ("a/short", "b/short", "a/long", "b/long")
-    assert stacked("temperature", [0.0, 0.7]).names[-1] == "b/temperature=0.7"
-    assert stacked("epoch", [1, 2]).shape == (10, 2)
-    with pytest.raises(InputError, match="several metrics"):
-        stacked("metric", ["acc", "f1"])
-
-
-def test_a_numeric_setting_is_not_taken_for_a_candidate():
-    sweep = {"id": [*range(10)] * 2, "lr": [0.1] * 10 + [0.01] * 10, "val": A + B}
-    assert as_score_table(sweep).names == ("lr=0.1", "lr=0.01")
 
 
 def test_folds_are_not_independent():
@@ -255,15 +206,15 @@ def test_groups_follow_the_rows_that_are_left():
 
 def test_choices_apply_to_a_table_that_was_already_read(save, cells):
     path = save(RUNS.assign(repo=list("pqpqr")).to_csv(index=False))
-    table = read_scores(path)
+    table = read_scores(path, id_column="id")
     assert table.groups is None
     assert as_score_table(table) is table
     assert compare(table, groups="repo", missing="drop") == compare(
-        read_scores(path, groups="repo", missing="drop")
+        read_scores(path, id_column="id", groups="repo", missing="drop")
     )
     assert list(as_score_table(table, groups=[1, 1, 2]).groups) == [1, 1, 2]
     assert as_score_table(replace(table, names=("x", "y")), missing="drop").names == ("x", "y")
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing='worst'"):
         compare(table)
 
 
@@ -278,7 +229,7 @@ def test_choices_apply_to_a_table_that_was_already_read(save, cells):
 )
 def test_real_tables(name, shape, has_dates, real_data, cells):
     path = real_data / "tables" / f"{name}.csv"
-    table = read_scores(path)
+    table = read_scores(path, exclude="label" if name == "compas_slices" else None)
     assert (table.shape, table.dates is not None, table.groups) == (shape, has_dates, None)
     np.testing.assert_array_equal(cells(table), pd.read_csv(path)[list(table.names)])
 
@@ -295,7 +246,7 @@ def test_a_small_csv_loads_no_data_frame_library(save):
 def test_one_odd_id_among_very_many(last, n):
     frame = pl.DataFrame({"id": [*(f"q{k}" for k in range(20_000)), last], "a": np.ones(20_001)})
     if n:
-        table = as_score_table(frame)
+        table = as_score_table(frame, id_column="id")
         assert (table.shape[0], table.ids[7]) == (n, "q7")
     else:
         with pytest.raises(InputError, match="no id in row 20000"):

@@ -1,0 +1,238 @@
+"""Every column that is no candidate, id or score: what it says about which rows are independent evidence."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rademacher.data import cells
+from rademacher.data.asking import BLANK, Blank, Reading
+from rademacher.data.codes import Codes
+from rademacher.data.grouping import HARMLESS_COPIES, Grouping
+from rademacher.data.names import quoted
+from rademacher.layout.roles import Roles
+from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
+from rademacher.layout.vetoes import holds_folds, of_outages
+from rademacher.layout.words import PEOPLE_IF_NUMBERED, PROGRESS, SCORES, SPLITS, WORDS, Meaning, stems
+
+Explained = Callable[[Codes], float]  # the largest share of any candidate's variance that a column explains
+TELLING = 0.1  # such a share
+_EVEN = 1.1  # the largest part over the smallest
+_START_OF_ID = (
+    r"^(.*\d[A-Za-z]*)(?:[-_/# ]|\.(?![A-Za-z]\w{2,3}$))(?:\D{0,20}\d+\D{0,20}|[A-Za-z]{1,20})(?:\.\w{3,4})?$"
+)
+
+
+def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) -> list[Blank]:
+    """Give each remaining column its role, or a blank. Unless `is_strict`, unknown ones are features."""
+    survey = roles.survey
+    named = [*roles.ids, *roles.groups, *roles.tasks, *roles.excluded, *roles.chosen_by]
+    # Naming a column for another job does not undo what it says about people, folds or time.
+    for k in dict.fromkeys(k for k in named if k not in roles.categories and not survey.is_constant(k)):
+        if k in roles.ids or not (roles.ids and survey.varies(k, roles.ids)) or holds_folds(roles, k):
+            _relate(roles, k, is_strict)
+    blanks = [training_rows(roles, k) for k in roles.groups + roles.tasks if k not in roles.chosen_by]
+    for k in roles.free():
+        found = _place(roles, k, explained, is_strict)
+        if isinstance(found, Blank):
+            blanks.append(found)
+        else:
+            roles.give([k], found)
+    inner = [k for k in roles.ids if k not in roles.categories and k != roles.time]
+    inner = [k for k in inner if survey.meanings[k] is not Meaning.CATEGORY and survey.is_numbered(k)]
+    if len(inner) > 1 and not set(inner) & set(roles.groups):  # as a document and its sentences
+        roles.groups += [max(inner, key=survey.count)]
+    roles.groups = [k for k in dict.fromkeys(roles.groups) if roles.told.groups is not False]
+    roles.related += [Grouping(survey.labels[k], _for_examples(roles, k)) for k in roles.groups]
+    for k in roles.ids[:1] if roles.told.groups is None and not roles.related else ():
+        roles.related += start_of_ids(roles, k)
+    return [blank for blank in blanks if blank]
+
+
+def _for_examples(roles: Roles, k: int) -> Codes:
+    """A column's codes. One candidate's rows may be the only ones to say whose example each is."""
+    codes, is_named = roles.frame.codes(k), roles.survey.meanings[k] in (Meaning.PERSON, Meaning.ID)
+    return codes.filled_within(roles.frame.key(roles.ids)) if is_named and roles.keys and roles.ids else codes
+
+
+def _relate(roles: Roles, k: int, is_strict: bool) -> bool:
+    """Whether the column holds folds, times or people, which it is then taken to."""
+    survey, meaning = roles.survey, roles.survey.meanings[k]
+    is_part = (
+        k in roles.ids and sum(survey.meanings[j] is not Meaning.CATEGORY for j in roles.ids if j != k) > 0
+    )
+    if holds_folds(roles, k):
+        roles.fold, role = roles.fold or [k], "the folds"
+    elif (times := _times(roles, k, is_strict)) is not None:
+        roles.time, roles.times = (k, times) if roles.time is None else (roles.time, roles.times)
+        role = "the dates"
+    elif meaning is Meaning.PERSON and (is_part or roles.by_order or k not in roles.ids):
+        roles.groups, role = [*roles.groups, k], "the groups"
+    else:
+        return False
+    roles.role.setdefault(k, role)
+    return True
+
+
+def _times(roles: Roles, k: int, is_strict: bool) -> np.ndarray | None:
+    """Dates, durations that are the id, or numbered periods. Among features, a month only describes its row."""
+    survey, codes = roles.survey, roles.frame.codes
+    if (dates := survey.dates(k, roles.told.date_order)) is not None:
+        return dates if is_strict or not survey.says(k, ["year"]) or k == 0 else None
+    if roles.frame.first_cells(k).dtype.kind == "m":
+        return codes(k).levels if k in roles.ids or k in roles.frame.source.index else None
+    is_period = survey.meanings[k] is Meaning.DATE or (k in roles.ids and survey.says(k, PROGRESS))
+    if is_period and survey.is_number(k) and not survey.is_real(k) and (is_strict or survey.count(k) > MANY):
+        return cells.numbers_or_nan(codes(k).levels, roles.frame.decimal)
+    return None
+
+
+def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank | str:
+    """Its role, by the first line that fits."""
+    survey, frame, meaning = roles.survey, roles.frame, roles.survey.meanings[k]
+    if survey.is_constant(k) or survey.is_empty(k):
+        return "empty" if survey.is_empty(k) else "constant"
+    if blank := training_rows(roles, k) or (of_outages(roles, k) if is_strict else None):
+        return blank
+    if meaning is Meaning.WEIGHT and is_strict and survey.is_number(k):
+        reading = Reading("Leave it out, so that every row counts equally", {"exclude": survey.labels[k]})
+        return Blank(f"{survey.quoted([k])} may hold weights, which are not applied.", [reading])
+    if survey.is_real(k) and meaning is not Meaning.DATE:
+        return "another measure"
+    if (
+        meaning in (Meaning.SIDE, Meaning.PREDICTION, *SCORES)
+        and survey.dates(k, roles.told.date_order) is None
+    ):
+        return "another measure, or an output"
+    if roles.keys and not survey.varies(k, roles.keys):
+        return "about the candidate"
+    is_output = (
+        bool(roles.ids) and not roles.by_order and _for_examples(roles, k).vary_within(frame.key(roles.ids))
+    )
+    if (not is_output or holds_folds(roles, k)) and _relate(roles, k, is_strict):
+        return roles.role[k]
+    count, n_examples = survey.count(k), frame.key(roles.ids).count if roles.ids else frame.height
+    if roles.by_order:
+        n_examples = frame.height // frame.key(roles.keys).count
+    if is_output:
+        return _two_questions(roles, k) if is_strict else "it differs between runs"
+    is_example = meaning in (Meaning.ID, Meaning.EXAMPLE)
+    if (
+        count >= (1 - HARMLESS_COPIES if is_example else NEARLY_ALL) * n_examples
+        or frame.first_cells(k).dtype.kind == "m"
+    ):
+        return "it differs on each row"
+    is_category = meaning in (Meaning.CATEGORY, Meaning.TRUTH)
+    is_many = (
+        (count > MANY or survey.says(k, PEOPLE_IF_NUMBERED)) if is_strict else survey.says(k, ["subject"])
+    )
+    are_numbered = meaning is Meaning.CATEGORY and is_many and survey.is_numbered(k)
+    if are_numbered and roles.time is not None and not survey.varies(k, [roles.time]):
+        return "a period"
+    is_sure_id = meaning is Meaning.ID and WORDS.keys() >= set(stems(survey.labels[k]))  # as store_id is not
+    if is_sure_id or (is_example and (count > MANY or survey.is_prose(k))) or are_numbered:
+        roles.groups.append(k)
+        return "the groups"
+    is_repeated = roles.groups or roles.fold or roles.free(Meaning.FOLD)
+    is_settled = roles.told.groups is False and count > FEW
+    if not is_category and not is_settled and not (meaning is Meaning.REPEAT and is_repeated):
+        is_pooled = len(roles.scores) == 1 and not (roles.keys or roles.ids or roles.target)
+        is_open = is_strict and (is_pooled or meaning is not Meaning.NONE or survey.is_numbered(k))
+        if (
+            (roles.is_score_told or roles.told.y is not None)
+            and survey.is_number(k)
+            and meaning is Meaning.NONE
+        ):
+            sizes = frame.codes(
+                k
+            ).sizes  # a measure or a feature passes; folds, periods and runs are equally large
+            is_open &= bool(sizes.max() <= _EVEN * sizes.min() + 1)
+        may_tell = is_strict or (
+            not (survey.is_number(k) or roles.groups) and (count > MANY or survey.is_numbered(k))
+        )
+        may_tell = may_tell and not (
+            roles.is_score_told and survey.is_binary(k)
+        )  # another check of the example
+        if is_open or (may_tell and explained(frame.codes(k)) >= TELLING):
+            return _what_it_is(roles, k)
+    if meaning is Meaning.TRUTH or frame.codes(k).blank is not None or (count > MANY and not is_category):
+        return "it describes the examples"
+    roles.categories.append(k)
+    return "a category"
+
+
+def training_rows(roles: Roles, k: int) -> Blank | None:
+    survey, name = roles.survey, roles.survey.labels[k]
+    is_flag = survey.flags_split(k)
+    if not (is_flag or survey.is_few(k)):
+        return None
+    values = list(map(str, survey.values(k)))
+    marked = [v for v in values if SPLITS.intersection(v.lower().replace("_", " ").replace("-", " ").split())]
+    if len(values) < 2 or not (is_flag or {v.lower() for v in marked} - {"valid"}):
+        return None
+    held = [
+        v
+        for v in values
+        if "train" not in v.lower()
+        and not (is_flag and survey.says(k, ["train", "training"]) and cells.score(v))
+    ]
+    readings = [Reading("The held-out rows", {"where": f"{name}={value}"}) for value in held]
+    readings.append(Reading("Nothing was fitted to any of them", {"where": f"{name}={','.join(values)}"}))
+    return Blank(f"{name!r} seems to mark training rows, on which a model's score is no evidence.", readings)
+
+
+def _two_questions(roles: Roles, k: int) -> Blank | str:
+    """What differs between candidates on one example is an output, unless it is the example itself."""
+    survey, name = roles.survey, roles.survey.labels[k]
+    if (
+        roles.told.id_column
+        or not survey.says(k, ["question", "query"])
+        or not roles.keys
+        or survey.varies(k, roles.ids + roles.keys)
+    ):
+        return "it differs between runs, so it is an output"
+    readings = [
+        Reading("Match the rows by their text", {"id_column": name}),
+        Reading("The ids are right, and only the wording differs", {"id_column": survey.names(roles.ids)}),
+    ]
+    return Blank(f"One id has different values of {name!r} for different candidates.", readings)
+
+
+def _what_it_is(roles: Roles, k: int) -> Blank:
+    survey, name = roles.survey, roles.survey.labels[k]
+    readings = [
+        Reading(
+            "Rows that share a value are related, and new rows have new values, as with people or documents",
+            {"groups": name},
+        ),
+        Reading("New rows will have these same values, as with topics or countries", {"category": name}),
+        Reading("It is a feature or a measurement of each example", {"exclude": name}),
+        Reading("It numbers the folds of a cross-validation", {"fold": name}),
+        Reading(
+            "Only one value counts: the others mark training rows, or other candidates",
+            {"where": f"{name}={BLANK}"},
+        ),
+    ]
+    if survey.has_more(k, MANY):
+        del readings[3:]
+    elif len(roles.scores) == 1 and not roles.keys:
+        readings.insert(0, Reading("It names the candidates", {"candidate_column": name}))
+    if not roles.ids:
+        readings.append(
+            Reading("It names the examples, and rows that share one are averaged", {"id_column": name})
+        )
+    text = f"{name!r} has {survey.count(k):,} values, such as {quoted(survey.values(k)[:2])}. What is it?"
+    return Blank(text, readings, name)
+
+
+def start_of_ids(roles: Roles, k: int) -> list[Grouping]:
+    """Individuals that only the ids name, as the speaker in p225_001.wav or the patient in 10_left."""
+    survey, frame = roles.survey, roles.frame
+    if survey.is_number(k) or k == roles.time or k in roles.fold:
+        return []
+    starts = frame.extracted(k, _START_OF_ID)
+    if not 2 < starts.count < NEARLY_ALL * survey.count(k) or starts.are_filled.mean() < 0.5:
+        return []
+    named = [j for j, own in enumerate(survey.meanings) if own is Meaning.CATEGORY]
+    if any(not starts.vary_within(frame.codes(j)) for j in {*roles.categories, *roles.tasks, *named}):
+        return []
+    return [Grouping(f"the start of {survey.labels[k]}", starts)]

@@ -1,0 +1,59 @@
+"""One question about the whole table: its first blank, and those that each answer would bring."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rademacher.data.asking import BLANK, Blank, Question, Reading, added
+from rademacher.errors import InputError
+
+Attempt = Callable[[Mapping[str, Any]], object]
+_MOST_ATTEMPTS, _CELLS_TRIED = 120, 20_000_000
+_STAND_INS = {"n": 10**6}  # for values that only the user knows
+
+
+def completed(question: Question, attempt: Attempt) -> Question:
+    """Try the choices with `attempt`: drop those that are refused, and gather what the rest leave open."""
+    trials = _Trials(attempt, min(_MOST_ATTEMPTS, 2 + _CELLS_TRIED // max(question.n_cells, 1)))
+    question.blanks = trials.checked(question.blanks, {})
+    return question
+
+
+class _Trials:
+    def __init__(self, attempt: Attempt, budget: int) -> None:
+        self._attempt, self._left = attempt, budget
+
+    def checked(self, blanks: Sequence[Blank], so_far: Mapping[str, Any]) -> list[Blank]:
+        """Each choice of the first blank is tried with the first choice of the others."""
+        first, *rest = blanks
+        for blank in rest:
+            so_far = added(so_far, next((r.options for r in blank.readings if not r.needs_value), {}))
+        readings, later, refusal = [], [], None
+        for reading in first.readings:
+            try:
+                then = self._after(reading, so_far)
+            except InputError as error:
+                refusal = refusal or error
+                continue
+            known = {blank.text for blank in blanks}
+            readings.append(
+                replace(reading, then=tuple(each for each in then or () if each.text not in known))
+            )
+            later += [] if then is None else [readings[-1].then]
+        if refusal and not any(reading.options for reading in readings):
+            raise refusal
+        shared = [each for each in (later[0] if later else ()) if all(each in own for own in later)]
+        readings = [replace(r, then=tuple(each for each in r.then if each not in shared)) for r in readings]
+        return [replace(first, readings=readings), *rest, *shared]
+
+    def _after(self, reading: Reading, so_far: Mapping[str, Any]) -> list[Blank] | None:
+        """None if the reading was not tried."""
+        options = {k: _STAND_INS.get(k, BLANK) if v == BLANK else v for k, v in reading.options.items()}
+        if self._left <= 0 or not options or Reading("", options).needs_value:
+            return None
+        self._left -= 1
+        try:
+            self._attempt(options := added(so_far, options))
+        except Question as question:
+            return self.checked(question.blanks, options)
+        return []

@@ -1,0 +1,275 @@
+"""What is scored, and which way is better."""
+
+from pathlib import PurePath
+
+from rademacher.data import cells
+from rademacher.data.asking import BLANK, Blank, Question, Reading
+from rademacher.data.labels import spelling
+from rademacher.errors import InputError
+from rademacher.layout import vetoes
+from rademacher.layout.roles import NOT_LISTED, Roles
+from rademacher.layout.rows import other_shapes
+from rademacher.layout.survey import FEW, NEARLY_ALL
+from rademacher.layout.words import NUMBERING, SCORES, Meaning, lower_is_better
+
+DIRECTIONS = (
+    Reading("Higher is better", {"lower_is_better": False}),
+    Reading(
+        "Lower is better, as with an error, a cost or a count of bad outcomes", {"lower_is_better": True}
+    ),
+)
+_MAY_BE_SCORES = (Meaning.NONE, Meaning.CANDIDATE, Meaning.PREDICTION, Meaning.TRUTH, *SCORES)
+
+
+def possible_scores(roles: Roles) -> list[int]:
+    """The columns of numbers, but for those whose name and values agree that they are something else."""
+    survey, source = roles.survey, roles.frame.source
+    numbers = [
+        k for k in roles.free() if k not in source.index and k != source.file_column and survey.is_number(k)
+    ]
+    numbers = [k for k in numbers if k or survey.dates(k, roles.told.date_order) is None]
+    is_wide = not roles.keys and not roles.scores and source.file_column is None
+    plain = [k for k in numbers if survey.meanings[k] in (Meaning.NONE, Meaning.CANDIDATE)] if is_wide else []
+
+    def is_something_else(k: int) -> bool:
+        meaning = survey.meanings[k]
+        if meaning in _MAY_BE_SCORES:
+            return survey.flags_split(k)
+        if survey.is_empty(k) or not (plain or meaning is Meaning.UNNAMED):
+            return True
+        if meaning in (*NUMBERING, Meaning.UNNAMED, Meaning.FOLD) and not survey.is_real(k):
+            is_sure = meaning in (Meaning.ID, Meaning.PERSON, Meaning.DATE) and not survey.is_binary(k)
+            if is_sure or meaning in (Meaning.UNNAMED, Meaning.FOLD) or survey.are_unique([k]):
+                return True
+        return bool(plain) and vetoes.lies_beyond(roles, k, plain)
+
+    return [k for k in numbers if not is_something_else(k)]
+
+
+def find_scores(roles: Roles, numbers: list[int]) -> None:
+    survey = roles.survey
+    numbers = [k for k in numbers if k not in roles.role]
+    if not (roles.scores or roles.target):
+        _find_labels(roles, numbers)
+    if roles.target:
+        _find_predictions(roles, [k for k in numbers if k not in roles.role])
+    elif not roles.scores:
+        _find_own_scores(roles, numbers)
+    roles.give(roles.scores, "the score")
+    if roles.keys and len(roles.scores) > 1:
+        raise InputError(
+            f"With a column of candidates, one column holds the scores; got {survey.quoted(roles.scores)}."
+        )
+    others = [k for k in numbers if k not in roles.role and survey.meanings[k] is not Meaning.TRUTH]
+    if roles.listed:
+        roles.give([k for k in others if vetoes.could_be_rival(roles, k)], NOT_LISTED)
+
+
+def _find_own_scores(roles: Roles, numbers: list[int]) -> None:
+    survey = roles.survey
+    named = [k for k in numbers if survey.meanings[k] in SCORES and not survey.is_empty(k)]
+    top = [k for k in named if "." not in str(survey.labels[k])]
+    if len(top) == 1 and roles.frame.source.unit == "record":  # nested fields yield to it
+        numbers, named = [k for k in numbers if "." not in str(survey.labels[k])], top
+    labels = [k for k in numbers if survey.meanings[k] is Meaning.TRUTH and not _is_verdict(roles, k)]
+    live = [k for k in numbers if k not in labels and (k in named or not survey.is_empty(k))]
+    if named or roles.keys:
+        live = [k for k in live if k in named or not survey.is_constant(k)] or (live if roles.keys else [])
+    # Beside a column of candidates, a pass or fail that is named as one leaves only outputs and attributes.
+    if roles.keys and len(named) == 1 and [k for k in live if survey.is_binary(k)] == named:
+        live = named
+    if roles.included:
+        live = sorted({*live, *roles.included})
+    if len(live) == 1 and (named or roles.keys):
+        roles.scores, veto = live, vetoes.beside_labels(roles, live)
+    elif roles.keys or not live:
+        veto = "Several columns could hold the score." if live else "No column plainly holds scores.", []
+    else:
+        roles.scores = sorted({*(k for k in numbers if k not in labels), *roles.included})
+        veto = vetoes.beside_labels(roles, roles.scores) or vetoes.of_rivals(roles)
+    if veto:
+        roles.scores = []
+        raise Question(veto[0], *_what_is_scored(roles, numbers, veto[1]))
+    roles.give(roles.scores, "the score")
+
+
+def _is_verdict(roles: Roles, k: int) -> bool:
+    """Words such as pass and fail, which say their own direction."""
+    survey = roles.survey
+    if not survey.is_few(k):
+        return False
+    is_own = not (roles.keys and roles.ids) or survey.varies(k, roles.ids)  # a true label is the same for all
+    return is_own and bool(words := survey.values(k)) and all(map(cells.is_verdict, words))
+
+
+def _holds_labels(roles: Roles, k: int, truth: int, share: float) -> bool:
+    survey, own = roles.survey, roles.frame.codes(k)
+    if survey.is_real(k) or survey.is_real(truth) or survey.is_empty(k):
+        return False
+    known = set(map(spelling, survey.values(truth)))
+    is_known = [
+        code == own.blank or spelling(level) in known for code, level in enumerate(own.levels.tolist())
+    ]
+    return bool(own.sizes[is_known].sum() >= share * len(own))
+
+
+def _find_labels(roles: Roles, numbers: list[int]) -> None:
+    """Classes beside named labels get accuracy."""
+    survey = roles.survey
+    truths = [k for k in roles.free(Meaning.TRUTH) if not survey.is_constant(k)]
+    if len(truths) != 1 or any(
+        survey.meanings[k] is not Meaning.PREDICTION for k in numbers if k not in truths
+    ):
+        return
+    guesses = [
+        k
+        for k in roles.free(Meaning.PREDICTION, Meaning.NONE)
+        if _holds_labels(roles, k, truths[0], NEARLY_ALL)
+    ]
+    if guesses and set(roles.free(Meaning.PREDICTION)) <= set(guesses) and not (roles.keys and guesses[1:]):
+        roles.target, roles.scores = roles.give(truths, "the labels"), guesses
+
+
+def _find_predictions(roles: Roles, numbers: list[int]) -> None:
+    from rademacher.metrics import as_metric  # slow to import
+
+    survey, told, (truth,) = roles.survey, roles.told, roles.target
+    roles.metric = metric = as_metric("accuracy" if told.metric is None else told.metric)
+    roles.measure = f"{metric.title} against {survey.labels[truth]!r}"
+    if roles.scores:
+        return
+    pool = [k for k in numbers if survey.meanings[k] is not Meaning.TRUTH]
+    if metric.judges_labels or (metric.takes == "anything" and not pool):
+        offered = sorted({*roles.free(Meaning.PREDICTION, Meaning.NONE, Meaning.CANDIDATE), *pool})
+        holding = [k for k in offered if _holds_labels(roles, k, truth, 1 / 3)]
+        empty = [k for k in pool if survey.is_empty(k)]
+        pool = sorted({*holding, *empty}) if holding else pool or roles.free(Meaning.PREDICTION)
+    named = [k for k in pool if survey.meanings[k] is Meaning.PREDICTION]
+    roles.scores = sorted({*(named if roles.keys and named else pool), *roles.included})
+    suspects = vetoes.among_predictions(roles)
+    if roles.scores and not suspects and not (roles.keys and roles.scores[1:]):
+        return
+    offered, roles.scores = roles.scores or [k for k in roles.free() if not survey.is_constant(k)], []
+    if roles.keys or not suspects:
+        readings = [
+            Reading("The column of predictions", {"score_column": name}) for name in survey.names(offered)
+        ]
+        raise Question(f"Which column holds the predictions of {survey.quoted([truth])}?", *readings[:FEW])
+    raise Question(
+        f"Not all of {survey.quoted(offered)} look like predictions of {survey.quoted([truth])}.",
+        Reading("Only these are", {"candidates": survey.names(k for k in offered if k not in suspects)}),
+        Reading("These are predictions too", {"include": survey.names(suspects)}),
+        Reading("Name the predictions yourself, with commas between them", {"candidates": BLANK}),
+    )
+
+
+def _what_is_scored(roles: Roles, numbers: list[int], suspects: list[int]) -> list[Reading]:
+    """Every reading that fits."""
+    survey = roles.survey
+    truths = [k for k in roles.free(Meaning.TRUTH) if not survey.is_constant(k)]
+    if roles.free(Meaning.PREDICTION):
+        truths += [k for k in roles.free(Meaning.NONE) if not truths and k in numbers][:3]
+    truths += [k for k in suspects[:2] if k not in truths and survey.meanings[k] is Meaning.NONE]
+    truths = [k for k in truths if not survey.is_constant(k)]
+    readings = [each for k in truths for each in as_target(roles, k, numbers)]
+    rivals = [k for k in numbers if k not in suspects and not survey.is_empty(k)]
+    names = survey.names(suspects) if suspects[1:] else next(iter(survey.names(suspects)), None)
+    if suspects and rivals:
+        are_labels = set(suspects) <= set(truths) and survey.meanings[suspects[0]] is Meaning.TRUTH
+        meaning = "The others are scores already" if are_labels else "Leave this out, and compare the others"
+        readings.append(Reading(meaning, {"exclude": names}))
+        if are_labels and survey.is_binary(suspects[0]) and any(map(survey.is_real, rivals[:FEW])):
+            return readings
+    single = [k for k in numbers if not survey.is_empty(k) and k not in truths[:1]]
+    single = [k for k in single if roles.keys or len(single) <= FEW or survey.meanings[k] in SCORES]
+    single = single or [k for k in roles.free() if survey.is_number(k) and not survey.is_empty(k)]
+    whose = "each candidate's" if roles.keys else "one model's"
+    readings += [
+        Reading(f"The column of {whose} score", {"score_column": name}) for name in survey.names(single[:FEW])
+    ]
+    for k in [] if len(rivals) > 1 else roles.free(Meaning.NONE, Meaning.TRUTH, *SCORES):
+        if not survey.is_number(k) and 1 < survey.count(k) <= 4:
+            options = [{"score_column": survey.labels[k], "positive": word} for word in survey.values(k)]
+            readings += [Reading("The word that marks a pass", each) for each in options]
+    if roles.keys and len(rivals) > 1 and not roles.told.candidate_column:
+        readings.append(Reading("These columns are the candidates", {"candidates": survey.names(rivals)}))
+    elif suspects and not roles.keys:
+        readings.append(Reading("All are candidates, scored in the same way", {"include": names}))
+        if (
+            not roles.told.score_range
+            and all(survey.meanings[k] is Meaning.NONE for k in suspects)
+            and not survey.extent(numbers).are_fractions
+        ):
+            readings.append(
+                Reading(
+                    "The same, and these are the possible scores",
+                    {"include": names, "score_range": (BLANK, BLANK)},
+                )
+            )
+    is_example = (
+        roles.ids
+        and survey.meanings[roles.ids[0]] is not Meaning.UNNAMED
+        and not survey.says(roles.ids[0], ["prompt"])
+    )
+    return readings + ([] if roles.keys or is_example else other_shapes(roles))
+
+
+def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
+    survey, name = roles.survey, roles.survey.labels[k]
+    guesses = [j for j in numbers if j != k][:FEW]
+    start, readings = "It holds the true values, and the candidates are predictions, ranked by", []
+    if (
+        not guesses
+        or 2 * sum(_holds_labels(roles, j, k, 1 / 3) for j in guesses) >= len(guesses)
+        or any(_holds_labels(roles, j, k, 1 / 3) for j in roles.free(Meaning.PREDICTION))
+    ):
+        readings.append(Reading(f"{start} accuracy; --metric takes others, such as f1", {"y": name}))
+    if len(survey.values(k)) == 2 and not all(map(survey.is_binary, guesses)):
+        readings.append(Reading(f"{start} AUC; or by brier or log_loss", {"y": name, "metric": "auc"}))
+    elif guesses and survey.is_number(k) and not survey.is_binary(k):
+        readings.append(Reading(f"{start} RMSE; or by mae or r2", {"y": name, "metric": "rmse"}))
+    return readings
+
+
+def find_direction(roles: Roles) -> list[Blank]:
+    """Higher is assumed better only for rivals within 0 and 1, in a declared range, or with dated returns."""
+    survey, told, scores = roles.survey, roles.told, roles.scores
+    if roles.metric:
+        own = roles.metric.lower_is_better
+        if own is not None and told.lower_is_better not in (None, own):
+            better = "Lower" if own else "Higher"
+            raise InputError(
+                f"{better} is better for {roles.metric.title}. Leave out the direction (lower_is_better=)."
+            )
+        said = own if own is not None else bool(lower_is_better(roles.metric.name))
+        roles.lower_is_better = said if told.lower_is_better is None else told.lower_is_better
+        return []
+    is_one = len(scores) == 1 and (roles.keys or told.score_column or survey.meanings[scores[0]] in SCORES)
+    if roles.measure is None and (is_one or told.n is not None):
+        roles.measure = str(survey.labels[scores[0]])
+    names = [roles.measure] if roles.measure else survey.names(scores)
+    said = set(map(lower_is_better, names[: 2 * FEW])) if roles.measure or not told.transpose else {None}
+    if len(said) == 1 and None not in said and not (scores[1:] and survey.extent(scores).are_binary):
+        roles.lower_is_better = said.pop() if told.lower_is_better is None else told.lower_is_better
+    if roles.lower_is_better is not None:
+        return []
+    file = PurePath(roles.frame.source.file or "").name.partition(".")[0]
+    is_unnamed = roles.measure is None or not isinstance(survey.labels[scores[0]], str)
+    if told.positive is not None or told.prices or told.pass_at or (is_one and _is_verdict(roles, scores[0])):
+        roles.lower_is_better = False
+    elif (is_unnamed or roles.listed) and True not in said and not lower_is_better(file):
+        extent = survey.extent(scores)
+        are_returns = (roles.time is not None or told.time_series) and extent.lowest < 0
+        if told.score_range or are_returns or told.prices is False or extent.are_fractions:
+            roles.lower_is_better = False
+    if roles.lower_is_better is not None:
+        return []
+    readings = list(DIRECTIONS)
+    if len(scores) > 1 and not roles.listed:
+        readings += [each for k in (scores[0], scores[-1]) for each in as_target(roles, k, scores)]
+    if roles.time is not None and survey.extent(scores).lowest > 0:
+        readings.append(
+            Reading("They are prices or equity curves, to be compared by their returns", {"prices": True})
+        )
+    what = repr(roles.measure) if roles.measure and told.score_column is None else "the score"
+    return [Blank(f"Nothing says which way is better for {what}.", readings)]

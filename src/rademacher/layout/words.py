@@ -1,0 +1,153 @@
+"""What a column's name says. A word only lets a column through, so each needs a test on which it would mislead."""
+
+import re
+from collections.abc import Hashable
+from enum import Enum, auto
+from functools import lru_cache
+
+from rademacher.data.names import words
+
+_LONGEST_NAME = 4  # words; a longer one is that of a model
+
+
+class Meaning(Enum):
+    NONE = auto()
+    UNNAMED = auto()
+    SIDE = auto()  # a measure beside the score, or an output
+    PREDICTION = auto()
+    LOSS = auto()
+    GAIN = auto()
+    MEASURE = auto()  # a score of unknown direction
+    TRUTH = auto()
+    FOLD = auto()
+    RUN = auto()
+    REPEAT = auto()
+    METRIC = auto()
+    WEIGHT = auto()
+    DATE = auto()
+    PERSON = auto()
+    CATEGORY = auto()
+    CANDIDATE = auto()
+    EXAMPLE = auto()
+    ID = auto()  # an example, and by nothing but its number
+
+
+SCORES = (Meaning.LOSS, Meaning.GAIN, Meaning.MEASURE)
+NUMBERING = (Meaning.ID, Meaning.EXAMPLE, Meaning.PERSON, Meaning.RUN, Meaning.REPEAT, Meaning.DATE)
+_COSTS = "latency time duration runtime seconds sec ms cost usd"
+_OUTPUTS = "response responses output outputs completion generation reason reasoning"
+_REMARKS = "notes comment remarks"
+_LOOSE = "score correct pass passed success resolved solved match reward return returns ret sensitivity specificity"
+_LISTS = {
+    Meaning.SIDE: f"{_COSTS} {_OUTPUTS} {_REMARKS} tokens length len count num n size confidence rank "
+    "std stderr temperature age birth",
+    Meaning.PREDICTION: "pred preds prediction predicted prob proba probability forecast",
+    Meaning.LOSS: "loss logloss mse mae rmse mape smape mase wer cer brier error errors err nll perplexity regret "
+    "hausdorff failed wrong toxicity hallucination",
+    Meaning.GAIN: "accuracy acc f1 auc dice iou bleu rouge rougel precision recall ndcg mrr r2 em",
+    Meaning.MEASURE: f"{_LOOSE} fluency relevance relevancy coherence faithfulness helpfulness correctness clarity "
+    "quality",
+    Meaning.TRUTH: "label labels target truth true gold gt actual observed expected reference answer y",
+    Meaning.FOLD: "fold resample",
+    Meaning.RUN: "seed run epoch step iteration split",
+    Meaning.REPEAT: "trial attempt repeat rep visit",
+    Meaning.METRIC: "metric measure",
+    Meaning.WEIGHT: "weight",
+    Meaning.DATE: "date datetime timestamp ds day week month quarter year period",
+    Meaning.PERSON: "patient speaker user participant customer student cluster session conversation",
+    Meaning.CATEGORY: "category topic difficulty level repo repository language domain dataset benchmark subset "
+    "type source class site region sex gender race task subject group",
+    Meaning.CANDIDATE: "model system agent method algorithm algo alg classifier strategy llm config variant policy "
+    "framework provider template",
+    Meaning.EXAMPLE: "question example item sample instance problem case query prompt input text image file "
+    "filename path doc document passage context",
+    Meaning.ID: "id idx index qid uuid key",
+}
+WORDS = {word: meaning for meaning, listed in _LISTS.items() for word in listed.split()}
+COSTS, OUTPUTS, REMARKS = (set(listed.split()) for listed in (_COSTS, _OUTPUTS, _REMARKS))
+PEOPLE_IF_NUMBERED = {"task", "subject", "group"}
+PROGRESS = {"epoch", "step", "iteration"}
+SPLITS = {"train", "training", "val", "valid", "validation", "test", "holdout"}
+SUMMARIES = {"all", "mean", "average", "avg", "total", "sum", "overall", "median", "max", "min"}
+BASELINES = {"base", "baseline", "old", "new", "control", "ours"}
+_QUALIFIERS = {
+    *_LOOSE.split(),
+    "is",
+    "test",
+    "exact",
+    "judge",
+    "final",
+    "mean",
+    "total",
+    "overall",
+    "daily",
+    "top",
+}
+_QUALIFIERS |= {"rate", "avg", "average", "ci"}
+_REVERSING = {"neg", "negative", "no", "not", "free", "reduction", "saved", "drop", "gap", "diff", "delta"}
+_IN_ANY_PLACE = (Meaning.SIDE, Meaning.PREDICTION, *SCORES)
+_UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
+_NESTED = re.compile(r"(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])")
+_OF_A_MODEL = re.compile(r"=|\d{6}")  # a setting such as temperature=0.7, or the date of a release
+_JOINED_ID = re.compile(r"(.{4,})(id)")
+
+
+def stems(name: Hashable) -> list[str]:
+    """The words of a name without their numbers."""
+    found = (word if word in WORDS else word.rstrip("0123456789") for word in words(name))
+    return [word for word in found if word]
+
+
+@lru_cache(maxsize=4096)
+def meaning(name: Hashable) -> Meaning:
+    if not isinstance(name, str) or _OF_A_MODEL.search(name):
+        return Meaning.NONE
+    if _UNNAMED.fullmatch(name):
+        return Meaning.UNNAMED
+    parts = stems(name)
+    if nested := _NESTED.match(name):
+        own = meaning(name[nested.end() :])
+        return own if own is not Meaning.NONE else _as_measure(parts)
+    if len(parts) == 1 and (joined := _JOINED_ID.fullmatch(parts[0])) and joined[1] in WORDS:
+        parts = list(joined.groups())
+    if not 0 < len(parts) <= _LONGEST_NAME:
+        return Meaning.NONE
+    last = WORDS.get(parts[-1], Meaning.NONE)
+    if last is Meaning.TRUTH and {"model", "generated", "pred", "predicted"}.intersection(parts):
+        return Meaning.PREDICTION
+    own = Meaning.NONE if last in _IN_ANY_PLACE or name[-1].isdigit() else _as_role(parts)
+    is_sure = own not in (Meaning.NONE, Meaning.CATEGORY, Meaning.CANDIDATE, Meaning.EXAMPLE)
+    return own if is_sure or (measure := _as_measure(parts)) is Meaning.NONE else measure
+
+
+def _as_measure(parts: list[str]) -> Meaning:
+    """The last word decides, unless it is as loose as 'score' and another is exact."""
+    found = [WORDS[word] for word in parts if word in WORDS]
+    first = next((each for each in _IN_ANY_PLACE if each in found), Meaning.NONE)
+    if (last := WORDS.get(parts[-1])) in _IN_ANY_PLACE:
+        first = last if last is not Meaning.MEASURE or first is Meaning.SIDE else first
+    if first in SCORES and _REVERSING.intersection(parts):
+        return Meaning.MEASURE
+    return Meaning.GAIN if first is Meaning.MEASURE and _QUALIFIERS.issuperset(parts) else first
+
+
+def _as_role(parts: list[str]) -> Meaning:
+    """By the last word. An ending such as 'id' or 'name' defers to the word before it."""
+    parts = [*parts[1:], "id"] if parts[0] == "id" else parts
+    last, before = (WORDS.get(word, Meaning.NONE) for word in (parts[-1], ["", *parts][-2]))
+    if last is Meaning.ID or parts[-1] in ("no", "nr", "number"):
+        if len(parts) > 1 and parts[-2] in ("subject", "group"):
+            return Meaning.PERSON
+        is_example = before in (Meaning.NONE, Meaning.EXAMPLE, *_IN_ANY_PLACE) or parts[-2] == "task"
+        return Meaning.ID if is_example else before
+    if parts[-1] in ("name", "version") or (parts[-1] == "type" and before is Meaning.CANDIDATE):
+        return Meaning.CANDIDATE if parts[-2:-1] == ["prompt"] else before
+    return Meaning.TRUTH if WORDS.get(parts[0]) is Meaning.TRUTH and last is not Meaning.DATE else last
+
+
+def lower_is_better(name: Hashable) -> bool | None:
+    """None if the name does not say."""
+    own, parts = meaning(name), stems(name)
+    if own is Meaning.SIDE:
+        return True if COSTS.intersection(parts) and not _REVERSING.intersection(parts) else None
+    return {Meaning.LOSS: True, Meaning.GAIN: False}.get(_as_measure(parts) if parts else own)
