@@ -129,7 +129,7 @@ def compare(
     if looks is not None and looks != "any":
         looks = options.whole_number(looks, '--looks (looks=), unless it is "any",', 1, 10**6)
     sharpe = metric == "sharpe"
-    told = {field.name: given[field.name] for field in fields(Layout)} | {
+    told = {field.name: given.get(field.name) for field in fields(Layout)} | {
         "metric": None if metric in ("mean", "sharpe") else metric,
         "score_range": None if unbounded else score_range,
         "lower_is_better": False if sharpe else lower_is_better,
