@@ -8,12 +8,14 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.bounds.method import Method
+from rademacher.bounds.ratio_gains import BASELINE_SHARE, rate_gain_lower
 from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.two_labels import TwoLabelTable
 from rademacher.data.options import Range
 from rademacher.evidence.base import Proofs
 from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.paired_ratios import PairedRatioProofs
 from rademacher.evidence.stand_in import StandInProofs
 from rademacher.evidence.unpaired import UnpairedProofs
 from rademacher.metrics.base import Metric, Predictions, Takes
@@ -107,15 +109,36 @@ def _prove_recall(label: int, sample: Predictions, _: Floats, values: Floats) ->
     )
 
 
-def _prove_precision(_: Predictions, counts: Floats, __: Floats) -> Proofs:
-    return UnpairedProofs.of_counts(counts[0, 1], counts[1, 1], Method("Clopper-Pearson", _RATES))
+def _paired(
+    own: Proofs, parts: Callable[[Floats, Floats], tuple[Floats, Floats]], sample: Predictions
+) -> Proofs:
+    """`parts` says what a label and a prediction add above and below the line."""
+    label, first, second = np.indices((2, 2, 2), float).reshape(3, -1)
+
+    def gain(new: int, old: int, level: float) -> float:
+        counts = np.bincount(
+            4 * sample.truth + 2 * sample.guesses[:, new] + sample.guesses[:, old], minlength=8
+        )
+        lows, highs = own.limits(BASELINE_SHARE * level / 2)
+        rest = (1 - BASELINE_SHARE) * level
+        return rate_gain_lower(
+            counts.astype(float), parts(label, first), parts(label, second), (lows[old], highs[old]), rest
+        )
+
+    return PairedRatioProofs(own, gain)
 
 
-def _prove_f1(_: Predictions, counts: Floats, __: Floats) -> Proofs:
+def _prove_precision(sample: Predictions, counts: Floats, _: Floats) -> Proofs:
+    own = UnpairedProofs.of_counts(counts[0, 1], counts[1, 1], Method("Clopper-Pearson", _RATES))
+    return _paired(own, lambda label, guess: (label * guess, guess), sample)
+
+
+def _prove_f1(sample: Predictions, counts: Floats, _: Floats) -> Proofs:
     hits, method = counts[0, 1], Method("Clopper-Pearson on the Jaccard index", _RATES)
-    return UnpairedProofs.of_counts(
+    own = UnpairedProofs.of_counts(
         hits, counts[1, 1] + counts[2, 1] - hits, method, lambda j: 2 * j / (1 + j)
     )
+    return _paired(own, lambda label, guess: (2 * label * guess, label + guess), sample)
 
 
 def _prove_balanced(sample: Predictions, _: Floats, values: Floats) -> Proofs:

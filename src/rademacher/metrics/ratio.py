@@ -7,9 +7,12 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.gaffke import gaffke_tail
 from rademacher.bounds.method import Method
+from rademacher.bounds.ratio_gains import shared_gain_lower
 from rademacher.bounds.search import bisected
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
+from rademacher.evidence.paired_ratios import PairedRatioProofs
+from rademacher.evidence.scale import Scale
 from rademacher.evidence.unpaired import UnpairedProofs
 from rademacher.metrics.base import Metric, Predictions
 
@@ -57,9 +60,13 @@ def _measure(sample: Predictions) -> Measured:
         with np.errstate(divide="ignore"):
             return 1 / np.array([_least_ratio(bottoms, tops[:, k], most, level) for k in chosen])
 
-    if not sample.score_range:
-        return Measured(effects, why_no_proof=_DECLARE)
-    return Measured(effects, proofs=lambda scale: UnpairedProofs(lows, highs, len(values), scale, _METHOD))
+    def proofs(scale: Scale) -> PairedRatioProofs:
+        def gain(new: int, old: int, level: float) -> float:
+            return shared_gain_lower((tops[:, new] - tops[:, old]) / scale.step, bottoms, most, level)
+
+        return PairedRatioProofs(UnpairedProofs(lows, highs, len(values), scale, _METHOD), gain)
+
+    return Measured(effects, proofs=proofs if sample.score_range else None, why_no_proof=_DECLARE)
 
 
 _ratio = partial(Metric, takes="numbers", takes_range=True, measure=_measure)
