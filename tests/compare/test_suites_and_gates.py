@@ -99,6 +99,17 @@ class TestChallenger:
 
 
 class TestSuites:
+    def test_candidates_that_were_stopped_after_one_task_are_paid_for(self):
+        scores, task = coins(220, [0.5] * 30).astype(float), np.repeat(["cheap", "dear"], [200, 20])
+        scores[200:, np.argsort(scores[:200].sum(axis=0))[:-2]] = np.nan
+        for tried in (None, 90):
+            result = compare(scores, by=task, n_tried=tried)
+            passed = round(220 * result.score)
+            assert result.n_tried == (tried or 30)
+            assert result.proved.value == pytest.approx(
+                stats.beta.ppf(0.05 / result.n_tried, passed, 221 - passed)
+            )
+
     @pytest.fixture
     def suite(self):
         parts = [coins(40, [0.9, 0.3, 0.5]), coins(400, [0.6, 0.75, 0.5], 1), coins(60, [0.9, 0.5, 0.5], 2)]

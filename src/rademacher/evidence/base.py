@@ -20,7 +20,7 @@ class Budget:
 
     delta: float
     n_tried: int
-    n_unranked: int = 0  # more candidates, whose pairs are judged elsewhere
+    n_unranked: int = 0  # those of them that stopped part of the way, perhaps for their scores
 
     def split(self, parts: int) -> "Budget":
         return replace(self, delta=self.delta / parts)
@@ -31,8 +31,7 @@ class Budget:
 
     @property
     def per_pair(self) -> float:
-        count = self.n_tried + self.n_unranked
-        return self.delta / max(1, count * (count - 1))
+        return self.delta / max(1, self.n_tried * (self.n_tried - 1))
 
     @property
     def per_rival(self) -> float:

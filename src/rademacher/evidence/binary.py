@@ -32,6 +32,8 @@ class BinaryProofs(BoundedProofs):
         return floors[: len(merits)], 1 - floors[len(merits) :]
 
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
+        if budget.n_unranked:  # one of those might have won, had it gone on
+            return super().winner_floor(winners, budget)
         return clear_winner_floor(np.rint(self.n * (1 - self.residuals.merits)), self.n, budget)
 
     def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:

@@ -31,12 +31,14 @@ def pair_test(evidence: Evidence) -> tuple[PairTest, Status]:
 def could_be_best(evidence: Evidence, budget: Budget) -> Booleans:
     """Leaving out a test can only keep more, so very wide tables are tested against their leaders alone."""
     beats, gaps, challengers = pair_test(evidence)[0], evidence.gaps, _challengers(evidence)
+    # If the list may have been picked by score, its best is not known beforehand, and every pair must hold.
+    level = budget.per_pair if budget.n_unranked else budget.per_rival
     # The winner alone removes most.
-    kept = ~beats(challengers[:1], np.arange(evidence.width), budget.per_rival)[0]
+    kept = ~beats(challengers[:1], np.arange(evidence.width), level)[0]
     targets = np.flatnonzero(kept & (gaps > 0))
     challengers = challengers[gaps[challengers] < gaps[targets].max(initial=0)]
     if len(challengers) > 1:
-        kept[targets] = ~beats(challengers, targets, budget.per_rival).any(axis=0)
+        kept[targets] = ~beats(challengers, targets, level).any(axis=0)
     return kept
 
 

@@ -1,7 +1,7 @@
 """What a comparison rests on, in words."""
 
 from rademacher.data.score_table import ScoreTable
-from rademacher.evidence.base import Evidence
+from rademacher.evidence.base import Budget, Evidence
 from rademacher.wording import counted, listed
 
 _MOST_REASONS = 4
@@ -47,11 +47,12 @@ def looking(looks: int | str | None) -> str:
     )
 
 
-def selection(evidence: Evidence, n_tried: int) -> str:
-    unlisted = n_tried - evidence.width
-    tried = (
-        f"{n_tried:,} candidates were tried, and none of the {unlisted:,} unlisted beat the winner."
-        if unlisted
-        else "No other candidate was tried; else pass --tried (n_tried=)."
-    )
+def selection(evidence: Evidence, budget: Budget) -> str:
+    count, unlisted = budget.n_tried, budget.n_tried - evidence.width
+    if budget.n_unranked:
+        tried = f"{count:,} candidates were tried, counting those that did not run every task."
+    elif unlisted:
+        tried = f"{count:,} candidates were tried, and none of the {unlisted:,} unlisted beat the winner."
+    else:
+        tried = "No other candidate was tried; else pass --tried (n_tried=)."
     return f"{tried} None was trained or tuned on these rows; if any was, score the finalists on fresh rows."

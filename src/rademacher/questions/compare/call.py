@@ -188,7 +188,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
             )
         premises = (
             *evidence.premises,
-            assumptions.selection(evidence, tried),
+            assumptions.selection(evidence, budget),
             assumptions.looking(settings.looks),
         )
         premises += () if named.baseline is None else (assumptions.NAMED_BEFOREHAND,)

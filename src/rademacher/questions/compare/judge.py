@@ -14,7 +14,10 @@ from rademacher.tables.missing import Census
 
 TRUST = 0.7  # the weight on the judge, which is fixed before any score is seen
 _SURPRISE = 8  # nats
-_PREMISE = "The rows that people scored were chosen at random, and not by what the judge or a candidate did."
+_PREMISE = (
+    "The rows that people scored were chosen at random, and not by what the judge or a candidate did. "
+    "The judge was not chosen, prompted or tuned with those rows; if it was, have people score fresh ones."
+)
 
 
 def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:

@@ -52,11 +52,12 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
         settings = replace(settings, challenger=names[1 - baseline])
     _refuse_absent(source, settings, ran)
 
-    def among(rows: Integers | slice, present: Booleans, **changes: Any) -> Comparison:
+    def among(rows: Integers | slice, present: Booleans, n_unranked: int = 0, **changes: Any) -> Comparison:
         table = source.take(rows, np.flatnonzero(present))
         if has_gaps and source.missing in ("drop", "worst"):
             table = as_score_table(table, missing=source.missing)
-        return compare(replace(settings, n_tried=table.shape[1] + unlisted, **changes), table)
+        tried = table.shape[1] + n_unranked + unlisted
+        return compare(replace(settings, n_tried=tried, n_unranked=n_unranked, **changes), table)
 
     result = among(slice(None), is_complete, n_unranked=int(np.count_nonzero(~is_complete)))
     alone = partial(
