@@ -11,6 +11,7 @@ from rademacher.data.codes import factorize
 from rademacher.data.column import Column, as_columns
 from rademacher.data.grouping import HARMLESS_COPIES
 from rademacher.errors import InputError
+from rademacher.models.samples import row_count
 
 _FEWEST_DISTINCT = 20  # with fewer, a pattern is too likely to be chance
 _BEYOND_CHANCE = 10  # times the equal pairs that independent columns would give
@@ -117,3 +118,14 @@ def _as_matrix(columns: Array | list[Column]) -> Array:
         columns = np.array([each.values for each in coded], np.float64)
     is_finite = columns.dtype.kind != "f" or np.isfinite(columns).all()
     return columns if is_finite else np.nan_to_num(columns, nan=-np.pi, posinf=1e9, neginf=-1e9)
+
+
+def row_keys(X: Any) -> Array:
+    """Equal for equal rows, in this table or another."""
+    n = row_count(X)
+    if hasattr(X, "tocsr"):
+        return np.asarray(X @ np.random.default_rng(0).random(X.shape[1]))
+    cells = X if isinstance(X, list) else np.asarray(X).reshape(n, -1)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return np.array([hash(row.tobytes()) for row in cells.astype(np.float32, copy=False)])
+    return np.array([hash(repr(row.tolist() if isinstance(row, np.ndarray) else row)) for row in cells])

@@ -1,5 +1,6 @@
 """What a model answers on fixed rows, behind scikit-learn's interface whatever kind of model it is."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from rademacher.data.adapters import is_instance
 from rademacher.errors import InputError
 from rademacher.models.learners import declared_traits
 from rademacher.models.samples import row_count, take
+from rademacher.wording import listed
 
 _METHODS = ("predict", "predict_proba", "decision_function")
 
@@ -98,7 +100,12 @@ def _output(model: Any, X: Any) -> Array:
         from xgboost import DMatrix
 
         X = DMatrix(X, enable_categorical=True)
-    output = np.atleast_1d(getattr(model, "predict", model)(X))
+    if not callable(predict := getattr(model, "predict", model)):
+        raise InputError(
+            f"A {type(model).__name__} cannot predict. Pass a fitted model or a function of X, or give a scoring "
+            "function of (finalist, X, y)."
+        )
+    output = np.atleast_1d(predict(X))
     return output[:, 0] if output.shape[1:] == (1,) else output
 
 
@@ -110,7 +117,29 @@ def known_columns(X: Any, model: Any) -> Any:
         known = model.feature_names or []
     else:
         known = list(getattr(model, "feature_names_in_", ()))
-    return X[known] if known and set(known) <= set(getattr(X, "columns", ())) else X
+    columns = list(getattr(X, "columns", ()))
+    # LightGBM stores "mean radius" as "mean_radius", and then predicts by position.
+    own = {spell(str(name)): name for spell in (lambda text: text.replace(" ", "_"), str) for name in columns}
+    if known and set(known) <= set(own):
+        return X[[own[name] for name in known]]
+    if len(known) == len(columns) and any(own.get(a, b) != b for a, b in zip(known, columns, strict=True)):
+        raise InputError(
+            f"It was fitted to {listed([repr(str(name)) for name in known if name not in own])}, which X lacks, "
+            "and its other columns have moved. Give X the columns that it was fitted to."
+        )
+    return X
+
+
+def at_best_iteration(model: Any) -> Any:
+    """An XGBoost booster keeps the trees after its best iteration, and unlike the estimators predicts with them."""
+    if not is_instance(model, "xgboost", "Booster") or (best := model.attr("best_iteration")) is None:
+        return model
+    kind = json.loads(model.save_config())["learner"]["gradient_booster"]["name"]
+    if kind == "gblinear" or int(best) + 1 >= model.num_boosted_rounds():
+        return model
+    cut = model[: int(best) + 1]
+    cut.set_attr(**model.attributes())
+    return cut
 
 
 def predictions(model: Any, X: Any, y: Any) -> tuple[Array, Array]:

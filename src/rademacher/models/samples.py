@@ -58,13 +58,13 @@ def take(data: Any, positions: Array, axis: int = 0) -> Any:
     return _safe_indexing(data, positions, axis=axis)
 
 
+def has_rows(value: Any, n: int) -> bool:
+    return (isinstance(value, list) or len(getattr(value, "shape", ())) > 0) and row_count(value) == n
+
+
 def for_rows(params: Mapping[str, Any], rows: Array, n: int) -> dict[str, Any]:
     """Of each value that has an entry for all `n` rows, only those of `rows`."""
-
-    def has_rows(value: Any) -> bool:
-        return (isinstance(value, list) or len(getattr(value, "shape", ())) > 0) and row_count(value) == n
-
-    return {name: take(value, rows) if has_rows(value) else value for name, value in params.items()}
+    return {name: take(value, rows) if has_rows(value, n) else value for name, value in params.items()}
 
 
 def protected(data: Any) -> Any:

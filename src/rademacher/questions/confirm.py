@@ -11,6 +11,7 @@ from rademacher.arrays import Floats
 from rademacher.data.options import Rng, seed_from
 from rademacher.errors import InputError, import_extra
 from rademacher.machine.progress import Progress
+from rademacher.questions.finalists import AdaptiveSearchError, refuse_adaptive_search
 from rademacher.results.search import Confirmation
 from rademacher.wording import listed
 
@@ -67,10 +68,12 @@ def confirm(
     from rademacher.models.examples import ModelData
     from rademacher.models.learners import declared_traits
     from rademacher.models.own_scoring import own_scoring
+    from rademacher.models.responses import at_best_iteration
     from rademacher.models.scorers import default_scoring, either, read_scorer
     from rademacher.questions.model_scores import check_options, compared
 
-    models = _by_name(finalists)
+    given = _by_name(finalists)
+    models = {name: at_best_iteration(model) for name, model in given.items()}
     data = ModelData.of(X, y, groups, time_series, fits=False, held_out=True).heeding_copies(groups)
     X, y, n = data.X, data.y, len(data.y)
     tasks = (declared_traits(model)[0] for model in models.values())
@@ -85,6 +88,10 @@ def confirm(
 
     held = judging.HeldOut([np.arange(n)], y, data.groups, data.times, params, options["rng"])
     judge, (cells, caveats) = judging.judged(scorer, held, partial(_findings, models, X, y))
+    if cut := [name for name in models if models[name] is not given[name]]:
+        caveats.append(
+            f"The trees after the best iteration of {listed(cut)} are left out, also in best_estimator."
+        )
     table = replace(
         judge.table(cells, list(models)),
         grouping=data.grouping,
@@ -117,6 +124,17 @@ def _findings(models: dict[Hashable, Any], X: Any, y: Any, judge: "Judge") -> tu
 
 
 def _by_name(finalists: Any) -> dict[Hashable, Any]:
+    try:
+        refuse_adaptive_search(finalists)
+    except AdaptiveSearchError as error:
+        error.args = (
+            f"confirm takes fitted models, and this {type(finalists).__name__} holds only their settings. Its best "
+            f"are {listed(list(error.finalists))}, which this error's `finalists` gives by name. Fit each to the "
+            "rows that the search used, and pass rows that it never saw:\n\n"
+            "    models = {name: Model(**params).fit(X_search, y_search) for name, params in error.finalists.items()}\n"
+            "    rademacher.confirm(models, X_fresh, y_fresh)",
+        )
+        raise
     if isinstance(finalists, list | tuple):
         finalists = dict(enumerate(finalists))
     elif not isinstance(finalists, Mapping):

@@ -11,6 +11,7 @@ from rademacher.errors import InputError
 from rademacher.models import judging
 from rademacher.models.candidates import Search
 from rademacher.models.examples import ModelData
+from rademacher.models.leaks import refuse_leaks
 from rademacher.models.learners import fit_seed, reporting_failure
 from rademacher.models.scorers import Scorer
 from rademacher.models.sweep import Trial, sweep
@@ -44,6 +45,8 @@ def validate(
     )
     splits, times = validation.splits, np.arange(len(data.y)) if validation.time_series else None
     held = judging.HeldOut([test for _, test in splits], data.y, groups, times, params, seed)
+    for shared in {id(entry.fit_params): entry.fit_params for entry in search.entries}.values():
+        refuse_leaks(shared, data.X, data.y, held.tests)
     trial = partial(Trial, data.X, data.y, seed=fit_seed(seed))
     judge, swept = judging.judged(scorer, held, lambda judge: sweep(search, trial(judge), splits))
     if baseline in swept.failed:

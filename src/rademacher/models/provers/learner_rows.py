@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from rademacher.arrays import Array
 from rademacher.bounds.binomial import clopper_pearson_upper
@@ -18,11 +17,11 @@ from rademacher.data.labels import as_labels
 from rademacher.data.names import position_of
 from rademacher.data.options import Names
 from rademacher.errors import InputError
-from rademacher.models.copies import as_numbers, sign_of_copies
+from rademacher.models.copies import as_numbers, row_keys, sign_of_copies
 from rademacher.models.encoding import cells_of, with_encoder
 from rademacher.models.examples import ModelData
 from rademacher.models.provers.training_set import twin_notes
-from rademacher.models.samples import indexable, row_count, take
+from rademacher.models.samples import indexable, take
 from rademacher.tables.examples import Examples, not_features
 
 _NOT_CHANCE = 1e-4
@@ -111,7 +110,7 @@ def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any
     unlabelled = indexable(unlabelled, "unlabelled")
     if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.data.X, "shape", (0,))[1:]:
         raise InputError("unlabelled must have the columns of X, in the same kind of table or array.")
-    own, new = _keys(rows.data.X), _keys(unlabelled)
+    own, new = row_keys(rows.data.X), row_keys(unlabelled)
     counts = np.unique(own, return_counts=True)[1]
     seen = int(np.isin(new, own).sum())
     expected = clopper_pearson_upper(counts[counts > 1].sum(), len(own), _NOT_CHANCE)
@@ -131,14 +130,3 @@ def _ask_about_copies(sign: str | None) -> None:
             Reading("If they are copies, as after oversampling or a join, keep one of each"),
             Reading("If every row is an independent draw", {"groups": False}),
         )
-
-
-def _keys(X: Any) -> Array:
-    """Equal for equal rows, in this table or another."""
-    n = row_count(X)
-    if sparse.issparse(X):
-        return np.asarray(X @ np.random.default_rng(0).random(X.shape[1]))
-    cells = X if isinstance(X, list) else np.asarray(X).reshape(n, -1)
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-        return np.array([hash(row.tobytes()) for row in cells.astype(np.float32, copy=False)])
-    return np.array([hash(repr(row.tolist() if isinstance(row, np.ndarray) else row)) for row in cells])
