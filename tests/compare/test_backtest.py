@@ -110,13 +110,61 @@ def test_equity_curves(options, more):
     result = rademacher.compare(table, **options, **more)
     curves, rows = result.backtest.curves, np.array(result.backtest.curves.rows[1:]) - 1
     assert curves.winner == pytest.approx([0, *table[:, result.winner].cumsum()[rows]])
-    units = more.get("groups", np.arange(2101) * result.n_units // 2101)
-    every_sign = RandomSigns(result.n_units, 0, 19, result.seed).dense()
-    for signs, curve in zip(every_sign.T, curves.coin_flips, strict=True):
-        flipped = (table - table.mean(axis=0)) * signs[units, None]
-        pick = scores(flipped, options).argmax()
-        scale = table[:, result.winner].std() / table[:, pick].std() if options is SHARPE else 1
-        assert curve == pytest.approx([0, *scale * flipped[:, pick].cumsum()[rows]])
+    count = min(result.n_units, 256)
+    units = more.get("groups", np.arange(2101) * result.n_units // 2101) * count // result.n_units
+    scaled = (
+        table / table.std(axis=0, ddof=1) * table[:, result.winner].std(ddof=1)
+        if options is SHARPE
+        else table
+    )
+    flips = [
+        (scaled - scaled.mean(axis=0)) * signs[units, None]
+        for signs in RandomSigns(count, 0, 999, 0).dense().T
+    ]
+    best = sorted(
+        (each[:, each.sum(axis=0).argmax()].cumsum()[rows] for each in flips), key=lambda each: each[-1]
+    )
+    assert (
+        result.backtest.bootstrap_p_value == (1 + sum(each[-1] >= curves.winner[-1] for each in best)) / 1000
+    )
+    for drawn, rank in ((0, 50), (9, 499), (18, 948)):
+        assert curves.coin_flips[drawn][1:] == pytest.approx(result.backtest.allowance * best[rank])
+
+
+@both
+@pytest.mark.parametrize("more", [{}, {"baseline": 0}, {"n_tried": 50}, {"confidence": 0.8}])
+def test_the_winner_tops_the_curves_of_luck_just_when_an_edge_is_shown(options, more):
+    shown = []
+    for edge in np.linspace(0.05, 0.3, 12):
+        result = rademacher.compare(returns(edge=edge, seed=1), **options, **more)
+        curves = result.backtest.curves
+        shown.append((result.baseline or result).calibrated > 0)
+        assert (curves.winner[-1] > max(each[-1] for each in curves.coin_flips)) == shown[-1]
+    assert 0 < sum(shown) < len(shown)
+
+
+def test_the_chart_has_dates_and_the_baseline_and_the_verdict_explains_its_allowance():
+    frame = pd.DataFrame(returns(), pd.bdate_range("2015-01-01", periods=400), list("abcdef"))
+    result = rademacher.compare(frame, baseline="a", n_tried=500, **MEAN)
+    chart = result.report().charts[0]
+    assert (chart.x_names[0], chart.x_names[-1]) == ("2015-01-01", "2016-07-13")
+    assert (chart.curves[1].label, chart.curves[1].ys[-1]) == ("Baseline: a", pytest.approx(frame["a"].sum()))
+    assert "rare losses, and the table lacks 494 strategies" in " ".join(result.report().verdict)
+
+
+@pytest.mark.parametrize(("rate", "decimals", "n"), [(2e-4, 4, 300), (2e-4, 2, 300), (4e-5, 2, 20)])
+def test_a_rounded_cash_curve_does_not_win(rate, decimals, n):
+    growth = pd.DataFrame({"cash": rate, "trend": returns(n)[:, -1]}) + 1
+    curves = (100 * growth.cumprod()).round(decimals)
+    with pytest.raises(rademacher.Question, match="'cash' never falls") as caught:
+        rademacher.compare(curves, **SHARPE | {"prices": True})
+    assert (
+        rademacher.compare(curves, **SHARPE | {"prices": True}, **caught.value.readings[0].options).winner
+        == "trend"
+    )
+    if decimals == 4:
+        with pytest.raises(rademacher.InputError, match="or nearly"):
+            rademacher.compare(curves.pct_change()[1:], **SHARPE)
 
 
 def test_rows_are_taken_in_time_order():
@@ -152,7 +200,7 @@ def test_tiny_and_flat_tables_still_report(table, more):
 def test_the_reports():
     result = rademacher.compare(returns(), baseline=0, **SHARPE)
     assert "any real edge over the baseline" in str(result)
-    assert str(result).count("diagnostic  ") == 3
+    assert str(result).count("diagnostic  ") == 4
     assert result.to_html().count('stroke-width="0.6"') == 19 + 1  # and the legend's
     figures = json.loads(result.to_json())["backtest"]
     assert figures["p_value"] == result.backtest.p_value

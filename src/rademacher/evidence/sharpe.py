@@ -10,6 +10,7 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.errors import InputError
 
 NO_RANGE = "a Sharpe ratio has no range, and one rare loss could move it any distance."
+_RISKLESS, _FEWEST_TO_JUDGE = 0.1, 12  # a deviation this share of the mean, on so many rows, is cash
 _USUAL_PERIODS = (1, 2, 4, 12, 26, 52, 252, 365)
 
 
@@ -43,11 +44,11 @@ def sharpe_contributions(cells: Floats, names: Sequence[Hashable], periods_per_y
     cells -= means
     cells[absent] = 0
     deviations = np.sqrt(np.einsum("ij,ij->j", cells, cells) / (n - 1))
-    steady = deviations <= 1e-12 * np.abs(means)
+    steady = deviations <= np.where(n < _FEWEST_TO_JUDGE, 1e-12, _RISKLESS) * np.abs(means)
     if (riskless := np.flatnonzero(steady & (means != 0))).size:
         raise InputError(
-            f"Column {names[riskless[0]]!r} earns the same in every row, so its Sharpe ratio is infinite. "
-            "Subtract the risk-free return from every column, or leave this one out with --exclude."
+            f"Column {names[riskless[0]]!r} earns the same in every row, or nearly, so its Sharpe ratio is as "
+            "good as infinite. Subtract the risk-free return from every column, or leave this one out with --exclude."
         )
     deviations[steady] = 1  # a column of zeros, such as cash, gets the ratio 0
     ratios = means / deviations

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from rademacher.reports.document import Curve, CurveChart, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
-from rademacher.results.backtest import Backtest, EquityCurves
-from rademacher.wording import counted
+from rademacher.results.backtest import Backtest
+from rademacher.wording import counted, listed
 
 if TYPE_CHECKING:
     from rademacher.results.comparison import Comparison
@@ -18,13 +18,26 @@ def with_backtest(report: Report, result: "Comparison", backtest: Backtest) -> R
         verdict.insert(
             2,
             f"The p-value for any real edge over {_bar(result)} is {_p_text(backtest.p_value)} "
-            f"({backtest.p_value_status}), allowing for {counted(result.n_tried, 'strategy', 'strategies')}.",
+            f"({backtest.p_value_status}), allowing for {counted(result.n_tried, 'strategy', 'strategies')}. "
+            f"A plain bootstrap gives {_p_text(backtest.bootstrap_p_value)}.{_why_wider(result, backtest)}",
         )
     return replace(
         report,
         verdict=verdict,
         tables=[_table(result, backtest), *report.tables],
-        charts=[_chart(result, backtest.curves), *report.charts],
+        charts=[_chart(result, backtest), *report.charts],
+    )
+
+
+def _why_wider(result: "Comparison", backtest: Backtest) -> str:
+    if (backtest.allowance or 1) < 1.05 or backtest.bootstrap_p_value >= (backtest.p_value or 0):
+        return ""
+    hidden = ["slow swings"] if result.unit == "block" else []
+    unlisted = result.n_tried - len(result.candidates)
+    return (
+        f" The bound allows {backtest.allowance:.1f} times as much for luck, because "
+        f"{counted(result.n_units, result.unit)} of returns can hide {listed([*hidden, 'skew', 'rare losses'])}"
+        + (f", and the table lacks {counted(unlisted, 'strategy', 'strategies')}." if unlisted else ".")
     )
 
 
@@ -41,6 +54,8 @@ def _table(result: "Comparison", backtest: Backtest) -> Table:
     if (p_value := backtest.p_value) is not None:
         meaning = f"At most how often luck does this well, if no strategy beats {_bar(result)}."
         rows.append(["p-value of an edge", _p_text(p_value), backtest.p_value_status, meaning])
+    meaning = "The same, if this history shows all the risk and the table every strategy."
+    rows.append(["Plain bootstrap's p-value", _p_text(backtest.bootstrap_p_value), status, meaning])
     if (deflated := backtest.deflated_sharpe_ratio) is not None:
         meaning = "Confidence that the true ratio tops the best that luck would give; 0.95 is the usual bar."
         rows.append(["Deflated Sharpe ratio", rounded_down(deflated), status, meaning])
@@ -59,16 +74,22 @@ def _table(result: "Comparison", backtest: Backtest) -> Table:
     )
 
 
-def _chart(result: "Comparison", curves: EquityCurves) -> CurveChart:
-    listed = counted(len(result.candidates), "strategy", "strategies")
-    scaled = ", at the winner's volatility" if result.periods_per_year and any(curves.winner) else ""
+def _chart(result: "Comparison", backtest: Backtest) -> CurveChart:
+    curves, tried = backtest.curves, counted(len(result.candidates), "strategy", "strategies")
+    xs = curves.rows if curves.dates is None else range(len(curves.rows))
+    lines = [Curve(label=f"Winner: {result.winner}", xs=xs, ys=curves.winner)]
+    if result.baseline and curves.baseline:
+        lines.append(Curve(label=f"Baseline: {result.baseline.name}", xs=xs, ys=curves.baseline))
+    title, luck = "The winner and luck", f"Best of {tried} with no edge over {_bar(result)}"
+    if backtest.allowance:
+        title += f": an edge over {_bar(result)} is shown if it ends above them all"
+        luck += f", times {backtest.allowance:.1f} to match the bound"
+    at_one_risk = result.periods_per_year and any(curves.winner)
     return CurveChart(
-        title="The winner's equity curve among those of coin flips",
-        x_label="rows, in time order",
-        y_label="sum of returns",
-        curves=[Curve(label=f"Winner: {result.winner}", xs=curves.rows, ys=curves.winner)],
-        crowd=[
-            Curve(label=f"Best of {listed} with no edge{scaled}", xs=curves.rows, ys=each)
-            for each in curves.coin_flips
-        ],
+        title=title,
+        x_label="rows, in time order" if curves.dates is None else "date",
+        y_label="sum of returns" + (", at the winner's volatility" if at_one_risk else ""),
+        x_names=curves.dates,
+        curves=lines,
+        crowd=[Curve(label=luck, xs=xs, ys=each) for each in curves.coin_flips],
     )

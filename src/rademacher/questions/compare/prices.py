@@ -16,6 +16,7 @@ _FEWEST_ROWS = 12
 _SMOOTH = 0.5  # von Neumann's ratio: returns are near 2, and levels near 0
 _WALK_ROUGHNESS = 40  # over n: a random walk is smoother than this nearly always
 _FIRST_STEPS = 3
+_NEVER_BY_LUCK = 36  # rows without a loss
 
 
 def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> ScoreTable:
@@ -32,6 +33,8 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
         raise InputError(
             "Prices need two rows or more, all above 0. For cumulative profits, give each row's change."
         )
+    if sharpe:
+        _ask_if_cash(source, np.diff(levels, axis=0))
     caveat = "The table holds prices, so each row's score is its return on the row before."
     return replace(
         source,
@@ -45,6 +48,22 @@ def as_returns(source: ScoreTable, prices: bool | None, *, sharpe: bool) -> Scor
         notes=(*source.notes, caveat),
         caveats=(*source.caveats, caveat),
     )
+
+
+def _ask_if_cash(source: ScoreTable, steps: Array) -> None:
+    """A curve that never falls varies only by its rounding or its interest rate, which is no risk."""
+    cash = []
+    for k in np.flatnonzero((steps > 0).any(axis=0) & ~(steps < 0).any(axis=0)):
+        own = steps[~np.isnan(steps[:, k]), k]
+        is_rounded = len(own) >= _FEWEST_ROWS and len(np.unique((own / own.max()).round(3))) <= 3
+        if is_rounded or len(own) >= _NEVER_BY_LUCK:
+            cash.append(source.names[k])
+    if cash:
+        raise Question(
+            f"Column {cash[0]!r} never falls, as cash does, so it has no risk for a Sharpe ratio to divide by.",
+            Reading("If it is no strategy", {"exclude": cash}),
+            Reading("To rank the returns in excess of it, also divide every other curve by it"),
+        )
 
 
 def _ask_if_levels(source: ScoreTable, sharpe: bool) -> None:
