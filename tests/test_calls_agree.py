@@ -122,6 +122,7 @@ def is_proved(result):
 
 
 def units(result):
+    result = getattr(result, "one_row_each", None) or result
     return getattr(result, "n_units", result.n)
 
 

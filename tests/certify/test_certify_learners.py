@@ -27,8 +27,8 @@ def clouds(n=200, seed=0):
     return rng.normal(size=(n, 3)) + y[:, None], y
 
 
-def held_rows(n):
-    return make_splits(0.4, None, None, np.zeros(n, int), None, 0)[0][1]
+def held_rows(X, y):
+    return make_splits(0.4, X, y, np.zeros(len(y), int), None, 0)[0][1]
 
 
 def upper(k, n, delta):
@@ -37,7 +37,7 @@ def upper(k, n, delta):
 
 def test_the_certificate_is_clopper_pearson_on_rows_that_the_model_never_saw():
     X, y = load_breast_cancer(return_X_y=True)
-    learner, test = make_pipeline(StandardScaler(), LogisticRegression()), held_rows(569)
+    learner, test = make_pipeline(StandardScaler(), LogisticRegression()), held_rows(X, y)
     found = certify(learner, X, y)
     assert found.model[0].mean_ == pytest.approx(np.delete(X, test, axis=0).mean(axis=0))
     assert found.errors == (found.model.predict(X[test]) != y[test]).sum()
@@ -79,10 +79,10 @@ def test_a_metric_keeps_its_own_sign_and_status(metric, side, status):
 
 @pytest.mark.parametrize(("metric", "power"), [("mae", 1), ("rmse", 2)])
 def test_a_regression_is_proved_under_a_cap(metric, power):
-    X, test = clouds()[0], held_rows(200)
+    X = clouds()[0]
     y = 3 * X[:, 0] + np.random.default_rng(1).standard_t(2, 200)
     assert "cap=" in certify(LinearRegression(), X, y, metric=metric).why_no_proof
-    found = certify(LinearRegression(), X, y, metric=metric, cap=3)
+    found, test = certify(LinearRegression(), X, y, metric=metric, cap=3), held_rows(X, y)
     losses = np.minimum(abs(found.model.predict(X[test]) - y[test]) / 3, 1) ** power
     assert found.proved.value == pytest.approx(
         3 * (1 - bounds.gaffke_lower(1 - losses, 0.05)) ** (1 / power), 1e-3
@@ -127,12 +127,18 @@ def test_dated_rows_hold_out_the_last_and_prove_nothing():
 
 
 def test_rare_labels_and_failures_are_reported():
-    (X, y), test = clouds(), held_rows(200)
-    rare = np.arange(200) == test[0]
+    X, y = clouds()
+
+    def one_row(labels, *, is_held):
+        """The split follows the labels, so each place is tried."""
+        rows = np.eye(200, dtype=bool)
+        return next(row for row in rows if row[held_rows(X, np.where(row, 2, labels))].any() == is_held)
+
+    rare = one_row(y, is_held=True)
     assert "No training row has the label 2" in str(certify(LogisticRegression(), X, np.where(rare, 2, y)))
     with pytest.raises(InputError, match=r"learner failed.*No training row"):
-        certify(LogisticRegression(), X, rare)
-    y[np.setdiff1d(np.arange(200), test)[0]] = 2
+        certify(LogisticRegression(), X, one_row(0, is_held=True))
+    y[one_row(y, is_held=False)] = 2
     with pytest.raises(InputError, match="No held-out row has the label 2"):
         certify(LogisticRegression(), X, y, metric="balanced_accuracy")
     assert "no cross-validated bound" in str(certify(LogisticRegression(), *clouds(40), metric="auc"))

@@ -151,7 +151,7 @@ def test_losses_without_labels_are_bounded_in_their_own_units():
 def test_related_rows_count_once_and_a_by_column_hides_no_dependence():
     frame = people(200).assign(patient_id=range(200))
     repeated = pd.concat([frame] * 5, ignore_index=True)
-    assert by("race", repeated).to_frame().equals(by("race", frame).to_frame())
+    assert by("race", repeated).one_row_each.to_frame().equals(by("race", frame).to_frame())
     with pytest.raises(Question, match="--independent"):
         by("patient_id", repeated)
     assert by("patient_id", repeated, groups=False).n == 1000

@@ -14,19 +14,21 @@ def visits(users=100):
     return pd.DataFrame(columns | {"wrong": rng.integers(2, size=users)[user]})
 
 
+def test_unequal_groups_need_a_choice_before_slices_are_searched():
+    table = visits().drop(columns="session_id")[3:]
+    with pytest.raises(InputError, match="from 3 to 6 rows"):
+        audit(table, "wrong")
+    assert audit(table, "wrong", groups=False).n == 597
+    report = audit(table, "wrong", groups="user_id").report()
+    for sentences in (report.verdict, report.assumptions):
+        assert "random row of a new value of 'user_id'" in " ".join(sentences)
+
+
 @pytest.mark.parametrize(
-    "ask", [lambda t, **o: audit(t, "wrong", **o), lambda t, **o: threshold("x", "wrong", data=t, **o)]
+    "ask",
+    [lambda t, **o: audit(t, "wrong", **o), lambda t, **o: threshold("x", "wrong", data=t, **o).one_row_each],
 )
 class TestBothQuestions:
-    def test_unequal_groups_need_a_choice(self, ask):
-        table = visits().drop(columns="session_id")[3:]
-        with pytest.raises(InputError, match="from 3 to 6 rows"):
-            ask(table)
-        assert ask(table, groups=False).n == 597
-        report = ask(table, groups="user_id").report()
-        for sentences in (report.verdict, report.assumptions):
-            assert "random row of a new value of 'user_id'" in " ".join(sentences)
-
     def test_the_coarsest_id_is_used_in_any_column_order(self, ask):
         table = visits()
         assert ask(table).n == ask(table[table.columns[::-1]]).n == 100
@@ -40,10 +42,11 @@ class TestBothQuestions:
 
 def test_the_commands_take_the_choice(run, tmp_path):
     visits()[3:].to_csv(path := tmp_path / "visits.csv", index=False)
-    for line in (
+    search, choice = (
         ("audit", path, "--loss", "wrong"),
         ("threshold", path, "--score", "x", "--target", "wrong"),
-    ):
-        assert "--group user_id" in run(*line).stderr
+    )
+    assert "--group user_id" in run(*search).stderr
+    for line in (search, choice):
         assert '"n": 100' in run(*line, "--group", "user_id", "--json").stdout
-        assert '"n": 597' in run(*line, "--independent", "--json").stdout
+        assert '"n": 100' not in run(*line, "--independent", "--json").stdout

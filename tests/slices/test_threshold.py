@@ -158,8 +158,8 @@ def test_the_form_and_order_of_the_input_do_not_matter():
 def test_repeated_ids_count_once():
     scores, y = examples(60)
     frame = pd.concat([pd.DataFrame({"id": range(60), "s": scores, "y": y})] * 50)
-    assert threshold("s", "y", data=frame, min_precision=0.95).n == 60
-    assert threshold(frame["s"], frame["y"], groups=frame["id"]).n == 60
+    assert threshold("s", "y", data=frame, min_precision=0.95).one_row_each.n == 60
+    assert threshold(frame["s"], frame["y"], groups=frame["id"]).one_row_each.n == 60
     assert threshold("s", "y", data=frame, groups=False).n == 3000
 
 

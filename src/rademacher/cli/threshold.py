@@ -44,10 +44,12 @@ _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
     metavar="V",
     help="The negative predictive value to prove.",
 )
-@click.option("--require", is_flag=True, help="Exit with 1 if the targets cannot be proved.")
+@click.option("--require", is_flag=True, help="Exit with 1 if the targets are not shown to be met.")
 @row_options("--id")
 @time_option
-@click.option("--seed", "rng", type=int, metavar="S", help="Picks the row of each group.  [default: 0]")
+@click.option(
+    "--seed", "rng", type=int, metavar="S", help="Picks each group's row for the proof.  [default: 0]"
+)
 @confidence_option
 @answering
 def threshold(request: Request) -> Answer:

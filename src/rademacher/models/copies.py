@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from rademacher.data.codes import factorize
 from rademacher.data.column import Column, as_columns
 from rademacher.data.grouping import HARMLESS_COPIES
 from rademacher.errors import InputError
-from rademacher.models.samples import row_count
+from rademacher.machine.fingerprints import fingerprint
 
 _FEWEST_DISTINCT = 20  # with fewer, a pattern is too likely to be chance
 _BEYOND_CHANCE = 10  # times the equal pairs that independent columns would give
 _MOST_INSPECTED = 64  # columns
+_MOST_SAMPLED = 1024  # rows
 _CELLS_AT_ONCE = 2**20
 
 
@@ -99,6 +101,22 @@ def as_numbers(X: Any) -> Array | None:
     return None if columns is None else _as_matrix(columns).T
 
 
+def sampled_cells(X: Any) -> Array:
+    """Numbers from rows spread over `X`, which tell it from another sample, in whichever container it comes."""
+    rows = X.tocsr() if hasattr(X, "tocsr") else getattr(X, "iloc", X)
+    n, *shape = (
+        (len(X), np.size(X[0]) if isinstance(X[0], np.ndarray) else 1) if isinstance(X, list) else X.shape
+    )
+    some = rows[:: 1 + n // min(_MOST_SAMPLED, 2 + _CELLS_AT_ONCE // max(1, prod(shape)))]
+    if hasattr(X, "tocsr"):
+        return np.asarray(some.data[some.data != 0])
+    if (texts := _texts(some)) is not None:
+        return np.frombuffer("".join(texts).encode(errors="replace"), np.uint8)
+    if (numbers := as_numbers(some)) is not None:
+        return numbers[numbers != 0]
+    return np.frombuffer(fingerprint(rows[:: 1 + n // 16]).encode(), np.uint8)
+
+
 def _columns(X: Any) -> Array | list[Column] | None:
     is_nested = isinstance(X, list) and isinstance(X[0], list | tuple | np.ndarray)
     if isinstance(X, np.ndarray) and X.ndim > 1 and X.dtype.kind in "biuf" and X.size:
@@ -122,10 +140,9 @@ def _as_matrix(columns: Array | list[Column]) -> Array:
 
 def row_keys(X: Any) -> Array:
     """Equal for equal rows, in this table or another."""
-    n = row_count(X)
     if hasattr(X, "tocsr"):
         return np.asarray(X @ np.random.default_rng(0).random(X.shape[1]))
-    cells = X if isinstance(X, list) else np.asarray(X).reshape(n, -1)
+    cells = X if isinstance(X, list) else np.asarray(X).reshape(X.shape[0], -1)
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.array([hash(row.tobytes()) for row in cells.astype(np.float32, copy=False)])
     return np.array([hash(repr(row.tolist() if isinstance(row, np.ndarray) else row)) for row in cells])

@@ -9,7 +9,9 @@ import numpy as np
 
 from rademacher.arrays import Array, Integers
 from rademacher.data.options import whole_number
+from rademacher.draws.seeds import seed_with
 from rademacher.errors import InputError
+from rademacher.models.copies import sampled_cells
 
 Split = tuple[Integers, Integers]  # training rows, validation rows
 
@@ -27,11 +29,12 @@ def is_share(cv: Any) -> bool:
 def make_splits(cv: Any, X: Any, y: Any, strata: Integers, groups: Array | None, seed: int) -> list[Split]:
     """`cv` is a number of shuffled folds, a share to hold out, a splitter, or (train, test) pairs."""
     n = len(strata)
+    if isinstance(cv, Integral):
+        return _folds(whole_number(cv, "cv", 2), strata, groups, seed)
+    seed = _stirred(seed, X, np.asarray(y))
     if is_share(cv):
         units = np.arange(n) if groups is None else groups
         return [held_out(cv, split_generator(seed).permutation(units.max() + 1)[units])]
-    if isinstance(cv, Integral):
-        return _folds(whole_number(cv, "cv", 2), strata, groups, seed)
     if not isinstance(cv, str) and hasattr(cv, "split"):
         cv = _seeded(cv, seed).split(X, y, groups)
     if isinstance(cv, str) or not isinstance(cv, Iterable):
@@ -44,6 +47,12 @@ def make_splits(cv: Any, X: Any, y: Any, strata: Integers, groups: Array | None,
         raise InputError(f"cv could not split the {n:,} rows. {error}") from error
     _check(splits)
     return splits
+
+
+def _stirred(seed: int, X: Any, y: Array) -> int:
+    """Labels count only by where they change, so that their spelling does not move the split."""
+    quantities = y[y != y.round()] if y.dtype.kind == "f" else []
+    return seed_with(seed, sampled_cells(X), y[1:] != y[:-1], quantities)
 
 
 def _seeded(splitter: Any, seed: int) -> Any:

@@ -248,3 +248,11 @@ class Audit(Result):
                 )
             )
         return charts
+
+
+def beside_all_rows(n: int, verdict: str) -> str:
+    """Introduces the proved answer, from one row of each individual."""
+    return (
+        f"A proof needs independent rows, so one_row_each draws one from each of the {n:,} groups, which then count "
+        f"equally: {verdict[0].lower()}{verdict[1:]}"
+    )

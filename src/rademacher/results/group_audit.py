@@ -6,7 +6,7 @@ from typing import Any
 
 from rademacher.reports.document import Chart, IntervalChart, Report, Table
 from rademacher.reports.numbers import decimals_for
-from rademacher.results.audit import AMONG
+from rademacher.results.audit import AMONG, beside_all_rows
 from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, listed, percent
 
@@ -56,7 +56,7 @@ class RateSpread:
 
 @result
 class GroupAudit(Result):
-    """Every bound in it holds together."""
+    """Every bound in it holds together. Those of `one_row_each` are a separate claim."""
 
     rates: tuple[GroupRate, ...]
     gaps: tuple[Gap, ...]
@@ -67,6 +67,9 @@ class GroupAudit(Result):
     confidence: float
     seed: int
     notes: tuple[str, ...]
+    one_row_each: "GroupAudit | None" = (
+        None  # for related rows: the proved audit, of one row from each individual
+    )
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         table = {field.name: [getattr(row, field.name) for row in self.rates] for field in fields(GroupRate)}
@@ -76,16 +79,30 @@ class GroupAudit(Result):
         return plain | {"status": [row.at_least.status for row in self.rates]}
 
     def report(self) -> Report:
-        blocks: dict[tuple[str, str], list[GroupRate]] = {}
-        for row in self.rates:
-            blocks.setdefault((row.by, row.measure), []).append(row)
+        blocks, beside = self._blocks(), self.one_row_each._blocks() if self.one_row_each else {}
         return Report(
             title=f"Audit by {listed(self.by)}",
-            verdict=[*self._findings(blocks), *self._empty_groups(blocks), *self.notes],
-            tables=[*map(_rates_table, blocks.values()), *self._gap_tables()],
+            verdict=[*self._findings(blocks), *self._empty_groups(blocks), *self.notes, *self._proof()],
+            tables=[
+                *(_rates_table(rows, beside.get(key)) for key, rows in blocks.items()),
+                *self._gap_tables(),
+            ],
             charts=[self._chart(rows) for rows in blocks.values() if any(row.size for row in rows)],
             assumptions=self.rates[0].at_least.assumes,
         )
+
+    def _blocks(self) -> dict[tuple[str, str], list[GroupRate]]:
+        blocks: dict[tuple[str, str], list[GroupRate]] = {}
+        for row in self.rates:
+            blocks.setdefault((row.by, row.measure), []).append(row)
+        return blocks
+
+    def _proof(self) -> list[str]:
+        if self.one_row_each is None:
+            return []
+        return [
+            beside_all_rows(self.one_row_each.n, self.one_row_each._findings(self.one_row_each._blocks())[0])
+        ]
 
     @property
     def _shown(self) -> str:
@@ -191,12 +208,21 @@ def _gap_cells(gap: Gap | RateSpread) -> tuple[str, str]:
     return f"{gap.gap:.{decimals}f}", _interval(gap.at_least, gap.at_most, decimals)
 
 
-def _rates_table(rows: list[GroupRate]) -> Table:
+def _rates_table(rows: list[GroupRate], beside: list[GroupRate] | None) -> Table:
     first, decimals = rows[0], _decimals(rows)
     among = f", among {AMONG[first.measure]}s" if first.measure in AMONG else ""
+    proved = {row.group: [_interval(row.at_least, row.at_most, decimals)] for row in beside or ()}
     return Table(
         title=f"{first.measure.capitalize()} by {first.by}{among}; gaps are from {first.reference}",
-        header=("Group", "Rows", "Here", "On new examples", "Gap", "On new examples"),
+        header=(
+            "Group",
+            "Rows",
+            "Here",
+            "On new examples",
+            "Gap",
+            "On new examples",
+            *(["Proved, one row each"] if proved else []),
+        ),
         rows=[
             (
                 row.group,
@@ -208,9 +234,10 @@ def _rates_table(rows: list[GroupRate]) -> Table:
                     if row.gap_at_least is None or row.gap_at_most is None
                     else (f"{row.gap:+z.{decimals}f}", _interval(row.gap_at_least, row.gap_at_most, decimals))
                 ),
+                *proved.get(row.group, ()),
             )
             for row in _clearest_first(rows)
         ],
-        align="lrrrrr",
+        align="lrrrrrr" if proved else "lrrrrr",
         screen_rows=_SCREEN_GROUPS,
     )

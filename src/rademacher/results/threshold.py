@@ -12,6 +12,7 @@ from rademacher.bounds.method import Side
 from rademacher.errors import InputError
 from rademacher.reports.document import Chart, Curve, CurveChart, Report, Table
 from rademacher.reports.numbers import decimals_for
+from rademacher.results.audit import beside_all_rows
 from rademacher.results.base import Bound, Result, result
 from rademacher.wording import counted, listed, percent
 
@@ -94,6 +95,7 @@ class Threshold(Result):
     seed: int
     notes: tuple[str, ...]
     curves: Curves
+    one_row_each: "Threshold | None" = None  # for related rows: the proved answer, from one row of each group
 
     def predict(self, scores: Any) -> Booleans:
         """True for each score that the chosen threshold calls positive."""
@@ -112,9 +114,14 @@ class Threshold(Result):
         return table
 
     def report(self) -> Report:
+        beside = (
+            [beside_all_rows(self.one_row_each.n, self.one_row_each._findings()[0])]
+            if self.one_row_each
+            else []
+        )
         return Report(
             title="Decision threshold",
-            verdict=[*(self._success() if self.met else self._failure()), *self._togetherness(), *self.notes],
+            verdict=[*self._findings(), *self._togetherness(), *self.notes, *beside],
             tables=[self._table()],
             charts=self._charts(),
             assumptions=self.closest.precision.assumes,
@@ -123,6 +130,9 @@ class Threshold(Result):
     @property
     def _shown(self) -> str:
         return "proved" if self.closest.precision.status == "proved" else "shown"
+
+    def _findings(self) -> list[str]:
+        return self._success() if self.met else self._failure()
 
     def _success(self) -> list[str]:
         sentences = [
@@ -239,8 +249,8 @@ def _roc(curves: Curves) -> Curve:
     """At each false positive rate, the recall that a threshold surely attains and that none can pass."""
     recall, alarms = curves.recall, curves.false_positive_rate
     xs = np.array([0, *alarms.observed])
-    lows = np.array([0, *recall.lows])[np.searchsorted(alarms.highs, xs, "right")]
-    highs = np.array([*recall.highs, 1])[np.searchsorted(alarms.lows, xs, "right")]
+    lows = np.array([0, *recall.lows])[np.maximum.accumulate(alarms.highs).searchsorted(xs, "right")]
+    highs = np.array([*recall.highs, 1])[np.maximum.accumulate(alarms.lows).searchsorted(xs, "right")]
     return _seen(xs.tolist(), [0, *recall.observed], lows.tolist(), highs.tolist())
 
 

@@ -1,6 +1,6 @@
 """The gate of every call that takes features or outcomes: one row an example, matched across arguments."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,12 +16,14 @@ from rademacher.data.frame import ArrayFrame
 from rademacher.data.grouping import FOLDS_SHARE_ROWS, Grouping, declared_groups, names_a_column, rows_where
 from rademacher.data.names import position_of, positions_of
 from rademacher.data.options import Names, several, switch
+from rademacher.draws.seeds import seed_with
 from rademacher.errors import InputError
 from rademacher.layout.features import Units, units_of
 from rademacher.layout.naming import is_known
 from rademacher.wording import listed
 
 _FEWEST_GROUPS, _MOST_ROWS_A_GROUP = 20, 100  # fewer groups of more rows leave next to nothing to draw
+_GROUPS_ARE_INDEPENDENT = "The groups are independent, and new ones come from the same source."
 _SAME_VALUES = Reading("New rows will have these same values, as with topics or countries", {"groups": False})
 _INDEPENDENT = Reading("If every row is an independent draw", {"groups": False})
 
@@ -33,6 +35,15 @@ class Draw:
     rows: Integers | None = None  # None for all
     notes: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ("The rows are independent, and new examples come from the same source.",)
+    groups: Integers | None = None  # of all the rows, if they come in groups
+
+    @property
+    def is_pooled(self) -> bool:
+        return self.rows is None and self.groups is not None
+
+    def of(self, rows: Any) -> Any:
+        """The drawn part of anything that can `take` rows."""
+        return rows if self.rows is None else rows.take(self.rows)
 
 
 class Examples:
@@ -141,15 +152,19 @@ class Examples:
             return "free text"
         return "remarks" if column.levels and position in self.units.remarks else None
 
-    def draw(self, outcome: Array, seed: int) -> Draw:
-        """One row of each group; or of each stretch of time, if the outcome persists."""
+    def draw(self, outcome: Array, seed: int, features: Iterable[Array], *, is_beside: bool = False) -> Draw:
+        """One row of each group; or of each stretch of time, if the outcome persists.
+
+        The outcome and the `features`, which are numbers, stir the seed. `is_beside` says that the main answer
+        uses every row.
+        """
         groups = self.units.groups
         if groups is None or (groups.codes.are_unique and not self.units.crossing):
             return self._thinned(outcome.astype(np.float64))
         numbers, n = groups.numbered(), len(groups.codes)
         name = "groups" if groups.name is None else groups.name
-        _refuse_poor_groups(groups, name, np.bincount(numbers))
-        shuffled = np.random.default_rng(seed).permutation(n)
+        _refuse_poor_groups(groups, name, np.bincount(numbers), is_beside)
+        shuffled = np.random.default_rng(seed_with(seed, outcome, *features)).permutation(n)
         rows = np.sort(shuffled[np.unique(numbers[shuffled], return_index=True)[1]])
         for other in self.units.crossing:
             if np.bincount(other.take(rows).numbered()).max() > 1:
@@ -162,8 +177,19 @@ class Examples:
             f"A new example is a random row of a new value of {name!r}; large and small groups count equally."
         )
         note = f"Rows that share a value of {name!r} are related, so one of each was drawn: {len(rows):,} of {n:,}."
-        independent = "The groups are independent, and new ones come from the same source."
-        return Draw(rows, (f"{note} {meaning}",), (independent, meaning))
+        return Draw(rows, (f"{note} {meaning}",), (_GROUPS_ARE_INDEPENDENT, meaning), numbers)
+
+    def pooled(self, draw: Draw) -> Draw:
+        """Every row of the groups of which `draw` took one each."""
+        assert self.units.groups
+        assert draw.groups is not None
+        name = "groups" if self.units.groups.name is None else self.units.groups.name
+        note = (
+            f"Rows that share a value of {name!r} are related. All {len(draw.groups):,} were used, and the bounds "
+            f"allow for there being {draw.groups.max() + 1:,} groups."
+        )
+        meaning = "Rates are over the rows of new groups, so a large group counts for more."
+        return Draw(None, (note,), (_GROUPS_ARE_INDEPENDENT, meaning), draw.groups)
 
     def _thinned(self, outcome: Floats) -> Draw:
         if self.units.times is None:
@@ -193,7 +219,7 @@ def not_features(reasons: dict[Hashable, str]) -> list[str]:
     return [f"Not features: {listed([f'{name} ({why})' for name, why in reasons.items()])}."] * bool(reasons)
 
 
-def _refuse_poor_groups(groups: Grouping, name: Hashable, sizes: Integers) -> None:
+def _refuse_poor_groups(groups: Grouping, name: Hashable, sizes: Integers, is_beside: bool) -> None:
     if groups.is_declared and len(sizes) < _FEWEST_GROUPS and sizes.mean() >= _MOST_ROWS_A_GROUP:
         raise Question(
             f"{name!r} has {len(sizes):,} values, and one row of each would leave {len(sizes):,} of {sizes.sum():,}.",
@@ -205,7 +231,7 @@ def _refuse_poor_groups(groups: Grouping, name: Hashable, sizes: Integers) -> No
             ),
         )
     # One row of each is another population than the rows.
-    if not groups.is_declared and sizes.min() < sizes.max():
+    if not (groups.is_declared or is_beside) and sizes.min() < sizes.max():
         raise Question(
             f"{name!r} looks like an id, and its values have from {sizes.min():,} to {sizes.max():,} rows.",
             Reading(

@@ -15,7 +15,7 @@ from rademacher.data.names import words
 from rademacher.data.options import Names
 from rademacher.errors import InputError
 from rademacher.layout.naming import is_known, names_labels
-from rademacher.models.copies import distinct_among_copies
+from rademacher.models.copies import distinct_among_copies, sampled_cells
 from rademacher.tables.examples import Examples, not_features
 
 _LABELS_ALWAYS_ALLOWED = 50
@@ -90,7 +90,7 @@ def training_set(
     if frame.names:
         positions, left_out = examples.attributes(*choice, for_model=True)
         found = encoded([column_at(frame, position) for position in positions])
-    draw = examples.draw(labels.codes, seed)
+    draw = examples.draw(labels.codes, seed, [sampled_cells(found.values)])
     twins = twin_notes(found.values, found.names, labels.codes, getattr(column, "name", None))
     notes = (*not_features(left_out), *examples.caveats, *draw.notes, *twins)
     rows = TrainingSet(found.values, found.names, labels, found.values, left_out, notes)

@@ -1,6 +1,7 @@
 """Every group's rates, and the gaps between them, with bounds that hold together."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.clustered import Moments
 from rademacher.bounds.gaffke import gaffke_lower
 from rademacher.bounds.group_gaps import corner_levels, least_gaps
 from rademacher.data.asking import Question, Reading
@@ -17,7 +19,7 @@ from rademacher.questions.audit.data import AuditData, Measure, is_binary
 from rademacher.questions.audit.partitions import Partition, crossed, partitions
 from rademacher.results.base import Bound
 from rademacher.results.group_audit import Gap, GroupAudit, GroupRate, RateSpread
-from rademacher.tables.examples import Examples
+from rademacher.tables.examples import Draw, Examples
 
 _ALL_PAIRS = 12  # groups; with more, each is set against the largest
 _FIXED = "the groups and any cut points were fixed beforehand"
@@ -38,15 +40,28 @@ def _ask_about_relations(examples: Examples, names: list[str]) -> None:
 def audit_groups(data: AuditData, by: Any, cross: bool, confidence: float) -> GroupAudit:
     parts = partitions(data.examples, by)
     _ask_about_relations(data.examples, [part.name for part in parts])
-    parts, measures = data.draw([crossed(parts)] if cross else parts), data.measures
+    parts = [crossed(parts)] if cross else parts
+    draw = data.examples.draw(
+        data.measures[0].losses, data.seed, (part.codes for part in parts), is_beside=True
+    )
+    drawn = _audit(data, parts, draw, confidence)
+    if draw.groups is None:
+        return drawn
+    pooled = _audit(data, parts, data.examples.pooled(draw), confidence)
+    return replace(pooled, one_row_each=drawn if drawn.rates[0].at_least.status == "proved" else None)
+
+
+def _audit(data: AuditData, parts: list[Partition], draw: Draw, confidence: float) -> GroupAudit:
+    parts, measures = list(map(draw.of, parts)), list(map(draw.of, data.measures))
     if (actual := measures[-1].among) is not None:
         is_right = measures[-1].losses == 0
         measures = [*measures, Measure("precision", 1 - measures[-1].losses, among=actual == is_right)]
     caveats = [caveat for part in parts for caveat in part.caveats]
-    bound = data.bounding("groups and gaps", "group_rates.md#rates-and-gaps", _FIXED, confidence)
+    bound = data.bounding(draw, "groups and gaps", "group_rates.md#rates-and-gaps", _FIXED, confidence)
     bound = partial(bound, premises_hold=False) if caveats else bound
     share = failure_probability(confidence) / (len(parts) * len(measures))
-    tables = [_Table(part, measure, share, bound) for part in parts for measure in measures]
+    units = draw.groups if draw.is_pooled else None
+    tables = [_Table(part, measure, units, share, bound) for part in parts for measure in measures]
     gaps = [gap for table in tables for gap in table.gaps()]
     return GroupAudit(
         rates=tuple(rate for table in tables for rate in table.rates()),
@@ -57,14 +72,21 @@ def audit_groups(data: AuditData, by: Any, cross: bool, confidence: float) -> Gr
         n=len(measures[0].losses),
         confidence=confidence,
         seed=data.seed,
-        notes=(*data.examples.caveats, *caveats, *data.notes),
+        notes=(*data.examples.caveats, *caveats, *draw.notes, *data.notes),
     )
 
 
 class _Table:
-    """One measure in the groups of one partition."""
+    """One measure in the groups of one partition. `units` numbers the related rows, if there are any."""
 
-    def __init__(self, part: Partition, measure: Measure, delta: float, bound: Callable[..., Bound]) -> None:
+    def __init__(
+        self,
+        part: Partition,
+        measure: Measure,
+        units: Integers | None,
+        delta: float,
+        bound: Callable[..., Bound],
+    ) -> None:
         self.part, self.measure, self.bound = part, measure, bound
         among = slice(None) if measure.among is None else measure.among
         codes, values = part.codes[among], measure.losses[among]
@@ -73,7 +95,10 @@ class _Table:
         self.largest = int(np.bincount(part.codes).argmax())
         totals = np.bincount(codes, values, len(part.labels))
         levels = np.array(corner_levels(max(1, len(self.present)), delta))
-        if is_binary(measure.losses):
+        if units is not None:
+            moments = _moments(values, codes, units[among], len(part.labels))
+            lows, highs = moments.lower(levels), moments.upper(levels)
+        elif is_binary(measure.losses):
             lows = clopper_pearson_lower(totals[:, None], self.sizes[:, None], levels)
             highs = clopper_pearson_upper(totals[:, None], self.sizes[:, None], levels)
         else:
@@ -129,6 +154,14 @@ class _Table:
             at_least=self.bound(max(0, least.max()), "lower"),
             at_most=self.bound(-least.min(), "upper"),
         )
+
+
+def _moments(losses: Floats, codes: Integers, units: Integers, count: int) -> Moments:
+    """A column with an entry for each group."""
+    cells, places = np.unique(units * count + codes, return_inverse=True)
+    hits, misses = np.bincount(places, losses), np.bincount(places, 1 - losses)
+    terms = (hits, misses, hits * hits, misses * misses, hits * misses)
+    return Moments(*(np.bincount(cells % count, term, count).astype(float)[:, None] for term in terms))
 
 
 def _gaffke(losses: Floats, codes: Integers, sizes: Integers, levels: Floats) -> tuple[Floats, Floats]:

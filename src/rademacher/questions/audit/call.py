@@ -97,8 +97,9 @@ def audit(  # type: ignore[misc]
         where: The rows to use, such as "split=test".
         time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
             are if they have dates.
-        groups: A column or one label a row, if rows are related; one row is drawn from each group. By default an id
-            that repeats equally often marks the groups, and other repeats are refused. False uses every row.
+        groups: A column or one label a row, if rows are related. By default a column such as patient_id gives
+            them, and False says that there are none. A search draws one row from each group. With `by`, every row
+            is used, the bounds are approximate, and `one_row_each` holds the audit of one row from each group.
         n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
             worse and one comes close.
 
@@ -122,13 +123,16 @@ def audit(  # type: ignore[misc]
     if by is not None:
         return audit_groups(data, by, cross, float(confidence))
     positions, left_out = examples.attributes(features, exclude)
-    attributes = data.draw([column_at(examples.frame, position) for position in positions])
+    attributes = [column_at(examples.frame, position) for position in positions]
+    numbers = (column.values for column in attributes if column.values.dtype.kind in "biuf")
+    draw = examples.draw(data.measures[0].losses, seed, numbers)
+    attributes, measures = list(map(draw.of, attributes)), list(map(draw.of, data.measures))
     if features is None:
         data.note_siblings(attributes)
     settings = _Settings(
         grid=grid,
         offered=len(positions) + len(left_out),
-        bound=data.bounding("slices", "audit.md#bounds-on-a-slices-rate", _FIXED, float(confidence)),
+        bound=data.bounding(draw, "slices", "audit.md#bounds-on-a-slices-rate", _FIXED, float(confidence)),
         confidence=float(confidence),
         delta=delta / len(data.measures),
         max_slices=options.whole_number(max_slices, "max_slices"),
@@ -136,7 +140,7 @@ def audit(  # type: ignore[misc]
         seed=seed,
         n_jobs=options.thread_count(n_jobs),
     )
-    present = [measure for measure in data.measures if measure.among is None or measure.among.any()]
+    present = [measure for measure in measures if measure.among is None or measure.among.any()]
     main, *others = (_Auditor(attributes, measure, settings).run() for measure in present)
     by_name = {other.measure: other for other in others}
     return replace(
@@ -144,7 +148,7 @@ def audit(  # type: ignore[misc]
         false_positives=by_name.get("false positive rate"),
         false_negatives=by_name.get("false negative rate"),
         ids=tuple(name for name, why in left_out.items() if why == "an id"),
-        notes=(*examples.caveats, *data.notes, *main.notes),
+        notes=(*examples.caveats, *draw.notes, *data.notes, *main.notes),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
+from rademacher.bounds.clustered import BY_GROUP
 from rademacher.bounds.method import Method
 from rademacher.data.asking import Question, Reading
 from rademacher.data.column import Column
@@ -43,7 +44,7 @@ class AuditData:
     def __init__(
         self, examples: Examples, outcomes: dict[str, Any], positive: Any, loss_range: Range | None, seed: int
     ) -> None:
-        self.examples, self.seed, self._draw = examples, seed, Draw()
+        self.examples, self.seed = examples, seed
         self._given = given = {role: examples.column(source, role) for role, source in outcomes.items()}
         if "losses" in given and loss_range is None:
             source = outcomes["losses"]
@@ -52,26 +53,19 @@ class AuditData:
             )
         self.measures, self.notes = _measures(given, positive, loss_range)
 
-    def draw(self, columns: list[Any]) -> list[Any]:
-        """Once the examples are related, keep the rows that count: in the measures, and in these columns."""
-        self._draw = draw = self.examples.draw(self.measures[0].losses, self.seed)
-        self.notes = [*draw.notes, *self.notes]
-        if draw.rows is None:
-            return columns
-        self.measures = [measure.take(draw.rows) for measure in self.measures]
-        return [column.take(draw.rows) for column in columns]
-
-    def bounding(self, over: str, proof: str, fixed: str, confidence: float) -> Callable[..., Bound]:
+    def bounding(
+        self, draw: Draw, over: str, proof: str, fixed: str, confidence: float
+    ) -> Callable[..., Bound]:
         """From a value and its side to a bound. `fixed` says what was settled before the losses were seen."""
-        binary, (low, high) = is_binary(self.measures[0].losses), self.measures[0].limits
+        binary, (low, high) = is_binary(draw.of(self.measures[0]).losses), self.measures[0].limits
         name = "Clopper-Pearson" if binary else "Gaffke's bound"
         values = f"is {low:g} or {high:g}" if binary else f"lies between {low:g} and {high:g}"
         held_out = f"The model was not fitted to these rows, and {fixed}."
         return partial(
             Bound.by,
-            Method(f"{name} over all {over}", proof),
+            BY_GROUP if draw.is_pooled else Method(f"{name} over all {over}", proof),
             confidence=confidence,
-            assumes=(*self._draw.assumes, held_out, f"Every loss {values}."),
+            assumes=(*draw.assumes, held_out, f"Every loss {values}."),
             premises_hold=not self.examples.dependence,
         )
 

@@ -1,22 +1,24 @@
 """Which decision threshold is proved to meet a target on new data?"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from rademacher.bounds.method import Method
 from rademacher.data.adapters import is_instance
 from rademacher.data.labels import is_positive
 from rademacher.data.options import Rng, failure_probability, seed_from
 from rademacher.errors import InputError
-from rademacher.questions.threshold.ranking import Bands, Ranking
-from rademacher.questions.threshold.targets import ProvedRange, RateTarget, examples_needed, targets_at
+from rademacher.questions.threshold.bands import Bands
+from rademacher.questions.threshold.grouped import GroupedBands
+from rademacher.questions.threshold.ranking import Ranking
+from rademacher.questions.threshold.targets import ProvedRange, RateTarget, targets_at
 from rademacher.results.base import Bound
 from rademacher.results.threshold import RATES, TWINS, Curves, OperatingPoint, Threshold
-from rademacher.tables.examples import Examples
+from rademacher.tables.examples import Draw, Examples
 
 _ASSUMES = (
     "The share of positives stays as it is.",
@@ -60,9 +62,9 @@ def threshold(
         where: The rows of `data` to use, such as "split=test".
         time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
             are if they have dates.
-        groups: One label a row, if rows are related; one row is drawn from each group, with `rng`. By default
-            an id that repeats equally often marks the groups, and other repeats are refused. False uses
-            every row.
+        groups: A column or one label a row, if rows are related. By default a column such as patient_id gives
+            them, and False says that there are none. Every row is then used, the bounds are approximate, and
+            `one_row_each` holds the answer from one row of each group, drawn with `rng`.
 
     Examples:
         >>> import numpy as np, rademacher
@@ -92,16 +94,32 @@ def threshold(
     values = examples.column(scores, "scores").numbers()
     flags, notes = is_positive(examples.column(y, "y"), positive)
     examples.relate(flags, groups, time_series, held_out=True)
-    draw = examples.draw(flags, seed)
-    ranking = Ranking(values, flags) if draw.rows is None else Ranking(values[draw.rows], flags[draw.rows])
-    bands = Bands(ranking, delta)
+    draw = examples.draw(flags, seed, [values], is_beside=True)
+    answer = partial(_answer, targets, examples, notes, float(confidence), seed)
+    drawn = answer(Bands(Ranking(draw.of(values), draw.of(flags)), delta), draw)
+    if draw.groups is None:
+        return drawn
+    pooled = answer(GroupedBands(values, flags, draw.groups, delta), examples.pooled(draw))
+    return replace(pooled, one_row_each=None if examples.dependence else drawn)
+
+
+def _answer(
+    targets: list[RateTarget],
+    examples: Examples,
+    notes: Sequence[str],
+    confidence: float,
+    seed: int,
+    bands: Bands,
+    draw: Draw,
+) -> Threshold:
+    ranking = bands.ranking
     curves = bands.at(ranking.landmarks())
-    choice = _choose(ranking, targets) if targets else (ranking.shortest(_most_informed(curves)), [])
-    value, proofs = choice or _closest(ranking, targets, curves)
+    choice = _choose(bands, targets) if targets else (ranking.shortest(_most_informed(curves)), [])
+    value, proofs = choice or _closest(bands, targets, curves)
     assumes, is_provable = (*draw.assumes, *_ASSUMES), not examples.dependence
-    bound = partial(Bound.by, confidence=float(confidence), assumes=assumes, premises_hold=is_provable)
+    bound = partial(Bound.by, confidence=confidence, assumes=assumes, premises_hold=is_provable)
     point = _operating_point(bands, value, dict(zip(targets, proofs, strict=False)), bound)
-    needed = None if choice else examples_needed(ranking, targets)
+    needed = None if choice else bands.examples_needed(targets)
     return Threshold(
         value=value if choice else None,
         **{rate: getattr(point, rate) if choice else None for rate in RATES},
@@ -111,20 +129,20 @@ def threshold(
         more_examples=None if needed is None else needed - len(ranking.descending),
         n=len(ranking.descending),
         n_positive=len(ranking.positives),
-        confidence=float(confidence),
+        confidence=confidence,
         seed=seed,
         notes=(*examples.caveats, *draw.notes, *notes, *([_BACKWARDS] if _runs_backwards(curves) else [])),
         curves=curves,
     )
 
 
-def _choose(ranking: Ranking, targets: list[RateTarget]) -> tuple[float, list[ProvedRange]] | None:
+def _choose(bands: Bands, targets: list[RateTarget]) -> tuple[float, list[ProvedRange]] | None:
     """The lowest threshold that every target proves, or the highest if they all want that."""
     choices, wants_high = [], all(target.wants_high for target in targets)
-    for proofs in product(*(target.proofs(ranking) for target in targets)):
+    for proofs in product(*map(bands.ranges, targets)):
         low, high = max(proof.low for proof in proofs), min(proof.high for proof in proofs)
         if low <= high:
-            choices.append((ranking.shortest(high if wants_high else low, low, high), list(proofs)))
+            choices.append((bands.ranking.shortest(high if wants_high else low, low, high), list(proofs)))
     return (max if wants_high else min)(choices, key=lambda choice: choice[0], default=None)
 
 
@@ -139,27 +157,27 @@ def _runs_backwards(curves: Curves) -> bool:
     return bool(lead < -0.1 and np.less_equal(recall.lows, alarms.highs).all())
 
 
-def _closest(ranking: Ranking, targets: list[RateTarget], curves: Curves) -> tuple[float, list[ProvedRange]]:
+def _closest(bands: Bands, targets: list[RateTarget], curves: Curves) -> tuple[float, list[ProvedRange]]:
     """The best that one target can have; of several, the threshold whose bands miss by the least."""
     if len(targets) == 1:
-        proof = targets[0].best_proof(ranking)
+        proof = bands.best_range(targets[0])
         end = proof.high if targets[0].wants_high else proof.low
-        return ranking.shortest(end, proof.low, proof.high), [proof]
+        return bands.ranking.shortest(end, proof.low, proof.high), [proof]
     shortfalls = [
         np.subtract(getattr(curves, target.rate).pessimistic(target.side), target.level)
         * (-1 if target.side == "lower" else 1)
         for target in targets
     ]
-    return ranking.shortest(curves.thresholds[np.max(shortfalls, axis=0).argmin()]), []
+    return bands.ranking.shortest(curves.thresholds[np.max(shortfalls, axis=0).argmin()]), []
 
 
 def _operating_point(
     bands: Bands, value: float, proved: dict[RateTarget, ProvedRange], bound: Callable[..., Bound]
 ) -> OperatingPoint:
     curves = bands.at(np.array([value]))
-    by_band = Method("band over all thresholds", "threshold.md#the-bands")
     bounds = {
-        rate: bound(by_band, getattr(curves, rate).pessimistic(side)[0], side) for rate, side in RATES.items()
+        rate: bound(bands.method, getattr(curves, rate).pessimistic(side)[0], side)
+        for rate, side in RATES.items()
     }
     banded = list(RATES)
     for target, proof in proved.items():

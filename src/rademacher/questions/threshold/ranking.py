@@ -1,22 +1,13 @@
-"""Scored examples in order, and the bands that hold at all of their thresholds at once."""
+"""Scored examples in order."""
 
 from copy import copy
-from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rademacher.arrays import Array, Booleans, Floats
-from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
-from rademacher.bounds.rate_bands import band_lower, band_upper
 from rademacher.reports.numbers import rounded_down
-from rademacher.results.threshold import Band, Curves
-
-# Shares of the failure probability. Recall and the false positive rate each have two sides.
-_PESSIMISTIC, _OPTIMISTIC = 0.4, 0.05
-_FEWEST_POSITIVES, _MOST_POSITIVES = 0.08, 0.02
-_CURVE_POINTS = 100  # of each class
 
 
 class Ranking:
@@ -101,56 +92,12 @@ class Ranking:
             strict = len(self._text(below)) + 2 < len(self._text(threshold))
         return f"score > {self._text(below)}" if strict else f"score >= {self._text(threshold)}"
 
-    def landmarks(self) -> Floats:
-        """Thresholds that trace the curves, highest first: scores of each class, closer at its ends."""
-        shares = np.sin(np.linspace(0, np.pi / 2, _CURVE_POINTS)) ** 2
+    def landmarks(self, points: int = 100) -> Floats:
+        """Thresholds that trace the curves, highest first: so many scores of each class, closer at its ends."""
+        shares = np.sin(np.linspace(0, np.pi / 2, points)) ** 2
         picked = [
             scores[np.round(shares * (len(scores) - 1)).astype(np.int64)]
             for scores in (self.positives, self.negatives)
             if len(scores)
         ]
         return np.unique(np.concatenate(picked))[::-1]
-
-
-@dataclass(frozen=True)
-class Bands:
-    """Every figure that this gives, at any thresholds, holds with probability 1 − δ together."""
-
-    ranking: Ranking
-    delta: float
-
-    def at(self, thresholds: Floats) -> Curves:
-        hits, misses = self.ranking.counts(thresholds)
-        positives, negatives = len(self.ranking.positives), len(self.ranking.negatives)
-        least_recall = band_lower(hits, positives, _PESSIMISTIC * self.delta)
-        most_recall = band_upper(hits, positives, _OPTIMISTIC * self.delta)
-        fewest_alarms = band_lower(misses, negatives, _OPTIMISTIC * self.delta)
-        most_alarms = band_upper(misses, negatives, _PESSIMISTIC * self.delta)
-        rarest = clopper_pearson_lower(positives, positives + negatives, _FEWEST_POSITIVES * self.delta)
-        commonest = clopper_pearson_upper(positives, positives + negatives, _MOST_POSITIVES * self.delta)
-        return Curves(
-            thresholds=tuple(thresholds.tolist()),
-            precision=_band(
-                _share(hits, misses),
-                _share(rarest * least_recall, (1 - rarest) * most_alarms),
-                _share(commonest * most_recall, (1 - commonest) * fewest_alarms),
-            ),
-            recall=_band(_share(hits, positives - hits), least_recall, most_recall),
-            false_positive_rate=_band(_share(misses, negatives - misses), fewest_alarms, most_alarms),
-            specificity=_band(_share(negatives - misses, misses), 1 - most_alarms, 1 - fewest_alarms),
-            negative_predictive_value=_band(
-                _share(negatives - misses, positives - hits),
-                _share((1 - commonest) * (1 - most_alarms), commonest * (1 - least_recall)),
-                _share((1 - rarest) * (1 - fewest_alarms), rarest * (1 - most_recall)),
-            ),
-        )
-
-
-def _share(part: Array, rest: Array) -> Floats:
-    with np.errstate(invalid="ignore"):
-        return part / (part + rest)
-
-
-def _band(*rows: Floats) -> Band:
-    observed, lows, highs = (tuple(row.tolist()) for row in rows)
-    return Band(observed=observed, lows=lows, highs=highs)

@@ -186,18 +186,3 @@ def targets_at(delta: float, **levels: float | None) -> list[RateTarget]:
 def _fewest_right(n: int, level: float, delta: float) -> int:
     """How many of n examples must be on the right side to prove a rate of `level`; n + 1 if none will do."""
     return bisect_left(range(n + 1), True, key=lambda k: bool(binomial_at_least(k, n, level) <= delta))
-
-
-def examples_needed(ranking: Ranking, targets: list[RateTarget], most: int = 10**9) -> int | None:
-    """About how many examples in all would prove the targets; None if no number up to `most` would."""
-    n = len(ranking.descending)
-    thresholds = np.append(ranking.landmarks(), ranking.above(ranking.negatives[-1:]))
-
-    def enough(total: int) -> bool:
-        passes = [target.would_pass(ranking, thresholds, total / n) for target in targets]
-        return bool(np.logical_and.reduce(passes).any())
-
-    if not enough(most):
-        return None
-    totals = np.unique(np.ceil(n * 1.02 ** np.arange(1, math.log(most / n, 1.02) + 2))).astype(int).tolist()
-    return totals[bisect_left(totals, True, key=enough)]
