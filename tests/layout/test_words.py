@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from rademacher import Question, compare
-from rademacher.layout.words import SCORES, WORDS, Meaning, lower_is_better, meaning
+from rademacher.layout.words import MEASURES, WORDS, Meaning, lower_is_better, meaning
 
 N = 120
 RNG = np.random.default_rng(0)
 IDS = [f"q{k}" for k in range(N)]
 WEAK, STRONG = (RNG.permutation(np.arange(N) < rate * N) * 1 for rate in (0.5, 0.9))
-MEASURES = (Meaning.SIDE, Meaning.PREDICTION, Meaning.TRUTH, *SCORES)  # these are ignored, whatever they hold
+IGNORED = (*MEASURES, Meaning.TRUTH)  # these are ignored, whatever they hold
 NAMES = [word for word in WORDS if word != "id"]
 
 
@@ -30,7 +30,7 @@ def test_a_best_candidate_with_any_word_for_its_name_wins_or_is_asked_about(form
 def test_individuals_under_any_word_are_grouped_or_asked_about_or_named_in_the_verdict():
     who = np.array([f"p{k}" for k in range(40)]).repeat(3)
     scores = {"id": IDS, "heron": WEAK[:40].repeat(3), "wren": STRONG[:40].repeat(3)}
-    for word in (word for word in NAMES if WORDS[word] not in MEASURES):
+    for word in (word for word in NAMES if WORDS[word] not in IGNORED):
         with suppress(Question):
             result = compare(scores | {word: who}, n_draws=2)
             assert result.proved is None or result.n_units == 40 or repr(word) in result.population, word

@@ -16,10 +16,9 @@ from rademacher.data import cells
 from rademacher.data.asking import spelled
 from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
 from rademacher.data.codes import Codes, crossed, factorize, objects, spelled_as
-from rademacher.data.names import position_of, quoted
+from rademacher.data.names import DIGITS, position_of, quoted
 from rademacher.errors import InputError
 
-DIGITS = "0123456789"
 SAMPLE_ROWS = 1000
 MAX_HELD_CELLS = 500_000_000  # of a table that has to be built in memory
 _SAMPLE_CELLS, FIRST_CELLS = 1_000_000, 20
@@ -71,6 +70,7 @@ class Frame(ABC):
         self.names, self.height, self.source = names, height, source
         self.numeric = numeric  # whether each column is typed as numbers or Booleans
         self._codes: dict[int, Codes] = {}
+        self._stems: dict[int, Collection[str] | None] = {}
         self._keys: dict[tuple[int, ...], Codes] = {}
 
     @abstractmethod
@@ -136,7 +136,10 @@ class Frame(ABC):
 
     def extracted(self, position: int, form: str) -> Codes:
         """The first group of `form` in each cell, or a blank. The form must not tell one number from another."""
-        search, stems = re.compile(form).search, self.stems(position)
+        if position not in self._stems:
+            are_few = position in self._codes and 64 * self._codes[position].count < self.height
+            self._stems[position] = (Frame if are_few else type(self)).stems(self, position)
+        search, stems = re.compile(form).search, self._stems[position]
         if stems is not None and not any(search(stem) or search(f"{stem}0") for stem in stems):
             return Codes(np.broadcast_to(np.int8(0), self.height), np.zeros(1, int), objects([None]), blank=0)
         codes = self.codes(position)

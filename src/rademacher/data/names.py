@@ -9,6 +9,7 @@ from typing import Any
 
 from rademacher.errors import InputError
 
+DIGITS = "0123456789"
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|[^\W_]+|#")
 
 

@@ -12,7 +12,7 @@ from rademacher.data.names import quoted
 from rademacher.layout.roles import Roles
 from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
 from rademacher.layout.vetoes import holds_folds, of_outages
-from rademacher.layout.words import PEOPLE_IF_NUMBERED, PROGRESS, SCORES, SPLITS, WORDS, Meaning, stems
+from rademacher.layout.words import MEASURES, PEOPLE_IF_NUMBERED, PROGRESS, SPLITS, WORDS, Meaning, stems
 
 Explained = Callable[[Codes], float]  # the largest share of any candidate's variance that a column explains
 TELLING = 0.1  # such a share
@@ -37,7 +37,7 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
             blanks.append(found)
         else:
             roles.give([k], found)
-    inner = [k for k in roles.ids if k not in roles.categories and k != roles.time]
+    inner = [k for k in roles.ids if k not in roles.categories and k != roles.time and roles.ids[1:]]
     inner = [k for k in inner if survey.meanings[k] is not Meaning.CATEGORY and survey.is_numbered(k)]
     if len(inner) > 1 and not set(inner) & set(roles.groups):  # as a document and its sentences
         roles.groups += [max(inner, key=survey.count)]
@@ -98,33 +98,29 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
         return Blank(f"{survey.quoted([k])} may hold weights, which are not applied.", [reading])
     if survey.is_real(k) and meaning is not Meaning.DATE:
         return "another measure"
-    if (
-        meaning in (Meaning.SIDE, Meaning.PREDICTION, *SCORES)
-        and survey.dates(k, roles.told.date_order) is None
-    ):
+    if meaning in MEASURES and survey.dates(k, roles.told.date_order) is None:
         return "another measure, or an output"
     if roles.keys and not survey.varies(k, roles.keys):
         return "about the candidate"
-    is_output = (
-        bool(roles.ids) and not roles.by_order and _for_examples(roles, k).vary_within(frame.key(roles.ids))
-    )
+    has_ids = roles.ids and not roles.by_order
+    is_output = has_ids and _for_examples(roles, k).vary_within(frame.key(roles.ids))
     if (not is_output or holds_folds(roles, k)) and _relate(roles, k, is_strict):
         return roles.role[k]
+    return _two_questions(roles, k) if is_output else _of_examples(roles, k, explained, is_strict)
+
+
+def _of_examples(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank | str:
+    """The role of a column that has one value for each example."""
+    survey, frame, meaning = roles.survey, roles.frame, roles.survey.meanings[k]
     count, n_examples = survey.count(k), frame.key(roles.ids).count if roles.ids else frame.height
     if roles.by_order:
         n_examples = frame.height // frame.key(roles.keys).count
-    if is_output:
-        return _two_questions(roles, k) if is_strict else "it differs between runs"
     is_example = meaning in (Meaning.ID, Meaning.EXAMPLE)
-    if (
-        count >= (1 - HARMLESS_COPIES if is_example else NEARLY_ALL) * n_examples
-        or frame.first_cells(k).dtype.kind == "m"
-    ):
+    is_unique = count >= (1 - HARMLESS_COPIES if is_example else NEARLY_ALL) * n_examples
+    if is_unique or frame.first_cells(k).dtype.kind == "m":
         return "it differs on each row"
-    is_category = meaning in (Meaning.CATEGORY, Meaning.TRUTH)
-    is_many = (
-        (count > MANY or survey.says(k, PEOPLE_IF_NUMBERED)) if is_strict else survey.says(k, ["subject"])
-    )
+    is_many = count > MANY or survey.says(k, PEOPLE_IF_NUMBERED)
+    is_many = is_many if is_strict else survey.says(k, ["subject"])
     are_numbered = meaning is Meaning.CATEGORY and is_many and survey.is_numbered(k)
     if are_numbered and roles.time is not None and not survey.varies(k, [roles.time]):
         return "a period"
@@ -132,32 +128,32 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
     if is_sure_id or (is_example and (count > MANY or survey.is_prose(k))) or are_numbered:
         roles.groups.append(k)
         return "the groups"
-    is_repeated = roles.groups or roles.fold or roles.free(Meaning.FOLD)
-    is_settled = roles.told.groups is False and count > FEW
-    if not is_category and not is_settled and not (meaning is Meaning.REPEAT and is_repeated):
-        is_pooled = len(roles.scores) == 1 and not (roles.keys or roles.ids or roles.target)
-        is_open = is_strict and (is_pooled or meaning is not Meaning.NONE or survey.is_numbered(k))
-        if (
-            (roles.is_score_told or roles.told.y is not None)
-            and survey.is_number(k)
-            and meaning is Meaning.NONE
-        ):
-            sizes = frame.codes(
-                k
-            ).sizes  # a measure or a feature passes; folds, periods and runs are equally large
-            is_open &= bool(sizes.max() <= _EVEN * sizes.min() + 1)
-        may_tell = is_strict or (
-            not (survey.is_number(k) or roles.groups) and (count > MANY or survey.is_numbered(k))
-        )
-        may_tell = may_tell and not (
-            roles.is_score_told and survey.is_binary(k)
-        )  # another check of the example
-        if is_open or (may_tell and explained(frame.codes(k)) >= TELLING):
-            return _what_it_is(roles, k)
+    is_category = meaning in (Meaning.CATEGORY, Meaning.TRUTH)
+    if not is_category and _is_doubtful(roles, k, explained, is_strict):
+        return _what_it_is(roles, k)
     if meaning is Meaning.TRUTH or frame.codes(k).blank is not None or (count > MANY and not is_category):
         return "it describes the examples"
     roles.categories.append(k)
     return "a category"
+
+
+def _is_doubtful(roles: Roles, k: int, explained: Explained, is_strict: bool) -> bool:
+    """Whether a column of unknown meaning may hold folds, periods, people or candidates."""
+    survey, codes, meaning = roles.survey, roles.frame.codes(k), roles.survey.meanings[k]
+    if roles.told.groups is False and codes.count > FEW:
+        return False
+    if meaning is Meaning.REPEAT and (roles.groups or roles.fold or roles.free(Meaning.FOLD)):
+        return False
+    if not is_strict:
+        may_name = not (survey.is_number(k) or roles.groups) and (codes.count > MANY or survey.is_numbered(k))
+        return may_name and explained(codes) >= TELLING
+    is_pooled = len(roles.scores) == 1 and not (roles.keys or roles.ids or roles.target)
+    is_told = roles.is_score_told or roles.told.y is not None
+    # Beside a score that was told, a measure or a feature passes. Folds, periods and runs are equally large.
+    is_measure = is_told and survey.is_number(k) and codes.sizes.max() > _EVEN * codes.sizes.min() + 1
+    if meaning is not Meaning.NONE or (not is_measure and (is_pooled or survey.is_numbered(k))):
+        return True
+    return not (roles.is_score_told and survey.is_binary(k)) and explained(codes) >= TELLING
 
 
 def training_rows(roles: Roles, k: int) -> Blank | None:
@@ -169,12 +165,8 @@ def training_rows(roles: Roles, k: int) -> Blank | None:
     marked = [v for v in values if SPLITS.intersection(v.lower().replace("_", " ").replace("-", " ").split())]
     if len(values) < 2 or not (is_flag or {v.lower() for v in marked} - {"valid"}):
         return None
-    held = [
-        v
-        for v in values
-        if "train" not in v.lower()
-        and not (is_flag and survey.says(k, ["train", "training"]) and cells.score(v))
-    ]
+    flags_training = is_flag and survey.says(k, ["train", "training"])
+    held = [v for v in values if "train" not in v.lower() and not (flags_training and cells.score(v))]
     readings = [Reading("The held-out rows", {"where": f"{name}={value}"}) for value in held]
     readings.append(Reading("Nothing was fitted to any of them", {"where": f"{name}={','.join(values)}"}))
     return Blank(f"{name!r} seems to mark training rows, on which a model's score is no evidence.", readings)
@@ -183,12 +175,8 @@ def training_rows(roles: Roles, k: int) -> Blank | None:
 def _two_questions(roles: Roles, k: int) -> Blank | str:
     """What differs between candidates on one example is an output, unless it is the example itself."""
     survey, name = roles.survey, roles.survey.labels[k]
-    if (
-        roles.told.id_column
-        or not survey.says(k, ["question", "query"])
-        or not roles.keys
-        or survey.varies(k, roles.ids + roles.keys)
-    ):
+    is_question = roles.keys and survey.says(k, ["question", "query"]) and not roles.told.id_column
+    if not is_question or survey.varies(k, roles.ids + roles.keys):
         return "it differs between runs, so it is an output"
     readings = [
         Reading("Match the rows by their text", {"id_column": name}),
@@ -201,14 +189,14 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
     survey, name = roles.survey, roles.survey.labels[k]
     readings = [
         Reading(
-            "Rows that share a value are related, and new rows have new values, as with people or documents",
+            "New rows will have new values, as with people or documents",
             {"groups": name},
         ),
         Reading("New rows will have these same values, as with topics or countries", {"category": name}),
         Reading("It is a feature or a measurement of each example", {"exclude": name}),
         Reading("It numbers the folds of a cross-validation", {"fold": name}),
         Reading(
-            "Only one value counts: the others mark training rows, or other candidates",
+            "Only one value counts, as with a split",
             {"where": f"{name}={BLANK}"},
         ),
     ]
@@ -217,9 +205,7 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
     elif len(roles.scores) == 1 and not roles.keys:
         readings.insert(0, Reading("It names the candidates", {"candidate_column": name}))
     if not roles.ids:
-        readings.append(
-            Reading("It names the examples, and rows that share one are averaged", {"id_column": name})
-        )
+        readings.append(Reading("It names the examples", {"id_column": name}))
     text = f"{name!r} has {survey.count(k):,} values, such as {quoted(survey.values(k)[:2])}. What is it?"
     return Blank(text, readings, name)
 

@@ -72,7 +72,9 @@ def _find_own_scores(roles: Roles, numbers: list[int]) -> None:
     if len(top) == 1 and roles.frame.source.unit == "record":  # nested fields yield to it
         numbers, named = [k for k in numbers if "." not in str(survey.labels[k])], top
     labels = [k for k in numbers if survey.meanings[k] is Meaning.TRUTH and not _is_verdict(roles, k)]
-    live = [k for k in numbers if k not in labels and (k in named or not survey.is_empty(k))]
+    live = [k for k in numbers if k not in labels]
+    if named or roles.keys or len(live) <= FEW:
+        live = [k for k in live if not survey.is_empty(k)]
     if named or roles.keys:
         live = [k for k in live if k in named or not survey.is_constant(k)] or (live if roles.keys else [])
     # Beside a column of candidates, a pass or fail that is named as one leaves only outputs and attributes.

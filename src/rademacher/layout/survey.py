@@ -22,6 +22,7 @@ FEW = 12  # values, as of folds or settings
 MANY = 32  # values: more categories than this are individuals
 NEARLY_ALL = 0.9
 _PROSE = 4  # words
+_MAY_SPLIT = re.compile("|".join(SPLITS), re.IGNORECASE)
 Fact = TypeVar("Fact")
 
 
@@ -80,7 +81,7 @@ class Survey:
 
     def flags_split(self, k: int) -> bool:
         """As is_train does."""
-        own = set(stems(self.frame.names[k]))
+        own = set(stems(self.frame.names[k]) if _MAY_SPLIT.search(str(self.frame.names[k])) else ())
         return (
             bool(own & SPLITS)
             and not own <= {"val", "valid", "is"}
@@ -98,6 +99,8 @@ class Survey:
                 (v := cells.number(each)) != v for each in codes.levels.tolist()
             )
 
+        if (first := self.frame.first_cells(k)).dtype.kind in "biuf" and (first == first).any():
+            return False
         return is_blank(self._seen(k)) and is_blank(self.frame.codes(k))
 
     @_remembered
@@ -125,12 +128,19 @@ class Survey:
     @_remembered
     def is_real(self, k: int) -> bool:
         """Whether it holds numbers, and not only whole ones."""
-        if not self.is_number(k):
+        if not self.is_number(k) or self.is_binary(k):
             return False
         return bool((_numbers(self._seen(k), self.frame.decimal) % 1).any() or (self.numbers(k) % 1).any())
 
+    @_remembered
     def is_binary(self, k: int) -> bool:
-        return self.is_number(k) and not self.is_real(k) and bool(np.isin(self.numbers(k), (0, 1)).all())
+        if not (self.is_number(k) and np.isin(_numbers(self._seen(k), self.frame.decimal), (0, 1)).all()):
+            return False
+        return (
+            self.extent([k]).are_binary
+            if self.frame.numeric[k]
+            else bool(np.isin(self.numbers(k), (0, 1)).all())
+        )
 
     @_remembered
     def is_prose(self, k: int) -> bool:

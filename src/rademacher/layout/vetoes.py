@@ -147,7 +147,10 @@ def _derived(roles: Roles, rivals: list[int]) -> Veto:
     for share in (1, 1 / (width - 1)) if width > 2 else ():  # the sum of the others, or their mean
         for j in np.flatnonzero(np.isclose(means, share * (total - means), rtol=0.002))[:FEW]:
             forms.append((np.where(np.arange(width) == j, -1, share), 0.0, [rivals[j]]))
+    opening = roles.frame.sample.scores(rivals) if forms else np.empty(0)
     for weights, wanted, suspects in forms:
+        if np.abs(_weighted(weights, opening) - wanted).max() >= _ROUNDING:
+            continue  # one row that does not add up settles it
         rows = survey.blocks(rivals).mapped(partial(_weighted, weights))
         if np.nanmax(np.abs(rows - wanted)) < _ROUNDING and (wanted or np.ptp(means)):
             return "it follows from the others, as a total does, or the chances of several classes", suspects
@@ -163,7 +166,9 @@ def _copied(roles: Roles, rivals: list[int]) -> Veto:
     survey, extent = roles.survey, roles.survey.extent(rivals)
     if len(rivals) < 2 or roles.frame.height < FEW or (len(rivals) == 2 and extent.are_binary):
         return None
-    parts = [{*stems(name), pattern(name)} for name in survey.names(rivals)]
+    forms = list(map(pattern, survey.names(rivals)))
+    words = {form: {*stems(form), form} for form in set(forms)}
+    parts = [words[form] for form in forms]
     shared = {word for word, count in Counter(word for own in parts for word in own).items() if count > 1}
     odd = [j for j, own in enumerate(parts) if own.isdisjoint(shared | BASELINES) and extent.high[j] == 1]
     n_odd = len(odd)

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from functools import lru_cache
 
-from rademacher.data.names import words
+from rademacher.data.names import DIGITS, words
 
 _LONGEST_NAME = 4  # words; a longer one is that of a model
 
@@ -33,6 +33,7 @@ class Meaning(Enum):
 
 
 SCORES = (Meaning.LOSS, Meaning.GAIN, Meaning.MEASURE)
+MEASURES = (Meaning.SIDE, Meaning.PREDICTION, *SCORES)
 NUMBERING = (Meaning.ID, Meaning.EXAMPLE, Meaning.PERSON, Meaning.RUN, Meaning.REPEAT, Meaning.DATE)
 _COSTS = "latency time duration runtime seconds sec ms cost usd"
 _OUTPUTS = "response responses output outputs completion generation reason reasoning"
@@ -85,7 +86,6 @@ _QUALIFIERS = {
 }
 _QUALIFIERS |= {"rate", "avg", "average", "ci"}
 _REVERSING = {"neg", "negative", "no", "not", "free", "reduction", "saved", "drop", "gap", "diff", "delta"}
-_IN_ANY_PLACE = (Meaning.SIDE, Meaning.PREDICTION, *SCORES)
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
 _NESTED = re.compile(r"(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])")
 _OF_A_MODEL = re.compile(r"=|\d{6}")  # a setting such as temperature=0.7, or the date of a release
@@ -94,14 +94,19 @@ _JOINED_ID = re.compile(r"(.{4,})(id)")
 
 def stems(name: Hashable) -> list[str]:
     """The words of a name without their numbers."""
-    found = (word if word in WORDS else word.rstrip("0123456789") for word in words(name))
+    found = (word if word in WORDS else word.rstrip(DIGITS) for word in words(name))
     return [word for word in found if word]
 
 
-@lru_cache(maxsize=4096)
 def meaning(name: Hashable) -> Meaning:
     if not isinstance(name, str) or _OF_A_MODEL.search(name):
         return Meaning.NONE
+    stem = name.rstrip(DIGITS)  # a hundred thousand candidates may differ only in their numbers
+    return _meaning(name if len(name) - len(stem) < 2 else f"{stem}00")
+
+
+@lru_cache(maxsize=4096)
+def _meaning(name: str) -> Meaning:
     if _UNNAMED.fullmatch(name):
         return Meaning.UNNAMED
     parts = stems(name)
@@ -115,7 +120,7 @@ def meaning(name: Hashable) -> Meaning:
     last = WORDS.get(parts[-1], Meaning.NONE)
     if last is Meaning.TRUTH and {"model", "generated", "pred", "predicted"}.intersection(parts):
         return Meaning.PREDICTION
-    own = Meaning.NONE if last in _IN_ANY_PLACE or name[-1].isdigit() else _as_role(parts)
+    own = Meaning.NONE if last in MEASURES or name[-1].isdigit() else _as_role(parts)
     is_sure = own not in (Meaning.NONE, Meaning.CATEGORY, Meaning.CANDIDATE, Meaning.EXAMPLE)
     return own if is_sure or (measure := _as_measure(parts)) is Meaning.NONE else measure
 
@@ -123,8 +128,8 @@ def meaning(name: Hashable) -> Meaning:
 def _as_measure(parts: list[str]) -> Meaning:
     """The last word decides, unless it is as loose as 'score' and another is exact."""
     found = [WORDS[word] for word in parts if word in WORDS]
-    first = next((each for each in _IN_ANY_PLACE if each in found), Meaning.NONE)
-    if (last := WORDS.get(parts[-1])) in _IN_ANY_PLACE:
+    first = next((each for each in MEASURES if each in found), Meaning.NONE)
+    if (last := WORDS.get(parts[-1])) in MEASURES:
         first = last if last is not Meaning.MEASURE or first is Meaning.SIDE else first
     if first in SCORES and _REVERSING.intersection(parts):
         return Meaning.MEASURE
@@ -138,7 +143,7 @@ def _as_role(parts: list[str]) -> Meaning:
     if last is Meaning.ID or parts[-1] in ("no", "nr", "number"):
         if len(parts) > 1 and parts[-2] in ("subject", "group"):
             return Meaning.PERSON
-        is_example = before in (Meaning.NONE, Meaning.EXAMPLE, *_IN_ANY_PLACE) or parts[-2] == "task"
+        is_example = before in (Meaning.NONE, Meaning.EXAMPLE, *MEASURES) or parts[-2] == "task"
         return Meaning.ID if is_example else before
     if parts[-1] in ("name", "version") or (parts[-1] == "type" and before is Meaning.CANDIDATE):
         return Meaning.CANDIDATE if parts[-2:-1] == ["prompt"] else before

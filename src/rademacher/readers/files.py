@@ -177,6 +177,8 @@ def as_text(data: bytes, name: str, encoding: str | None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"{name} is not {encoding} text: {error}.") from None
+    if data.isascii() and b"\0" not in data:  # there is nothing to detect, and chardet takes 80 ms to load
+        return data.decode()
     import chardet
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=max(1, len(data)))["encoding"]

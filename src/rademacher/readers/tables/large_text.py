@@ -156,16 +156,16 @@ class StreamedText(StreamedFrame):
         repeats = [2 * first.frame[:, k].approx_n_unique() <= first.height for k in kept]  # type: ignore[operator]
         self._is_long = any(repeats) and len(types) <= _MOST_KEPT
         self._kept = {k: _Kept(bool(own) or self._is_long) for k, own in zip(kept, repeats, strict=True)}
-        self._stems: dict[int, set[str]] = {k: set() for k in texts if k in kept and not self._is_long}
+        self._stems_seen: dict[int, set[str]] = {k: set() for k in texts if k in kept and not self._is_long}
         self._first = first
 
     def _take_in(self, part: PolarsFrame, parts_in_all: float) -> None:
         for position, kept in self._kept.items():
             kept.add(part.frame[:, position])
-        for position, stems in list(self._stems.items()):
+        for position, stems in list(self._stems_seen.items()):
             stems |= text_stems(part.frame[:, position].cast(pl.String))
             if len(stems) > _MOST_STEMS:
-                del self._stems[position]
+                del self._stems_seen[position]
         typed = [k for k, is_number in enumerate(part.numeric) if is_number and k not in self._kept]
         if typed and len(self._held) == len(self._parts) - 1:
             matrix = part.numbers(typed)
@@ -200,7 +200,7 @@ class StreamedText(StreamedFrame):
         )
 
     def stems(self, position: int) -> Collection[str] | None:
-        return self._stems.get(position) or super().stems(position)
+        return self._stems_seen.get(position) or super().stems(position)
 
     def _texts(self, position: int, rows: Array | None) -> Array:
         rows, pieces = np.arange(self.height) if rows is None else rows, []
