@@ -266,7 +266,7 @@ class TestRowsThatAreCandidates:
 
     def test_a_leaderboard_is_refused(self, rng):
         score = rng.uniform(0.5, 0.9, 9)
-        with pytest.raises(InputError, match="averages"):
+        with pytest.raises(InputError, match="is an average"):
             compare(
                 {"Team": ids(9, "team"), "Accuracy": score, "CI low": score - 0.03, "CI high": score + 0.03}
             )
@@ -457,7 +457,7 @@ def test_two_unnamed_columns_that_cross_the_examples_are_asked_about(rng):
 def test_dated_trials_with_settings_of_several_scales_are_no_examples(rng):
     trials = {"nro": range(30), "arvo": rng.uniform(0.8, 0.9, 30), "alku": pd.date_range("2026", periods=30)}
     trials |= {"vauhti": rng.uniform(0.01, 0.3, 30), "puita": rng.integers(150, 900, 30)}
-    with pytest.raises(Question, match="may be no candidate"):
+    with pytest.raises(Question, match="may be something else"):
         compare(pd.DataFrame(trials))
 
 
@@ -709,5 +709,49 @@ def test_individuals_within_ids_are_found_by_every_call(ending, rng):
 
 
 def test_a_small_count_beside_fractions_is_doubted(rng):
-    with pytest.raises(Question, match="'stage' may be no candidate"):
+    with pytest.raises(Question, match="'stage' may be something else"):
         compare({"stage": rng.permutation(N) % 3, "heron": rng.random(N), "wren": rng.random(N)})
+
+
+@pytest.mark.parametrize("truth", ["gold", "dx"])
+def test_classes_in_words_beside_a_lone_number_get_a_question(truth, rng):
+    labels = rng.choice(["oak", "elm", "ash"], N)
+    guesses = {name: np.where(right, labels, "yew") for name, right in rivals(rng).items()}
+    table = {"stars": hits(rng, 0.9), truth: labels, **guesses}
+    table["fastText"] = table.pop("wren")
+    assert advice(compare, table)[0] == {"y": truth}
+    assert_osprey_wins(compare(table, y=truth, exclude="stars"))
+
+
+def test_columns_that_share_the_name_of_a_measure_are_offered_together(rng):
+    table = {
+        "id": ids(),
+        "rows": rng.integers(900, size=N),
+        "slow_ms": rng.uniform(5, 9, N),
+        "fast_ms": rng.random(N),
+    }
+    assert advice(compare, table)[0] == {"candidates": ["slow_ms", "fast_ms"]}
+    assert compare(table, candidates=["slow_ms", "fast_ms"]).winner == "fast_ms"
+
+
+def test_serial_numbers_are_asked_about_beside_a_score_that_was_told(rng):
+    table = {"id": ids(), "mrn": rng.choice(rng.choice(10**6, 30), N), "years": rng.integers(20, 80, N)}
+    assert [
+        each
+        for each in advice(compare, table | rivals(rng), candidates="heron,osprey,wren")
+        if "groups" in each
+    ] == [{"groups": "mrn"}]
+
+
+@pytest.mark.parametrize("target", ["key", "survived"])
+@pytest.mark.parametrize("classes", [(0, 1), ("no", "yes")])
+def test_the_labels_may_be_in_a_file_of_their_own(target, classes, rng, save):
+    truth = hits(rng, 0.4)
+    files = [save({"id": ids(), "survived": np.take(classes, truth)}, "key.csv")]
+    for name, right in rivals(rng).items():
+        own = {
+            "id": ids(),
+            "survived" if target == "key" else "guess": np.take(classes, np.where(right, truth, 1 - truth)),
+        }
+        files.append(save(pd.DataFrame(own).sample(frac=1, random_state=rng), f"{name}.csv"))
+    assert_osprey_wins(compare(read_scores(files, y=target)))

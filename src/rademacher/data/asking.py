@@ -82,7 +82,7 @@ class Question(InputError):
     def screen(self, spell: Callable[..., str], command: str | None = None) -> str:
         """The columns, the `command` with a gap for each blank, and the choices as `spell` writes them."""
         paragraphs = _alike([*self.blanks, *_likeliest_later(self.blanks)])
-        numbers = {blank.text: k for k, alike in enumerate(paragraphs, 1) for blank in alike}
+        numbers = {_key(blank): k for k, alike in enumerate(paragraphs, 1) for blank in alike}
         lines = [f"The table leaves {counted(len(self.blanks), 'thing')} open.", "", *self.column_lines()]
         if command is not None:
             lines += ["  " + " ".join([inert(command), *map(_gap, self.blanks)]), ""]
@@ -126,6 +126,11 @@ def _wrapped(text: str, lead: str) -> list[str]:
     )
 
 
+def _key(blank: Blank) -> str:
+    """Blanks with the same choices are one, whatever their words."""
+    return repr([reading.options for reading in blank.readings])
+
+
 def _varying(reading: Reading) -> str | None:
     """The option by whose value readings with one meaning differ."""
     return "positive" if "positive" in reading.options else next(iter(reading.options), None)
@@ -151,9 +156,11 @@ def _choice(same: list[Reading], spell: Callable[..., str], numbers: Mapping[str
             start + BLANK,
             f"{meaning}: {listed(list(map(shlex.quote, texts)), len(texts), 'or')}",
         )
-    shown = [{numbers.get(blank.text, 0) for blank in each.then} for each in same]
+    shown = [{numbers.get(_key(blank), 0) for blank in each.then} for each in same]
     if later := sorted(set().union(*shown) - {0}):
         meaning += f"; then see {listed(later, len(later))}"
+    elif all(shown):
+        meaning += "; more will be asked"
     return inert(spell(**options)), f"{meaning}."
 
 
@@ -161,11 +168,13 @@ def _likeliest_later(blanks: Sequence[Blank]) -> list[Blank]:
     """Those that the first choices bring, or most of them. The rest can wait until they are needed."""
     found = list(blanks)
     for blank in found:
-        votes = Counter(later.text for reading in blank.readings for later in reading.then)
+        votes = Counter(_key(later) for reading in blank.readings for later in reading.then)
+        kinds = [_kind(reading) for reading in blank.readings]
         for place, reading in enumerate(blank.readings):
             for later in reading.then:
-                is_likely = place < _LIKELY_CHOICES or 2 * votes[later.text] >= len(blank.readings)
-                is_new = all(later.text != known.text for known in found)
+                is_first = place < _LIKELY_CHOICES and kinds.count(kinds[place]) == 1
+                is_likely = is_first or 2 * votes[_key(later)] >= len(blank.readings)
+                is_new = all(_key(later) != _key(known) for known in found)
                 if is_likely and is_new and len(_alike([*found[len(blanks) :], later])) <= _MOST_LATER:
                     found.append(later)
     return found[len(blanks) :]

@@ -9,11 +9,10 @@ from rademacher.errors import InputError
 from rademacher.layout.roles import Roles
 from rademacher.layout.scores import DIRECTIONS, find_direction
 from rademacher.layout.survey import FEW
-from rademacher.layout.words import SCORES, SUMMARIES, Meaning, stems
+from rademacher.layout.words import SCORES, SUMMARIES, TOTALS, Meaning, stems
 
 _NO_MEANS = "auc auroc f1 bleu elo mcc precision rmse wer sharpe correlation r2 median"
 _PARTIAL_RATES = "sensitivity specificity recall ppv npv tpr fpr tnr fnr"
-_TOTALS = "n total size sample samples examples rows patients num"
 _OVER_FOLDS = re.compile(r"^(mean|split)_test_|(^|_)(cv|oof|kfold|folds?)(_|$)")
 
 
@@ -89,7 +88,7 @@ def _refuse_other_averages(roles: Roles) -> None:
             f"{shown} is no mean of one score an example, so n cannot bound it. Give the "
             "predictions, with --target and --metric. If it is such a mean, rename it."
         )
-    counts_all = all(set(_TOTALS.split()).issuperset(stems(survey.labels[k])) for k in roles.counts)
+    counts_all = all(TOTALS.issuperset(stems(survey.labels[k])) for k in roles.counts)
     if survey.says(score, _PARTIAL_RATES.split()) and "@" not in name and counts_all:
         raise InputError(
             f"{shown} is a share of some of the examples, such as the positives. Put their number in a column "

@@ -16,6 +16,7 @@ from rademacher.layout.words import MEASURES, PEOPLE_IF_NUMBERED, PROGRESS, SPLI
 
 Explained = Callable[[Codes], float]  # the largest share of any candidate's variance that a column explains
 TELLING = 0.1  # such a share
+_SPARSE = 100  # possible values for each that occurs
 _EVEN = 1.1  # the largest part over the smallest
 _START_OF_ID = (
     r"^(.*\d[A-Za-z]*)(?:[-_/# ]|\.(?![A-Za-z]\w{2,3}$))(?:\D{0,20}\d+\D{0,20}|[A-Za-z]{1,20})(?:\.\w{3,4})?$"
@@ -151,6 +152,9 @@ def _is_doubtful(roles: Roles, k: int, explained: Explained, is_strict: bool) ->
     is_told = roles.is_score_told or roles.told.y is not None
     # Beside a score that was told, a measure or a feature passes. Folds, periods and runs are equally large.
     is_measure = is_told and survey.is_number(k) and codes.sizes.max() > _EVEN * codes.sizes.min() + 1
+    if is_measure:  # numbers that recur although they lie far apart are serial numbers
+        numbers = survey.numbers(k).astype(np.int64)
+        is_measure = np.ptp(numbers) < _SPARSE * len(numbers) * np.gcd.reduce(numbers)
     if meaning is not Meaning.NONE or (not is_measure and (is_pooled or survey.is_numbered(k))):
         return True
     return not (roles.is_score_told and survey.is_binary(k)) and explained(codes) >= TELLING

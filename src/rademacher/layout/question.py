@@ -28,11 +28,13 @@ class _Trials:
         first, *rest = blanks
         for blank in rest:
             so_far = added(so_far, next((r.options for r in blank.readings if not r.needs_value), {}))
-        readings, later, refusal = [], [], None
+        readings, later, why_not, refusal = [], [], [], None
         for reading in first.readings:
             try:
                 then = self._after(reading, so_far)
             except InputError as error:
+                if refusal is None and "n" in so_far and "score_column" in reading.options:
+                    why_not.append(Reading(str(error).rstrip(".")))  # the user may be looking for that column
                 refusal = refusal or error
                 continue
             known = {blank.text for blank in blanks}
@@ -44,7 +46,7 @@ class _Trials:
             raise refusal
         shared = [each for each in (later[0] if later else ()) if all(each in own for own in later)]
         readings = [replace(r, then=tuple(each for each in r.then if each not in shared)) for r in readings]
-        return [replace(first, readings=readings), *rest, *shared]
+        return [replace(first, readings=readings + why_not), *rest, *shared]
 
     def _after(self, reading: Reading, so_far: Mapping[str, Any]) -> list[Blank] | None:
         """None if the reading was not tried."""

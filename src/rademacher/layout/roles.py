@@ -106,11 +106,10 @@ class Roles:
         width = len(self.frame.names)
         rows = []
         for k in range(min(width, 2 * FEW)):
-            levels = [
-                each for each in self.frame.sample.codes(k).levels[:5].tolist() if not cells.is_blank(each)
-            ]
-            texts = [f"{each:.4g}" if isinstance(each, float) else _short(each, 18) for each in levels]
-            values = ", ".join(texts[:3]) + (", ..." if len(texts) > 3 else "")
+            codes = self.frame.codes(k) if self.survey.is_few(k) else self.frame.sample.codes(k)
+            levels = [each for each in codes.levels[:5].tolist() if not cells.is_blank(each)]
+            texts = [f"{each:.6g}" if isinstance(each, float) else _short(each, 20) for each in levels[:3]]
+            values = ("; " if "," in "".join(texts) else ", ").join([*texts, "..."] if levels[3:] else texts)
             is_rival = k in self.scores and len(self.scores) > 1
             role = "a candidate" if is_rival else self.role.get(k, "?")
             role = role if role.startswith(("the ", "a ", "?", "excluded", "people")) else "ignored"

@@ -7,7 +7,7 @@ import numpy as np
 from rademacher.data.asking import BLANK, Blank, Question, Reading
 from rademacher.layout.roles import Roles
 from rademacher.layout.survey import FEW, NEARLY_ALL
-from rademacher.layout.words import SCORES, Meaning
+from rademacher.layout.words import SCORES, TOTALS, Meaning, stems
 
 _SURE_IDS = (Meaning.ID, Meaning.EXAMPLE)
 _IDS_IF_UNIQUE = (Meaning.DATE, Meaning.FOLD, Meaning.PERSON, Meaning.CATEGORY, Meaning.RUN, Meaning.REPEAT)
@@ -87,9 +87,13 @@ def other_shapes(roles: Roles) -> list[Reading]:
     """The readings in which each row is a candidate."""
     survey = roles.survey
     numbers = [k for k in range(len(survey.labels)) if survey.is_number(k)]
-    sizes = [survey.labels[k] for k in numbers if survey.says(k, ["n", "num"]) and not survey.is_real(k)]
+    sizes = [survey.labels[k] for k in numbers if TOTALS >= set(stems(survey.labels[k])) != set()]
     meaning = "Each row is a candidate, and its figure is an average over this many examples"
-    readings = [Reading(meaning, {"n": size}) for size in (*sizes[:2], BLANK)]
+    readings = [Reading(meaning, {"n": BLANK})]
+    readings += [
+        Reading("Each row is a candidate, and this column counts its examples", {"n": size})
+        for size in sizes[:2]
+    ]
     are_metrics = 2 * sum(survey.meanings[k] in (Meaning.GAIN, Meaning.LOSS) for k in numbers) >= len(numbers)
     if len(numbers) > 1 and not (roles.told.transpose or are_metrics):
         readings.append(
@@ -134,7 +138,7 @@ def match_examples(roles: Roles) -> None:
         pooled = {"exclude": survey.names(keys)}
         readings.append(Reading("It names no candidates, and the rows are all the same model's", pooled))
     readings.append(
-        Reading("Otherwise score every candidate on the same examples, and add a column of their ids")
+        Reading("If no option fits, score every candidate on the same examples, and add their ids")
     )
     start = "They share no example" if roles.ids else "No column is named as the example that a row is about"
     raise Question(f"{survey.quoted(keys)} names the candidates. {start}.", *readings[-FEW:])
@@ -182,8 +186,8 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
     keys = [j for j in roles.keys if not survey.is_constant(j)]
     readings = [
         Reading("Each value is a separate training run", {"runs": name}),
-        Reading("Each is another sample from the same model, to be averaged", {"exclude": name}),
-        Reading("You are choosing among its values", {"candidate_column": survey.names([*keys, k])}),
+        Reading("It does not matter, and its rows are repeats to be averaged", {"exclude": name}),
+        Reading("Each value makes another candidate", {"candidate_column": survey.names([*keys, k])}),
         Reading("They are different examples that share an id", {"id_column": survey.names([k, *roles.ids])}),
         Reading("Only one of its values counts", {"where": f"{name}={BLANK}"}),
     ]

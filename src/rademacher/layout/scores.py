@@ -4,11 +4,10 @@ from pathlib import PurePath
 
 from rademacher.data import cells
 from rademacher.data.asking import BLANK, Blank, Question, Reading
-from rademacher.data.labels import spelling
 from rademacher.errors import InputError
 from rademacher.layout import vetoes
+from rademacher.layout.readings import as_target, same_classes, what_is_scored
 from rademacher.layout.roles import NOT_LISTED, Roles
-from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, NEARLY_ALL
 from rademacher.layout.words import NUMBERING, SCORES, Meaning, lower_is_better
 
@@ -89,9 +88,13 @@ def _find_own_scores(roles: Roles, numbers: list[int]) -> None:
     else:
         roles.scores = sorted({*(k for k in numbers if k not in labels), *roles.included})
         veto = vetoes.beside_labels(roles, roles.scores) or vetoes.of_rivals(roles)
+    if not veto and not named and (classes := same_classes(roles)):
+        veto = f"{survey.quoted(classes)} hold the same classes, as true labels and their predictions do.", []
     if veto:
-        roles.scores = []
-        raise Question(veto[0], *_what_is_scored(roles, numbers, veto[1]))
+        roles.scores, text = [], veto[0]
+        if veto[1] and roles.told.lower_is_better is None and survey.extent(numbers).are_binary:
+            text += " If a 1 is a failure, add --lower-is-better (lower_is_better=True) too."
+        raise Question(text, *what_is_scored(roles, numbers, veto[1]))
     roles.give(roles.scores, "the score")
 
 
@@ -104,15 +107,10 @@ def _is_verdict(roles: Roles, k: int) -> bool:
     return is_own and bool(words := survey.values(k)) and all(map(cells.is_verdict, words))
 
 
-def _holds_labels(roles: Roles, k: int, truth: int, share: float) -> bool:
-    survey, own = roles.survey, roles.frame.codes(k)
-    if survey.is_real(k) or survey.is_real(truth) or survey.is_empty(k):
-        return False
-    known = set(map(spelling, survey.values(truth)))
-    is_known = [
-        code == own.blank or spelling(level) in known for code, level in enumerate(own.levels.tolist())
-    ]
-    return bool(own.sizes[is_known].sum() >= share * len(own))
+def _may_predict(roles: Roles, numbers: list[int]) -> list[int]:
+    """Words that are the labels' own predict them, whatever their column is called."""
+    free = [k for k in roles.free() if roles.survey.meanings[k] is not Meaning.TRUTH]
+    return [k for k in free if k in numbers or not roles.survey.is_number(k)]
 
 
 def _find_labels(roles: Roles, numbers: list[int]) -> None:
@@ -123,11 +121,7 @@ def _find_labels(roles: Roles, numbers: list[int]) -> None:
         survey.meanings[k] is not Meaning.PREDICTION for k in numbers if k not in truths
     ):
         return
-    guesses = [
-        k
-        for k in roles.free(Meaning.PREDICTION, Meaning.NONE)
-        if _holds_labels(roles, k, truths[0], NEARLY_ALL)
-    ]
+    guesses = [k for k in _may_predict(roles, numbers) if survey.holds_labels(k, truths[0], NEARLY_ALL)]
     if guesses and set(roles.free(Meaning.PREDICTION)) <= set(guesses) and not (roles.keys and guesses[1:]):
         roles.target, roles.scores = roles.give(truths, "the labels"), guesses
 
@@ -142,8 +136,8 @@ def _find_predictions(roles: Roles, numbers: list[int]) -> None:
         return
     pool = [k for k in numbers if survey.meanings[k] is not Meaning.TRUTH]
     if metric.judges_labels or (metric.takes == "anything" and not pool):
-        offered = sorted({*roles.free(Meaning.PREDICTION, Meaning.NONE, Meaning.CANDIDATE), *pool})
-        holding = [k for k in offered if _holds_labels(roles, k, truth, 1 / 3)]
+        offered = _may_predict(roles, pool)
+        holding = [k for k in offered if survey.holds_labels(k, truth, 1 / 3)]
         empty = [k for k in pool if survey.is_empty(k)]
         pool = sorted({*holding, *empty}) if holding else pool or roles.free(Meaning.PREDICTION)
     named = [k for k in pool if survey.meanings[k] is Meaning.PREDICTION]
@@ -163,74 +157,6 @@ def _find_predictions(roles: Roles, numbers: list[int]) -> None:
         Reading("These are predictions too", {"include": survey.names(suspects)}),
         Reading("Name the predictions yourself, with commas between them", {"candidates": BLANK}),
     )
-
-
-def _what_is_scored(roles: Roles, numbers: list[int], suspects: list[int]) -> list[Reading]:
-    """Every reading that fits."""
-    survey = roles.survey
-    truths = [k for k in roles.free(Meaning.TRUTH) if not survey.is_constant(k)]
-    if roles.free(Meaning.PREDICTION):
-        truths += [k for k in roles.free(Meaning.NONE) if not truths and k in numbers][:3]
-    truths += [k for k in suspects[:2] if k not in truths and survey.meanings[k] is Meaning.NONE]
-    truths = [k for k in truths if not survey.is_constant(k)]
-    readings = [each for k in truths for each in as_target(roles, k, numbers)]
-    rivals = [k for k in numbers if k not in suspects and not survey.is_empty(k)]
-    names = survey.names(suspects) if suspects[1:] else next(iter(survey.names(suspects)), None)
-    if suspects and rivals:
-        are_labels = set(suspects) <= set(truths) and survey.meanings[suspects[0]] is Meaning.TRUTH
-        meaning = "The others are scores already" if are_labels else "Leave this out, and compare the others"
-        readings.append(Reading(meaning, {"exclude": names}))
-        if are_labels and survey.is_binary(suspects[0]) and any(map(survey.is_real, rivals[:FEW])):
-            return readings
-    single = [k for k in numbers if not survey.is_empty(k) and k not in truths[:1]]
-    single = [k for k in single if roles.keys or len(single) <= FEW or survey.meanings[k] in SCORES]
-    single = single or [k for k in roles.free() if survey.is_number(k) and not survey.is_empty(k)]
-    whose = "each candidate's" if roles.keys else "one model's"
-    readings += [
-        Reading(f"The column of {whose} score", {"score_column": name}) for name in survey.names(single[:FEW])
-    ]
-    for k in [] if len(rivals) > 1 else roles.free(Meaning.NONE, Meaning.TRUTH, *SCORES):
-        if not survey.is_number(k) and 1 < survey.count(k) <= 4:
-            options = [{"score_column": survey.labels[k], "positive": word} for word in survey.values(k)]
-            readings += [Reading("The word that marks a pass", each) for each in options]
-    if roles.keys and len(rivals) > 1 and not roles.told.candidate_column:
-        readings.append(Reading("These columns are the candidates", {"candidates": survey.names(rivals)}))
-    elif suspects and not roles.keys:
-        readings.append(Reading("All are candidates, scored in the same way", {"include": names}))
-        if (
-            not roles.told.score_range
-            and all(survey.meanings[k] is Meaning.NONE for k in suspects)
-            and not survey.extent(numbers).are_fractions
-        ):
-            readings.append(
-                Reading(
-                    "The same, and these are the possible scores",
-                    {"include": names, "score_range": (BLANK, BLANK)},
-                )
-            )
-    is_example = (
-        roles.ids
-        and survey.meanings[roles.ids[0]] is not Meaning.UNNAMED
-        and not survey.says(roles.ids[0], ["prompt"])
-    )
-    return readings + ([] if roles.keys or is_example else other_shapes(roles))
-
-
-def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
-    survey, name = roles.survey, roles.survey.labels[k]
-    guesses = [j for j in numbers if j != k][:FEW]
-    start, readings = "It holds the true values, and the candidates are predictions, ranked by", []
-    if (
-        not guesses
-        or 2 * sum(_holds_labels(roles, j, k, 1 / 3) for j in guesses) >= len(guesses)
-        or any(_holds_labels(roles, j, k, 1 / 3) for j in roles.free(Meaning.PREDICTION))
-    ):
-        readings.append(Reading(f"{start} accuracy; --metric takes others, such as f1", {"y": name}))
-    if len(survey.values(k)) == 2 and not all(map(survey.is_binary, guesses)):
-        readings.append(Reading(f"{start} AUC; or by brier or log_loss", {"y": name, "metric": "auc"}))
-    elif guesses and survey.is_number(k) and not survey.is_binary(k):
-        readings.append(Reading(f"{start} RMSE; or by mae or r2", {"y": name, "metric": "rmse"}))
-    return readings
 
 
 def find_direction(roles: Roles) -> list[Blank]:
@@ -269,6 +195,9 @@ def find_direction(roles: Roles) -> list[Blank]:
     readings = list(DIRECTIONS)
     if len(scores) > 1 and not roles.listed:
         readings += [each for k in (scores[0], scores[-1]) for each in as_target(roles, k, scores)]
+    if roles.keys == [roles.frame.source.file_column] and not survey.is_real(scores[0]):
+        meaning = "This file holds the true values, and the others are ranked by accuracy"
+        readings += [Reading(meaning, {"y": title}) for title in survey.values(roles.keys[0])[:FEW]]
     if roles.time is not None and survey.extent(scores).lowest > 0:
         readings.append(
             Reading("They are prices or equity curves, to be compared by their returns", {"prices": True})

@@ -15,6 +15,7 @@ from rademacher.data.blocks import Blocks
 from rademacher.data.codes import Codes, are_unique
 from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
+from rademacher.data.labels import spelling
 from rademacher.data.names import position_of, quoted
 from rademacher.layout.words import SPLITS, Meaning, meaning, stems
 
@@ -55,6 +56,10 @@ class Survey:
 
     def names(self, positions: Iterable[int]) -> list[Hashable]:
         return [self.labels[k] for k in positions]
+
+    def option(self, positions: Sequence[int]) -> Any:
+        """As the value of an option that takes one name or several."""
+        return self.names(positions) if positions[1:] else self.labels[positions[0]]
 
     def quoted(self, positions: Iterable[int]) -> str:
         return quoted(self.names(positions))
@@ -155,6 +160,15 @@ class Survey:
         if self.is_number(k):
             return not self.is_binary(k)
         return bool(self.frame.extracted(k, r"(\d)").are_filled.mean() > NEARLY_ALL and not self.is_prose(k))
+
+    @_remembered
+    def holds_labels(self, k: int, truth: int, share: float) -> bool:
+        """Whether at least this share of a column's cells are among the values of `truth`."""
+        if self.is_real(k) or self.is_real(truth) or self.is_empty(k):
+            return False
+        own, known = self.frame.codes(k), set(map(spelling, self.values(truth)))
+        is_known = [spelling(level) in known for level in own.levels.tolist()]
+        return bool(own.sizes[is_known].sum() >= share * own.are_filled.sum())
 
     def holds(self, k: int, words: Iterable[str]) -> list[str]:
         """The values of a column of text that are among these words."""

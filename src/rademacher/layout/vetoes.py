@@ -83,7 +83,7 @@ def of_rivals(roles: Roles) -> Veto:
             suspects := [k for k in found[1] if k not in roles.included]
         ):
             return (
-                f"{survey.quoted(suspects)} may be no {'candidates' if suspects[1:] else 'candidate'}: {found[0]}.",
+                f"Which columns are the candidates? {survey.quoted(suspects)} may be something else: {found[0]}.",
                 suspects,
             )
     return None
@@ -111,23 +111,23 @@ def _named_otherwise(roles: Roles, rivals: list[int]) -> Veto:
             or (own & SUMMARIES and own <= SUMMARIES | WORDS.keys())
         ):
             named.append(k)
-    return "the name is that of a measure, a prediction or a part of the data", sorted(set(named))
+    return "the name suggests a measure, a prediction or a part of the data", sorted(set(named))
 
 
 def _on_other_scales(roles: Roles, rivals: list[int]) -> Veto:
     survey, extent = roles.survey, roles.survey.extent(rivals)
     columns, height = np.array(rivals), roles.frame.height
     if (empty := np.isnan(extent.low)).any():
-        return "it is empty, as after a run that crashed", columns[empty].tolist()
+        return "there are no values, as after a run that crashed", columns[empty].tolist()
     counting = columns[(extent.high - extent.low == height - 1) & (height > 2)].tolist()
     if len(rivals) > 1 and (
         counting := [k for k in counting if survey.are_unique([k]) and not survey.is_real(k)]
     ):
-        return "it counts the rows", counting
+        return "the numbers count the rows", counting
     steady = (extent.low == 1) & (extent.highest == 1) & (height >= FEW)
     steady[steady] = [not survey.says(k, BASELINES) for k in columns[steady]]
     if steady.any() and (extent.mean[~steady] < _STRONG).all() and (~steady).sum() > 1:
-        return "it is constant, and far ahead of the rest", columns[steady].tolist()
+        return "the value is constant, and far ahead of the rest", columns[steady].tolist()
     reach = np.maximum(np.maximum(-extent.low, extent.high), 1)
     live = (extent.low != 0) | (extent.high != 0)
     if not live.any() or roles.told.score_range or roles.told.attempts or roles.told.prices:
@@ -135,7 +135,7 @@ def _on_other_scales(roles: Roles, rivals: list[int]) -> Veto:
     least = reach[live].min()
     large = reach > (1 if least == 1 and extent.lowest >= 0 else _OTHER_SCALE * least)
     odd = large if 2 * large.sum() <= live.sum() else live & ~large
-    return ("its numbers are on another scale than the rest", columns[odd].tolist()) if large.any() else None
+    return ("the numbers are on another scale than the rest", columns[odd].tolist()) if large.any() else None
 
 
 def _derived(roles: Roles, rivals: list[int]) -> Veto:
@@ -153,7 +153,10 @@ def _derived(roles: Roles, rivals: list[int]) -> Veto:
             continue  # one row that does not add up settles it
         rows = survey.blocks(rivals).mapped(partial(_weighted, weights))
         if np.nanmax(np.abs(rows - wanted)) < _ROUNDING and (wanted or np.ptp(means)):
-            return "it follows from the others, as a total does, or the chances of several classes", suspects
+            return (
+                "the values follow from the others, as a total does, or the chances of several classes",
+                suspects,
+            )
     return None
 
 
@@ -178,14 +181,14 @@ def _copied(roles: Roles, rivals: list[int]) -> Veto:
     odd = [j for j in odd[:FEW] + odd[FEW:][-FEW:] if extent.low[j] == 0 and survey.is_binary(rivals[j])]
     if not odd or not extent.are_binary:
         odd = odd if odd and any(survey.has_more(k, FEW) for k in rivals[:FEW]) else []
-        return "it holds only 0 and 1, as labels do, and the others do not", [rivals[j] for j in odd]
+        return "the values are 0 and 1, as labels are, and the others are not", [rivals[j] for j in odd]
     own = correlations_with_total(survey.blocks(rivals), extent.mean)
     for j in (
         j for j in odd if own[j] > max(_COPYING, _SURE / np.sqrt(roles.frame.height)) and own[j] == own.max()
     ):
         among = (own.sum() - 2 * own[j]) / max(np.count_nonzero(own) - 2, 1)
         if own[j] ** 2 > _ALIKE * among or (n_odd == 1 and len(rivals) > 3):
-            return "the others agree with it as predictions do with their labels", [rivals[j]]
+            return "the others agree with it as predictions do with labels", [rivals[j]]
     return None
 
 
@@ -194,7 +197,9 @@ def _graded(roles: Roles, rivals: list[int]) -> Veto:
     if survey.extent(rivals).are_binary or roles.frame.height < FEW:
         return None
     graded = [k for k in ends if survey.has_more(k, 3)]
-    return ("it has many values, and most others are 0 or 1", graded) if 2 * len(graded) < len(ends) else None
+    return (
+        ("there are many values, and most others are 0 or 1", graded) if 2 * len(graded) < len(ends) else None
+    )
 
 
 def _of_one_run(roles: Roles, rivals: list[int]) -> Veto:
@@ -203,7 +208,7 @@ def _of_one_run(roles: Roles, rivals: list[int]) -> Veto:
     outputs = [k for k in outputs if survey.says(k, OUTPUTS) or survey.meanings[k] is Meaning.PREDICTION]
     if 0 < len(outputs) < len(rivals):
         return (
-            f"beside the one output {survey.quoted(outputs)}, they may be several checks of one model",
+            f"beside the one output {survey.quoted(outputs)}, these may be several checks of one model",
             rivals,
         )
     return None
@@ -218,7 +223,9 @@ def among_predictions(roles: Roles) -> list[int]:
     odd = [
         k for k in guesses if survey.meanings[k] not in (Meaning.NONE, Meaning.CANDIDATE, Meaning.PREDICTION)
     ]
-    odd = [k for k in odd if not survey.says(k, ["score"])] + [k for k in guesses if survey.is_empty(k)]
+    odd = [k for k in odd if survey.is_number(k) and not survey.says(k, ["score"])] + [
+        k for k in guesses if survey.is_empty(k)
+    ]
     odd += [k for k in guesses if named and k not in named]
     if not roles.metric.judges_labels and all(map(survey.is_number, guesses)):
         if (

@@ -70,6 +70,7 @@ PEOPLE_IF_NUMBERED = {"task", "subject", "group"}
 PROGRESS = {"epoch", "step", "iteration"}
 SPLITS = {"train", "training", "val", "valid", "validation", "test", "holdout"}
 SUMMARIES = {"all", "mean", "average", "avg", "total", "sum", "overall", "median", "max", "min"}
+TOTALS = {"n", "num", "size", "sample", "samples", "examples", "rows", "patients", "total", "test", "eval"}
 BASELINES = {"base", "baseline", "old", "new", "control", "ours"}
 _QUALIFIERS = {
     *_LOOSE.split(),

@@ -1,9 +1,10 @@
 """Several files as one frame: one below another, or side by side where each has scores of its own."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -119,16 +120,20 @@ def one_frame(frames: Sequence[Frame], titles: Sequence[str], told: Layout) -> F
         )
     stack = StackedFrame(frames, titles, told.date_order)
     shared = [k for k, own in enumerate(stack.owners) if len(own) == len(frames)]
-    is_long = told.score_column or told.candidate_column or (told.metric and told.y is None)
-    if is_long or any(names_a_score(name) or names_a_candidate(name) for name in stack.names_at(shared)):
-        return stack
-    survey = Survey(stack)
-    own = [k for k in range(len(stack.owners)) if k not in shared and not names_an_id(stack.names[k])]
-    return (
-        _side_by_side(stack, _matched(stack, shared, told), titles)
-        if any(map(survey.is_number, own))
-        else stack
-    )
+    owners = [index for index, frame in enumerate(frames) if _holds_target(frame, titles[index], told.y)]
+    if not 0 < len(owners) < len(frames):
+        is_long = told.score_column or told.candidate_column or (told.metric and told.y is None)
+        if is_long or any(names_a_score(name) or names_a_candidate(name) for name in stack.names_at(shared)):
+            return stack
+        own = [k for k in range(len(stack.owners)) if k not in shared and not names_an_id(stack.names[k])]
+        if not any(map(Survey(stack).is_number, own)):
+            return stack
+    return _side_by_side(stack, _matched(stack, shared, told), titles, told.y, owners)
+
+
+def _holds_target(frame: Frame, title: str, y: Any) -> bool:
+    """`y` may name a column, or the file of the labels."""
+    return isinstance(y, str) and (y in frame.names or y in (title, frame.source.file))
 
 
 def _matched(stack: StackedFrame, shared: list[int], told: Layout) -> Codes:
@@ -156,7 +161,9 @@ def _matched(stack: StackedFrame, shared: list[int], told: Layout) -> Codes:
     return files.occurrences()
 
 
-def _side_by_side(stack: StackedFrame, examples: Codes, titles: Sequence[str]) -> Frame:
+def _side_by_side(
+    stack: StackedFrame, examples: Codes, titles: Sequence[str], y: Any, with_target: list[int]
+) -> Frame:
     """A row for each example. A column on which the files disagree is kept for each of them."""
     files, columns = stack.codes(len(stack.owners)).codes, dict[Hashable, Array | Codes]()
 
@@ -170,13 +177,20 @@ def _side_by_side(stack: StackedFrame, examples: Codes, titles: Sequence[str]) -
         return cells
 
     survey, has_commas = Survey(stack), stack.decimal == ","
+    by_file: dict[int, list[int]] = defaultdict(list)  # the columns that are one file's own
     for k, own in enumerate(stack.owners):
         rows = np.flatnonzero(np.isin(files, list(own)))
-        if len(own) > 1 and stack.codes(k).take(rows).vary_within(examples.take(rows)):
-            columns |= {
-                f"{titles[index]}/{stack.names[k]}": placed(k, np.flatnonzero(files == index))
-                for index in own
-            }
-        else:
+        if len(own) > 1 and not stack.codes(k).take(rows).vary_within(examples.take(rows)):
             columns[stack.names[k]] = placed(k, rows)
+        else:
+            for index in own:
+                by_file[index].append(k)
+    for index, own_columns in by_file.items():
+        for k in own_columns:
+            name, is_alone = stack.names[k], len(own_columns) == 1
+            if index in with_target and (name == y or (is_alone and y not in stack.names)):
+                name = y
+            elif len(stack.owners[k]) > 1 or (is_alone and with_target):
+                name = titles[index] if is_alone else f"{titles[index]}/{name}"
+            columns[name] = placed(k, np.flatnonzero(files == index))
     return CodedFrame(columns, replace(stack.source.taken(examples.first_rows), file_column=None))
