@@ -755,3 +755,10 @@ def test_the_labels_may_be_in_a_file_of_their_own(target, classes, rng, save):
         }
         files.append(save(pd.DataFrame(own).sample(frac=1, random_state=rng), f"{name}.csv"))
     assert_osprey_wins(compare(read_scores(files, y=target)))
+
+
+def test_a_candidate_spelled_in_two_ways_is_named_as_the_cause(rng):
+    table = long_form({"id": ids(), **rivals(rng)})
+    table.loc[3, "model"] = "Heron"
+    with pytest.raises(Question, match="'heron' and 'Heron' look like one name"):
+        compare(table)

@@ -1,6 +1,7 @@
 """What a row is: whose score it holds, on which example, and why a pair has several rows."""
 
 from itertools import combinations
+from unicodedata import normalize
 
 import numpy as np
 
@@ -118,6 +119,8 @@ def match_examples(roles: Roles) -> None:
     if not keys:
         return
     whose = frame.key(keys)
+    if not roles.told.candidate_column and np.ptp(whose.sizes):
+        _ask_about_spellings(roles)
     if not roles.ids:
         are_even = not np.ptp(whose.sizes)
         truth = frame.codes(roles.target[0]) if roles.target else None
@@ -142,6 +145,16 @@ def match_examples(roles: Roles) -> None:
     )
     start = "They share no example" if roles.ids else "No column is named as the example that a row is about"
     raise Question(f"{survey.quoted(keys)} names the candidates. {start}.", *readings[-FEW:])
+
+
+def _ask_about_spellings(roles: Roles) -> None:
+    survey, first = roles.survey, dict[str, str]()
+    for name in (str(value) for k in roles.keys for value in survey.values(k)):
+        if (other := first.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            two = Reading("They are two candidates", {"candidate_column": survey.names(roles.keys)})
+            raise Question(
+                f"{other!r} and {name!r} look like one name.", Reading("If so, spell them alike"), two
+            )
 
 
 def _contradicts_order(roles: Roles, k: int) -> bool:

@@ -1,5 +1,6 @@
 """What is scored, and which way is better."""
 
+import math
 from pathlib import PurePath
 
 from rademacher.data import cells
@@ -189,6 +190,8 @@ def find_direction(roles: Roles) -> list[Blank]:
         extent = survey.extent(scores)
         are_returns = (roles.time is not None or told.time_series) and extent.lowest < 0
         if told.score_range or are_returns or told.prices is False or extent.are_fractions:
+            roles.lower_is_better = False
+        elif math.inf in (extent.highest, -extent.lowest):  # it will be refused, with its place
             roles.lower_is_better = False
     if roles.lower_is_better is not None:
         return []
