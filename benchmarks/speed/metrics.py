@@ -49,6 +49,26 @@ def races(size=1):
         partial(rademacher.compare, labels, y=y, metric="f1"),
         floor={"compare on 0/1 scores": partial(rademacher.compare, labels == y[:, None])},
     )
+    classes = rng.integers(1000, size=50_000 * size)
+    guessed = np.where(
+        rng.random((len(classes), 10)) < 0.7, classes[:, None], rng.integers(1000, size=(len(classes), 10))
+    )
+    for metric in ("mcc", "f1_macro"):
+        yield Race(
+            f"{metric}, 1,000 labels, {len(classes):,} x 10",
+            partial(rademacher.compare, guessed, y=classes, metric=metric),
+            floor={"accuracy": partial(rademacher.compare, guessed, y=classes)},
+        )
+    gappy = np.where(
+        rng.random((2000 * size, 500)) < 0.05,
+        np.nan,
+        rng.random((2000 * size, 500)) < np.linspace(0.5, 0.8, 500),
+    )
+    yield Race(
+        f"Gaps kept, {len(gappy):,} x 500",
+        partial(rademacher.compare, gappy, missing="keep"),
+        floor={"a tenth of the candidates": partial(rademacher.compare, gappy[:, ::10], missing="keep")},
+    )
     suite, tasks = (
         rng.random((14_042 * size, 100)) < np.linspace(0.5, 0.8, 100),
         np.arange(14_042 * size) % 57,

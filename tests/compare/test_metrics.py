@@ -1,16 +1,18 @@
 """Labels and predictions in, the user's own metric out."""
 
+import html
 import json
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 from sklearn import metrics as sk
 
 from rademacher import InputError, compare, complexity, read_scores
-from rademacher.bounds.gaffke import gaffke_tail
+from rademacher.bounds.gaffke import gaffke_lower, gaffke_tail
+from rademacher.evidence.dealt import majority_lower
 from rademacher.metrics import METRICS
 from rademacher.metrics.base import Predictions
 
@@ -51,6 +53,8 @@ CASES = [
     ("f1_macro", partial(sk.f1_score, average="macro"), SEVERAL),
     ("mcc", sk.matthews_corrcoef, TWO),
     ("mcc", sk.matthews_corrcoef, SEVERAL),
+    ("cohen_kappa", sk.cohen_kappa_score, TWO),
+    ("cohen_kappa", sk.cohen_kappa_score, SEVERAL),
     ("auc", sk.roc_auc_score, (LABELS, CHANCES)),
     ("average_precision", sk.average_precision_score, (LABELS, CHANCES)),
     ("brier", sk.brier_score_loss, (LABELS, CHANCES)),
@@ -92,7 +96,7 @@ def test_values_are_those_of_the_reference_and_every_figure_is_given(name, refer
     assert result.baseline.calibrated < result.baseline.gain
     assert all(each.calibrated_low <= each.score <= each.calibrated_high for each in result.candidates)
     assert json.loads(result.to_json())["winner"] == 1
-    assert METRICS[name].title in result.to_html()
+    assert html.escape(METRICS[name].title) in result.to_html()
 
 
 @pytest.mark.parametrize(("name", "reference", "data"), [case for case in CASES if METRICS[case[0]].measure])
@@ -128,7 +132,7 @@ def test_pinned_bounds():
     assert list(map(float, found.values())) == pytest.approx([*expected, 2 * jaccard / (1 + jaccard)])
     # However the rows are dealt, 20 positives that beat every negative are 20 successes.
     assert compare(np.arange(100.0), y=np.arange(100) >= 80, metric="auc").proved.value == pytest.approx(
-        0.05**0.05
+        (0.05 * 51 / 101) ** 0.05
     )
 
 
@@ -218,7 +222,8 @@ def test_missing_predictions(frame):
         ({"metric": "banana"}, "no metric 'banana'"),
         ({"metric": "f1"}, "--metric auc"),
         ({"metric": "auc", "lower_is_better": True}, "Higher is better"),
-        ({"metric": "rmse", "score_range": (0, 1)}, "does not apply"),
+        ({"metric": "r2", "score_range": (0, 1)}, "does not apply"),
+        ({"metric": "rmse", "score_range": (0, 0.1)}, "one row's error"),
         ({"metric": "auc", "y": np.ones(N)}, "both kinds"),
         ({"metric": "auc", "y": LABELS[1:]}, "one a row"),
     ],
@@ -306,3 +311,80 @@ def test_a_gap_does_not_win_a_proof_for_scores_that_wander():
     cells[5, 1] = np.nan
     result = compare(cells, missing="keep")
     assert (result.proved, result.unit) == (None, "block")
+
+
+def test_percentage_errors():
+    found = scores(compare(FORECASTS, y=AMOUNTS, metric="neg_mean_absolute_percentage_error"))
+    assert found == pytest.approx([sk.mean_absolute_percentage_error(AMOUNTS, own) for own in FORECASTS.T])
+    result = compare([0, 3, -1, 2], y=[0, 1, 1, 2], metric="smape")
+    assert (result.score, result.score_range, result.proved.status) == (0.75, (0, 2), "proved")
+    with pytest.raises(InputError, match="0 on 1 row"):
+        compare([0, 3], y=[0, 1], metric="mape")
+
+
+@pytest.mark.parametrize("form", [" ".join, list], ids=["sentences", "tokens"])
+def test_a_function_gets_any_predictions_as_they_are(form):
+    def length(y, guesses):
+        return sum(map(len, guesses)) / sum(map(len, y))
+
+    y, full, short = (
+        [form([f"w{k}", "Yes", "yes", "end"][: most - k % 2]) for k in range(40)] for most in (4, 3, 1)
+    )
+    result = compare({"y": y, "full": full, "short": short}, y="y", metric=length, candidates="full,short")
+    assert scores(result) == [length(y, full), length(y, short)]
+
+
+def test_a_constant_prediction_has_no_mcc_and_no_effects():
+    effects = METRICS["mcc"].measure(Predictions(CLASSES, np.ones((N, 1), int))).effects
+    assert (effects.means, effects.spreads) == (0, 0)
+
+
+def test_the_seed_hardly_moves_the_auc_bound():
+    bounds = [
+        compare(CHANCES, y=LABELS, metric="auc", rng=seed, n_draws=64).proved.value for seed in range(10)
+    ]
+    assert 0 < np.ptp(bounds) < 0.01
+
+
+def test_the_bound_of_many_deals_is_about_their_median():
+    hands = np.random.default_rng(0).binomial(3, 0.8, (101, 60)) / 3
+    median = np.median([gaffke_lower(deal, 0.05 * 51 / 101) for deal in hands])
+    assert median - 0.003 < majority_lower(hands, 0.05) <= median
+
+
+def test_kept_gaps_claim_only_the_rows_that_were_answered():
+    rng = np.random.default_rng(0)
+    cells = (rng.random((1000, 2)) < 0.6).astype(float)
+    cells[(cells[:, 0] == 0) & (rng.random(1000) < 0.3), 0] = np.nan
+    result = compare(cells, missing="keep")
+    assert 0.6 < result.proved < 0.6 / 0.88
+    assert result.population == "new rows that it answers"
+    assert result.could_be_best_status == result.ranks_status == "approximate"
+
+
+def test_log_loss_allows_for_a_wrong_label_that_did_not_show():
+    y = np.arange(100) % 2
+    chances = special.expit((2 * y - 1) * np.linspace(5, 7, 100))
+    result = compare(chances, y=y, metric="log_loss")
+    assert result.calibrated.value == pytest.approx(result.score + 6 * (1 - 0.05**0.01))
+
+
+def test_log_loss_covers_with_rare_wrong_labels():
+    rng, failures = np.random.default_rng(0), 0
+    for _ in range(60):
+        y = rng.random(100) < 0.5
+        chances = special.expit((2 * y - 1) * rng.uniform(5, 7, 100))
+        result = compare(chances, y=y ^ (rng.random(100) < 0.01), metric="log_loss", n_draws=64)
+        failures += result.calibrated < 0.063
+    assert failures <= 3
+
+
+def test_rmse_says_what_a_range_would_prove_and_proves_it():
+    y = np.arange(100.0)
+    guesses = y + np.tile([1, -1], 50)
+    proved = compare(guesses, y=y, metric="rmse", score_range=(0, 3)).proved.value
+    assert proved == pytest.approx((9 - 8 * 0.05**0.01) ** 0.5)
+    assert (
+        f"pass 3, the proved ceiling would be {proved:.3g}."
+        in compare(guesses, y=y, metric="rmse").why_no_proof
+    )

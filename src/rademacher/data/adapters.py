@@ -12,6 +12,21 @@ from rademacher.data.frame import ArrayFrame, Frame, Source, refuse_if_too_large
 from rademacher.data.pandas_frame import PandasFrame
 from rademacher.errors import InputError
 
+ROUNDED_CHANCE = 0.0051  # the most that printing two decimals takes from a probability
+
+
+class PartName(str):
+    """The name of one column of a model's matrix, such as 'forest[0]'."""
+
+    model: Hashable
+    is_place: bool  # the matrix had no names of its own
+
+    @classmethod
+    def of(cls, model: Hashable, part: Hashable, *, is_place: bool) -> "PartName":
+        name = cls(f"{model}[{part}]")
+        name.model, name.is_place = model, is_place
+        return name
+
 
 def is_instance(value: Any, module: str, *names: str) -> bool:
     library = sys.modules.get(module)
@@ -76,6 +91,40 @@ def from_mapping(columns: Mapping[Any, Any], source: Source | None = None) -> Fr
                 f"{len(arrays[0]):,}. Give each one value a row."
             )
     return ArrayFrame(list(columns), arrays, source)
+
+
+def with_matrices_spread(columns: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Each model's matrix of probabilities as a column for each label."""
+    spread = {}
+    for name, cells in columns.items():
+        is_listed = isinstance(cells, list) and cells and isinstance(cells[0], list | np.ndarray)
+        is_matrix = len(getattr(cells, "shape", ())) == 2 or (is_listed and _are_chances(cells))
+        if not is_matrix or np.shape(cells)[1] < 2:
+            spread[name] = cells
+        elif not _are_chances(cells):
+            raise InputError(
+                f"{name!r} has {np.shape(cells)[1]:,} columns, and its rows are not probabilities that sum to 1. "
+                "Give what predict_proba returns, or one column of predictions."
+            )
+        elif hasattr(cells, "columns") and not is_instance(cells.columns, "pandas", "RangeIndex"):
+            spread |= {PartName.of(name, label, is_place=False): cells[label] for label in cells.columns}
+        else:
+            parts = [cells[k] for k in cells.columns] if hasattr(cells, "columns") else np.asarray(cells).T
+            spread |= {PartName.of(name, k, is_place=True): part for k, part in enumerate(parts)}
+    return spread
+
+
+def _are_chances(cells: Any) -> bool:
+    try:
+        return not is_off_one(np.asarray(cells, np.float64)).any()
+    except (TypeError, ValueError):
+        return False
+
+
+def is_off_one(chances: Array) -> Array:
+    """The rows that are not probabilities with a sum of 1. A row with a missing cell is not among them."""
+    is_off = np.abs(chances.sum(axis=1) - 1) > min(10, chances.shape[1]) * ROUNDED_CHANCE
+    return np.asarray(is_off | ((chances < 0) | (chances > 1 + 1e-6)).any(axis=1))
 
 
 def from_records(records: Sequence[Mapping[Any, Any]], source: Source | None = None) -> Frame:

@@ -32,6 +32,7 @@ class Judging:
     metric: Any  # a `metrics.base.Metric`
     trivial: float | None  # the score of a constant prediction
     truth: Array | None = None  # if the metric is no mean; the table's cells are then the predictions
+    weights: Array | None = None  # above 0. With these, the cells of a metric that is a mean are its scores.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -96,7 +97,7 @@ class ScoreTable:
 
     def limits(self, lowest: float, highest: float, binary: bool) -> Range | None:
         """The range on which a proof may rest."""
-        if self.target:
+        if self.target and self.target.metric.takes != "scores":
             return self.score_range or self.target.metric.limits
         return self.score_range or implied_range(
             lowest, highest, binary or self.were_binary, self.lower_is_better
@@ -137,7 +138,10 @@ class ScoreTable:
         if target and len(cells) < self.shape[0]:
             truth = None if target.truth is None else target.truth[rows]
             is_known = truth is not None and target.metric.trivial
-            target = Judging(target.metric, float(target.metric.trivial(truth)) if is_known else None, truth)
+            trivial = float(target.metric.trivial(truth)) if is_known else None
+            target = Judging(
+                target.metric, trivial, truth, None if target.weights is None else target.weights[rows]
+            )
         return replace(
             self,
             rows=ArrayBlocks(cells),

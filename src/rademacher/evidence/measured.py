@@ -34,8 +34,8 @@ class Measured:
     proofs: Callable[[Scale], Proofs] | None = None  # for independent rows
     why_no_proof: str = "none is known for this metric."
     unbounded_noise: Callable[[Residuals], Noise] = UnboundedNoise  # if there are no such rows
-    divisor: float = 1.0  # of the calibrated level
     is_pooled: bool = False  # a row of `effects` stands for several of the data's
+    is_weighted: bool = False
     premises: tuple[str, ...] = ()
     about: str = ""  # what narrows the population, such as the labels that were seen
 
@@ -45,6 +45,17 @@ def table_of_effects(values: Floats, effects: Array) -> RealTable:
     spreads = np.einsum("ij,ij->j", effects, effects, dtype=np.float64)
     effects += values.astype(effects.dtype)
     return RealTable(ArrayBlocks(effects), values, spreads, (-np.inf, np.inf))
+
+
+def measured_by_weight(cells: Floats, weights: Floats, scale: Scale) -> Measured:
+    """Weighted means. A row that did not show is as heavy as the heaviest that did."""
+    total, added = weights.sum(), weights.max()
+    values = weights @ cells / total
+    effects = table_of_effects(values, (cells - values) * (weights / weights.mean())[:, None])
+    if scale.limits is None:
+        return Measured(effects, is_weighted=True)
+    lowered, raised = ((values * total + end * added)[None] / (total + added) for end in scale.limits)
+    return Measured(effects, lowered, raised, is_weighted=True)
 
 
 def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: bool) -> Evidence:
@@ -59,6 +70,8 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
         residuals = pooled(found.effects, source, scale, time_series)
     dependence = why_dependent(source, time_series)
     why_no_proof = dependence or (None if found.proofs else found.why_no_proof)
+    if found.is_weighted:
+        why_no_proof = dependence or "a row's weight has no known ceiling."
     if not why_no_proof and residuals.unit != "row":
         why_no_proof = (
             "this one needs independent rows, and these are in groups. One row of each group would give one."
@@ -66,7 +79,7 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
     noise = found.unbounded_noise(residuals)
     if found.lowered is not None and found.raised is not None:
         noise = ExtremeRowsNoise(
-            residuals, (found.lowered, found.raised), is_calibrated=not found.is_pooled, divisor=found.divisor
+            residuals, (found.lowered, found.raised), is_calibrated=not (found.is_pooled or found.is_weighted)
         )
     return Evidence(
         scale=scale,
@@ -91,11 +104,8 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
 class ExtremeRowsNoise(Noise):
     """Standard errors alone fail where bad rows are rare. So, as in Gaffke's bound, the worst rows are added first."""
 
-    def __init__(
-        self, residuals: Residuals, extremes: tuple[Floats, Floats], *, is_calibrated: bool, divisor: float
-    ) -> None:
+    def __init__(self, residuals: Residuals, extremes: tuple[Floats, Floats], *, is_calibrated: bool) -> None:
         super().__init__(residuals)
-        self._divisor = divisor
         self._is_calibrated = is_calibrated and residuals.unit == "row"
         own, n = self.spreads.own, residuals.rows.n
         # Related rows go wrong together, so an added row counts for as many as the design effect says.
@@ -121,7 +131,7 @@ class ExtremeRowsNoise(Noise):
     def level(self, quantile: float, least: float, spread: Spread, roughness: float, sides: int) -> float:
         steps = np.median(self._falls.max(axis=0) + self._rises.max(axis=0)) * self.residuals.rows.n
         counted = Spread(spread.units, spread.rows / max(steps, 1e-100) ** 2, spread.errors)  # in such rows
-        return super().level(quantile, least, counted, roughness, sides) / self._divisor
+        return super().level(quantile, least, counted, roughness, sides)
 
     def floors(self, chosen: Integers, level: float) -> Floats:
         return self._ends(

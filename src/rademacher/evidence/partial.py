@@ -1,5 +1,7 @@
 """A table with gaps. Each candidate is scored on its own rows, and each pair is compared on those that it shares."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rademacher.arrays import Booleans, Floats, Integers
@@ -14,31 +16,38 @@ _PROOF = "tables.md#missing-scores"
 _UNRELATED = (
     "Whether a score is missing has nothing to do with what any candidate would have scored on that row."
 )
+_OWN_ROWS = (
+    "A candidate's bounds are about the rows that it answers, and a proved gain is about those that both answer. "
+    "They say nothing of the other rows, which may be the hard ones."
+)
 
 
-def measured_with_gaps(cells: Floats, scale: Scale) -> Measured:
-    """A missing cell is NaN, and each column has some that are not."""
+def measured_with_gaps(cells: Floats, scale: Scale, *, are_random: bool) -> Measured:
+    """A missing cell is NaN, and each column has some that are not. `are_random` is a premise about the gaps."""
     present = ~np.isnan(cells)
     counts = present.sum(axis=0)
     values = cells.sum(axis=0, where=present) / counts
-    effects = table_of_effects(values, np.where(present, cells - values, 0) * (len(cells) / counts))
+    found = Measured(
+        table_of_effects(values, np.where(present, cells - values, 0) * (len(cells) / counts)),
+        premises=(_UNRELATED if are_random else _OWN_ROWS,),
+        about="" if are_random else "that it answers",
+    )
     if scale.limits is None:
-        return Measured(effects, why_no_proof=why_no_range(scale), premises=(_UNRELATED,))
+        return replace(found, why_no_proof=why_no_range(scale))
     lowered, raised = ((values * counts + end)[None] / (counts + 1) for end in scale.limits)
-    return Measured(
-        effects,
-        lowered,
-        raised,
-        lambda _: PartialProofs(np.clip(scale.merit(cells), 0, 1)),
-        premises=(_UNRELATED,),
+    return replace(
+        found,
+        lowered=lowered,
+        raised=raised,
+        proofs=lambda _: PartialProofs(np.clip(scale.merit(cells), 0, 1), are_random),
     )
 
 
 class PartialProofs(Proofs):
-    test = Method("paired tests on shared rows", _PROOF)
-
-    def __init__(self, merits: Floats) -> None:
+    def __init__(self, merits: Floats, are_random: bool) -> None:
         self._cells, self._means = merits, np.nanmean(merits, axis=0)
+        # Otherwise each pair meets on rows of another kind, and their wins need not agree with any order.
+        self.test = Method("paired tests on shared rows", _PROOF) if are_random else None
 
     def limits(self, level: float) -> tuple[Floats, Floats]:
         lows, highs = (

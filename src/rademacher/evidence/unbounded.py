@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from rademacher.arrays import Array, Floats, Integers
+from rademacher.bounds.gaffke import gaffke_lower
 from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.method import Method
 from rademacher.draws.sources import DrawnSigns
@@ -13,6 +14,7 @@ from rademacher.evidence.noise import LEAST_DIVISOR, MeanNoise, reciprocal_roots
 from rademacher.evidence.spreads import ENOUGH_FREEDOM, Spread
 from rademacher.evidence.unseen import unseen_margin
 
+LEAST_CHANCE = 2.0**-52  # as scikit-learn clips it
 _ROUNDING = 1e-12
 _WILDEST_RIVAL = 5  # times the usual standard error
 _SKEW_ALLOWANCE = 3  # at most this many times Bonferroni's margin
@@ -76,6 +78,28 @@ class UnboundedNoise(MeanNoise):
         return merits - student_quantile(min(level, 0.49), self.freedom) * spread.errors
 
 
+class LogLossNoise(UnboundedNoise):
+    """The worst rows that did not show are known: a confident prediction meets the other label."""
+
+    @cached_property
+    def _rises(self) -> Floats:
+        """How much each candidate's loss would rise on a row whose label was wrong, on average."""
+        rows = self.residuals.rows
+        chances = -np.expm1(-rows.columns(np.arange(self.residuals.width)))
+        return np.asarray(-np.log(np.maximum(chances, LEAST_CHANCE)).mean(axis=0) - rows.means)
+
+    def _unseen_share(self, delta: float) -> float:
+        return float(1 - delta ** (1 / self.residuals.units.n))
+
+    def unseen_floors(self, delta: float) -> Floats:
+        mislabelled = self.residuals.merits - self._unseen_share(delta) * self._rises
+        return np.minimum(super().unseen_floors(delta), mislabelled)
+
+    def unseen_loss(self, first: int, baseline: int, delta: float) -> float:
+        mislabelled = self._unseen_share(delta) * float(self._rises[first] - self._rises[baseline])
+        return max(super().unseen_loss(first, baseline, delta), mislabelled)
+
+
 class ShortfallNoise(UnboundedNoise):
     """For 1 less a ratio of two positive means, such as R². The logarithm of the ratio is the nearer to normal."""
 
@@ -90,3 +114,18 @@ class ShortfallNoise(UnboundedNoise):
     def _stretched(merits: Floats, floors: Floats) -> Floats:
         ratios = np.maximum(1 - merits, 1e-300)
         return np.minimum(floors, 1 - ratios * np.exp(np.minimum((merits - floors) / ratios, 30)))
+
+
+def loss_ceiling(losses: Floats, most: float, level: float, power: int = 1) -> float:
+    """A proved ceiling on the mean of losses from 0 to `most`; with a `power` of 2, on their root mean square."""
+    return float(most * (1 - gaffke_lower(1 - (losses / most) ** power, level)) ** (1 / power))
+
+
+def what_a_range_proves(losses: Floats, level: float, power: int = 1) -> str:
+    if not losses.any():
+        return ""
+    most = float(f"{3 * losses.max():.0e}")
+    return (
+        f" The worst row here has {losses.max():.3g}. If you knew that none could pass {most:g}, the proved ceiling "
+        f"would be {loss_ceiling(losses, most, level, power):.3g}."
+    )

@@ -33,6 +33,7 @@ class Layout:
     y: Any = None  # a column's name, or one label a row
     metric: Any = None  # with `y`, that of the predictions; else which of the table's to take
     positive: Any = None
+    sample_weight: Any = None  # a column's name, or one weight a row
     groups: Any = None  # the name of a column or of several, one label a row, or False
     category: tuple[Hashable, ...] = ()
     fold: Hashable | None = None

@@ -30,6 +30,7 @@ class Roles:
         self.keys = self._told(told.candidate_column, "--candidate-column", "the candidate")
         self.scores = self._told(told.score_column, "--score-column", "the score")
         self.target = self._told(told.y, "--target (y=)", "the labels")
+        self.weights = self._told(told.sample_weight, "--sample-weight", "the weights")
         self.groups = self._told(group_columns(told.groups, self.frame), "--group (groups=)", "the groups")
         self.categories = self._told(told.category, "--category", "a category")
         self.fold = self._told(told.fold, "--fold", "the folds")

@@ -5,12 +5,27 @@ from typing import Any
 
 from rademacher.data.names import quoted
 from rademacher.errors import InputError
-from rademacher.metrics import auc, average_precision, confusion, custom, ratio, row_means, spearman, squares
+from rademacher.metrics import (
+    auc,
+    average_precision,
+    chances,
+    confusion,
+    custom,
+    ratio,
+    row_means,
+    spearman,
+    squares,
+)
 from rademacher.metrics.base import Metric
 
 _FILES = (row_means, confusion, auc, average_precision, squares, spearman, ratio)
 METRICS: dict[str, Metric] = {metric.name: metric for file in _FILES for metric in file.METRICS}
+_FOR_TABLES = {metric.name: metric for metric in (*row_means.PERCENTAGE_ERRORS, chances.AUC)}
 _OTHER_NAMES = {
+    "roc_auc_ovr": "auc_ovr",
+    "top_k_accuracy": "top_2_accuracy",
+    "kappa": "cohen_kappa",
+    "mean_absolute_percentage_error": "mape",
     "roc_auc": "auc",
     "auroc": "auc",
     "ap": "average_precision",
@@ -26,12 +41,16 @@ _OTHER_NAMES = {
 }
 
 
-def known_metric(name: str) -> Metric | None:
-    """By its own name or scikit-learn's, with or without `neg_` and `_score`."""
+def _plain(name: str) -> str:
     plain = (
         name.strip().lower().replace("-", "_").replace(" ", "_").removeprefix("neg_").removesuffix("_score")
     )
-    return METRICS.get(_OTHER_NAMES.get(plain, plain))
+    return _OTHER_NAMES.get(plain, plain)
+
+
+def known_metric(name: str) -> Metric | None:
+    """One that can score models too, by its own name or scikit-learn's, with or without `neg_` and `_score`."""
+    return METRICS.get(_plain(name))
 
 
 def as_metric(given: str | Callable[[Any, Any], Any] | Metric) -> Metric:
@@ -42,9 +61,11 @@ def as_metric(given: str | Callable[[Any, Any], Any] | Metric) -> Metric:
         return (
             known_metric(getattr(given, "__name__", "")) if is_standard else None
         ) or custom.from_function(given)
-    if isinstance(given, str) and (metric := known_metric(given)):
+    name = _plain(given) if isinstance(given, str) else ""
+    if metric := METRICS.get(name) or _FOR_TABLES.get(name) or chances.top_k(name):
         return metric
+    names = [*METRICS, *_FOR_TABLES, "top_5_accuracy"]
     raise InputError(
-        f"There is no metric {given!r} for predictions. Choose one of {quoted(list(METRICS), len(METRICS))}, "
+        f"There is no metric {given!r} for predictions. Choose one of {quoted(names, len(names))}, "
         "or in Python pass a function of (y, predictions)."
     )

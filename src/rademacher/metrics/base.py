@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import sqrt
 from typing import Literal
 
 from rademacher.arrays import Array, Floats
@@ -9,7 +10,10 @@ from rademacher.data.options import Range
 from rademacher.evidence.measured import Measured
 
 # "labels" are codes from 0. With "yes or no", "rankings" and "probabilities", the truth is True on the positives.
-Takes = Literal["labels", "yes or no", "rankings", "probabilities", "numbers", "anything"]
+# With "chances", a guess is a row of a matrix that has one for every label. "scores" need no truth.
+Takes = Literal[
+    "labels", "yes or no", "rankings", "probabilities", "chances", "numbers", "scores", "anything"
+]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,21 @@ class Predictions:
     seed: int = 0
     n_jobs: int = 1
     groups: Array | None = None  # numbers from 0, if related rows must be left out together
+    weights: Floats | None = None  # above 0, with a mean of 1
+
+    @property
+    def heaviest(self) -> float:
+        """The weight of a row that did not show."""
+        return 1.0 if self.weights is None else float(self.weights.max())
+
+    def weighted(self, cells: Array) -> Array:
+        """Each row of `cells` times its weight."""
+        return cells if self.weights is None else (cells.T * self.weights).T
+
+
+def share_of_a_row(n_labels: int) -> float:
+    """How much of a worst row to add for each label. Many labels do not all have one that did not show."""
+    return min(1.0, 2 / sqrt(n_labels))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,7 @@ def by_column(work: Callable[[Array], Worked], sample: Predictions) -> Measured:
     slopes, figures = np.empty((n, width), np.float32, order="F"), []
     threads = sample.n_jobs if n >= _ROWS_WORTH_A_THREAD else 1
     for k, found in enumerate(map_in_order(lambda k: work(sample.guesses[:, k]), range(width), threads)):
-        slopes[:, k] = found.slopes
+        slopes[:, k] = sample.weighted(found.slopes)
         figures.append((found.value, found.worse, found.better))
     values, worse, better = (np.array(part) for part in zip(*figures, strict=True))
     slopes *= n

@@ -1,7 +1,7 @@
 """Metrics of predicted labels. Each is a function of three counts for each label: hits, predictions and rows."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,85 +18,86 @@ from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.paired_ratios import PairedRatioProofs
 from rademacher.evidence.stand_in import StandInProofs
 from rademacher.evidence.unpaired import UnpairedProofs
-from rademacher.metrics.base import Metric, Predictions, Takes
+from rademacher.metrics.base import Metric, Predictions, Takes, share_of_a_row
 
-Formula = Callable[[Floats, Floats, Floats], Floats]  # each argument is (labels, ...)
 Prover = Callable[[Predictions, Floats, Floats], Proofs]  # with the counts, and the values
+Bits = tuple[BinaryTable, BinaryTable]
 _RATES = "metrics.md#rates-and-f1"
+_ROUNDING = 1e-13
+# What a row adds to a label's counts, if it is a hit, if the label was missed, and if it was wrongly predicted.
+_ROWS = np.array([[1, 1, 1], [0, 0, 1], [0, 1, 0]])[:, :, None, None]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A function of a few sums over the labels. A row changes two labels' terms, however many labels there are."""
+
+    terms: Callable[[Floats, Floats, Floats], Sequence[Array]]  # each argument is (labels, candidates)
+    of_sums: Callable[..., Floats]
+
+    def value(self, counts: Floats) -> Floats:
+        return self.of_sums(*np.sum(self.terms(*counts), axis=1))
+
+    def changes(self, counts: Floats, weight: float) -> tuple[Floats, Floats]:
+        """The sums, and what each kind of row would add to them, as (kinds, sums, labels, candidates)."""
+        terms = np.array(self.terms(*counts))
+        added = np.array([self.terms(*(counts + weight * row)) for row in _ROWS])
+        return terms.sum(axis=1, keepdims=True), added - terms
 
 
 def _share(part: Floats, whole: Floats) -> Floats:
     return part / np.where(whole > 0, whole, np.inf)
 
 
-def _mean_where(values: Floats, counts: Floats) -> Floats:
-    return values.sum(axis=0) / (counts > 0).sum(axis=0)
+def _rate(label: int, parts: Callable[[Floats, Floats, Floats], Sequence[Floats]]) -> Formula:
+    """A ratio of one label's counts."""
+    is_own = np.arange(2)[:, None] == label
+    return Formula(lambda *counts: [is_own * part for part in parts(*counts)], _share)
 
 
-def _mcc(hits: Floats, predicted: Floats, true: Floats) -> Floats:
-    def covariance(first: Floats, second: Floats, agreeing: Floats) -> Floats:
-        return agreeing * second.sum(axis=0) - (first * second).sum(axis=0)
-
-    spreads = [np.maximum(covariance(counts, counts, counts.sum(axis=0)), 0) for counts in (predicted, true)]
-    return _share(covariance(predicted, true, hits.sum(axis=0)), np.sqrt(spreads[0] * spreads[1]))
-
-
-def _with_row(counts: Floats, true: int, guess: int, weight: float) -> Floats:
-    counts = counts.copy()
-    counts[0, true] += weight * (true == guess)
-    counts[1, guess] += weight
-    counts[2, true] += weight
-    return counts
+def _mcc(hits: Floats, agreeing: Floats, *sums_and_squares: Floats) -> Floats:
+    predicted, predicted_squares, true, true_squares = sums_and_squares
+    spread = predicted**2 - predicted_squares
+    spreads = np.where(spread > _ROUNDING * predicted**2, spread, 0) * np.maximum(true**2 - true_squares, 0)
+    return _share(hits * true - agreeing, np.sqrt(spreads))
 
 
-def _counted(sample: Predictions) -> tuple[Floats, tuple[BinaryTable, BinaryTable] | None]:
+def _counted(sample: Predictions) -> tuple[Floats, Bits | None]:
     """The counts as (3, labels, candidates). With two labels, also the predictions for each as bits."""
-    truth, guesses = sample.truth, sample.guesses
+    truth, guesses, weights = sample.truth, sample.guesses, sample.weights
     size, parts = max(2, 1 + int(max(truth.max(), guesses.max()))), None
-    true = np.bincount(truth, minlength=size)[:, None]
-    if size == 2 and true.all():
+    true = np.bincount(truth, weights, size)[:, None]
+    if size == 2 and true.all() and weights is None:
         parts = BinaryTable.of(guesses[truth == 0]), BinaryTable.of(guesses[truth == 1])
         hits = np.array([true[0] - parts[0].counts, parts[1].counts])
         predicted = hits + (true - hits)[::-1]
     else:
-        hits = np.column_stack([np.bincount(own, own == truth, size) for own in guesses.T])
-        predicted = np.column_stack([np.bincount(own, minlength=size) for own in guesses.T])
+        hits = np.column_stack([np.bincount(own, sample.weighted(own == truth), size) for own in guesses.T])
+        predicted = np.column_stack([np.bincount(own, weights, size) for own in guesses.T])
     return np.array(np.broadcast_arrays(hits, predicted, true), np.float64), parts
 
 
-def _effects(
-    formula: Formula, sample: Predictions, counts: Floats, parts: tuple[BinaryTable, BinaryTable] | None
-) -> SignedTable:
-    n, values = len(sample.truth), formula(*counts)
-    step = 1e-7 * n
-
-    def slopes(true: int, guess: int) -> Floats:
-        return (formula(*_with_row(counts, true, guess, step)) - values) * (n / step)
-
+def _effects(formula: Formula, sample: Predictions, counts: Floats, parts: Bits | None) -> SignedTable:
+    truth, guesses, values = sample.truth, sample.guesses, formula.value(counts)
+    sums, changes = formula.changes(counts, step := 1e-7 * len(truth))
+    hit, missed, wrong = (
+        (formula.of_sums(*(sums + each)) - values) * (len(truth) / step) for each in changes
+    )
     if parts:
-        effects = np.array([[slopes(true, guess) for guess in (0, 1)] for true in (0, 1)])
-        return TwoLabelTable(sample.truth == 1, parts, values, effects)
-    size = counts.shape[1]
-    pairs = sample.truth[:, None].astype(np.int64) * size + sample.guesses
-    seen, place = np.unique(pairs, return_inverse=True)
-    effects = np.array([slopes(*divmod(pair, size)) for pair in seen.tolist()])
-    return table_of_effects(values, np.take_along_axis(effects, place.reshape(pairs.shape), axis=0))
+        effects = np.array([[hit[0], missed[0] + wrong[1]], [missed[1] + wrong[0], hit[1]]])
+        return TwoLabelTable(truth == 1, parts, values, effects)
+    rows = truth.astype(np.intp)
+    errors = missed[rows] + np.take_along_axis(wrong, guesses.astype(np.intp), axis=0)
+    return table_of_effects(values, sample.weighted(np.where(guesses == truth[:, None], hit[rows], errors)))
 
 
 def _measure(formula: Formula, prover: Prover | None, sample: Predictions) -> Measured:
     counts, parts = _counted(sample)
     effects = _effects(formula, sample, counts, parts)
     labels = np.arange(2) if counts.shape[1] == 2 else np.flatnonzero(counts[2, :, 0])
-    weight = min(1.0, 2 / np.sqrt(len(labels)))  # many labels do not all have a bad row that did not show
-    worse, better = (
-        np.array(
-            [
-                formula(*_with_row(counts, *pair, weight))
-                for pair in zip(labels.tolist(), guesses.tolist(), strict=True)
-            ]
-        )
-        for guesses in (np.roll(labels, 1), labels)
-    )
+    sums, (hit, missed, wrong) = formula.changes(counts, sample.heaviest * share_of_a_row(len(labels)))
+    worse = formula.of_sums(*(sums + missed[:, labels] + wrong[:, np.roll(labels, 1)]))
+    better = formula.of_sums(*(sums + hit[:, labels]))
     return Measured(
         effects, worse, better, proofs=prover and (lambda _: prover(sample, counts, effects.means))
     )
@@ -156,7 +157,9 @@ def _metric(
     def trivial(truth: Array) -> float:
         true = np.bincount(truth, minlength=2).astype(float)
         is_commonest = np.arange(len(true)) == true.argmax()
-        return float(formula(true * is_commonest, len(truth) * is_commonest, true))
+        return formula.value(
+            np.array([true * is_commonest, len(truth) * is_commonest, true])[:, :, None]
+        ).item()
 
     def measure(sample: Predictions) -> Measured:
         found, sizes = _measure(formula, prover, sample), np.bincount(sample.truth)
@@ -169,24 +172,21 @@ def _metric(
     return Metric(name=name, title=title, takes=takes, limits=limits, measure=measure, trivial=trivial)
 
 
+_BALANCED = Formula(lambda h, _, t: (_share(h, t), t > 0), np.divide)
+_MACRO_F1 = Formula(lambda h, p, t: (_share(2 * h, p + t), p + t > 0), np.divide)
+_MCC = Formula(lambda h, p, t: (h, p * t, p, p * p, t, t * t), _mcc)
+_KAPPA = Formula(
+    lambda h, p, t: (h, p * t, t), lambda h, agreeing, n: _share(h * n - agreeing, n * n - agreeing)
+)
 METRICS = [
+    _metric("balanced_accuracy", "balanced accuracy", "labels", _BALANCED, _prove_balanced),
+    _metric("precision", "precision", "yes or no", _rate(1, lambda h, p, _: (h, p)), _prove_precision),
+    _metric("recall", "recall", "yes or no", _rate(1, lambda h, _, t: (h, t)), partial(_prove_recall, 1)),
     _metric(
-        "balanced_accuracy",
-        "balanced accuracy",
-        "labels",
-        lambda h, _, t: _mean_where(_share(h, t), t),
-        _prove_balanced,
+        "specificity", "specificity", "yes or no", _rate(0, lambda h, _, t: (h, t)), partial(_prove_recall, 0)
     ),
-    _metric("precision", "precision", "yes or no", lambda h, p, _: _share(h[1], p[1]), _prove_precision),
-    _metric("recall", "recall", "yes or no", lambda h, _, t: _share(h[1], t[1]), partial(_prove_recall, 1)),
-    _metric(
-        "specificity",
-        "specificity",
-        "yes or no",
-        lambda h, _, t: _share(h[0], t[0]),
-        partial(_prove_recall, 0),
-    ),
-    _metric("f1", "F1", "yes or no", lambda h, p, t: _share(2 * h[1], p[1] + t[1]), _prove_f1),
-    _metric("f1_macro", "macro F1", "labels", lambda h, p, t: _mean_where(_share(2 * h, p + t), p + t)),
-    _metric("mcc", "MCC", "labels", _mcc, limits=(-1, 1)),
+    _metric("f1", "F1", "yes or no", _rate(1, lambda h, p, t: (2 * h, p + t)), _prove_f1),
+    _metric("f1_macro", "macro F1", "labels", _MACRO_F1),
+    _metric("mcc", "MCC", "labels", _MCC, limits=(-1, 1)),
+    _metric("cohen_kappa", "Cohen's kappa", "labels", _KAPPA, limits=(-1, 1)),
 ]

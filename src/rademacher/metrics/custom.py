@@ -13,7 +13,7 @@ from rademacher.machine.progress import Progress
 from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.jackknife import MOST_PARTS, all_or_ends, jackknifed
 
-Function = Callable[[Any, Any], Any]
+Function = Callable[..., Any]
 
 
 def from_function(function: Function) -> Metric:
@@ -24,9 +24,14 @@ def from_function(function: Function) -> Metric:
     )
 
 
-def _called(function: Function, truth: Array, guesses: Array) -> float:
+def _called(
+    function: Function, sample: Predictions, k: int, rows: Array, of_guesses: Array | None = None
+) -> float:
+    """On some rows of candidate k, whose predictions may come from other rows."""
+    truth, guesses = sample.truth[rows], sample.guesses[rows if of_guesses is None else of_guesses, k]
+    weights = {} if sample.weights is None else {"sample_weight": sample.weights[rows]}
     try:
-        found = function(truth, guesses)
+        found = function(truth, guesses, **weights)
         value = float(found.statistic if hasattr(found, "statistic") else found)
     except Exception as error:
         raise InputError(
@@ -39,27 +44,40 @@ def _called(function: Function, truth: Array, guesses: Array) -> float:
     return value
 
 
-def _extremes(function: Function, truth: Array, guesses: Array) -> list[list[float]]:
+def _unlike_rows(values: Array) -> Array:
+    """A row for each of a few values, or for the two ends of many. Text goes by length."""
+    if values.ndim > 1:  # the surest prediction of each label
+        return all_or_ends(values.argmax(axis=0))
+    if values.dtype.kind != "O":
+        return all_or_ends(np.unique(values, return_index=True)[1])
+    row_of = {repr(value): row for row, value in enumerate(values)}
+    return all_or_ends(
+        np.array([row_of[text] for text in sorted(row_of, key=lambda text: (len(text), text))])
+    )
+
+
+def _extremes(function: Function, sample: Predictions, k: int) -> list[list[float]]:
     """The value with one more row: for each label, or each end of the truth, with each end of the predictions."""
-    labels, options = all_or_ends(np.unique(truth)), all_or_ends(np.unique(guesses))
+    rows, options = np.arange(len(sample.truth)), _unlike_rows(sample.guesses[:, k])
     return [
-        [_called(function, np.append(truth, label), np.append(guesses, guess)) for guess in options]
-        for label in labels
+        [_called(function, sample, k, np.r_[rows, row], np.r_[rows, other]) for other in (row, *options)]
+        for row in _unlike_rows(sample.truth)
     ]
 
 
 def _measure(function: Function, sample: Predictions) -> Measured:
-    truth, (n, width) = sample.truth, sample.guesses.shape
-    units = np.arange(n) if sample.groups is None else sample.groups
+    n, width = sample.guesses.shape[:2]
+    rows = np.arange(n)
+    units = rows if sample.groups is None else sample.groups
     parts = (np.random.default_rng(sample.seed).permutation(units.max() + 1) % MOST_PARTS)[units]
     n_parts = parts.max() + 1
     values, without, lows, highs = np.empty(width), np.zeros((n_parts, width)), [], []
     with Progress("Candidates", width) as progress:
-        for k, guesses in enumerate(sample.guesses.T):
-            values[k] = _called(function, truth, guesses)
+        for k in range(width):
+            values[k] = _called(function, sample, k, rows)
             for part in range(n_parts) if n_parts > 1 else ():
-                without[part, k] = _called(function, truth[parts != part], guesses[parts != part])
-            extremes = np.array(_extremes(function, truth, guesses))
+                without[part, k] = _called(function, sample, k, rows[parts != part])
+            extremes = np.array(_extremes(function, sample, k))
             lows.append(extremes.min(axis=1))
             highs.append(extremes.max(axis=1))
             progress.advance()

@@ -50,6 +50,7 @@ def _measure(sample: Predictions) -> Measured:
             "For a ratio, the range is that of every cell, the target's too. It cannot start below "
             "0, and must hold them all."
         )
+    tops, bottoms = sample.weighted(tops), sample.weighted(bottoms)
     values = tops.sum(axis=0) / bottoms.sum()
     effects = table_of_effects(values, (tops - np.outer(bottoms, values)) / bottoms.mean())
 

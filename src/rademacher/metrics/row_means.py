@@ -4,13 +4,28 @@ import numpy as np
 from scipy import special
 
 from rademacher.arrays import Array, Floats
+from rademacher.errors import InputError
+from rademacher.evidence.unbounded import LEAST_CHANCE
 from rademacher.metrics.base import Metric
+from rademacher.wording import counted
 
-_LEAST_CHANCE = 2.0**-52  # as scikit-learn clips it
+
+def log_losses(chances: Array) -> Floats:
+    """From the chance that was given to the true label."""
+    return np.asarray(-np.log(np.clip(chances, LEAST_CHANCE, 1 - LEAST_CHANCE)))
 
 
-def _log_losses(truth: Array, chances: Array) -> Floats:
-    return -np.log(np.clip(np.where(truth, chances, 1 - chances), _LEAST_CHANCE, 1 - _LEAST_CHANCE))
+def _relative_errors(truth: Array, guesses: Array) -> Floats:
+    if n_zeros := np.count_nonzero(truth == 0):
+        raise InputError(
+            f"MAPE divides by the true value, which is 0 on {counted(int(n_zeros), 'row')}. Use --metric smape or mae."
+        )
+    return np.asarray(np.abs(guesses - truth) / np.abs(truth))
+
+
+def _symmetric_errors(truth: Array, guesses: Array) -> Floats:
+    sizes = np.abs(truth) + np.abs(guesses)
+    return np.asarray(2 * np.abs(guesses - truth) / np.where(sizes > 0, sizes, 1))
 
 
 def _entropy(truth: Array) -> float:
@@ -45,7 +60,7 @@ METRICS = [
         title="log loss",
         takes="probabilities",
         lower_is_better=True,
-        by_row=_log_losses,
+        by_row=lambda truth, chances: log_losses(np.where(truth, chances, 1 - chances)),
         trivial=_entropy,
     ),
     Metric(
@@ -63,5 +78,16 @@ METRICS = [
         lower_is_better=True,
         by_row=lambda truth, guesses: (guesses - truth) ** 2,
         trivial=np.var,
+    ),
+]
+PERCENTAGE_ERRORS = [
+    Metric(name="mape", title="MAPE", takes="numbers", lower_is_better=True, by_row=_relative_errors),
+    Metric(
+        name="smape",
+        title="sMAPE",
+        takes="numbers",
+        lower_is_better=True,
+        limits=(0, 2),
+        by_row=_symmetric_errors,
     ),
 ]

@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.metrics.base import Metric
+from rademacher.errors import InputError
+from rademacher.evidence.measured import Measured
+from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.columns import Worked, by_column, ranks, weight_below
 
 
@@ -42,13 +44,21 @@ def _worked(truth: Integers, guesses: Array) -> Worked:
     return Worked(value, slopes, worse, better)
 
 
+def _measure(sample: Predictions) -> Measured:
+    if sample.weights is not None:
+        raise InputError(
+            "Spearman's correlation takes no weights. Leave out --sample-weight (sample_weight=)."
+        )
+    return by_column(partial(_worked, ranks(sample.truth)), sample)
+
+
 METRICS = [
     Metric(
         name="spearman",
         title="Spearman correlation",
         takes="numbers",
         limits=(-1, 1),
-        measure=lambda sample: by_column(partial(_worked, ranks(sample.truth)), sample),
+        measure=_measure,
         trivial=lambda _: 0.0,
     )
 ]

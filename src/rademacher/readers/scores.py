@@ -39,6 +39,7 @@ def read_scores(
     exclude: Names = None,
     y: str | None = None,
     positive: Any = None,
+    sample_weight: Any = None,
     where: str | Sequence[str] | None = None,
     groups: Any = None,
     category: Names = None,
@@ -76,6 +77,7 @@ def read_scores(
         include: Columns that are candidates too, whatever they look like.
         y, positive: The column of true values, and the positive label. The candidates are then predictions, and
             `metric` judges them; accuracy by default. Beside `score_column`, `positive` is the word for a pass.
+        sample_weight: The column that says how much each row counts, or one weight a row.
         where: The rows to use, such as "split=test".
         groups: The column whose rows are related, one label a row, or False if all rows are independent.
         candidate_column, score_column: In a long table, who was scored and the score.

@@ -20,11 +20,13 @@ from rademacher.tables.assembly import Items, assembled
 from rademacher.tables.pass_at import pass_at
 from rademacher.tables.percentages import score_blocks
 from rademacher.tables.predicted import Predicted
+from rademacher.tables.probabilities import Chances
 from rademacher.tables.records import Records
+from rademacher.tables.weights import weighted
 from rademacher.tables.wide import wide_items
 
 
-def built(roles: Roles) -> ScoreTable:
+def built(roles: Roles, chances: Chances | None = None) -> ScoreTable:
     frame, n_jobs = roles.frame, roles.survey.n_jobs
     told = replace(roles.told, lower_is_better=roles.lower_is_better, exclude=roles.dropped)
     ids, whose = _examples(roles), candidates_of(roles) if roles.keys else None
@@ -34,7 +36,7 @@ def built(roles: Roles) -> ScoreTable:
         raise InputError(
             f"The id {str(ids.at(row))!r} has a second label in {frame.source.where(row)}. Check --id."
         )
-    predicted = Predicted(roles) if roles.target else None
+    predicted = Predicted(roles, chances) if roles.target else None
     rows, notes = (predicted.cells(), []) if predicted else _scores(roles)
     if len(roles.ids) > 1:
         notes.append(f"An example is identified by {roles.survey.quoted(roles.ids)} together.")
@@ -55,7 +57,10 @@ def built(roles: Roles) -> ScoreTable:
         table = replace(table, target=table.target or predicted.target(), caveats=caveats)
     table = assembled(items._replace(table=table), roles, ids)
     if predicted and not predicted.metric.by_row:
-        return predicted.grouped(table)
+        table = predicted.grouped(table)
+    if roles.weights:
+        are_rows_kept = predicted and not predicted.metric.by_row and not whose
+        return weighted(table, roles, None if are_rows_kept else ids, items.first_rows)
     if roles.runs:
         table = replace(table, runs=_run_means(roles, rows, table, ids, whose))
     return table if told.human is None else with_human(table, _human_scores(roles, table, ids, whose))

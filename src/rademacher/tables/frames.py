@@ -17,13 +17,15 @@ from rademacher.data.score_table import ScoreTable, refuse_oversized
 from rademacher.errors import InputError
 from rademacher.layout.layout import Layout
 from rademacher.layout.naming import is_known
+from rademacher.layout.roles import Roles
 from rademacher.layout.rules import choose_metric, describe, find_roles
 from rademacher.layout.survey import Survey
 from rademacher.tables.build import built
 from rademacher.tables.exports import known_layout, over_resamples
 from rademacher.tables.joined import one_frame
 from rademacher.tables.leaderboard import leaderboard_table, without_marks
-from rademacher.tables.predicted import with_labels
+from rademacher.tables.predicted import with_column
+from rademacher.tables.probabilities import Chances, with_probabilities_merged
 from rademacher.tables.wide import with_empty_rows
 
 
@@ -39,20 +41,23 @@ class Frames:
         frame.refuse_if_empty()
         refuse_oversized(frame.height, len(frame.names))
         frame, told = known_layout(frame, told)
-        if told.y is not None and not names_a_column(told.y):
-            frame, name = with_labels(frame, told.y)
-            told = replace(told, y=name)
+        for option in ("y", "sample_weight"):
+            if (given := getattr(told, option)) is not None and not names_a_column(given):
+                frame, name = with_column(frame, given, option)
+                told = replace(told, **{option: name})  # type: ignore[arg-type]
+        if told.sample_weight is not None:
+            told.refuse("n runs human prices", "weighted rows")
         survey, chosen_by = self._survey(frame, told.where, n_jobs)
-        condition, measure = choose_metric(survey, told, chosen_by)
+        condition, measure = choose_metric(survey, told, chosen_by) if told.y is None else (None, None)
         if condition:
             survey, chosen_by = self._survey(frame, (*told.where, condition), n_jobs)
         if told.y is None and told.metric is not None and measure is None:
             told = _with_metric_as_score(told, survey)
-        roles = find_roles(survey, told, chosen_by, measure)
+        roles, chances = _roles(survey, told, chosen_by, measure)
         if told.n is None and not roles.ids and (padded := with_empty_rows(survey.frame)) is not survey.frame:
-            roles = find_roles(Survey(padded, n_jobs), told, chosen_by, measure)
+            roles, chances = _roles(Survey(padded, n_jobs), told, chosen_by, measure)
         try:
-            return built(roles) if told.n is None else leaderboard_table(roles)
+            return built(roles, chances) if told.n is None else leaderboard_table(roles)
         except Question as question:
             describe(question, roles)
             raise
@@ -78,6 +83,17 @@ class Frames:
             chosen, _, tested = rows_where(frame, where)
             self._made[frame, where] = Survey(chosen, n_jobs), tested
         return self._made[frame, where]
+
+
+def _roles(
+    survey: Survey, told: Layout, chosen_by: Sequence[int], measure: str | None
+) -> tuple[Roles, Chances | None]:
+    if told.y is None or told.n is not None:
+        return find_roles(survey, told, chosen_by, measure), None
+    merged = with_probabilities_merged(survey, told, chosen_by)
+    roles = find_roles(merged.survey, merged.told, merged.chosen_by, measure)
+    roles.told = replace(roles.told, metric=told.metric)
+    return roles, merged.chances
 
 
 def _with_metric_as_score(told: Layout, survey: Survey) -> Layout:

@@ -19,19 +19,21 @@ from rademacher.errors import InputError
 from rademacher.layout.roles import Roles
 from rademacher.tables import missing
 from rademacher.tables.assembly import Items
+from rademacher.tables.probabilities import Chances
 
 _LIMITS = {"probabilities": (0.0, 1.0), "numbers": (-1e14, 1e14)}
 _FOR_SCORES = "for probabilities or numbers, choose a metric such as --metric auc, brier or rmse (metric=)"
 
 
-def with_labels(frame: Frame, y: object) -> tuple[Frame, Hashable]:
-    """The frame with `y` as its last column, and that column's name."""
-    labels, frame = single_frame(y, "y"), frame.whole()
+def with_column(frame: Frame, given: object, option: str) -> tuple[Frame, Hashable]:
+    """The frame with the labels or the weights as its last column, and that column's name."""
+    labels, frame = single_frame(given, option), frame.whole()
+    what, other_name = ("labels", "y_true") if option == "y" else ("weights", "row_weight")
     if labels.height != frame.height:
         raise InputError(
-            f"y has {labels.height:,} labels, and the table has {frame.height:,} rows. Give one a row."
+            f"{option} has {labels.height:,} {what}, and the table has {frame.height:,} rows. Give one a row."
         )
-    name = next(name for name in ("y", "y_true", "the labels") if name not in frame.names)
+    name = next(name for name in (option, other_name, f"the {what}") if name not in frame.names)
     arrays = [*map(frame.values, range(len(frame.names))), labels.values(len(labels.names) - 1)]
     return ArrayFrame([*frame.names, name], arrays, frame.source), name
 
@@ -39,22 +41,33 @@ def with_labels(frame: Frame, y: object) -> tuple[Frame, Hashable]:
 class Predicted:
     """`truth` and `guesses` have every row. `gaps` marks the cells where either is missing."""
 
-    def __init__(self, roles: Roles) -> None:
+    gaps: Booleans
+
+    def __init__(self, roles: Roles, chances: Chances | None = None) -> None:
         self.metric, self._roles = (metric := roles.metric), roles
-        if metric.takes in ("labels", "numbers", "anything"):
+        if metric.takes in ("labels", "numbers", "chances", "anything"):
             roles.told.refuse("positive", metric.title)
         self._frame, self._positive = (frame := roles.frame.whole()), roles.told.positive
         self.caveats: list[str] = []
+        self._chances = chances
         self._target, self._columns = roles.target[0], roles.scores
-        truth = column_at(frame, self._target)
+        is_number = roles.survey.is_number
+        are_free = metric.takes == "anything" and not any(map(is_number, self._columns))  # sentences, say
+        if are_free and not is_number(self._target):  # of such a truth, only the gaps are read
+            truth = Column("", -_are_absent(frame.values(self._target)).astype(int), ("",))
+        else:
+            truth = column_at(frame, self._target)
         are_numbers = all(frame.numeric[k] for k in self._columns)
         takes = "labels" if metric.takes == "anything" and not are_numbers else metric.takes
         takes_labels = takes in ("labels", "yes or no")
-        if are_numbers or not takes_labels:
+        if chances or takes == "chances":
+            cells, self.gaps = self._rows_of(chances)
+        elif are_free:
+            cells = np.column_stack([frame.values(k) for k in self._columns])
+            self.gaps = _are_absent(cells)
+        elif are_numbers or not takes_labels:
             cells = frame.scores(self._columns)
-            self.gaps: Booleans = (
-                cells != cells if cells.dtype.kind == "f" else np.zeros((len(cells), 1), bool)
-            )
+            self.gaps = cells != cells if cells.dtype.kind == "f" else np.zeros((len(cells), 1), bool)
         else:
             cells = None
             self.gaps = np.column_stack([column_at(frame, k).missing() for k in self._columns])
@@ -65,7 +78,25 @@ class Predicted:
                 f"{frame.quoted([self._columns[k]])} has no row with both a prediction and a label. "
                 "Leave it out with --exclude."
             )
-        self.truth, self.guesses = self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
+        if cells is not None and (chances or are_free):
+            own = frame.values(self._target) if truth.levels else truth.values
+            self.truth, self.guesses = chances.truth if chances and takes == "chances" else own, cells
+        else:
+            self.truth, self.guesses = (
+                self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
+            )
+
+    def _rows_of(self, chances: Chances | None) -> tuple[Array, Booleans]:
+        """Each prediction as its row in the matrix of all the models' probabilities, and the gaps."""
+        names, n = self._frame.names_at(self._columns), self._frame.height
+        single = [name for name in names if not chances or name not in chances.models]
+        if single or not chances:
+            raise InputError(
+                f"Here {self.metric.title} needs a probability for every label, in columns that sum to 1, and "
+                f"{quoted(single[:1])} is a single column. Give all its probabilities, or leave it out with --exclude."
+            )
+        rows = np.arange(n)[:, None] + n * np.array(list(map(chances.models.index, names)))
+        return rows, np.isnan(chances.matrix.sum(axis=1))[rows]
 
     def _labels(self, truth: Column, cells: Array | None) -> tuple[Array, Array]:
         """A missing cell gets some label, which `gaps` marks as void."""
@@ -179,6 +210,11 @@ class Predicted:
             has_uneven_gaps=not gaps[has_gap].all(),
             target=self.target(truth),
         )
+        if self._chances:
+            matrix, codes = self._chances.matrix, self._chances.truth
+            return Items(
+                table, rows, outcome=lambda: matrix[guesses, codes[guesses % len(codes)]].mean(axis=1)
+            )
         return Items(table, rows, outcome=lambda: _misses(truth, guesses))
 
     def _widened(self, ids: Codes, whose: Codes) -> tuple[Array, Booleans]:
@@ -199,6 +235,12 @@ class Predicted:
         return replace(
             table, grouping=Grouping(self._roles.survey.labels[self._roles.ids[0]], table.examples)
         )
+
+
+def _are_absent(cells: Array) -> Booleans:
+    """Even an empty sentence is a prediction."""
+    are_absent = [cell is None or (isinstance(cell, float) and cell != cell) for cell in cells.flat]
+    return np.reshape(are_absent, cells.shape)
 
 
 def _misses(truth: Array, guesses: Array) -> Floats:

@@ -10,7 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.data.adapters import aligned, as_frame, as_matrix, by_position, is_instance
+from rademacher.data.adapters import (
+    aligned,
+    as_frame,
+    as_matrix,
+    by_position,
+    is_instance,
+    with_matrices_spread,
+)
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks, Blocks, ChangedBlocks, MappedBlocks
 from rademacher.data.frame import ArrayFrame
@@ -29,7 +36,8 @@ from rademacher.tables.wide import wide_items
 
 _FEWEST_EXAMPLES = 10
 _NAMING_COLUMNS = (
-    "id_column candidate_column score_column y positive where include attempts category fold runs"
+    "id_column candidate_column score_column y positive where include attempts category fold runs "
+    "sample_weight"
 )
 Build = Callable[[Layout, int], ScoreTable]
 Answer = TypeVar("Answer")
@@ -63,7 +71,10 @@ def answered(
     trial: Callable[[ScoreTable], object] | None = None,
 ) -> Answer:
     """The answer for a table, or one question about all that is open. `trial` is a quick `answer`."""
-    by_row = {name: aligned(options.get(name), scores, name) for name in ("groups", "y", "by", "human")}
+    by_row = {
+        name: aligned(options.get(name), scores, name)
+        for name in ("groups", "y", "by", "human", "sample_weight")
+    }
     new = Layout.told(**{**options, **by_row})
     build, told = opened(scores, new).origin
     is_settled = (
@@ -97,6 +108,8 @@ def opened(scores: Any, told: Layout) -> OpenTable:
     if told.n is not None:
         return OpenTable(Frames([averages_frame(scores)]), told)
     _refuse_list_of_candidates(scores)
+    if isinstance(scores, Mapping) and told.y is not None:
+        scores = with_matrices_spread(scores)
     if (frame := as_frame(scores)) is not None:
         return OpenTable(Frames([frame if frame.is_streamed else without_summaries(frame)]), told)
     if told.transpose:
@@ -143,6 +156,8 @@ def _rechosen(table: ScoreTable, told: Layout, n_jobs: int) -> ScoreTable:
         raise InputError(
             "pass@k needs several attempts at each example, which share its id, or their --attempts (attempts=)."
         )
+    if table.target and table.target.weights is not None and told.gaps:
+        raise InputError("With weights, settle the gaps as the table is read, and without --by.")
     if told.candidates or told.exclude:
         table = _narrowed(table, told)
     items = wide_items(replace(table, notes=(), caveats=()), None, told, table.place, n_jobs)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Integers
 from rademacher.classes.tables import load
+from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import whole_number
 from rademacher.data.score_table import Judging, ScoreTable
@@ -18,13 +19,15 @@ from rademacher.evidence.base import Evidence
 from rademacher.evidence.counts import of_averages
 from rademacher.evidence.macro import measured_by_task
 from rademacher.evidence.means import of_means
-from rademacher.evidence.measured import Measured, of_measured
+from rademacher.evidence.measured import Measured, measured_by_weight, of_measured
 from rademacher.evidence.partial import measured_with_gaps
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_periods
+from rademacher.evidence.unbounded import LogLossNoise, what_a_range_proves
 from rademacher.evidence.units import time_stretches, why_dependent
 from rademacher.selection.backtest.returns import Returns
 from rademacher.tables.missing import Census, refuse_telling_gaps
+from rademacher.wording import counted
 
 MAX_HELD_CELLS = 500_000_000
 _MOST_LACKING = 0.25  # of the examples
@@ -81,6 +84,8 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         return Scoring(source, lambda _: evidence)
     if settings.average == "macro":
         return _by_macro_average(source, settings)
+    if source.target and source.target.weights is not None and not source.target.metric.measure:
+        return _by_weighted_mean(source, source.target.weights, settings)
     if source.target and source.target.truth is not None:
         return _by_metric(source, source.target, settings)
     census = (
@@ -99,7 +104,42 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
     build = partial(
         of_means, rows=rows, scale=scale, time_series=time_series, at_any_size=settings.looks == "any"
     )
-    return Scoring(source, build, returns=Returns(source, rows, None))
+
+    def of_losses(table: ScoreTable) -> Evidence:
+        evidence = build(table)
+        if source.target and source.target.metric.name == "log_loss" and evidence.noise:
+            evidence = replace(evidence, noise=LogLossNoise(evidence.noise.residuals))
+        return _with_example(evidence, rows.columns(np.array([evidence.winner]))[:, 0], source, settings)
+
+    are_losses = source.target and not scale.bounded and scale.lower_is_better
+    return Scoring(source, of_losses if are_losses else build, returns=Returns(source, rows, None))
+
+
+def _with_example(
+    evidence: Evidence, losses: Array, source: ScoreTable, settings: Settings, power: int = 1
+) -> Evidence:
+    """Where only a range stands between the winner's `losses` and a proof, say what one would give."""
+    if evidence.proofs or evidence.unit != "row" or not evidence.are_independent:
+        return evidence
+    example = what_a_range_proves(losses, settings.delta / settings.tried(source), power)
+    return replace(evidence, why_no_proof=f"{evidence.why_no_proof}{example}")
+
+
+def _by_weighted_mean(source: ScoreTable, weights: Array, settings: Settings) -> Scoring:
+    if settings.metric == "sharpe":
+        raise InputError("A Sharpe ratio takes no weights. Leave out --sample-weight (sample_weight=).")
+    census = Census.of(source.rows, source.score_range, source.place, settings.draws.n_jobs)
+    if census.n_missing:
+        raise Question(
+            f"With weights, every candidate needs every score, and {counted(census.n_missing, 'score')} "
+            f"{'is' if census.n_missing == 1 else 'are'} missing.",
+            Reading("The gaps are accidents, so leave out the examples that have any", {"missing": "drop"}),
+            Reading("A gap is a failure", {"missing": "worst"}),
+        )
+    scale = _scale(source, settings, *census.limits, census.binary)
+    found = measured_by_weight(held(source, "--sample-weight"), weights, scale)
+    time_series = is_in_time(source, settings, may_wander=not census.binary)
+    return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
 
 
 def _scale(source: ScoreTable, settings: Settings, lowest: float, highest: float, binary: bool) -> Scale:
@@ -129,7 +169,10 @@ def _by_sharpe_ratio(source: ScoreTable, settings: Settings, *, has_gaps: bool =
     time_series = is_in_time(source, settings)
     if has_gaps:
         build = partial(
-            of_measured, found=measured_with_gaps(cells, scale), scale=scale, time_series=time_series
+            of_measured,
+            found=measured_with_gaps(cells, scale, are_random=True),
+            scale=scale,
+            time_series=time_series,
         )
     else:
         rows = load(replace(source, rows=ArrayBlocks(cells), score_range=None), settings.draws.n_jobs)
@@ -161,8 +204,8 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
     if settings.metric == "sharpe":
         return _by_sharpe_ratio(source, settings, has_gaps=True)
     scale = _scale(source, settings, *census.limits, census.binary)
-    found = measured_with_gaps(cells, scale)
     time_series = is_in_time(source, settings, may_wander=not census.binary)
+    found = measured_with_gaps(cells, scale, are_random=time_series or source.range_premise is not None)
     if not time_series:  # a late start is no choice of rows
         refuse_telling_gaps(cells, source.names)
         if counts.min() < (1 - _MOST_LACKING) * len(cells) and not (source.tasks or source.range_premise):
@@ -178,7 +221,7 @@ def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
     assert source.tasks is not None
     if settings.metric == "sharpe" or (source.target and source.target.truth is not None):
         raise InputError(
-            "--average macro is for means over rows. Each task's own figure is in its leaderboard."
+            "--average macro is for plain means over rows. Each task's own figure is in its leaderboard."
         )
     rows = load(source, settings.draws.n_jobs)
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
@@ -195,16 +238,21 @@ def _by_metric(source: ScoreTable, target: Judging, settings: Settings) -> Scori
     assert isinstance(source.rows, ArrayBlocks)
     assert target.truth is not None
     metric, time_series, draws = target.metric, is_in_time(source, settings), settings.draws
-    if metric.takes in ("labels", "yes or no", "rankings") and target.truth.min() == target.truth.max():
+    if (
+        metric.judges_labels or metric.takes in ("rankings", "chances")
+    ) and target.truth.min() == target.truth.max():
         raise InputError(f"The rows all have one label, and {metric.title} needs more.")
     is_own = metric.takes == "anything"
     if source.score_range not in (None, metric.limits) and not (is_own or metric.takes_range):
         raise InputError(
-            f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use mse "
+            f"--range (score_range=) does not apply to {metric.title}. For a proof on errors, use rmse "
             "or mae with a range."
         )
     scale = Scale(bool(source.lower_is_better), source.score_range if is_own else metric.limits)
-    sample = Predictions(target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs)
+    weights = None if target.weights is None else target.weights / target.weights.mean()
+    sample = Predictions(
+        target.truth, source.rows.array, source.score_range, draws.seed or 0, draws.n_jobs, None, weights
+    )
     shared: Measured | None = None if is_own else metric.measure(sample)
 
     def evidence(table: ScoreTable) -> Evidence:
@@ -212,7 +260,12 @@ def _by_metric(source: ScoreTable, target: Judging, settings: Settings) -> Scori
         low, high = scale.limits or (-np.inf, np.inf)
         if not low - 1e-9 <= found.effects.means.min() <= found.effects.means.max() <= high + 1e-9:
             raise InputError(f"The metric leaves the declared range, {low:g} to {high:g}. Correct the range.")
-        return of_measured(table, found, scale, time_series)
+        result = of_measured(table, replace(found, is_weighted=weights is not None), scale, time_series)
+        if metric.name != "rmse" or is_own or weights is not None:
+            return result
+        return _with_example(
+            result, np.abs(sample.guesses[:, result.winner] - sample.truth), source, settings, 2
+        )
 
     return Scoring(source, evidence)
 
