@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 
 from rademacher import InputError, bounds, certify, classes
 from rademacher.models.provers import contests
-from rademacher.models.provers.sample import TrainingRows
+from rademacher.models.provers.sample import ScoredRows
 from rademacher.models.provers.scalers import was_scaled_on_these_rows
 from rademacher.models.provers.training_set import training_set
 from rademacher.tables.examples import Examples
@@ -33,7 +33,7 @@ def blobs(n_labels, n=600):
 
 
 def sample_of(model, X, y):
-    return TrainingRows.of(model, training_set(Examples(X), X, y, (None, None), None, None, 0, sparse=False))
+    return ScoredRows.of(model, training_set(Examples(X), X, y, (None, None), None, None, 0, sparse=False))
 
 
 def test_a_tree_pays_for_the_splits_that_change_a_label():
@@ -254,6 +254,4 @@ def test_unscaled_columns_are_not_taken_for_scaled_ones():
         np.resize([1.0, -1.0], (100, 3)),
         load_digits().data / 16,
     ):
-        assert not was_scaled_on_these_rows(
-            TrainingRows(X, np.zeros(len(X), int), np.zeros(len(X), bool), 2, X)
-        )
+        assert not was_scaled_on_these_rows(ScoredRows(X, None, wrong=None, n_labels=2))

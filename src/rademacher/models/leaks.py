@@ -9,20 +9,21 @@ from scipy import special
 from rademacher.arrays import Array, Integers
 from rademacher.errors import InputError
 from rademacher.models.copies import row_keys
+from rademacher.models.rows import Rows
 from rademacher.models.samples import has_rows, row_count
 
 _NOT_CHANCE = 1e-4
 _FEWEST_CHANGES = 20  # from one label to the next; sorted labels agree by chance
 
 
-def refuse_leaks(params: Mapping[str, Any], X: Any, y: Any, tests: list[Integers]) -> None:
+def refuse_leaks(params: Mapping[str, Any], rows: Rows, tests: list[Integers]) -> None:
     """A value with an entry for each row is split with the rows, so it leaks nothing."""
     for name, value in params.items():
-        for array in () if has_rows(value, row_count(X)) else _arrays(value):
-            is_alike = array.shape[1:] == getattr(X, "shape", (0,))[1:]
+        for array in () if has_rows(value, rows.n) else _arrays(value):
+            is_alike = array.shape[1:] == getattr(rows.X, "shape", (0,))[1:]
             # A later step of a pipeline takes transformed features, so only the labels can tell.
-            if (is_alike and _shares_rows(row_keys(array), row_keys(X), tests)) or (
-                "__" in name and _repeats_labels(array, np.asarray(y), tests)
+            if (is_alike and _shares_rows(row_keys(array), row_keys(rows.X), tests)) or (
+                "__" in name and _repeats_labels(array, np.asarray(rows.y), tests)
             ):
                 raise InputError(
                     f"fit_params[{name!r}] holds validation rows, so a model that stops early on it has seen the "

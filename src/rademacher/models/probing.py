@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
@@ -12,8 +12,8 @@ import numpy as np
 from rademacher.arrays import Array
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.models.examples import ModelData
 from rademacher.models.learners import Learner, Task, as_learner, fit_seed, reporting_failure
+from rademacher.models.rows import Rows, model_rows
 from rademacher.models.splits import Split, make_splits
 from rademacher.models.targets import ProbeLabels, as_target
 from rademacher.models.workers import Workers
@@ -76,32 +76,27 @@ class Subject:
     """A learner and its data. Calling it makes one fit, in any process."""
 
     learner: Learner
-    X: Any
-    target: ProbeLabels
-    groups: Array | None
+    rows: Rows
+    target: ProbeLabels  # in place of the rows' y
     seed: int
-    notes: tuple[str, ...]
 
     @classmethod
     def checked(cls, model: Any, X: Any, y: Any, task: Task | None, groups: Any, seed: int) -> "Subject":
         learner = as_learner(model)
-        data = ModelData.of(X, y, groups, False, fits=True, held_out=False, asks=False)
-        target = as_target(data.y, len(data.y), task or learner.task)
-        return cls(learner, data.X, target, data.groups, seed, data.notes)
+        rows = model_rows(X, y, groups, False, fits=True, asks=False)
+        return cls(learner, rows, as_target(rows.y, rows.n, task or learner.task), seed)
 
-    @property
-    def n(self) -> int:
-        return len(self.target.values)
-
-    def subset(self, rows: Array) -> "Subject":
-        groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
-        X = self.learner.rows(self.X, rows, rows)
-        return Subject(self.learner, X, self.target.subset(rows), groups, self.seed, self.notes)
+    def subset(self, some: Array) -> "Subject":
+        X, target = self.learner.rows(self.rows.X, some, some), self.target.subset(some)
+        grouping = self.rows.grouping and self.rows.grouping.take(some)
+        return replace(self, rows=replace(self.rows, X=X, y=target.values, grouping=grouping), target=target)
 
     def folds(self, cv: Any) -> list[Split]:
         if cv is None:
             return []
-        return make_splits(cv, self.X, self.target.values, self.target.strata, self.groups, self.seed)
+        return make_splits(
+            cv, self.rows.X, self.target.values, self.target.strata, self.rows.groups, self.seed
+        )
 
     def __call__(self, fit: _Fit) -> float | None:
         seed = fit_seed(self.seed, _KINDS.index(fit.kind), fit.number)
@@ -112,16 +107,16 @@ class Subject:
             if fit.split is not None:
                 return self._validation_error(*fit.split, seed)
             y = self.target.values
-            return float(self.target.losses(y, self.learner.fit_predict(self.X, y, None, seed)).mean())
+            return float(self.target.losses(y, self.learner.fit_predict(self.rows.X, y, None, seed)).mean())
 
     def _agreement(self, draw: int, seed: int) -> float:
         flips = self.target.flips(np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(draw,))))
         if (flips == flips[0]).all():  # any model fits a constant, though many refuse to try
             return 1.0
-        return self.target.agreement(flips, self.learner.fit_predict(self.X, flips, None, seed))
+        return self.target.agreement(flips, self.learner.fit_predict(self.rows.X, flips, None, seed))
 
     def _validation_error(self, train: Array, test: Array, seed: int) -> float | None:
-        X_train, X_test = (self.learner.rows(self.X, rows, train) for rows in (train, test))
+        X_train, X_test = (self.learner.rows(self.rows.X, rows, train) for rows in (train, test))
         predictions = self.learner.fit_predict(X_train, self.target.values[train], X_test, seed)
         if predictions is None:
             return None
@@ -196,7 +191,7 @@ class Probing:
     def _result(self, stopped: Stop) -> Probe:
         subject, complexity = self._subject, float(np.mean(self._draws))
         (training_error,), validated = self._outcomes["real"], self._cross_validated_error()
-        notes = list(subject.notes)
+        notes = list(subject.rows.notes)
         if None in self._outcomes["fold"]:
             notes.append(
                 "The function predicts only its own training rows, so there is no cross-validated gap. "
@@ -205,7 +200,7 @@ class Probing:
         return Probe(
             model=subject.learner.title(),
             task=subject.target.task,
-            n=subject.n,
+            n=subject.rows.n,
             n_classes=subject.target.n_classes,
             complexity=complexity,
             standard_error=self._standard_error(),

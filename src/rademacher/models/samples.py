@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.utils import _safe_indexing
 
 from rademacher.arrays import Array, Floats
 from rademacher.data.column import as_column
@@ -16,7 +14,7 @@ from rademacher.errors import InputError
 
 def indexable(data: Any, name: str = "X") -> Any:
     """`data` in a form from which rows can be taken; its content is the model's business."""
-    if sparse.issparse(data):
+    if hasattr(data, "tocsr"):
         data = data if data.format in ("csr", "csc") else data.tocsr()
     elif isinstance(data, tuple | range):
         data = list(data)
@@ -55,6 +53,8 @@ def row_count(data: Any) -> int:
 def take(data: Any, positions: Array, axis: int = 0) -> Any:
     if type(data) is np.ndarray:  # scikit-learn's checks take far longer than a few rows do
         return data[:, positions] if axis else data[positions]
+    from sklearn.utils import _safe_indexing  # certifying a class needs no scikit-learn
+
     return _safe_indexing(data, positions, axis=axis)
 
 

@@ -11,7 +11,7 @@ from sklearn import metrics
 
 from rademacher.data.labels import positive_code, spelling
 from rademacher.data.names import quoted
-from rademacher.data.options import Range, declared_range
+from rademacher.data.options import Range, declared_range, several
 from rademacher.errors import InputError
 from rademacher.layout.naming import names_a_loss
 from rademacher.metrics import as_metric, known_metric
@@ -34,8 +34,7 @@ _SCIKIT_NAMES = {
 _SAME_AS_ACCURACY = ("f1_micro", "precision_micro", "recall_micro", "recall_weighted")
 _SHARES = ("f1", "precision", "recall", "jaccard", "roc_auc", "average_precision", "balanced_accuracy")
 _OF_NUMBERS = re.compile("_error|deviance|pinball|tweedie|variance|^r2|spearman")
-_RECIPE = re.compile(r"make_scorer\((\w+)(, greater_is_better=False)?, response_method=('\w+'|[(\[].*?[)\]])")
-_AS_BY_DEFAULT = {("average", "binary"), ("zero_division", "0"), ("zero_division", "0.0")}
+_AS_BY_DEFAULT = (("average", "binary"), ("zero_division", 0))
 _UNIT = (0.0, 1.0)
 
 
@@ -227,21 +226,23 @@ def _with_metric(scorer: Scorer, metric: Metric, y: Any, positive: Any) -> Score
     return replace(scorer, whole=whole, positive=labels[code])
 
 
+def _recipe(scorer: Any) -> tuple[Any, bool, tuple[Any, ...], dict[str, Any]]:
+    """The arguments of `make_scorer`, for which scikit-learn has no public names."""
+    return scorer._score_func, scorer._sign < 0, several(scorer._response_method), scorer._kwargs
+
+
 def _made(scorer: Any, y: Any, n_classes: int) -> Scorer:
-    """The repr of a scorer spells out the arguments of `make_scorer`."""
-    text = _spelled(scorer)
-    recipe = _RECIPE.match(text)
-    name = recipe[1] if recipe else "the scorer"
-    own = Scorer(name, scorer, may_be_mean=True)
-    # A user's function may share its name with one of scikit-learn's, and no repr tells them apart.
-    function = getattr(metrics, name, own)
-    if not (recipe and any(part is function for part in vars(scorer).values())):
+    function, is_loss, methods, options = _recipe(scorer)
+    name = getattr(function, "__name__", "")
+    own = Scorer(name if name.isidentifier() else "the scorer", scorer, may_be_mean=True)
+    if function is not getattr(metrics, name, None):  # a user's function may share its name with one of these
         return own
+    options = {
+        key: np.asarray(value, object).tolist() for key, value in options.items()
+    }  # so that they compare
     for standard in metrics.get_scorer_names():
-        if _spelled(metrics.get_scorer(standard)) == text:
+        if _recipe(metrics.get_scorer(standard)) == (function, is_loss, methods, options):
             return _named(standard, y, None, n_classes)
-    is_loss, methods = bool(recipe[2]), tuple(re.findall(r"\w+", recipe[3]))
-    options = dict(re.findall(r", (\w+)=(.*?)(?=, \w+=|\)$)", text[recipe.end() :], re.DOTALL))
     ranks, keys = "predict" not in methods, set(options)
     if name == "hinge_loss" and is_loss and methods == ("decision_function",) and keys <= {"labels"}:
         return replace(_named(name, y, None, n_classes), name=name)
@@ -263,10 +264,3 @@ def _made(scorer: Any, y: Any, n_classes: int) -> Scorer:
         return replace(_named(metric.name, y, options.get("pos_label"), n_classes), methods=methods)
     is_by_row = options.get("average") in ("micro", "samples")
     return replace(own, may_be_mean=is_by_row, has_classes=metric.takes != "numbers")
-
-
-def _spelled(scorer: Any) -> str:
-    try:
-        return repr(scorer)
-    except AttributeError:  # its function has no name
-        return ""

@@ -12,7 +12,8 @@ from rademacher.machine.progress import Progress
 from rademacher.models.candidates import Entry, Search
 from rademacher.models.judging.base import Judge
 from rademacher.models.learners import EstimatorLearner, FitError, described
-from rademacher.models.samples import for_rows, protected, row_count, take
+from rademacher.models.rows import Rows
+from rademacher.models.samples import for_rows, protected, take
 from rademacher.models.scorers import ScorerError
 from rademacher.models.splits import Split
 from rademacher.models.workers import Workers
@@ -32,8 +33,7 @@ class _Outcome:
 class Trial:
     """The data of a search. Calling it fits and scores one candidate on one split, in any process."""
 
-    X: Any
-    y: Any
+    data: Rows
     judge: Judge
     seed: int
 
@@ -41,10 +41,10 @@ class Trial:
         """A model fitted on `rows`, or on all. The latter is fitted alone, so it may use every core."""
         model = learner.unfitted(self.seed, one_thread=rows is not None)
         if rows is None:
-            model.fit(protected(self.X), protected(self.y), **params)
+            model.fit(protected(self.data.X), protected(self.data.y), **params)
         else:
-            options = for_rows(params, rows, row_count(self.X))
-            model.fit(learner.rows(self.X, rows, rows), take(self.y, rows), **options)
+            options = for_rows(params, rows, self.data.n)
+            model.fit(learner.rows(self.data.X, rows, rows), take(self.data.y, rows), **options)
         return model
 
     def __call__(self, task: tuple[Entry, int, Array]) -> _Outcome:
@@ -53,7 +53,7 @@ class Trial:
         try:
             learner = entry.learner()
             model = self.fitted(learner, entry.fit_params, train)
-            X, y = learner.rows(self.X, test, train), take(self.y, test)
+            X, y = learner.rows(self.data.X, test, train), take(self.data.y, test)
             scores = self.judge.findings(*self.judge.scorer.view(model, X, y), y, split)
         except ScorerError:
             raise

@@ -1,6 +1,6 @@
 """The splits of a search, and what they imply about its rows."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from math import prod
 from numbers import Integral
 from typing import Any
@@ -12,7 +12,7 @@ from rademacher.arrays import Array
 from rademacher.bounds.folds import fold_widening, widening_note
 from rademacher.data.options import switch, whole_number
 from rademacher.errors import InputError
-from rademacher.models.samples import row_count
+from rademacher.models.rows import Rows
 from rademacher.models.splits import Split, held_out, is_share, make_splits
 
 _DEFAULT_FOLDS = 5
@@ -22,28 +22,11 @@ _STRATIFIED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    splits: list[Split]
-    time_series: bool
-    dependence: str | None
-    widening: float  # of the bounds
-    notes: tuple[str, ...]
-
-
 def plan_validation(
-    cv: Any,
-    X: Any,
-    y: Any,
-    *,
-    classifier: bool,
-    given_labels: bool,
-    groups: Array | None,
-    time_series: bool | None,
-    seed: int,
-) -> Validation:
+    cv: Any, rows: Rows, time_series: bool | None, seed: int, *, classifier: bool, given_labels: bool
+) -> tuple[list[Split], Rows]:
     """With `given_labels`, the bounds hold for any labels, so a split may pick its rows by them."""
-    time_series = switch(time_series, "time_series")
+    X, y, groups, time_series = rows.X, rows.y, rows.groups, switch(time_series, "time_series")
     if cv is None or isinstance(cv, Integral):
         count = _DEFAULT_FOLDS if cv is None else whole_number(cv, "cv", 2)
         if time_series:
@@ -51,8 +34,8 @@ def plan_validation(
         else:
             cv = check_cv(count, y, classifier=classifier) if groups is None else GroupKFold(count)
     elif time_series and is_share(cv):
-        cv = [held_out(cv, np.arange(row_count(X))[::-1])]
-    splits = make_splits(cv, X, y, np.zeros(row_count(X), np.int64), groups, seed)
+        cv = [held_out(cv, np.arange(rows.n)[::-1])]
+    splits = make_splits(cv, X, y, np.zeros(rows.n, np.int64), groups, seed)
     if time_series is None:
         forward = all(train.max() < test.min() for train, test in splits)
         time_series = isinstance(cv, TimeSeriesSplit) or (forward and len(splits) > 1)
@@ -60,18 +43,24 @@ def plan_validation(
         _check_groups_stay_whole(splits, groups)
     is_skewed = isinstance(cv, StratifiedShuffleSplit) and not given_labels
     dependence = _FOLDS if len(splits) > 1 else _STRATIFIED if is_skewed else None
-    widening = _widening(splits, X) if len(splits) > 1 and not time_series else 1.0
-    notes = []
+    widening = _widening(splits, rows) if len(splits) > 1 and not time_series else 1.0
+    notes = list(rows.notes)
     if widening > 1:
         notes.append(widening_note(widening))
     if np.bincount(np.concatenate([test for _, test in splits])).max() > 1:
         notes.append("A row that was validated on several times counts once, with its mean score.")
-    return Validation(splits, time_series, None if time_series else dependence, widening, tuple(notes))
+    return splits, replace(
+        rows,
+        times=np.arange(rows.n) if time_series else None,
+        dependence=None if time_series else dependence or rows.dependence,
+        widening=widening,
+        notes=tuple(notes),
+    )
 
 
-def _widening(splits: list[Split], X: Any) -> float:
+def _widening(splits: list[Split], rows: Rows) -> float:
     """Splits that each leave a kth of the rows out of training count as k folds, however many there are."""
-    n, shape = row_count(X), getattr(X, "shape", ())
+    n, shape = rows.n, getattr(rows.X, "shape", ())
     left_out = n - np.mean([len(train) for train, _ in splits])
     return fold_widening(n / max(float(left_out), 1.0), prod(shape[1:]) if len(shape) > 1 else None)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rademacher.classes import Custom, Finite, Union
 from rademacher.classes.base import Classifiers, Rule, as_function_class, is_function_class
+from rademacher.data.features import Features
 from rademacher.data.options import Rng, draw_count, failure_probability, seed_from, thread_count
 from rademacher.errors import InputError, import_extra
 from rademacher.models.provers.admission import SUPPORT_VECTOR_MACHINES, TREES, admit, is_learner
@@ -15,8 +16,9 @@ from rademacher.models.provers.of_classes import DrawOptions, certifiable, class
 from rademacher.models.provers.of_margins import kernel_proof, linear_proof
 from rademacher.models.provers.of_trees import tree_proof
 from rademacher.models.provers.proof import Proof, RademacherProof
-from rademacher.models.provers.sample import TrainingRows
-from rademacher.models.provers.training_set import TrainingSet, training_set, without_copies
+from rademacher.models.provers.sample import ScoredRows
+from rademacher.models.provers.training_set import training_set, without_copies
+from rademacher.models.rows import Rows
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.certificate import Certificate, Considered
 from rademacher.results.learner_certificate import LearnerCertificate
@@ -83,14 +85,17 @@ def certify(
         from rademacher.models.provers.learner_rows import fresh_rows, learner_rows
         from rademacher.questions.certify_learner import certify_learner
 
-        data = learner_rows(model, X, y, (features, exclude), where, groups, time_series)
+        learner, data, texts = learner_rows(model, X, y, (features, exclude), where, groups, time_series)
         return certify_learner(
+            learner,
             data,
             metric=metric,
             positive=positive,
             cap=cap,
             cv=cv,
-            unlabelled=None if unlabelled is None else fresh_rows(data, unlabelled, groups, time_series),
+            unlabelled=None
+            if unlabelled is None
+            else fresh_rows(data, texts, unlabelled, groups, time_series),
             may_hold_copies=groups is not False,
             confidence=confidence,
             n_draws=options.n_draws or 2000,
@@ -115,7 +120,7 @@ def certify(
             f"Column {name!r} is no feature ({why}), and leaving it out would shift the columns that your functions "
             "read. Drop it from X, and if it is an id that repeats, pass its values as groups."
         )
-    if rows.features.has_text and not all(
+    if Features(rows.X, rows.names).has_text and not all(
         isinstance(each, Classifiers) and not isinstance(each, Finite) for each in subjects
     ):
         raise InputError(
@@ -129,7 +134,7 @@ def certify(
             for subject, each in zip(subjects, found, strict=True)
         ]
         note = (
-            f"Only {len(distinct.labels.codes):,} of the rows are distinct, so some look like copies, and the "
+            f"Only {distinct.n:,} of the rows are distinct, so some look like copies, and the "
             "bound does not count those as evidence. If they are independent draws, pass groups=False "
             "(--independent)."
         )
@@ -149,10 +154,10 @@ def _subjects(given: Any) -> Iterator[Any]:
         yield given
 
 
-def _proof(model: Any, rows: TrainingSet, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
+def _proof(model: Any, rows: Rows, delta: float, options: DrawOptions, rule: Any = None) -> Proof:
     if is_function_class(model):
         return class_proof(model, rows, delta, options, rule)
-    sample, name = TrainingRows.of(model, rows), type(model).__name__
+    sample, name = ScoredRows.of(model, rows), type(model).__name__
     if name in TREES:
         return tree_proof(model, sample, delta)
     if sample.n_labels > len(model.classes_):
@@ -169,17 +174,17 @@ def _proof(model: Any, rows: TrainingSet, delta: float, options: DrawOptions, ru
     return linear_proof(model, sample, delta)
 
 
-def _certificate(found: list[Proof], rows: TrainingSet, confidence: float, seed: int) -> Certificate:
+def _certificate(found: list[Proof], rows: Rows, confidence: float, seed: int) -> Certificate:
     best = min(found, key=lambda evidence: (evidence.value, evidence.errors))
-    n, side = len(rows.labels.codes), best.rademacher()
+    n, side = rows.n, best.rademacher()
     assumes = (_INDEPENDENT, *rows.assumes, *best.assumes)
-    guessing_error = (n - int(np.bincount(rows.labels.codes).max())) / n
+    guessing_error = (n - int(np.bincount(rows.y.codes).max())) / n
     return Certificate(
         name=best.name,
         model=best.model,
         rule=tuple(best.model.lines()) if isinstance(best.model, Rule) else (),
         n=n,
-        n_features=len(rows.features.columns),
+        n_features=len(Features(rows.X, rows.names).columns),
         errors=best.errors,
         training_error=best.errors / n,
         proved=Bound.by(best.method, best.value, "upper", confidence=confidence, assumes=assumes),

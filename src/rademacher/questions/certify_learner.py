@@ -13,9 +13,10 @@ from rademacher.errors import InputError
 from rademacher.metrics import known_metric
 from rademacher.models.candidates import Entry, Search
 from rademacher.models.learners import EstimatorLearner, FitError, refuse_frozen_parts
-from rademacher.models.provers.learner_rows import LearnerRows, inspected
+from rademacher.models.provers.learner_rows import inspected
 from rademacher.models.provers.of_learners import ROOT, capped, disagreements, transferred_bound
 from rademacher.models.row_scores import correct
+from rademacher.models.rows import Rows
 from rademacher.models.samples import row_count
 from rademacher.models.scorers import Scorer, default_scoring, either, read_scorer
 from rademacher.models.splits import held_out, make_splits
@@ -37,7 +38,8 @@ _TRANSFER = Method(
 
 
 def certify_learner(
-    rows: LearnerRows,
+    estimator: Any,
+    rows: Rows,
     *,
     metric: Any,
     positive: Any,
@@ -48,9 +50,8 @@ def certify_learner(
     **options: Any,
 ) -> LearnerCertificate:
     """`options` are `confidence`, `n_draws`, `rng` (a seed) and `n_jobs`."""
-    refuse_frozen_parts(rows.learner)
-    learner, X, y, groups = EstimatorLearner(rows.learner), rows.data.X, rows.data.y, rows.data.groups
-    n = row_count(y)
+    refuse_frozen_parts(estimator)
+    learner, X, y, groups, n = EstimatorLearner(estimator), rows.X, rows.y, rows.groups, rows.n
     folds = None if cv is None else whole_number(cv, "cv", 2)
     asked = read_scorer(either(None, metric) or default_scoring([learner.task], y), y, positive)
     scorer = asked if cap is None else capped(asked, cap, y)
@@ -76,7 +77,7 @@ def certify_learner(
 
     def run(cv: Any, *, refit: bool) -> SearchComparison:
         search = Search([Entry(learner.name, learner, {})], cv, refit=refit, n_jobs=options["n_jobs"])
-        return validate(search, rows.data, scorer, {}, time_series=in_time, **options)
+        return validate(search, Rows(X, y, rows.grouping), scorer, time_series=in_time, **options)
 
     try:
         held = run([(train, test)], refit=True)
@@ -188,7 +189,7 @@ def _trivial_score(scorer: Scorer, held: SearchComparison, y: Any, codes: Array,
     return held.trivial_score
 
 
-def _why_no_proof(rows: LearnerRows, scorer: Scorer, held: SearchComparison) -> str | None:
+def _why_no_proof(rows: Rows, scorer: Scorer, held: SearchComparison) -> str | None:
     if rows.dependence:
         return (
             f"{rows.dependence}. If their order does not matter, pass time_series=False (--no-time-series)."

@@ -65,42 +65,35 @@ def confirm(
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models import judging
-    from rademacher.models.examples import ModelData
     from rademacher.models.learners import declared_traits
     from rademacher.models.own_scoring import own_scoring
     from rademacher.models.responses import at_best_iteration
+    from rademacher.models.rows import heeding_copies, model_rows
     from rademacher.models.scorers import default_scoring, either, read_scorer
     from rademacher.questions.model_scores import check_options, compared
 
     given = _by_name(finalists)
     models = {name: at_best_iteration(model) for name, model in given.items()}
-    data = ModelData.of(X, y, groups, time_series, fits=False, held_out=True).heeding_copies(groups)
-    X, y, n = data.X, data.y, len(data.y)
+    data = heeding_copies(model_rows(X, y, groups, time_series, fits=False, held_out=True), groups)
+    X, y, n = data.X, data.y, data.n
     tasks = (declared_traits(model)[0] for model in models.values())
     n_classes = max(len(getattr(model, "classes_", ())) for model in models.values())
     scoring = either(scoring, metric) or own_scoring(models.values()) or default_scoring(tasks, y)
     scorer = read_scorer(scoring, y, positive, n_classes).within(score_range)
-    params = judging.with_weights({}, sample_weight, scorer, n)
-    options: dict[str, Any] = {"baseline": baseline, "n_tried": n_tried}
-    options |= {"time_series": data.times is not None, "rng": seed_from(rng)}
+    data, seed = replace(data, params=judging.with_weights({}, sample_weight, scorer, n)), seed_from(rng)
+    options: dict[str, Any] = {"baseline": baseline, "n_tried": n_tried, "rng": seed}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
     check_options(list(models), scorer, **options)
 
-    held = judging.HeldOut([np.arange(n)], y, data.groups, data.times, params, options["rng"])
-    judge, (cells, caveats) = judging.judged(scorer, held, partial(_findings, models, X, y))
+    judge, (cells, caveats) = judging.judged(
+        scorer, data, [np.arange(n)], seed, partial(_findings, models, X, y)
+    )
     if cut := [name for name in models if models[name] is not given[name]]:
         caveats.append(
             f"The trees after the best iteration of {listed(cut)} are left out, also in best_estimator."
         )
-    table = replace(
-        judge.table(cells, list(models)),
-        grouping=data.grouping,
-        times=data.times,
-        dependence=None if data.times is not None else data.dependence,
-        notes=data.notes,
-        caveats=(*data.caveats, *caveats),
-    )
-    comparison = compared(table, judge, **options)
+    data = replace(data, caveats=(*data.caveats, *caveats))
+    comparison = compared(judge.table(cells, list(models)), judge, data, **options)
     return Confirmation(**comparison, best_estimator=models[comparison["winner"]])
 
 

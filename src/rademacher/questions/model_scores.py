@@ -10,17 +10,27 @@ from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import draw_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.models.judging.base import Judge
+from rademacher.models.rows import Rows
 from rademacher.models.scorers import Scorer
 from rademacher.models.workers import one_native_thread
 from rademacher.questions.compare import compare
 from rademacher.results.comparison import Comparison
 
 
-def compared(table: ScoreTable, judge: Judge, **options: Any) -> dict[str, Any]:
+def compared(table: ScoreTable, judge: Judge, rows: Rows, **options: Any) -> dict[str, Any]:
     """From the judge's table, the fields of a `ModelComparison`, but for its estimator."""
-    name, caveats = judge.scorer.name, (*judge.caveats, *table.caveats)
-    table = replace(table, measure=name, notes=(*table.notes, *caveats), caveats=caveats)
-    comparison = _compare(table, **options)
+    name, caveats = judge.scorer.name, (*judge.caveats, *rows.caveats)
+    table = replace(
+        table,
+        grouping=rows.grouping and rows.grouping.take(judge.rows),
+        times=None if rows.times is None else rows.times[judge.rows],
+        dependence=rows.dependence if rows.times is None else None,
+        widening=rows.widening,
+        measure=name,
+        notes=(*rows.notes, *caveats),
+        caveats=caveats,
+    )
+    comparison = _compare(table, time_series=rows.times is not None, **options)
     assert isinstance(table.rows, ArrayBlocks)
     row_scores = {} if table.target else dict(zip(table.names, table.rows.array.T, strict=True))
     own = {"scoring": name, "row_scores": row_scores}

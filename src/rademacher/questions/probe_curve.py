@@ -66,7 +66,7 @@ def probe_curve(
     rule = StoppingRule.checked(n_draws, precision, time_budget)
     whole = Subject.checked(estimator, X, y, task, groups, seed_from(rng))
     if parameter is None:
-        settings = _sizes(sizes, whole.n, whole.target.n_classes or 1)
+        settings = _sizes(sizes, whole.rows.n, whole.target.n_classes or 1)
         order = mixed_order(whole.target.strata, whole.seed)
         subjects: Iterable[Subject] = (whole.subset(np.sort(order[:size])) for size in settings)
     else:

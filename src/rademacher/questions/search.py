@@ -73,9 +73,9 @@ def compare_search(
     """
     import_extra("sklearn", "sklearn")
     from rademacher.models.candidates import read_search
-    from rademacher.models.examples import ModelData
     from rademacher.models.judging import with_weights
     from rademacher.models.routing import routed
+    from rademacher.models.rows import heeding_copies, model_rows
     from rademacher.models.scorers import default_scoring, either, read_scorer
     from rademacher.questions.model_scores import check_options
     from rademacher.questions.validate import validate
@@ -84,18 +84,20 @@ def compare_search(
     plan = read_search(search, either(scoring, metric), seed)
     overrides: dict[str, Any] = {"cv": cv, "refit": switch(refit, "refit"), "n_jobs": n_jobs}
     plan = replace(plan, **{name: value for name, value in overrides.items() if value is not None})
-    data = ModelData.of(X, y, groups, time_series, fits=True, held_out=False).heeding_copies(groups)
+    data = heeding_copies(model_rows(X, y, groups, time_series, fits=True), groups)
     if data.times is not None and data.grouping is None and (data.times[1:] >= data.times[:-1]).all():
         time_series = True
     scorer = read_scorer(plan.scoring or default_scoring(plan.tasks(), data.y), data.y, positive)
     scorer = scorer.within(score_range)
     plan, params = routed(plan, scorer, fit_params or {})
-    params = with_weights(params, sample_weight, scorer, len(data.y))
+    params = with_weights(params, sample_weight, scorer, data.n)
     options = {"baseline": _baseline_name(baseline, plan), "n_tried": n_tried, "rng": seed}
     options |= {"confidence": confidence, "n_draws": n_draws, "n_jobs": n_jobs}
     check_options([entry.name for entry in plan.entries], scorer, **options)
     notes = _scoring_notes(plan, scorer.name, fit_params or {}, params)
-    return validate(plan, data, scorer, params, time_series=time_series, notes=notes, **options)
+    return validate(
+        plan, replace(data, params=params), scorer, time_series=time_series, notes=notes, **options
+    )
 
 
 def _baseline_name(baseline: Any, plan: "Search") -> Any:

@@ -1,18 +1,16 @@
 """Fit a search's candidates on its splits, compare their scores, and refit the winner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from rademacher.errors import InputError
 from rademacher.models import judging
 from rademacher.models.candidates import Search
-from rademacher.models.examples import ModelData
 from rademacher.models.leaks import refuse_leaks
 from rademacher.models.learners import fit_seed, reporting_failure
+from rademacher.models.rows import Rows
 from rademacher.models.scorers import Scorer
 from rademacher.models.sweep import Trial, sweep
 from rademacher.models.validation import plan_validation
@@ -22,48 +20,38 @@ from rademacher.results.search import SearchComparison
 
 def validate(
     search: Search,
-    data: ModelData,
+    rows: Rows,
     scorer: Scorer,
-    params: Mapping[str, Any],
     *,
     time_series: bool | None,
     notes: Sequence[str] = (),
     n_tried: int | None = None,
     **options: Any,
 ) -> SearchComparison:
-    """`params` go to the scorer, and `options`, whose `rng` is a seed, to `compare`."""
-    seed, groups, baseline = options["rng"], data.groups, options.get("baseline")
-    validation = plan_validation(
+    """`options`, whose `rng` is a seed, go to `compare`."""
+    seed, baseline = options["rng"], options.get("baseline")
+    splits, rows = plan_validation(
         search.cv,
-        data.X,
-        data.y,
+        replace(rows, notes=(*rows.notes, *search.notes)),
+        time_series,
+        seed,
         classifier=search.tasks() == {"classification"},
-        given_labels=judging.holds_given_labels(scorer, params),
-        groups=groups,
-        time_series=time_series,
-        seed=seed,
+        given_labels=judging.holds_given_labels(scorer, rows.params),
     )
-    splits, times = validation.splits, np.arange(len(data.y)) if validation.time_series else None
-    held = judging.HeldOut([test for _, test in splits], data.y, groups, times, params, seed)
+    tests, trial = [test for _, test in splits], partial(Trial, rows, seed=fit_seed(seed))
     for shared in {id(entry.fit_params): entry.fit_params for entry in search.entries}.values():
-        refuse_leaks(shared, data.X, data.y, held.tests)
-    trial = partial(Trial, data.X, data.y, seed=fit_seed(seed))
-    judge, swept = judging.judged(scorer, held, lambda judge: sweep(search, trial(judge), splits))
+        refuse_leaks(shared, rows, tests)
+    judge, swept = judging.judged(
+        scorer, rows, tests, seed, lambda judge: sweep(search, trial(judge), splits)
+    )
     if baseline in swept.failed:
         raise InputError(f"The baseline failed. {swept.failed[baseline]}")
     names = [entry.name for entry in swept.entries]
     table = replace(
-        judge.table(swept.scores, names),
-        grouping=data.grouping and data.grouping.take(judge.rows),
-        dependence=validation.dependence or (None if validation.time_series else data.dependence),
-        widening=validation.widening,
-        ignored=dict.fromkeys(map(str, swept.failed), "it failed"),
-        notes=(*data.notes, *search.notes, *validation.notes, *notes),
-        caveats=data.caveats,
+        judge.table(swept.scores, names), ignored=dict.fromkeys(map(str, swept.failed), "it failed")
     )
-    comparison = compared(
-        table, judge, time_series=validation.time_series, n_tried=n_tried or swept.n_tried, **options
-    )
+    rows = replace(rows, notes=(*rows.notes, *notes))
+    comparison = compared(table, judge, rows, n_tried=n_tried or swept.n_tried, **options)
 
     winner = swept.entries[names.index(comparison["winner"])]
     validated, fit = swept.models.get(winner.name), trial(judge).fitted

@@ -4,11 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from rademacher.arrays import Integers
 from rademacher.errors import InputError
-from rademacher.models.judging.base import HeldOut, Judge
+from rademacher.models.judging.base import Judge
 from rademacher.models.judging.by_metric import ByMetric
 from rademacher.models.judging.by_parts import ByParts
 from rademacher.models.judging.by_row import ByRow, NotAMeanError
+from rademacher.models.rows import Rows
 from rademacher.models.samples import finite_numbers
 from rademacher.models.scorers import Scorer, is_made_scorer
 
@@ -51,13 +53,16 @@ def _takes_weights(function: Any) -> bool:
     return any(each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
-def judged(scorer: Scorer, held: HeldOut, run: Callable[[Judge], Found]) -> tuple[Judge, Found]:
+def judged(
+    scorer: Scorer, rows: Rows, tests: list[Integers], seed: int, run: Callable[[Judge], Found]
+) -> tuple[Judge, Found]:
     """The user's own scorer counts as a mean until it shows that it is none, as a rule on the first model."""
-    if not held.params and (scorer.by_row or scorer.may_be_mean):
+    if not rows.params and (scorer.by_row or scorer.may_be_mean):
         try:
-            judge: Judge = ByRow(scorer, held)
+            judge: Judge = ByRow(scorer, rows, tests)
             return judge, run(judge)
         except NotAMeanError:
             pass
-    judge = ByMetric(scorer, held) if scorer.metric and not held.params else ByParts(scorer, held)
+    is_known = scorer.metric and not rows.params
+    judge = ByMetric(scorer, rows, tests) if is_known else ByParts(scorer, rows, tests, seed)
     return judge, run(judge)

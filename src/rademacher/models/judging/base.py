@@ -2,9 +2,8 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,34 +16,25 @@ from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured
 from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.jackknife import all_or_ends
+from rademacher.models.rows import Rows
 from rademacher.models.scorers import Scorer
 
 _FEWEST_IN_A_FOLD = 10
 FEWER_FOLDS = "Use fewer folds, stratified ones, or a single split such as cv=0.3."
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """The rows on which models are scored. All but `tests` has an entry for every row of the data."""
-
-    tests: list[Integers]  # one a split
-    y: Any
-    groups: Array | None
-    times: Array | None  # anything that sorts in time order, if the rows are a time series
-    params: Mapping[str, Any]  # for the scorer
-    seed: int
-
-
 class Judge(ABC):
-    """Each fit gives some findings, which go to `places[split]` among its candidate's cells."""
+    """Each fit gives some findings, which go to `places[split]` among its candidate's cells.
 
-    tests: list[Integers]
+    `tests` has the validation rows of each split.
+    """
+
     places: list[Integers]
     caveats: tuple[str, ...] = ()
 
-    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
-        self.scorer, self.tests = scorer, held.tests
-        self.rows = np.unique(np.concatenate(held.tests))
+    def __init__(self, scorer: Scorer, data: Rows, tests: list[Integers]) -> None:
+        self.scorer, self.tests = scorer, tests
+        self.rows = np.unique(np.concatenate(tests))
 
     @property
     def n_cells(self) -> int:
@@ -66,9 +56,9 @@ class Judge(ABC):
 class BySplit(Judge):
     """A score that is no mean is taken on each split alone, and averaged, as scikit-learn does."""
 
-    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
-        super().__init__(scorer, held)
-        self.tests = [np.unique(test) for test in held.tests]
+    def __init__(self, scorer: Scorer, data: Rows, tests: list[Integers]) -> None:
+        super().__init__(scorer, data, tests)
+        self.tests = [np.unique(test) for test in tests]
         if len(self.tests) > 1:
             if (least := min(map(len, self.tests))) < _FEWEST_IN_A_FOLD:
                 raise InputError(
@@ -79,9 +69,9 @@ class BySplit(Judge):
                 f"Each score is the mean of {len(self.tests):,} folds' scores, as best_score_ is.",
             )
         if scorer.metric and scorer.metric.takes in ("yes or no", "rankings"):
-            self._refuse_constant(np.asarray(held.y).ravel() == scorer.positive, "positives and negatives")
+            self._refuse_constant(np.asarray(data.y).ravel() == scorer.positive, "positives and negatives")
         elif scorer.metric and scorer.metric.name in ("r2", "spearman"):
-            self._refuse_constant(np.asarray(held.y).ravel(), "values of y that differ")
+            self._refuse_constant(np.asarray(data.y).ravel(), "values of y that differ")
 
     def _refuse_constant(self, truth: Array, needed: str) -> None:
         for number, test in enumerate(self.tests, 1):

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Array, Floats
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.columns import ranks, weight_below
-from rademacher.models.judging.base import BySplit, HeldOut
+from rademacher.models.judging.base import BySplit
 from rademacher.models.responses import class_scores, predicted_labels, predictions
+from rademacher.models.rows import Rows
 from rademacher.models.samples import finite_numbers
 from rademacher.models.scorers import Scorer
 
@@ -25,12 +26,12 @@ _POOLED = (
 
 
 class ByMetric(BySplit):
-    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
-        super().__init__(scorer, held)
+    def __init__(self, scorer: Scorer, data: Rows, tests: list[Integers]) -> None:
+        super().__init__(scorer, data, tests)
         assert scorer.metric
         self._metric: Metric = scorer.metric
         self._sign = -1 if self._metric.lower_is_better else 1
-        y, takes = np.asarray(held.y).ravel(), self._metric.takes
+        y, takes = np.asarray(data.y).ravel(), self._metric.takes
         if takes == "numbers":
             self._truth: Array = finite_numbers(y, f"For {scorer.name}, y")
         else:

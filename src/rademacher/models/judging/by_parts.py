@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Floats, Integers
+from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.units import time_stretches
 from rademacher.metrics.jackknife import MOST_PARTS, jackknifed
-from rademacher.models.judging.base import BySplit, HeldOut, rescoring, unlike_rows
+from rademacher.models.judging.base import BySplit, rescoring, unlike_rows
+from rademacher.models.rows import Rows
 from rademacher.models.samples import for_rows, row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
 from rademacher.models.splits import split_generator
@@ -21,16 +22,16 @@ from rademacher.wording import listed
 class ByParts(BySplit):
     """A fit's findings: its score, that after each of some added rows, and that without each part."""
 
-    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
-        super().__init__(scorer, held)
-        self._params = [for_rows(held.params, test, row_count(held.y)) for test in self.tests]
+    def __init__(self, scorer: Scorer, data: Rows, tests: list[Integers], seed: int) -> None:
+        super().__init__(scorer, data, tests)
+        self._params = [for_rows(data.params, test, data.n) for test in self.tests]
         self._ends = [
-            unlike_rows(take(held.y, test), params.get("sample_weight"))
+            unlike_rows(take(data.y, test), params.get("sample_weight"))
             for test, params in zip(self.tests, self._params, strict=True)
         ]
-        parts = self._partition(held)
+        parts = self._partition(data.groups, data.times, seed)
         self._parts = [parts[np.searchsorted(self.rows, test)] for test in self.tests]
-        self._n_parts, self._is_weighted = int(parts.max()) + 1, "sample_weight" in held.params
+        self._n_parts, self._is_weighted = int(parts.max()) + 1, "sample_weight" in data.params
         sizes = zip(self._ends, self._parts, strict=True)
         self._set_places([1 + 2 * len(ends) + len(np.unique(own)) for ends, own in sizes])
         if self._is_weighted:
@@ -38,18 +39,16 @@ class ByParts(BySplit):
                 "The rows are weighted by sample_weight, and the bounds are about the weighted score.",
             )
 
-    def _partition(self, held: HeldOut) -> Integers:
+    def _partition(self, groups: Array | None, times: Array | None, seed: int) -> Integers:
         """Whole groups, stretches of time, or rows at random. Few parts span folds, which saves calls."""
         n = len(self.rows)
-        if held.groups is None and held.times is not None:
-            return time_stretches(n, held.times[self.rows])
-        units = (
-            np.arange(n) if held.groups is None else np.unique(held.groups[self.rows], return_inverse=True)[1]
-        )
+        if groups is None and times is not None:
+            return time_stretches(n, times[self.rows])
+        units = np.arange(n) if groups is None else np.unique(groups[self.rows], return_inverse=True)[1]
         folds = np.zeros(units.max() + 1)
         for number, test in enumerate(self.tests):
             folds[units[np.searchsorted(self.rows, test)]] = number
-        ranks = np.argsort(np.lexsort((split_generator(held.seed + 1).random(len(folds)), folds)))
+        ranks = np.argsort(np.lexsort((split_generator(seed + 1).random(len(folds)), folds)))
         return (ranks * min(len(folds), MOST_PARTS) // len(folds))[units]
 
     def findings(self, model: Any, X: Any, y: Any, split: int) -> Floats:

@@ -9,8 +9,9 @@ from rademacher.arrays import Array, Floats, Integers
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
-from rademacher.models.judging.base import HeldOut, Judge, rescoring, unlike_rows
+from rademacher.models.judging.base import Judge, rescoring, unlike_rows
 from rademacher.models.responses import Replay
+from rademacher.models.rows import Rows
 from rademacher.models.samples import row_count, take
 from rademacher.models.scorers import Scorer, ScorerError
 
@@ -20,8 +21,8 @@ class NotAMeanError(ScorerError):
 
 
 class ByRow(Judge):
-    def __init__(self, scorer: Scorer, held: HeldOut) -> None:
-        super().__init__(scorer, held)
+    def __init__(self, scorer: Scorer, data: Rows, tests: list[Integers]) -> None:
+        super().__init__(scorer, data, tests)
         self.places = [np.searchsorted(self.rows, test) for test in self.tests]
 
     def findings(self, model: Any, X: Any, y: Any, split: int) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.models.provers.admission import declared_gamma
-from rademacher.models.provers.sample import TrainingRows, dense, sums_of_squares
+from rademacher.models.provers.sample import ScoredRows, dense, sums_of_squares
 
 _KERNEL_CELLS = 2**20
 
@@ -21,23 +21,23 @@ def plays_in_pairs(model: Any) -> bool:
     return hasattr(model, "support_") and len(model.classes_) > 2
 
 
-def linear_margins(model: Any, sample: TrainingRows) -> dict[str, Floats]:
+def linear_margins(model: Any, sample: ScoredRows) -> dict[str, Floats]:
     """The margins under the l2 norm and, for two labels, under the l1 norm."""
     coefficients = np.atleast_2d(dense(model.coef_))
     table = np.column_stack([coefficients, np.broadcast_to(model.intercept_, len(coefficients))])
     if len(model.classes_) == 2:  # one product, and no copy of the rows
-        scores = sample.values @ table[0, :-1] + table[0, -1]
-        leads = _held_to_errors(np.where(sample.codes == 1, scores, -scores), sample)
+        scores = sample.X @ table[0, :-1] + table[0, -1]
+        leads = _held_to_errors(np.where(sample.y == 1, scores, -scores), sample)
         return {f"l{order}": leads / (np.linalg.norm(table[0], order) or np.inf) for order in (2, 1)}
 
     def leads_and_norms(label: int, rows: Integers) -> tuple[Floats, Floats]:
         own = _contests(model, table, label)
-        return sample.values[rows] @ own[:, :-1].T + own[:, -1], np.linalg.norm(own, axis=1)
+        return sample.X[rows] @ own[:, :-1].T + own[:, -1], np.linalg.norm(own, axis=1)
 
     return {"l2": _least_leads(leads_and_norms, sample, len(model.classes_))}
 
 
-def kernel_margins(model: Any, sample: TrainingRows) -> Floats:
+def kernel_margins(model: Any, sample: ScoredRows) -> Floats:
     size = len(model.classes_)
     owners = np.repeat(np.arange(size), model.n_support_)
     # Row s, column c: the weight of support vector s in the contest of its own label against c.
@@ -59,17 +59,17 @@ def kernel_margins(model: Any, sample: TrainingRows) -> Floats:
     )
     norms = np.sqrt(np.maximum(halves + halves.T, 0) + np.square(intercepts))
     return _least_leads(
-        lambda label, rows: (leads(label, sample.values[rows]) + intercepts[label], norms[label]),
+        lambda label, rows: (leads(label, sample.X[rows]) + intercepts[label], norms[label]),
         sample,
         size,
     )
 
 
-def kernel_diagonal(model: Any, sample: TrainingRows) -> Floats:
+def kernel_diagonal(model: Any, sample: ScoredRows) -> Floats:
     """k(x, x) for each row."""
     if model.kernel == "rbf":
         return np.ones(sample.n)
-    return (declared_gamma(model) * sums_of_squares(sample.values, axis=1) + model.coef0) ** model.degree
+    return (declared_gamma(model) * sums_of_squares(sample.X, axis=1) + model.coef0) ** model.degree
 
 
 def _contests(model: Any, table: Floats, label: int) -> Floats:
@@ -85,17 +85,17 @@ def _contests(model: Any, table: Floats, label: int) -> Floats:
 
 
 def _least_leads(
-    leads_and_norms: Callable[[int, Integers], tuple[Floats, Floats]], sample: TrainingRows, size: int
+    leads_and_norms: Callable[[int, Integers], tuple[Floats, Floats]], sample: ScoredRows, size: int
 ) -> Floats:
     margins = np.zeros(sample.n)
     for label in range(size):
-        rows = np.flatnonzero(sample.codes == label)
+        rows = np.flatnonzero(sample.y == label)
         leads, norms = leads_and_norms(label, rows)
         margins[rows] = np.delete(leads / np.where(norms > 0, norms, np.inf), label, axis=1).min(axis=1)
     return _held_to_errors(margins, sample)
 
 
-def _held_to_errors(margins: Floats, sample: TrainingRows) -> Floats:
+def _held_to_errors(margins: Floats, sample: ScoredRows) -> Floats:
     """Rounding must not give a margin to a row that the model gets wrong."""
     return np.where(sample.wrong, np.minimum(margins, 0), margins)
 

@@ -1,7 +1,6 @@
 """The rows of a learner's certificate: as the learner takes them, in time order, and with no copies."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,29 +18,21 @@ from rademacher.data.options import Names
 from rademacher.errors import InputError
 from rademacher.models.copies import as_numbers, row_keys, sign_of_copies
 from rademacher.models.encoding import cells_of, with_encoder
-from rademacher.models.examples import ModelData
 from rademacher.models.provers.training_set import twin_notes
+from rademacher.models.rows import Rows, model_rows, related
 from rademacher.models.samples import indexable, take
 from rademacher.tables.examples import Examples, not_features
 
 _NOT_CHANCE = 1e-4
 
 
-@dataclass(frozen=True, eq=False)
-class LearnerRows:
-    learner: Any  # for a file, behind the steps that encode its columns
-    data: ModelData
-    dependence: str | None
-    names: tuple[Hashable, ...]  # of X's columns, if they have any
-    notes: tuple[str, ...]
-    target: Hashable | None
-    texts: tuple[bool, ...] | None = None  # for a file, which columns are text
-
-
 def learner_rows(
     learner: Any, X: Any, y: Any, choice: tuple[Names, Names], where: Any, groups: Any, time_series: Any
-) -> LearnerRows:
-    """`choice` is the features wanted and those excluded."""
+) -> tuple[Any, Rows, tuple[bool, ...] | None]:
+    """The learner and its rows. For a file, the learner gets steps that encode it, and last come its text columns.
+
+    `choice` is the features wanted and those excluded.
+    """
     is_table = hasattr(X, "shape") and as_frame(X) is not None
     if not (is_table or isinstance(X, Frame)) and (any(choice) or where or isinstance(y, str)):
         raise InputError("features, exclude, where and a name for y need a pandas or polars data frame as X.")
@@ -59,7 +50,7 @@ def learner_rows(
         positions, left_out = examples.attributes(*choice, for_model=True)
         columns = [column_at(examples.frame, k) for k in positions]
         (X, texts), names = cells_of(columns), tuple(column.name for column in columns)
-        data = ModelData(X, y, examples.units.groups, examples.units.times, examples.dependence)
+        data = related(X, y, examples)
         learner, notes = with_encoder(learner, texts), not_features(left_out)
     else:
         if examples.rows is not None:
@@ -68,7 +59,7 @@ def learner_rows(
             X = take(X, examples.rows)
         if spent:
             X = take(X, np.flatnonzero([name not in spent for name in X.columns]), axis=1)
-        data = ModelData.of(X, y, groups, time_series, fits=not any(choice), held_out=False)
+        data = model_rows(X, y, groups, time_series, fits=not any(choice))
         X, notes = data.X, []
         if any(choice):
             wanted = {examples.frame.names[k] for k in examples.attributes(*choice)[0]}
@@ -79,38 +70,40 @@ def learner_rows(
         order = np.argsort(data.times, kind="stable")
         X, y = take(X, order), take(y, order)
     said = (*examples.frame.source.caveats, *notes, *data.notes)
-    return LearnerRows(learner, ModelData(X, y, grouping), data.dependence, names, said, target, texts)
+    return learner, Rows(X, y, grouping, None, data.dependence, names=names, target=target, notes=said), texts
 
 
-def inspected(rows: LearnerRows, codes: Array, *, may_hold_copies: bool) -> list[str]:
+def inspected(rows: Rows, codes: Array, *, may_hold_copies: bool) -> list[str]:
     """Notes on copies of the labels. Copies of rows are a question, as a split would part them."""
     if may_hold_copies:
-        _ask_about_copies(sign_of_copies(rows.data.X, rows.data.groups))
-    return twin_notes(as_numbers(rows.data.X), rows.names, codes, rows.target)
+        _ask_about_copies(sign_of_copies(rows.X, rows.groups))
+    return twin_notes(as_numbers(rows.X), rows.names, codes, rows.target)
 
 
-def fresh_rows(rows: LearnerRows, unlabelled: Any, groups: Any, time_series: Any) -> Any:
+def fresh_rows(
+    rows: Rows, texts: tuple[bool, ...] | None, unlabelled: Any, groups: Any, time_series: Any
+) -> Any:
     """`unlabelled` with the columns of X, if it can be an independent sample that no fit has seen."""
     frame = as_frame(unlabelled) if hasattr(unlabelled, "shape") or isinstance(unlabelled, Frame) else None
     examples = Examples(frame)
     if frame is not None:
         outcome = np.arange(frame.height) % 2
         examples.relate(outcome, False if groups is False else None, time_series, held_out=False, asks=False)
-    if rows.data.grouping or rows.dependence or examples.units.groups or examples.dependence:
+    if rows.grouping or rows.dependence or examples.units.groups or examples.dependence:
         raise InputError(
             "The proof from unlabelled rows needs independent rows, and these are in groups or in time. Pass one "
             "row of each group, or time_series=False if their order does not matter; or leave unlabelled out."
         )
     if frame is not None and rows.names:
         positions = [position_of(name, frame.names, "unlabelled") for name in rows.names]
-        if rows.texts is None:
+        if texts is None:
             unlabelled = unlabelled[list(rows.names)]
         else:
-            unlabelled = cells_of([column_at(frame, k) for k in positions], rows.texts)[0]
+            unlabelled = cells_of([column_at(frame, k) for k in positions], texts)[0]
     unlabelled = indexable(unlabelled, "unlabelled")
-    if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.data.X, "shape", (0,))[1:]:
+    if getattr(unlabelled, "shape", (0,))[1:] != getattr(rows.X, "shape", (0,))[1:]:
         raise InputError("unlabelled must have the columns of X, in the same kind of table or array.")
-    own, new = row_keys(rows.data.X), row_keys(unlabelled)
+    own, new = row_keys(rows.X), row_keys(unlabelled)
     counts = np.unique(own, return_counts=True)[1]
     seen = int(np.isin(new, own).sum())
     expected = clopper_pearson_upper(counts[counts > 1].sum(), len(own), _NOT_CHANCE)

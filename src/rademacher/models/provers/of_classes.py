@@ -16,6 +16,7 @@ from rademacher.data.features import Features
 from rademacher.data.labels import CodedLabels
 from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
+from rademacher.layout.naming import is_known
 from rademacher.models.provers.proof import (
     ALL_LABELS_SEEN,
     BY_COMPLEXITY,
@@ -26,7 +27,7 @@ from rademacher.models.provers.proof import (
     from_complexity,
     from_growth,
 )
-from rademacher.models.provers.training_set import TrainingSet
+from rademacher.models.rows import Rows
 from rademacher.signs import GivenSigns
 
 _FIXED_CLASS = (
@@ -69,15 +70,15 @@ def certifiable(kind: FunctionClass) -> Classifiers | Custom:
 
 
 def class_proof(
-    kind: Classifiers | Custom, rows: TrainingSet, delta: float, options: DrawOptions, rule: Rule | None
+    kind: Classifiers | Custom, rows: Rows, delta: float, options: DrawOptions, rule: Rule | None
 ) -> Proof:
     """For `rule`, or without one, for the best member. Columns set aside for their values are paid for too."""
-    features, labels = rows.features, rows.labels
+    features, labels = Features(rows.X, rows.names), rows.y
     if isinstance(kind, Custom):
         return _by_optimiser(kind, features, labels, delta, options)
     rule = rule or kind.best(features, labels)
     errors = int(np.count_nonzero(rule.predict(features) != label_array(labels.classes)[labels.codes]))
-    n_columns = len(features.columns) + rows.n_set_aside
+    n_columns = len(features.columns) + sum(not is_known(name) for name in rows.left_out)
     value, method = class_bound(kind, errors, features.n, n_columns, len(labels.classes), rule.splits, delta)
 
     def rademacher() -> RademacherProof | None:

@@ -23,14 +23,14 @@ from rademacher.models.provers.proof import (
     RademacherProof,
     from_growth,
 )
-from rademacher.models.provers.sample import TrainingRows, dense, sums_of_squares
+from rademacher.models.provers.sample import ScoredRows, dense, sums_of_squares
 from rademacher.models.provers.scalers import was_scaled_on_these_rows
 
 _FIXED_SCALE = "The features and their scales were fixed without these rows: no scaler was fitted to them."
 _FIXED_KERNEL = "The kernel and its settings were chosen without these rows."
 
 
-def linear_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
+def linear_proof(model: Any, sample: ScoredRows, delta: float) -> Proof:
     """The least of three bounds that take a third of δ each: by counting, and by l2 and l1 margins."""
     margins = contests.linear_margins(model, sample)
     # With a function for each pair, a vote can rescue a label that lost a contest. The count ignores that.
@@ -54,7 +54,7 @@ def linear_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     )
 
 
-def kernel_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
+def kernel_proof(model: Any, sample: ScoredRows, delta: float) -> Proof:
     if was_scaled_on_these_rows(sample):
         raise InputError(
             "A column of X has a variance of exactly 1 or spans exactly 0 to 1, so a scaler was fitted to these "
@@ -74,11 +74,9 @@ def kernel_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     )
 
 
-def _by_counting(
-    model: Any, sample: TrainingRows, losses: int, delta: float
-) -> tuple[float, RademacherProof]:
+def _by_counting(model: Any, sample: ScoredRows, losses: int, delta: float) -> tuple[float, RademacherProof]:
     """Only the features that the model uses count, and it pays for having chosen them."""
-    n_features, rivals = sample.values.shape[1], len(model.classes_) - 1
+    n_features, rivals = sample.X.shape[1], len(model.classes_) - 1
     used = int(np.count_nonzero(np.atleast_2d(dense(model.coef_)).any(axis=0)))
     functions = rivals * (rivals + 1) // 2 if contests.plays_in_pairs(model) else rivals
     share = delta / (n_features + 1)
@@ -91,10 +89,10 @@ def _by_counting(
 
 
 def _by_linear_margins(
-    margins: dict[str, Floats], sample: TrainingRows, n_labels: int, delta: float
+    margins: dict[str, Floats], sample: ScoredRows, n_labels: int, delta: float
 ) -> list[RademacherProof]:
     if n_labels > 2:
-        units = {"l2": _l2_complexity(sums_of_squares(sample.values, axis=1), sample, n_labels)}
+        units = {"l2": _l2_complexity(sums_of_squares(sample.X, axis=1), sample, n_labels)}
     else:
         squares = np.append(sample.column_squares, sample.n)  # the last column is the intercept's
         units = {
@@ -104,9 +102,9 @@ def _by_linear_margins(
     return [_by_margins(margins[norm], unit, delta, norm) for norm, unit in units.items()]
 
 
-def _l2_complexity(diagonal: Floats, sample: TrainingRows, n_labels: int) -> float:
+def _l2_complexity(diagonal: Floats, sample: ScoredRows, n_labels: int) -> float:
     """The sum over the contests of √trace / n, each on the rows of its two labels."""
-    traces = np.bincount(sample.codes, diagonal + 1, n_labels)
+    traces = np.bincount(sample.y, diagonal + 1, n_labels)
     return float(np.triu(np.sqrt(traces[:, None] + traces), 1).sum() / sample.n)
 
 

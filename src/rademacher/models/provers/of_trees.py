@@ -16,7 +16,7 @@ from rademacher.bounds.growth import log_tree_growth
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.method import Method
 from rademacher.models.provers.proof import ALL_LABELS_SEEN, BY_COUNTING, FIXED_KIND, Proof, from_growth
-from rademacher.models.provers.sample import TrainingRows, dense
+from rademacher.models.provers.sample import ScoredRows, dense
 from rademacher.wording import counted
 
 FIXED_FEATURES = (
@@ -26,13 +26,13 @@ FIXED_FEATURES = (
 _MIXED = -1
 
 
-def tree_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
+def tree_proof(model: Any, sample: ScoredRows, delta: float) -> Proof:
     nodes = _splits_that_matter(model.tree_)
     splits = len(nodes)
     share = delta / ((splits + 1) * (splits + 2))  # the shares of all sizes add up to δ
 
     def log_growth(points: int) -> float:
-        return log_tree_growth(points, splits, sample.values.shape[1], sample.n_labels)
+        return log_tree_growth(points, splits, sample.X.shape[1], sample.n_labels)
 
     return Proof(
         name=f"this tree of {counted(splits, 'split')}",
@@ -46,7 +46,7 @@ def tree_proof(model: Any, sample: TrainingRows, delta: float) -> Proof:
     )
 
 
-def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -> Proof | None:
+def _snapped(model: Any, nodes: list[int], sample: ScoredRows, delta: float) -> Proof | None:
     """A copy with each threshold lowered to a row's value, which those rows and a short message rebuild."""
     if not 0 < len(nodes) < sample.n - sample.errors:
         return None
@@ -54,7 +54,7 @@ def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -
     tree = snapped.tree_
     for node in nodes:
         rows = reaching.pop(node)
-        values = _column(sample.values, rows, tree.feature[node])
+        values = _column(sample.X, rows, tree.feature[node])
         is_left = values <= tree.threshold[node]
         if not is_left.any():
             return None
@@ -65,7 +65,7 @@ def _snapped(model: Any, nodes: list[int], sample: TrainingRows, delta: float) -
     sizes: dict[int, int] = {}
     for node in reversed(nodes):
         sizes[node] = 1 + sizes.get(tree.children_left[node], 0) + sizes.get(tree.children_right[node], 0)
-        price += log(sizes[node] * sample.values.shape[1]) + (sizes[node] == 1) * log(1 - 1 / labels)
+        price += log(sizes[node] * sample.X.shape[1]) + (sizes[node] == 1) * log(1 - 1 / labels)
     return Proof(
         name="this tree with its thresholds lowered to row values",
         model=snapped,

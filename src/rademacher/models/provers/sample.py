@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.arrays import Booleans, Floats
+from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.models.provers.training_set import TrainingSet
+from rademacher.models.rows import Rows
 from rademacher.wording import listed
 
 
-@dataclass(frozen=True)
-class TrainingRows:
-    values: Any  # float64, dense or in compressed sparse rows
-    codes: Integers  # each row's label as a position in the model's classes, or −1
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoredRows(Rows):
+    """X is float64, dense or in compressed sparse rows. y is each label's position in the model's classes, or −1."""
+
     wrong: Booleans
     n_labels: int  # of the model and of y together
-    as_given: Any  # `values` before any row was set aside
 
     @classmethod
-    def of(cls, model: Any, rows: TrainingSet) -> "TrainingRows":
-        known, labels = model.classes_.tolist(), rows.labels
+    def of(cls, model: Any, rows: Rows) -> "ScoredRows":
+        known, labels = model.classes_.tolist(), rows.y
         positions = [known.index(label) if label in known else -1 for label in labels.classes]
         if max(positions) < 0:
             raise InputError(
@@ -34,17 +34,10 @@ class TrainingRows:
         if predictions.ndim != 1:
             raise InputError("The model predicts several outputs. Fit and certify one model for each.")
         codes = np.array(positions)[labels.codes]
+        wrong = (codes < 0) | (predictions != model.classes_[codes])
         return cls(
-            rows.values,
-            codes,
-            (codes < 0) | (predictions != model.classes_[codes]),
-            len(known) + positions.count(-1),
-            rows.as_given,
+            rows.X, codes, as_given=rows.as_given, wrong=wrong, n_labels=len(known) + positions.count(-1)
         )
-
-    @property
-    def n(self) -> int:
-        return self.values.shape[0]
 
     @property
     def errors(self) -> int:
@@ -52,10 +45,10 @@ class TrainingRows:
 
     @cached_property
     def column_squares(self) -> Floats:
-        return sums_of_squares(self.values, axis=0)
+        return sums_of_squares(self.X, axis=0)
 
 
-def _predictions(model: Any, rows: TrainingSet) -> Any:
+def _predictions(model: Any, rows: Rows) -> Any:
     """Columns must agree by name where the model and X both have names, and otherwise go by position."""
     fitted_to = tuple(getattr(model, "feature_names_in_", ()))
     ids = [name for name, why in rows.left_out.items() if why == "an id"]
@@ -64,7 +57,7 @@ def _predictions(model: Any, rows: TrainingSet) -> Any:
             f"The model was fitted with the id {ids[0]!r} as a feature, which tells nothing about new "
             "examples. Refit it without that column, or rename the column if it is no id."
         )
-    if fitted_to and rows.features.named and fitted_to != rows.names:
+    if fitted_to and Features(rows.X, rows.names).named and fitted_to != rows.names:
         raise InputError(
             f"The model was fitted to the columns {listed(fitted_to)}, and X has {listed(rows.names)}. "
             "Pass the same columns in the same order."
@@ -72,7 +65,7 @@ def _predictions(model: Any, rows: TrainingSet) -> Any:
     nameless = copy.copy(model)  # scikit-learn warns when a model with names gets an array
     vars(nameless).pop("feature_names_in_", None)
     try:
-        return nameless.predict(rows.values)
+        return nameless.predict(rows.X)
     except ValueError as error:
         reason = str(error).partition("\n")[0].rstrip(":")
         raise InputError(f"The model cannot predict from X. scikit-learn says: {reason}") from None

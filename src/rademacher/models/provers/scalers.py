@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.models.provers.sample import TrainingRows, dense
+from rademacher.models.provers.sample import ScoredRows, dense
 
 _SINGLE_PRECISION, _DOUBLE_PRECISION = 1e-6, 1e-11
 _MOST_INSPECTED = 64  # columns
 
 
-def was_scaled_on_these_rows(sample: TrainingRows) -> bool:
-    if sample.as_given is not sample.values:
-        sample = replace(sample, values=sample.as_given)
-    means = np.asarray(np.ones(sample.n) @ sample.values).ravel() / sample.n
+def was_scaled_on_these_rows(sample: ScoredRows) -> bool:
+    if sample.as_given is not None:
+        sample = replace(sample, X=sample.as_given)
+    means = np.asarray(np.ones(sample.n) @ sample.X).ravel() / sample.n
     squares = sample.column_squares / sample.n
     variances = squares - means**2
     varying = variances > _DOUBLE_PRECISION * squares
@@ -23,7 +23,7 @@ def was_scaled_on_these_rows(sample: TrainingRows) -> bool:
     return _has_unit_variance(sample, variances) or _spans_0_to_1(sample, np.flatnonzero(may_be_within_0_1))
 
 
-def _has_unit_variance(sample: TrainingRows, variances: Floats) -> bool:
+def _has_unit_variance(sample: ScoredRows, variances: Floats) -> bool:
     gaps = np.minimum(abs(variances - 1), abs(variances - 1 + 1 / sample.n))
     hits = np.flatnonzero(gaps < _SINGLE_PRECISION)
     if 2 * len(hits) < np.count_nonzero(gaps < min(0.1, 10 / math.sqrt(sample.n))):
@@ -32,7 +32,7 @@ def _has_unit_variance(sample: TrainingRows, variances: Floats) -> bool:
     return bool((_inspected(sample, hits) % 1).any())  # a balanced column of ±1 needs no scaler
 
 
-def _spans_0_to_1(sample: TrainingRows, columns: Integers) -> bool:
+def _spans_0_to_1(sample: ScoredRows, columns: Integers) -> bool:
     """Pixels divided by 255 span [0, 1] too, but many rows lie at an end, or some columns fall short."""
     values = _inspected(sample, columns)
     at_0 = np.count_nonzero(abs(values) < _DOUBLE_PRECISION, axis=0)
@@ -43,6 +43,6 @@ def _spans_0_to_1(sample: TrainingRows, columns: Integers) -> bool:
     return bool((spanning & (lone_ends >= (1 if spanning[within].all() else 2))).any())
 
 
-def _inspected(sample: TrainingRows, columns: Integers) -> Floats:
+def _inspected(sample: ScoredRows, columns: Integers) -> Floats:
     """Some of these columns, spread evenly over them."""
-    return dense(sample.values[:, columns[:: 1 + len(columns) // (_MOST_INSPECTED + 1)]])
+    return dense(sample.X[:, columns[:: 1 + len(columns) // (_MOST_INSPECTED + 1)]])

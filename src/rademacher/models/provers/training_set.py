@@ -1,7 +1,7 @@
 """The rows and columns that a certificate may rest on: no ids, no copy of the labels, no row counted twice."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,35 +14,13 @@ from rademacher.data.labels import CodedLabels, as_labels
 from rademacher.data.names import words
 from rademacher.data.options import Names
 from rademacher.errors import InputError
-from rademacher.layout.naming import is_known, names_labels
+from rademacher.layout.naming import names_labels
 from rademacher.models.copies import distinct_among_copies, sampled_cells
+from rademacher.models.rows import Rows
 from rademacher.tables.examples import Examples, not_features
 
 _LABELS_ALWAYS_ALLOWED = 50
 _ROWS_TO_JUDGE = 20  # with fewer, a pattern is too likely to be chance
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingSet:
-    values: Any  # float64, dense or in compressed sparse rows
-    names: tuple[Hashable, ...]
-    labels: CodedLabels
-    as_given: Any  # `values` before any row was set aside
-    left_out: Mapping[Hashable, str]  # the columns that were on offer and are no features, and why
-    notes: tuple[str, ...] = ()
-    assumes: tuple[str, ...] = ()
-
-    @property
-    def features(self) -> Features:
-        return Features(self.values, self.names)
-
-    @property
-    def n_set_aside(self) -> int:
-        """The columns that only their values kept from being features."""
-        return sum(not is_known(name) for name in self.left_out)
-
-    def take(self, rows: Integers) -> "TrainingSet":
-        return replace(self, values=self.values[rows], labels=self.labels.take(rows))
 
 
 def training_set(
@@ -55,10 +33,11 @@ def training_set(
     seed: int,
     *,
     sparse: bool,
-) -> TrainingSet:
+) -> Rows:
     """Check the data, leave out the ids, and keep one row of each group.
 
-    `choice` is the features wanted and those excluded. `sparse` lets a sparse X stay so.
+    `choice` is the features wanted and those excluded. `sparse` lets a sparse X stay so. In the result
+    X is float64, and y is `CodedLabels`.
     """
     frame = examples.frame
     left_out: dict[Hashable, str] = {}
@@ -93,19 +72,24 @@ def training_set(
     draw = examples.draw(labels.codes, seed, [sampled_cells(found.values)])
     twins = twin_notes(found.values, found.names, labels.codes, getattr(column, "name", None))
     notes = (*not_features(left_out), *examples.caveats, *draw.notes, *twins)
-    rows = TrainingSet(found.values, found.names, labels, found.values, left_out, notes)
-    return rows if draw.rows is None else replace(rows.take(draw.rows), assumes=draw.assumes)
+    rows = Rows(found.values, labels, names=found.names, left_out=left_out, notes=notes)
+    return rows if draw.rows is None else replace(_only(rows, draw.rows), assumes=draw.assumes)
 
 
-def without_copies(rows: TrainingSet) -> TrainingSet | None:
+def _only(rows: Rows, some: Integers) -> Rows:
+    as_given = rows.X if rows.as_given is None else rows.as_given
+    return replace(rows, X=rows.X[some], y=rows.y.take(some), as_given=as_given)
+
+
+def without_copies(rows: Rows) -> Rows | None:
     """The distinct rows, if many more are equal than the ties within each column explain."""
-    values = rows.values
-    if rows.features.has_text:  # a text's indicators tie together, as one column
+    values = rows.X
+    if Features(values, rows.names).has_text:  # a text's indicators tie together, as one column
         names = list(map(_column_name, rows.names))
         parts = [values[:, [name == own for name in names]] for own in dict.fromkeys(names)]
         values = np.column_stack([part @ np.arange(1, part.shape[1] + 1) for part in parts])
     distinct = distinct_among_copies(values)
-    return None if distinct is None else rows.take(distinct)
+    return None if distinct is None else _only(rows, distinct)
 
 
 def _column_name(name: Hashable) -> Hashable:
