@@ -69,6 +69,13 @@ def certify(
 
     The sign draws serve the Rademacher bound, which stands beside the proved one.
 
+    Returns:
+        A `LearnerCertificate` for an unfitted estimator, and otherwise a `Certificate`. Each has the `model` and
+        its `proved` bound.
+
+    Raises:
+        InputError: If the model has no proof, or the rows are unusable.
+
     Examples:
         >>> import rademacher
         >>> from sklearn.datasets import load_breast_cancer

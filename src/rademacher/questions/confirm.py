@@ -54,6 +54,13 @@ def confirm(
 
     The other arguments are those of `compare`.
 
+    Returns:
+        A `Confirmation`: what `compare` returns, with the winning finalist as `best_estimator`. An XGBoost booster
+        that stopped early is cut at its best iteration.
+
+    Raises:
+        InputError: If a finalist cannot be scored, or if a study is passed in place of fitted models.
+
     Examples:
         >>> import rademacher
         >>> from sklearn.datasets import load_breast_cancer

@@ -59,8 +59,16 @@ def compare_search(
         score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
         baseline: The name, or the dict of parameters, of the candidate over which to bound the gain.
         n_tried: How many candidates were tried on these rows in all, earlier searches included.
-        rng: The seed of the sign draws, and of every `random_state` left unset.
+        rng: The seed of the sign draws and of every `random_state` left unset. Hashed with the rows, it seeds
+            the split.
         n_jobs: Worker processes; by default the search's own, or all cores if the work repays starting them.
+
+    Returns:
+        A `SearchComparison`: what `compare` returns, with the winner's parameters and fitted models.
+
+    Raises:
+        InputError: If the search is adaptive, if every candidate fails, or if a fit could see the validation rows,
+            as through an `eval_set`.
 
     Examples:
         >>> import rademacher

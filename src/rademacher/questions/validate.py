@@ -38,7 +38,7 @@ def validate(
         classifier=search.tasks() == {"classification"},
         given_labels=judging.holds_given_labels(scorer, rows.params),
     )
-    tests, trial = [test for _, test in splits], partial(Trial, rows, seed=fit_seed(seed))
+    tests, trial = [test for _, test in splits], partial(Trial, Rows(rows.X, rows.y), seed=fit_seed(seed))
     for shared in {id(entry.fit_params): entry.fit_params for entry in search.entries}.values():
         refuse_leaks(shared, rows, tests)
     judge, swept = judging.judged(

@@ -103,6 +103,12 @@ def audit(  # type: ignore[misc]
         n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
             worse and one comes close.
 
+    Returns:
+        An `Audit`, whose `worse` lists the slices; or with `by`, a `GroupAudit` of rates and gaps.
+
+    Raises:
+        InputError: If the outcomes or columns are unusable. It is a `Question` if their meaning is open.
+
     Examples:
         >>> import numpy as np, rademacher
         >>> rng = np.random.default_rng(0)

@@ -57,6 +57,11 @@ def threshold(
     Args:
         scores: One number an example, higher for the positive class, from a model not fitted to these rows.
         y: The true labels.
+        min_precision: The least share of the flagged examples that are positive.
+        min_recall, min_sensitivity: The least share of the positives that are flagged.
+        max_false_positive_rate: The greatest share of the negatives that are flagged.
+        min_specificity: The least share of the negatives that are not flagged.
+        min_negative_predictive_value: The least share of the unflagged examples that are negative.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
         data: A data frame. `scores`, `y` and `groups` may then name its columns, and its ids are checked.
         where: The rows of `data` to use, such as "split=test".
@@ -65,6 +70,14 @@ def threshold(
         groups: A column or one label a row, if rows are related. By default a column such as patient_id gives
             them, and False says that there are none. Every row is then used, the bounds are approximate, and
             `one_row_each` holds the answer from one row of each group, drawn with `rng`.
+        confidence: How often the targets must hold together.
+        rng: A seed or a NumPy generator. It is hashed with the rows.
+
+    Returns:
+        A `Threshold`, with the `value`, a bound on each rate there, and bands over all thresholds.
+
+    Raises:
+        InputError: If the scores, labels or targets are unusable. It is a `Question` if rows may be related.
 
     Examples:
         >>> import numpy as np, rademacher
