@@ -189,9 +189,8 @@ def find_direction(roles: Roles) -> list[Blank]:
     elif (is_unnamed or roles.listed) and True not in said and not lower_is_better(file):
         extent = survey.extent(scores)
         are_returns = (roles.time is not None or told.time_series) and extent.lowest < 0
-        if told.score_range or are_returns or told.prices is False or extent.are_fractions:
-            roles.lower_is_better = False
-        elif math.inf in (extent.highest, -extent.lowest):  # it will be refused, with its place
+        is_refused = math.inf in (extent.highest, -extent.lowest)  # later, with its place
+        if told.score_range or are_returns or told.prices is False or extent.are_fractions or is_refused:
             roles.lower_is_better = False
     if roles.lower_is_better is not None:
         return []
