@@ -26,7 +26,7 @@ def graded(n, width, seed=0):
 def test_swe_bench(real_data):
     result = compare(read_scores(real_data / "tables" / "swebench_verified.csv"))
     assert (result.n, len(result.candidates), len(result.co_winners), result.score) == (500, 134, 2, 0.792)
-    assert 0.724 <= result.proved.value < 0.74 < result.calibrated.value < 0.752
+    assert 0.738 <= result.proved.value < 0.743 < result.calibrated.value < 0.752
     assert (result.proved.status, result.calibrated.status) == ("proved", "calibrated")
     assert len(result.could_be_best) == 17
     assert result.luck == pytest.approx(0.015, abs=0.004)
@@ -231,7 +231,7 @@ def test_a_gain_is_proved_just_when_the_baseline_is_ruled_out(wins):
 
 
 def test_the_verdict_leads_with_one_bound_and_explains_its_words():
-    result = compare(coins(400, [0.9, 0.7, 0.7]), baseline=1)
+    result = compare(coins(99, [0.95, 0.6, 0.6]), baseline=1)
     read, first, *rest = result.report().verdict
     assert read == "Read 3 candidates, ranked by their mean score; higher is better."
     assert first.count("at least") == 1

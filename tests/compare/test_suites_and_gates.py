@@ -122,7 +122,8 @@ class TestSuites:
         assert macro.score == pytest.approx(suite.groupby("task").broad.mean().mean())
         assert macro.score - 0.15 < macro.proved < macro.calibrated < macro.score
         assert pooled.proved.value == compare(suite.iloc[:, :3]).proved.value
-        assert macro.by["law"].proved.value == compare(suite[suite.task == "law"].iloc[:, :3]).proved.value
+        law = compare(suite[suite.task == "law"].iloc[:, :3], n_draws=512)
+        assert macro.by["law"].proved.value == law.proved.value
         assert "these 3 tasks (each counting equally)" in macro.population
         assert json.loads(macro.to_json())["by"]["art"]["winner"] == "broad"
         assert pickle.loads(pickle.dumps(pooled)) == pooled
@@ -208,10 +209,10 @@ class TestRanks:
 
 
 class TestLeaderboards:
-    def test_averages_prove_what_their_rows_do(self, real_data):
+    def test_averages_prove_less_than_their_rows_do(self, real_data):
         rows = compare(read_scores(real_data / "tables" / "swebench_verified.csv"))
         result = compare({each.name: round(each.score, 3) for each in rows.candidates}, n=500)
-        assert result.proved.value == pytest.approx(rows.proved.value)
+        assert 0.7 < result.proved.value < rows.proved.value
         assert result.candidates[0].worst_rank > rows.candidates[0].worst_rank
         assert "A score for each example would" in " ".join(result.report().verdict)
 
@@ -221,7 +222,7 @@ class TestLeaderboards:
     def test_as_people_save_them(self, scores, save, run):
         path = save({"rank": [1, 2], "model": ["a", "b"], "accuracy": scores, "items": [200, 200]})
         found = json.loads(run("compare", path, "--n", "items", "--json").stdout)
-        expected = compare(np.arange(200)[:, None] < [163, 140]).proved.value
+        expected = 1 - bounds.clear_winner_upper([37, 60], 200)
         assert (found["winner"], found["proved"]["value"] / found["score"]) == (
             "a",
             pytest.approx(expected / 0.815),

@@ -39,6 +39,19 @@ def clopper_pearson_lower(k: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Float
     return exact[()]
 
 
+def top_count(n: int, risks: ArrayLike, tails: ArrayLike) -> Floats:
+    """The largest k with P(Binomial(n, risk) ≥ k) > tail, by stepping from a Cornish-Fisher guess."""
+    risks, tails = _floats(risks, tails)
+    z = -special.ndtri(tails)
+    guess = n * risks + z * np.sqrt(n * risks * (1 - risks)) + (z * z - 1) * (1 - 2 * risks) / 6
+    k = np.clip(np.round(guess), 0, n)
+    while (too_high := binomial_at_least(k, n, risks) <= tails).any():
+        k -= too_high
+    while (too_low := binomial_at_least(k + 1, n, risks) > tails).any():
+        k += too_low
+    return k
+
+
 def chernoff_upper(means: Floats, sizes: Floats, deltas: Floats) -> Floats:
     """Upper bounds on the means of losses in [0, 1], from their sample means alone."""
     allowance = -np.log(deltas) / sizes

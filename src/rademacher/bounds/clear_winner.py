@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from rademacher.arrays import Floats
-from rademacher.bounds.binomial import binomial_at_least, clopper_pearson_upper
+from rademacher.bounds.binomial import clopper_pearson_upper, top_count
 
 _EXTRA_WIDTH = 0.014  # the most by which the bound may be wider than Clopper-Pearson at δ/N
 _GRID_POINTS = 40
@@ -34,8 +33,10 @@ def clear_winner_upper(errors: ArrayLike, n: int, delta: float, n_unlisted: int 
     for _ in range(_MOST_ROUNDS if len(counts) > 1 else 0):
         bound = clopper_pearson_upper(counts[0], n, (1 - reserve) * level)
         levels = np.geomspace(delta / total / 100, delta, _GRID_POINTS)
-        rivals_risk = clopper_pearson_upper(_top(n, bound, reserve * levels), n, (1 - reserve) * levels)
-        in_the_race = unlisted + np.searchsorted(counts, _top(n, rivals_risk, reserve * levels), side="right")
+        rivals_risk = clopper_pearson_upper(top_count(n, bound, reserve * levels), n, (1 - reserve) * levels)
+        in_the_race = unlisted + np.searchsorted(
+            counts, top_count(n, rivals_risk, reserve * levels), side="right"
+        )
         # A left-endpoint sum of a falling count overstates its integral, which is the safe side.
         spent = np.cumsum(np.diff(levels, prepend=0) * np.r_[total, np.maximum(in_the_race[:-1], 1)])
         previous, level = level, max(level, float(np.interp(delta, np.r_[0, spent], np.r_[0, levels])))
@@ -53,15 +54,3 @@ def _reserve(n_candidates: float, delta: float) -> float:
     # Nats of level per relative change in width: with no errors, and in the normal limit.
     sensitivity = min(-log(level), z * exp(-z * z / 2) / sqrt(2 * pi) / level)
     return min(0.1, 1 - exp(-_EXTRA_WIDTH * sensitivity))
-
-
-def _top(n: int, risks: Floats, tails: Floats) -> Floats:
-    """The largest k with P(Binomial(n, risk) ≥ k) > tail, by stepping from a Cornish-Fisher guess."""
-    z = -special.ndtri(tails)
-    guess = n * risks + z * np.sqrt(n * risks * (1 - risks)) + (z * z - 1) * (1 - 2 * risks) / 6
-    k = np.clip(np.round(guess), 0, n)
-    while (too_high := binomial_at_least(k, n, risks) <= tails).any():
-        k -= too_high
-    while (too_low := binomial_at_least(k + 1, n, risks) > tails).any():
-        k += too_low
-    return k

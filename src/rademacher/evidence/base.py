@@ -21,6 +21,8 @@ class Budget:
     delta: float
     n_tried: int
     n_unranked: int = 0  # those of them that stopped part of the way, perhaps for their scores
+    seed: int = 0  # for a proof that simulates
+    n_draws: int = 2000  # and how hard it may work
 
     def split(self, parts: int) -> "Budget":
         return replace(self, delta=self.delta / parts)

@@ -10,10 +10,14 @@ from rademacher.bounds.binomial import clopper_pearson_lower
 from rademacher.bounds.clear_winner import clear_winner_upper
 from rademacher.bounds.method import Method
 from rademacher.bounds.paired import mcnemar_tail, tango_lower
+from rademacher.bounds.replay import is_replayed
+from rademacher.classes.tables.binary import BinaryTable
 from rademacher.evidence.base import Budget, Floor
 from rademacher.evidence.bounded import BoundedNoise, BoundedProofs
+from rademacher.evidence.replays import replay_floor
 
 _TANGO_SHARE = 0.8  # at the full level, Tango's bound misses a little too often on few rows
+_REPLAY = Method("Clopper-Pearson at the level that replays measure", "tables.md#the-replay-bound")
 _CLEAR_WINNER = Method(
     "Clopper-Pearson with the clear-winner correction", "tables.md#the-winner-of-01-scores"
 )
@@ -34,7 +38,14 @@ class BinaryProofs(BoundedProofs):
     def winner_floor(self, winners: Integers, budget: Budget) -> Floor:
         if budget.n_unranked:  # one of those might have won, had it gone on
             return super().winner_floor(winners, budget)
-        return clear_winner_floor(np.rint(self.n * (1 - self.residuals.merits)), self.n, budget)
+        table, errors = self.residuals.units, np.rint(self.n * (1 - self.residuals.merits))
+        if (
+            isinstance(table, BinaryTable)
+            and budget.n_tried == len(errors)
+            and is_replayed(self.n, len(errors))
+        ):
+            return Floor(replay_floor(table, errors, self.residuals.scale.lower_is_better, budget), _REPLAY)
+        return clear_winner_floor(errors, self.n, budget)
 
     def beats(self, challengers: Integers, targets: Integers, level: float) -> Booleans:
         n, leads = self.n, self.residuals.leads(challengers, targets)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rademacher.arrays import Array, Bytes, Floats, Integers
+from rademacher.arrays import Array, Bytes, Floats, Integers, Words
 from rademacher.classes.tables.base import USUAL_DRAWS, SignedTable
 from rademacher.classes.tables.bits import (
     BLAS_SECONDS,
@@ -19,6 +19,7 @@ from rademacher.signs import Signs
 
 _ROWS_A_BLOCK = 32768
 _CELLS_A_BLOCK = 2**24
+_BYTES_COMPARED = 128
 
 
 class BinaryTable(SignedTable):
@@ -54,6 +55,22 @@ class BinaryTable(SignedTable):
             both += overlaps(block.take(seconds, axis=1), lanes, compiled=self._compiled)[:, : len(firsts)]
         first, second = self.counts[firsts, None], self.counts[seconds]
         return first + second - 2 * both.T - (first - second) ** 2 / self.n
+
+    def bits(self, chosen: Integers) -> Words:
+        """A row of words for each chosen column, with row i of the table at bit i % 64 of word i // 64."""
+        return np.ascontiguousarray(self._packed[:, chosen].T).view("<u8")
+
+    def counts_on(self, subsets: Words) -> Array:
+        """counts[column, subset]: the ones on each subset of the rows, which is laid out as `bits` are."""
+        packed, counts = subsets.view(np.uint8).T, np.zeros((len(self.means), len(subsets)), np.int32)
+        for start, stop, block in self._blocks(len(subsets)):
+            lanes = as_lanes(np.ascontiguousarray(packed[start // 8 :][: len(block)]), stop - start)
+            counts += overlaps(block, lanes, compiled=self._compiled)[:, : len(subsets)]
+        return counts
+
+    def order_by_content(self) -> Integers:
+        """The columns in an order that does not depend on where they stand, unless they long agree."""
+        return np.lexsort([*self._packed[:_BYTES_COMPARED], self.counts])
 
     def columns(self, chosen: Integers) -> Floats:
         return unpack_rows(self._packed[:, chosen], self.n).astype(np.float64)

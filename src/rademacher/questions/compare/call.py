@@ -176,7 +176,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     source = as_returns(source, settings.prices, sharpe=sharpe)
     scoring = scored(source, settings)
     source = with_allowance(scoring.source, time_series=is_in_time(source, settings) and not source.grouping)
-    budget = Budget(settings.delta, tried, settings.n_unranked)
+    budget = Budget(settings.delta, tried, settings.n_unranked, draws.seed or 0, draws.count)
 
     def judged(table: ScoreTable) -> Figures:
         evidence = replace(scoring.evidence(table), widening=table.widening)
