@@ -762,3 +762,32 @@ def test_a_candidate_spelled_in_two_ways_is_named_as_the_cause(rng):
     table.loc[3, "model"] = "Heron"
     with pytest.raises(Question, match="'heron' and 'Heron' look like one name"):
         compare(table)
+
+
+def test_signed_errors_are_not_minimised(rng):
+    table = {"id": ids(), "cold_error": rng.normal(-3, 1, N), "good_error": rng.normal(0, 1, N)}
+    assert advice(compare, table) == [{}, {"lower_is_better": True}]
+
+
+def test_a_constant_is_not_the_score_for_want_of_another(rng):
+    table = long_form({"id": ids(), "cheap": rng.random(N), "dear": 1 + rng.random(N)}, score="cost_usd")
+    assert advice(compare, table.assign(http=200))[0] == {"score_column": "cost_usd"}
+
+
+def test_scores_beside_labels_under_any_name_are_offered_as_predictions(rng):
+    table = {
+        "id": ids(),
+        "amount": 90 * rng.random(N),
+        "is_fraud": hits(rng, 0.3),
+        "knn_score": rng.random(N),
+        "tree_score": rng.random(N),
+    }
+    assert {"y": "is_fraud", "candidates": ["knn_score", "tree_score"], "metric": "auc"} in [
+        {name: each[name] for name in ("y", "candidates", "metric") if name in each}
+        for each in advice(compare, table)
+    ]
+
+
+def test_the_owner_of_averages_that_cannot_be_bounded_is_told_so():
+    with pytest.raises(Question, match="'f1' is no mean"):
+        compare({"tagger": ["heron", "wren", "kite"], "f1": [0.82, 0.87, 0.79]})

@@ -182,7 +182,7 @@ def _likeliest_later(blanks: Sequence[Blank]) -> list[Blank]:
 
 def _alike(blanks: list[Blank]) -> list[list[Blank]]:
     def kind(blank: Blank) -> str:
-        return blank.text if blank.column is None else repr(_for_any_column([blank]).readings)
+        return _key(blank) + blank.text if blank.column is None else repr(_for_any_column([blank]).readings)
 
     return [list(alike) for _, alike in groupby(blanks, kind)]
 
@@ -201,8 +201,9 @@ def _for_any_column(alike: list[Blank]) -> Blank:
 
 def _gap(blank: Blank) -> str:
     """Its option with the value left out, if all its choices are values of one option."""
-    first = {next(iter(flags(**reading.options)), "") for reading in blank.readings if reading.options}
-    return f"{first.pop()} {BLANK}" if len(first) == 1 and len(blank.readings) > 1 else BLANK
+    choices = [flags(**reading.options) for reading in blank.readings if reading.options]
+    is_one_option = choices[1:] and all(words[1:] and words[0] == choices[0][0] for words in choices)
+    return f"{choices[0][0]} {BLANK}" if is_one_option else BLANK
 
 
 def _whole_readings(blanks: Sequence[Blank]) -> Iterator[Reading]:

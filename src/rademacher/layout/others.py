@@ -169,7 +169,7 @@ def training_rows(roles: Roles, k: int) -> Blank | None:
     marked = [v for v in values if SPLITS.intersection(v.lower().replace("_", " ").replace("-", " ").split())]
     if len(values) < 2 or not (is_flag or {v.lower() for v in marked} - {"valid"}):
         return None
-    flags_training = is_flag and survey.says(k, ["train", "training"])
+    flags_training = is_flag and survey.says(k, ["train", "training", "sample", "insample"])
     held = [v for v in values if "train" not in v.lower() and not (flags_training and cells.score(v))]
     readings = [Reading("The held-out rows", {"where": f"{name}={value}"}) for value in held]
     readings.append(Reading("Nothing was fitted to any of them", {"where": f"{name}={','.join(values)}"}))

@@ -28,13 +28,19 @@ class _Trials:
         first, *rest = blanks
         for blank in rest:
             so_far = added(so_far, next((r.options for r in blank.readings if not r.needs_value), {}))
-        readings, later, why_not, refusal = [], [], [], None
+        readings, later, why_not, refusal = [], [], list[Reading](), None
         for reading in first.readings:
             try:
                 then = self._after(reading, so_far)
             except InputError as error:
-                if refusal is None and "n" in so_far and "score_column" in reading.options:
-                    why_not.append(Reading(str(error).rstrip(".")))  # the user may be looking for that column
+                # Without a word on why not, the owner of a table of averages would settle for a wrong choice.
+                is_board = (
+                    "score_column" in reading.options
+                    if "n" in so_far
+                    else "n" in reading.options and not so_far
+                )
+                if is_board and not why_not:
+                    why_not.append(Reading(f"If the rows are candidates: {str(error).rstrip('.')}"))
                 refusal = refusal or error
                 continue
             known = {blank.text for blank in blanks}
@@ -44,6 +50,7 @@ class _Trials:
             later += [] if then is None else [readings[-1].then]
         if refusal and not any(reading.options for reading in readings):
             raise refusal
+        later = later if self._left > 0 else []  # some were not tried
         shared = [each for each in (later[0] if later else ()) if all(each in own for own in later)]
         readings = [replace(r, then=tuple(each for each in r.then if each not in shared)) for r in readings]
         return [replace(first, readings=readings + why_not), *rest, *shared]

@@ -9,6 +9,10 @@ from rademacher.layout.survey import FEW, MANY
 from rademacher.layout.words import MEASURES, SCORES, WORDS, Meaning, stems
 
 _LABELLED = 1 / 3  # of its rows hold one of the labels, if a column predicts them
+NAME_THEM = Reading(
+    "The candidates, with commas between them, if some columns are none; this goes with any choice above",
+    {"candidates": BLANK},
+)
 _TRUE_VALUES = "The column of true values, whose predictions are ranked by"
 
 
@@ -42,7 +46,7 @@ def what_is_scored(roles: Roles, numbers: list[int], suspects: list[int]) -> lis
         if is_scale and not survey.extent(numbers).are_fractions:
             readings.append(Reading("The same, on this scale", included | {"score_range": (BLANK, BLANK)}))
     if numbers[2:] and not roles.keys:
-        readings.append(Reading("Or name the candidates, with commas between them", {"candidates": BLANK}))
+        readings.append(NAME_THEM)
     readings += _as_one_score(
         roles, [k for k in numbers if k not in truths[:1] or not roles.free(Meaning.TRUTH)]
     )
@@ -66,12 +70,19 @@ def _families(roles: Roles, numbers: list[int]) -> list[list[int]]:
 
 def _possible_truths(roles: Roles, numbers: list[int], suspects: list[int]) -> list[int]:
     survey = roles.survey
-    unknown = [k for k in numbers if survey.meanings[k] is Meaning.NONE]
     if not (truths := roles.free(Meaning.TRUTH) or same_classes(roles)):
-        is_quantity = any(not survey.is_binary(k) for k in unknown[:FEW]) and not _families(roles, numbers)
-        are_open = roles.free(Meaning.PREDICTION) or (is_quantity and not (roles.keys or unknown[FEW:]))
-        truths = unknown[:FEW] if are_open else [k for k in suspects[:2] if k in unknown and not suspects[2:]]
+        guesses = _named_as_predictions(roles, numbers)
+        others = [k for k in numbers if k not in guesses]
+        are_open = guesses or (not (roles.keys or others[FEW:]) and not all(map(survey.is_binary, others)))
+        truths = others[:FEW] if are_open else [k for k in suspects if not suspects[2:]]
+        truths = [k for k in truths if survey.meanings[k] in (Meaning.NONE, Meaning.MEASURE)]
     return [k for k in truths if not survey.is_constant(k)]
+
+
+def _named_as_predictions(roles: Roles, numbers: list[int]) -> list[int]:
+    """A family such as knn_score and tree_score may be of scores or of predictions."""
+    loose = [own for own in _families(roles, numbers) if roles.survey.says(own[0], ["score"])]
+    return roles.free(Meaning.PREDICTION) or next(iter(loose), [])
 
 
 def same_classes(roles: Roles) -> list[int]:
@@ -92,7 +103,7 @@ def same_classes(roles: Roles) -> list[int]:
 
 def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
     survey, options = roles.survey, dict[str, object](y=roles.survey.labels[k])
-    guesses, named = [j for j in numbers if j != k], roles.free(Meaning.PREDICTION)
+    guesses, named = [j for j in numbers if j != k], _named_as_predictions(roles, numbers)
     if named[1:] and set(guesses) - set(named) and not roles.keys:  # the others are features
         guesses, options = named, options | {"candidates": survey.names(named)}
     n_holding, readings = sum(survey.holds_labels(j, k, _LABELLED) for j in guesses[:FEW]), []
@@ -109,6 +120,7 @@ def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
 def _as_one_score(roles: Roles, numbers: list[int]) -> list[Reading]:
     survey = roles.survey
     single = [k for k in numbers if roles.keys or len(numbers) <= FEW or survey.meanings[k] in MEASURES]
+    single = [k for k in single if survey.meanings[k] in SCORES or not survey.is_constant(k)]
     single = [k for k in single or filter(survey.is_number, roles.free()) if not survey.is_empty(k)]
     meaning = (
         "The column of scores" if roles.keys else "The one column of scores, if the others are no rivals"

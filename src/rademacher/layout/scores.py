@@ -4,13 +4,13 @@ import math
 from pathlib import PurePath
 
 from rademacher.data import cells
-from rademacher.data.asking import BLANK, Blank, Question, Reading
+from rademacher.data.asking import Blank, Question, Reading
 from rademacher.errors import InputError
 from rademacher.layout import vetoes
-from rademacher.layout.readings import as_target, same_classes, what_is_scored
+from rademacher.layout.readings import NAME_THEM, as_target, same_classes, what_is_scored
 from rademacher.layout.roles import NOT_LISTED, Roles
 from rademacher.layout.survey import FEW, NEARLY_ALL
-from rademacher.layout.words import NUMBERING, SCORES, Meaning, lower_is_better
+from rademacher.layout.words import MEASURES, NUMBERING, SCORES, Meaning, lower_is_better
 
 DIRECTIONS = (
     Reading("Higher is better", {"lower_is_better": False}),
@@ -33,7 +33,7 @@ def possible_scores(roles: Roles) -> list[int]:
 
     def is_something_else(k: int) -> bool:
         meaning = survey.meanings[k]
-        if meaning in _MAY_BE_SCORES:
+        if meaning in _MAY_BE_SCORES or survey.flags_split(k):
             return survey.flags_split(k)
         if survey.is_empty(k) or not (plain or meaning is Meaning.UNNAMED):
             return True
@@ -76,7 +76,7 @@ def _find_own_scores(roles: Roles, numbers: list[int]) -> None:
     if named or roles.keys or len(live) <= FEW:
         live = [k for k in live if not survey.is_empty(k)]
     if named or roles.keys:
-        live = [k for k in live if k in named or not survey.is_constant(k)] or (live if roles.keys else [])
+        live = [k for k in live if k in named or not survey.is_constant(k)]
     # Beside a column of candidates, a pass or fail that is named as one leaves only outputs and attributes.
     if roles.keys and len(named) == 1 and [k for k in live if survey.is_binary(k)] == named:
         live = named
@@ -152,11 +152,11 @@ def _find_predictions(roles: Roles, numbers: list[int]) -> None:
             Reading("The column of predictions", {"score_column": name}) for name in survey.names(offered)
         ]
         raise Question(f"Which column holds the predictions of {survey.quoted([truth])}?", *readings[:FEW])
+    likely = survey.names(k for k in offered if k not in suspects)
+    readings = [Reading("Only these are", {"candidates": likely})] if likely else []
+    readings += [Reading("These are predictions too", {"include": survey.names(suspects)}), NAME_THEM]
     raise Question(
-        f"Not all of {survey.quoted(offered)} look like predictions of {survey.quoted([truth])}.",
-        Reading("Only these are", {"candidates": survey.names(k for k in offered if k not in suspects)}),
-        Reading("These are predictions too", {"include": survey.names(suspects)}),
-        Reading("Name the predictions yourself, with commas between them", {"candidates": BLANK}),
+        f"Not all of {survey.quoted(offered)} look like predictions of {survey.quoted([truth])}.", *readings
     )
 
 
@@ -179,6 +179,19 @@ def find_direction(roles: Roles) -> list[Blank]:
     names = [roles.measure] if roles.measure else survey.names(scores)
     said = set(map(lower_is_better, names[: 2 * FEW])) if roles.measure or not told.transpose else {None}
     if len(said) == 1 and None not in said and not (scores[1:] and survey.extent(scores).are_binary):
+        if said == {True} and told.lower_is_better is None and survey.extent(scores).lowest < 0:
+            signed = Reading(
+                "If they are signed errors, give their absolute values, or the predictions with --target"
+            )
+            return [
+                Blank(
+                    "The scores are named as losses, and some are below 0.",
+                    [
+                        signed,
+                        Reading("The lowest mean is best, however far below 0", {"lower_is_better": True}),
+                    ],
+                )
+            ]
         roles.lower_is_better = said.pop() if told.lower_is_better is None else told.lower_is_better
     if roles.lower_is_better is not None:
         return []
@@ -195,8 +208,22 @@ def find_direction(roles: Roles) -> list[Blank]:
     if roles.lower_is_better is not None:
         return []
     readings = list(DIRECTIONS)
-    if len(scores) > 1 and not roles.listed:
-        readings += [each for k in (scores[0], scores[-1]) for each in as_target(roles, k, scores)]
+    if len(scores) > 1 and not (roles.listed or told.include or told.exclude or told.transpose):
+        readings += [
+            each for k in scores[: FEW - 1] + scores[FEW - 1 :][-1:] for each in as_target(roles, k, scores)
+        ]
+        readings.sort(key=lambda each: ("y" in each.options, each.options.get("metric", "")))
+        readings.append(NAME_THEM)
+    elif len(scores) == 1 and not roles.is_score_told:
+        others = [
+            k
+            for k, own in enumerate(survey.meanings)
+            if own in MEASURES and k not in scores and survey.is_number(k)
+        ]
+        readings += [
+            Reading("The score is another column", {"score_column": name})
+            for name in survey.names(others[:FEW])
+        ]
     if roles.keys == [roles.frame.source.file_column] and not survey.is_real(scores[0]):
         meaning = "This file holds the true values, and the others are ranked by accuracy"
         readings += [Reading(meaning, {"y": title}) for title in survey.values(roles.keys[0])[:FEW]]

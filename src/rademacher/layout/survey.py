@@ -17,13 +17,12 @@ from rademacher.data.dates import dates_in
 from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
 from rademacher.data.names import position_of, quoted
-from rademacher.layout.words import SPLITS, Meaning, meaning, stems
+from rademacher.layout.words import SPLIT_FLAG, Meaning, meaning, stems
 
 FEW = 12  # values, as of folds or settings
 MANY = 32  # values: more categories than this are individuals
 NEARLY_ALL = 0.9
 _PROSE = 4  # words
-_MAY_SPLIT = re.compile("|".join(SPLITS), re.IGNORECASE)
 Fact = TypeVar("Fact")
 
 
@@ -86,13 +85,7 @@ class Survey:
 
     def flags_split(self, k: int) -> bool:
         """As is_train does."""
-        own = set(stems(self.frame.names[k]) if _MAY_SPLIT.search(str(self.frame.names[k])) else ())
-        return (
-            bool(own & SPLITS)
-            and not own <= {"val", "valid", "is"}
-            and own <= SPLITS | {"is", "in", "set"}
-            and self.is_binary(k)
-        )
+        return bool(SPLIT_FLAG.fullmatch(str(self.frame.names[k]))) and self.is_binary(k)
 
     def is_constant(self, k: int) -> bool:
         return not self.has_more(k, 1)

@@ -42,7 +42,7 @@ _LOOSE = "score correct pass passed success resolved solved match reward return 
 _LISTS = {
     Meaning.SIDE: f"{_COSTS} {_OUTPUTS} {_REMARKS} tokens length len count num n size confidence rank "
     "std stderr temperature age birth",
-    Meaning.PREDICTION: "pred preds prediction predicted prob proba probability forecast",
+    Meaning.PREDICTION: "pred preds prediction predicted prob proba probability forecast yhat",
     Meaning.LOSS: "loss logloss mse mae rmse mape smape mase wer cer brier error errors err nll perplexity regret "
     "hausdorff failed wrong toxicity hallucination",
     Meaning.GAIN: "accuracy acc f1 auc dice iou bleu rouge rougel precision recall ndcg mrr r2 em",
@@ -69,6 +69,9 @@ COSTS, OUTPUTS, REMARKS = (set(listed.split()) for listed in (_COSTS, _OUTPUTS, 
 PEOPLE_IF_NUMBERED = {"task", "subject", "group"}
 PROGRESS = {"epoch", "step", "iteration"}
 SPLITS = {"train", "training", "val", "valid", "validation", "test", "holdout"}
+SPLIT_FLAG = re.compile(
+    r"(?i)(is.?|in.?)?(train|training|test|holdout|validation|in.?sample)(.?set)?|(is|in).?val"
+)
 SUMMARIES = {"all", "mean", "average", "avg", "total", "sum", "overall", "median", "max", "min"}
 TOTALS = {"n", "num", "size", "sample", "samples", "examples", "rows", "patients", "total", "test", "eval"}
 BASELINES = {"base", "baseline", "old", "new", "control", "ours"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rademacher.arrays import Array, Floats
-from rademacher.data.asking import BLANK, Question, Reading, gap_question
+from rademacher.data.asking import BLANK, Question, Reading
 from rademacher.data.blocks import ArrayBlocks, Blocks, KeptBlocks
 from rademacher.data.codes import STEP, Codes
 from rademacher.data.frame import Source, refuse_if_too_large
@@ -156,8 +156,13 @@ def _settle_absent(
     """Lost samples are often failures, and extra ones retries."""
     n_absent = int(absent.sum())
     if told.missing is None:
-        raise gap_question(
-            f"The candidates have uneven numbers of repeats: {n_absent:,} seem to be missing.", "keep"
+        raise Question(
+            f"The candidates have uneven numbers of repeats: evening them out would take {n_absent:,} more.",
+            Reading("Samples were lost, and count as the worst possible score", {"missing": "worst"}),
+            Reading(
+                "Their number has nothing to do with the scores, so average those there are",
+                {"missing": "drop"},
+            ),
         )
     if told.missing == "worst":
         sums += absent * (worst := census.worst(told))
