@@ -1,20 +1,26 @@
 """The journal's file: recovery, refusals that change nothing, and fingerprints."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from journals_v1 import uses
 
 from rademacher import InputError
-from rademacher.machine.fingerprints import evaluate_mark, fingerprint
+from rademacher.machine.fingerprints import fingerprint, lasting_fingerprint
 from rademacher.machine.journal import Journal
 
+FORMER = Path(uses.__file__).parent
 ENTRIES = [{"a": 1}, {"b": "é\n"}, {"c": [0.1]}]
 
 
@@ -42,7 +48,7 @@ def test_a_journal_cut_at_any_byte_keeps_every_whole_entry(tmp_path):
     [
         (lambda text: text.replace(b'"seed":0', b'"seed":1') + b'{"torn', "another race: it differs in seed"),
         (lambda text: text.replace(b"race", b"holdout"), "journal of a holdout"),
-        (lambda text: text.replace(b'"version":1', b'"version":2'), "Upgrade"),
+        (lambda text: text.replace(b'"version":2', b'"version":3'), "Upgrade"),
         (lambda text: text.replace(b'{"a":1}', b'{"a"'), "Line 2"),
         (lambda text: b"a,b\n1,2\n", "not a journal"),
         (lambda text: b"one line", "not a journal"),
@@ -83,7 +89,7 @@ def test_fingerprints_follow_content():
         b"1",
         None,
     ]
-    values += [partial(max, 1), partial(max, 2), *[lambda k=k: k for k in (1, 2)], lambda: 1, lambda: 2]
+    values += [partial(max, 1), partial(max, 2), *[lambda k=k: k for k in (1, 2)]]
     assert len(set(map(fingerprint, values))) == len(values)
     assert fingerprint({"a": np.int64(1), "b": (2.5,)}) == fingerprint({"b": np.array([2.5]), "a": 1})
 
@@ -95,47 +101,78 @@ def test_fingerprints_are_the_same_in_another_process():
     assert printed.decode().strip() == fingerprint([{"a", "b", "c"}, object(), print, {"k": 0.1}])
 
 
-def test_things_that_act_differently_have_different_fingerprints(tmp_path):
-    def with_prompt(prompt):
-        return eval("lambda question: PROMPT + question", {"PROMPT": prompt})
-
-    def model(answer):
-        return type("Model", (), {"__call__": answer, "__module__": "__main__"})()
+@pytest.mark.parametrize("digest", [fingerprint, lasting_fingerprint])
+def test_plain_data_and_files_are_known_by_their_whole_content(tmp_path, digest):
+    @dataclass(frozen=True)
+    class Settings:
+        temperature: float
 
     values = [
         re.compile("a").search,
         re.compile("b").search,
         "".format,
         "Q: {}".format,
-        with_prompt("a"),
-        with_prompt("b"),
+        Settings(0),
+        Settings(1),
     ]
-    values += [model(lambda _: 0), model(lambda _: 1), pd.Series([1], ["a"]), pd.Series([1], ["b"])]
-    prints = list(map(fingerprint, values))
-    for text in "ab":
-        (path := tmp_path / "prompt.txt").write_text(text)
-        prints.append(fingerprint(path))
+    prints = list(map(digest, [*values, pd.Series([1], ["a"]), pd.Series([1], ["b"])]))
+    for last in "ab":
+        (path := tmp_path / "weights").write_text("0" * 100_000 + last)
+        prints.append(digest(path))
     assert len(set(prints)) == len(prints)
 
 
-def test_an_evaluate_is_known_by_its_code_and_texts_but_not_by_its_counters():
-    class Grader:
-        def __init__(self, model, calls=0):
-            self.model, self.calls = model, calls
+def test_other_objects_last_through_their_counters_and_docstrings():
+    @dataclass
+    class Agent:
+        prompt: str
+        tokens: int = 0
 
-        def __call__(self, *_):
-            return self.model
+    def rule():
+        """One docstring."""
 
-    def retried(function):
-        return lambda *arguments: function(*arguments)
+    before = lasting_fingerprint([Agent("a"), rule, SimpleNamespace(key="1")])
 
-    different = [
-        Grader("a"),
-        Grader("b"),
-        lambda model="a": model,
-        lambda model="b": model,
-        retried(lambda: 0),
-        retried(lambda: 1),
-    ]
-    assert len(set(map(evaluate_mark, different))) == len(different)
-    assert evaluate_mark(Grader("a", calls=9)) == evaluate_mark(Grader("a"))
+    def rule():
+        """Another."""
+
+    assert lasting_fingerprint([Agent("a", 9), rule, SimpleNamespace(key="2")]) == before
+    assert lasting_fingerprint([Agent("b"), rule, SimpleNamespace(key="1")]) != before
+
+
+@pytest.mark.parametrize("name", uses.USES)
+def test_journals_of_version_1_resume_whole(name, tmp_path):
+    path = shutil.copy(FORMER / f"{name}.jsonl", tmp_path)
+    before = (FORMER / f"{name}.jsonl").read_text()
+    for _ in range(2):
+        result = uses.USES[name](path)
+        expected = json.loads((FORMER / "answers.json").read_text())[name]
+        if name == "race_half":  # its further draws are today's
+            expected["evaluations"] = result.evaluations
+        assert uses.answer(result) == pytest.approx(expected)
+        assert result.n_resumed >= max(1, before.count('"score":'))
+    assert Path(path).read_text().startswith(before)
+
+
+@pytest.mark.parametrize("name", ["race", "confirm", "attempts"])
+def test_journals_of_version_1_are_checked_too(name, tmp_path):
+    with pytest.raises(InputError, match=r"another evaluate|spent"):
+        uses.USES[name](shutil.copy(FORMER / f"{name}.jsonl", tmp_path), lambda skill, row: row % 2)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_worker_keeps_no_lock_when_the_run_dies(tmp_path):
+    script = (
+        "import os, sys\n"
+        "from rademacher.machine.journal import Journal\n"
+        f"journal = Journal({str(tmp_path / 'j')!r}, 'race', {{}})\n"
+        "if not os.fork():\n"
+        "    print(flush=True), sys.stdin.read()\n"
+        "os._exit(0)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as run:
+        run.stdout.readline(), run.wait()
+        with Journal(tmp_path / "j", "race", {}) as journal:
+            assert not journal.is_new

@@ -31,9 +31,9 @@ TWENTY_GROUPS = {
 def test_twenty_groups_prove_what_twenty_rows_do(form):
     examples = TWENTY_GROUPS[form]
     assert race(["a"], examples, lambda *_: 1).proved.value == pytest.approx(0.05 ** (1 / 20))
-    assert Holdout(examples, lambda *_: 1, sealed=1.0).confirm(["a"]).proved.value == pytest.approx(
-        0.05 ** (1 / 20)
-    )
+    assert Holdout(examples, lambda *_: 1, sealed=1.0, copies="pool").confirm(
+        ["a"]
+    ).proved.value == pytest.approx(0.05 ** (1 / 20))
 
 
 def test_a_race_on_training_rows_proves_nothing_about_new_ones():

@@ -27,7 +27,7 @@ def world(rng, n_items, repeats=1, copies=False):
     """Examples are (item, repeat). An item's rows all get one score, so the search must see all or none."""
     examples = [(item, 0 if copies else k) for item in range(n_items) for k in range(repeats)]
     groups = [item for item, _ in examples] if repeats > 1 and not copies else None
-    return examples, Holdout(examples, hit, groups=groups, rng=rng)
+    return examples, Holdout(examples, hit, groups=groups, copies="pool", rng=rng)
 
 
 def finalists(rng, n_items, seen, n_guessers=100):

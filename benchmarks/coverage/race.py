@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.harness import Tally, print_tallies
-from rademacher import Race
+from rademacher import Race, race
 
 
 def looks(table, seed, every, **options):
@@ -61,12 +61,22 @@ def new_data_tallies(name, means, n, runs, **options):
         yield Tally("race.gap and could be best, at every look", "proved", name, gaps, runs)
 
 
+def reuse_tallies(runs):
+    """At a confidence of 0.7 too, where a doubled δ would show."""
+    table = misleading(200, 5)
+    earlier = race(range(5), range(200), lambda k, row: table[row, k], budget=300, rng=0)
+    yield from table_tallies("a misleading history", table, runs, known=table[:, :3])
+    yield from table_tallies("after an earlier race", table, runs, known=earlier)
+    yield from table_tallies("after an earlier race, at 70%", table, runs, known=earlier, confidence=0.7)
+
+
 def tallies(effort=1.0):
     runs = max(20, int(500 * effort))
     yield from table_tallies("one row ahead, misleading predictions", misleading(200, 5), runs)
     yield from table_tallies("the same, 16 calls at once", misleading(200, 5), runs, parallel=16)
     yield from table_tallies("one row ahead of independent rivals", one_row_ahead(200, 5, 0.5), runs)
     yield from table_tallies("the same with partial credit", one_row_ahead(200, 5, 0.8) * 0.7 + 0.2, runs)
+    yield from reuse_tallies(max(20, int(200 * effort)))
     yield from new_data_tallies("5 equal coins, table", [0.7] * 5, 100, runs)
     yield from new_data_tallies("5 equal coins, population", [0.5] * 5, 200, runs, target="population")
     close = {"target": "population", "epsilon": 0.1, "parallel": 8}

@@ -85,7 +85,7 @@ def hoeffding(table, seed):
 class LowRank:
     """A logistic model with a skill, a difficulty and two factors, refitted whenever the data grow by a tenth."""
 
-    def __init__(self, n, count):
+    def __init__(self, n, count, history):
         rng = np.random.default_rng(0)
         self.skills, self.ease, self.seen, self.fitted = np.zeros(count), np.zeros(n), np.empty((3, 0)), 0
         self.left, self.right = rng.normal(0, 0.2, (count, 2)), rng.normal(0, 0.2, (n, 2))
@@ -181,7 +181,7 @@ def overhead():
         return evaluate(candidate, example)
 
     rademacher.race([0], [0], evaluate)
-    for count, n in ((134, 500), (1000, 100_000)):
+    for count, n in ((134, 500), (1000, 100_000), (3000, 100_000)):
         with tempfile.TemporaryDirectory() as folder:
             for name, function, options in [
                 ("plain", evaluate, {}),

@@ -54,7 +54,7 @@ def test_the_search_and_the_confirmation_share_no_row():
     assert [number for _, number in spy.calls] == holdout.search_examples
     found = holdout.confirm({"low": 30, "high": 70}, baseline="low")
     sealed = np.setdiff1d(NUMBERS, holdout.search_examples)
-    assert sorted(spy.calls[60:]) == [(cut, number) for cut in (30, 70) for number in sealed]
+    assert sorted(spy.calls[60:100]) == [(cut, number) for cut in (30, 70) for number in sealed]
     direct = compare({"low": sealed < 30, "high": sealed < 70}, baseline="low")
     assert (found.n, found.winner, found.best_estimator) == (20, "high", 70)
     assert (found.proved, found.baseline.proved) == (direct.proved, direct.baseline.proved)
@@ -63,6 +63,61 @@ def test_the_search_and_the_confirmation_share_no_row():
 
 def test_a_range_is_a_list_of_finalists():
     assert Holdout(NUMBERS, below).confirm(range(30, 71, 40)).best_estimator == 70
+
+
+def test_finalists_are_named_as_in_a_race():
+    found = Holdout(NUMBERS, below).confirm([1, 70, 70, 0], baseline=1)
+    assert (found.winner, list(found.row_scores)) == (70, [1, 70, 0])
+
+
+def test_the_default_split_follows_the_rows_and_a_seed_their_positions():
+    def sealed(start, **seed):
+        return [number - start for number in Holdout(range(start, start + 80), below, **seed).search_examples]
+
+    assert sealed(0) == sealed(0) != sealed(1)
+    assert sealed(0, rng=0) == sealed(1, rng=0)
+
+
+@pytest.mark.parametrize(
+    "spend", [lambda h: h.confirm([30, 70]), lambda h: h.attempt(70, 0.5, max_attempts=2)]
+)
+def test_calls_may_be_parallel_async_batched_and_retried(spend):
+    async def batched(cut, numbers):
+        assert len(numbers) <= 16
+        return np.array(numbers) < cut
+
+    plain = spend(Holdout(NUMBERS, below))
+    assert spend(Holdout(NUMBERS, batched, batch=16, parallel=3)) == plain
+    assert spend(Holdout(NUMBERS, below, parallel=3)) == plain
+    retried = spend(Holdout(NUMBERS, Spy(raises_at=30)))
+    assert (retried, retried.n_retried) == (plain, 1)
+
+
+def test_an_outage_scores_no_sealed_row():
+    is_down = True
+
+    def evaluate(cut, number):
+        if is_down and len(spy.calls) > 50:
+            raise ConnectionError
+        return spy(cut, number)
+
+    holdout, spy = Holdout(NUMBERS, evaluate, on_error="worst"), Spy()
+    with pytest.raises(ConnectionError, match="outage"):
+        holdout.confirm([30, 70])
+    is_down = False
+    assert holdout.confirm([30, 70]) == Holdout(NUMBERS, below).confirm([30, 70])
+
+
+def test_an_attempt_with_a_changed_evaluate_is_a_new_one():
+    settings = {"shift": 0}
+    holdout = Holdout(NUMBERS, lambda cut, number: number < cut + settings["shift"])
+    assert [holdout.attempt(10, 0.7, max_attempts=3).number for _ in "ab"] == [1, 1]
+    settings["shift"] = 70
+    assert (found := holdout.attempt(10, 0.7, max_attempts=3)).passed
+    assert found.number == 2
+    settings["shift"] = 40
+    with pytest.raises(InputError, match="has passed"):
+        holdout.attempt(10, 0.7, max_attempts=3)
 
 
 def test_pinned_bounds():
@@ -96,12 +151,17 @@ def test_individuals_stay_on_one_side(form):
     assert found.proved.value == pytest.approx(0.05 ** (1 / 15))
 
 
-@pytest.mark.parametrize("groups", [None, False, np.arange(120)])
+@pytest.mark.parametrize("groups", [None, np.arange(120)])
 @pytest.mark.parametrize(
     "copy", [str, lambda k: np.array([k, 0.5]), lambda k: {"chat": [{"user": k}]}, lambda k: (k, None)]
 )
-def test_copies_stay_on_one_side(copy, groups):
-    holdout = Holdout([copy(k % 40) for k in range(120)], always, groups=groups)
+def test_copies_are_asked_about_and_then_split_or_pooled(copy, groups):
+    examples = [copy(k % 40) for k in range(120)]
+    with pytest.raises(Question, match="recur by chance") as asked:
+        Holdout(examples, always, groups=groups)
+    by_row, pooled = ({"groups": groups} | reading.options for reading in asked.value.readings)
+    assert Holdout(examples, always, **by_row).confirm([0]).n_units == 60
+    holdout = Holdout(examples, always, **pooled)
     assert len(holdout.search_examples) == 3 * len(set(map(repr, holdout.search_examples))) == 60
     found = holdout.confirm([0])
     assert found.n_units == 20
@@ -110,13 +170,18 @@ def test_copies_stay_on_one_side(copy, groups):
 
 def test_an_id_hides_no_copy_unless_it_is_the_example():
     twice = [{"id": k, "input": [k % 50]} for k in range(100)]
-    assert Holdout(twice, always).confirm([0]).n_units == 25
+    assert Holdout(twice, always, copies="pool").confirm([0]).n_units == 25
     labelled = [{"id": k, "label": k % 2} for k in range(100)]
     assert Holdout(labelled, always).confirm([0]).n_units == 50
 
 
 def test_groups_that_share_a_copy_are_joined():
-    assert Holdout(list("abbcde"), always, groups=[1, 1, 2, 2, 3, 3], sealed=1).confirm([0]).n_units == 2
+    assert (
+        Holdout(list("abbcde"), always, groups=[1, 1, 2, 2, 3, 3], sealed=1, copies="pool")
+        .confirm([0])
+        .n_units
+        == 2
+    )
 
 
 def test_dated_rows_are_asked_about_and_get_no_proof():
@@ -158,7 +223,9 @@ def test_sealed_rows_are_spent_once(journal, on_disk):
     first = Holdout(NUMBERS, spy, journal=journal if on_disk else None)
     second = Holdout(NUMBERS, spy, journal=journal) if on_disk else first
     found = first.confirm({"a": 60, "b": 70})
-    assert second.confirm({"a": 60, "b": 70}).to_json() == found.to_json()
+    repeated = second.confirm({"a": 60, "b": 70})
+    assert (repeated, repeated.n_resumed, repeated.n_checked) == (found, 80, 24)
+    assert (found.journal, found.journal_is_new) == (str(journal) if on_disk else None, on_disk)
     for again in (
         partial(second.confirm, {"a": 60, "b": 71}),
         partial(second.confirm, {"a": 60}),
@@ -166,7 +233,7 @@ def test_sealed_rows_are_spent_once(journal, on_disk):
     ):
         with pytest.raises(InputError, match="already spent"):
             again()
-    assert len(spy.calls) == 80
+    assert len(spy.calls) == 80 + 24 + 24
     with pytest.raises(InputError, match="already spent by confirm"):
         second.attempt(70, 0.5, max_attempts=3)
 
@@ -182,7 +249,7 @@ def test_a_journal_refuses_another_split(journal, change):
 
 def test_no_function_gets_the_scores_of_another(journal):
     def asking(model):
-        return lambda rule, number: rule(number) and bool(model)
+        return lambda rule, number: rule(number) and (model == "large" or number % 3 > 0)
 
     def wide(number):
         return number < 70
@@ -194,8 +261,10 @@ def test_no_function_gets_the_scores_of_another(journal):
     def wide(number):
         return number < 10
 
-    with pytest.raises(InputError, match="finalists"):
+    with pytest.raises(InputError, match="other finalists"):
         Holdout(NUMBERS, asking("large"), journal=journal).confirm([wide])
+    with pytest.raises(InputError, match="differs in version"):
+        Holdout(NUMBERS, asking("large"), journal=journal, version=2).confirm([wide])
 
 
 def test_a_killed_confirmation_resumes_with_the_same_finalists_only(journal):
@@ -209,9 +278,8 @@ def test_a_killed_confirmation_resumes_with_the_same_finalists_only(journal):
     with pytest.raises(InputError, match="finalists"):
         holdout.confirm([70])
     found = holdout.confirm([30, 70])
-    assert min(number for _, number in spy.calls) >= 40
+    assert 0 < found.n_resumed == 80 - len(spy.calls) + found.n_check_calls
     assert found.proved == Holdout(NUMBERS, below).confirm([30, 70]).proved
-    assert "changed partway" in found.caveats[0]
 
 
 def test_a_journal_that_is_in_use_or_emptied_is_refused(journal):
@@ -226,8 +294,8 @@ def test_a_journal_that_is_in_use_or_emptied_is_refused(journal):
 
 def test_every_failure_looks_the_same(tmp_path):
     searched, seen = Holdout(NUMBERS, below).search_examples, set()
-    for k, behaviour in enumerate([lambda: 0, lambda: 0.5, lambda: 1 / 0, lambda: 7, lambda: None]):
-        journal = tmp_path / str(k)
+    for behaviour in [lambda: 0, lambda: 0.5, lambda: 1 / 0, lambda: 7, lambda: None]:
+        (journal := tmp_path / "journal").unlink(missing_ok=True)
         holdout = Holdout(
             NUMBERS, lambda _, n, acts=(behaviour,): n in searched or acts[0](), journal=journal
         )
@@ -238,7 +306,9 @@ def test_every_failure_looks_the_same(tmp_path):
 
 def test_attempts_are_counted_across_runs(journal):
     def attempt(cut, evaluate=None, most=3):
-        return Holdout(NUMBERS, evaluate or Spy(), journal=journal).attempt(cut, 0.7, max_attempts=most)
+        return Holdout(NUMBERS, evaluate or Spy(), journal=journal, retries=0).attempt(
+            cut, 0.7, max_attempts=most
+        )
 
     assert [attempt(cut).number for cut in (10, 10, 20)] == [1, 1, 2]
     with pytest.raises(RuntimeError):  # on the search row, which uses no attempt
@@ -246,7 +316,7 @@ def test_attempts_are_counted_across_runs(journal):
     with pytest.raises(InputError, match="max_attempts"):
         attempt(80, most=4)
     with pytest.raises(KeyboardInterrupt):
-        attempt(80, Spy(20, KeyboardInterrupt))
+        attempt(80, Spy(40, KeyboardInterrupt))
     with pytest.raises(InputError, match="no attempt is left"):
         attempt(80)
     with pytest.raises(InputError, match="already spent by attempt"):
@@ -254,9 +324,9 @@ def test_attempts_are_counted_across_runs(journal):
 
 
 def test_a_pass_ends_the_attempts(journal):
-    passed = Holdout(NUMBERS, Spy(raises_at=5), journal=journal).attempt(80, 0.7, max_attempts=3)
+    passed = Holdout(NUMBERS, Spy(raises_at=30), journal=journal, retries=0).attempt(80, 0.7, max_attempts=3)
     assert (passed.passed, passed.score) == (True, 39 / 40)
-    assert "raised on 1 row" in passed.caveats[0]
+    assert "1 call failed" in repr(passed)
     holdout = Holdout(NUMBERS, Spy(), journal=journal)
     assert holdout.attempt(80, 0.7, max_attempts=3) == passed
     with pytest.raises(InputError, match="has passed"):
@@ -294,7 +364,7 @@ def squared_error(guess, number):
     [
         ({"examples": "rows.csv"}, "must be a list"),
         ({"examples": []}, "no examples"),
-        ({"examples": [1, 1]}, "cannot be split"),
+        ({"examples": [1, 1], "copies": "pool"}, "cannot be split"),
         ({"sealed": 40}, "share"),
         ({"sealed": 1.0}, "Every example is sealed"),
         ({"evaluate": None}, "function"),

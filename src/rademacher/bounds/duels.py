@@ -10,6 +10,9 @@ import numpy as np
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.racing import least_rejected, rejects, stakes
 
+_CELLS_AT_ONCE = 16_000  # of the wealth at one stake, so that the work stays in the cache
+_ROWS_AT_ONCE = 256  # wealth is capped this often, long before it could overflow
+
 
 @dataclass(frozen=True)
 class Duels:
@@ -29,24 +32,30 @@ class Duels:
 
 def init(n: int, count: int, delta: float) -> Duels:
     bets = stakes(n)
-    wealth = np.broadcast_to(1 - np.eye(count), (len(bets), count, count))
+    wealth = np.ones((len(bets), count, count))
+    wealth[:, np.arange(count), np.arange(count)] = 0
     return Duels(count, delta, bets, np.arange(count), np.empty((0, count)), wealth, np.zeros(count))
 
 
 def update(state: Duels, scores: Floats) -> Duels:
-    """Absorb a few (rows, alive) scores, and then drop those that are beaten."""
-    wealth = np.array(state.wealth)
-    for row in scores:
-        leads = row[:, None] - row
-        for bet, each in zip(state.bets, wealth, strict=True):
-            each *= 1 + bet * leads
-            np.minimum(each, 1e100, out=each)
-    seen, against = np.concatenate([state.scores, scores]), wealth.mean(axis=0)
-    kept = state.frozen + against.sum(axis=0) < 2 * (state.count - 1) / state.delta
+    """Absorb a few (rows, alive) scores, and then drop those that are beaten. The old state's wealth is used up."""
+    wealth, against = state.wealth, np.zeros(len(state.alive))
+    step = max(1, _CELLS_AT_ONCE // len(against))
+    for bet, each in zip(state.bets, wealth, strict=True):
+        staked = bet * scores
+        for start in range(0, len(each), step):
+            part = each[start : start + step]
+            for number, row in enumerate(staked):
+                if number % _ROWS_AT_ONCE == 0:
+                    np.minimum(part, 1e100, out=part)
+                part *= (1 + row[start : start + step, None]) - row
+            against += part.sum(axis=0) / len(wealth)
+    seen = np.concatenate([state.scores, scores])
+    kept = state.frozen + against < 2 * (state.count - 1) / state.delta
     kept[seen.sum(axis=0).argmax()] = True
-    frozen = state.frozen + against[~kept].sum(axis=0)
+    frozen = state.frozen + wealth[:, ~kept].sum(axis=(0, 1)) / len(wealth)
     if not kept.all():
-        seen, wealth = seen[:, kept], wealth[:, kept][:, :, kept]
+        seen, wealth = seen[:, kept], wealth.compress(kept, axis=1).compress(kept, axis=2)
     return Duels(state.count, state.delta, state.bets, state.alive[kept], seen, wealth, frozen[kept])
 
 

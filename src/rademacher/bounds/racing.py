@@ -27,7 +27,7 @@ class Odds(NamedTuple):
 
 @dataclass(frozen=True)
 class TotalCeiling:
-    n: int
+    n: int  # of rows to draw from
     delta: float
     total: float  # of the scores so far
     upper: float  # on the total over all rows
@@ -35,8 +35,9 @@ class TotalCeiling:
     maxima: Floats  # M: the most that each could have been
 
 
-def init(n: int, delta: float) -> TotalCeiling:
-    return TotalCeiling(n, delta, 0.0, float(n), np.empty(0), np.empty(0))
+def init(n: int, delta: float, given: float = 0.0) -> TotalCeiling:
+    """`given` is the total on further rows, which were scored before the first draw."""
+    return TotalCeiling(n, delta, given, given + n, np.empty(0), np.empty(0))
 
 
 def draw(predictions: Floats, weights: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, Odds]:
@@ -67,7 +68,7 @@ def update(state: TotalCeiling, odds: Odds, scores: Floats) -> TotalCeiling:
 
 def stakes(n: int) -> Floats:
     """0.8, 0.4, ..., down to the last that is at least 2/√n."""
-    return 0.8 * 0.5 ** np.arange(1 + max(0, int(log2(0.4 * sqrt(n)))))
+    return 0.8 * 0.5 ** np.arange(1 + max(0, int(log2(0.4 * sqrt(max(n, 1))))))
 
 
 def rejects(

@@ -14,7 +14,7 @@ from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Reques
 from rademacher.cli.options import confidence_option, range_option, score_options
 from rademacher.errors import InputError
 
-_LIVE = ("evaluate", "journal", "retries", "timeout", "on_error")
+_LIVE = ("evaluate", "journal", "retries", "timeout", "on_error", "batch", "known", "version", "retry_failed")
 
 
 @click.command(short_help="Find the best candidate with few evaluations.")
@@ -34,7 +34,13 @@ _LIVE = ("evaluate", "journal", "retries", "timeout", "on_error")
 @click.option("--budget", type=int, metavar="N", help="The most evaluations, the journal's included.")
 @click.option("--parallel", type=int, metavar="K", help="The most calls in flight.  [default: 1]")
 @click.option("--journal", metavar="FILE", help="Keep every score here, and resume from it.")
-@click.option("--retries", type=int, metavar="K", help="Repeats of a call that fails.  [default: 2]")
+@click.option("--batch", type=int, metavar="K", help="Give the function lists of up to K examples.")
+@click.option("--known", metavar="FILE", help="Earlier scores to reuse: a table, or a race's journal.")
+@click.option("--version", metavar="NAME", help="Reuse only scores that were made under this name.")
+@click.option(
+    "--retries", type=int, metavar="K", help="Repeats of a call that fails.  [default: for a minute]"
+)
+@click.option("--retry-failed", is_flag=True, default=None, help="Call the journal's failures again.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="A call that takes longer has failed.")
 @click.option(
     "--on-error",
@@ -43,7 +49,7 @@ _LIVE = ("evaluate", "journal", "retries", "timeout", "on_error")
 )
 @click.option("--lower-is-better/--higher-is-better", default=None, help="Direction.  [default: higher]")
 @range_option("The possible scores.  [default: 0 1]")
-@click.option("--seed", "rng", type=int, metavar="S", help="Seed of the draws.  [default: 0]")
+@click.option("--seed", "rng", type=int, metavar="S", help="Seed of the draws.  [default: from the examples]")
 @click.option("--metric", metavar="NAME", help="Evaluation logs: the metric.")
 @confidence_option
 @score_options
@@ -59,6 +65,7 @@ def race(request: Request) -> Answer:
     The options that pick columns and rows are for --replay.
     """
     import rademacher
+    from rademacher.machine.journal import read_journal
     from rademacher.readers.items import read_items
 
     if request.take("replay"):
@@ -67,7 +74,10 @@ def race(request: Request) -> Answer:
     if len(request.files) != 2 or "evaluate" not in request.options:
         raise click.UsageError("Give CANDIDATES EXAMPLES --evaluate MODULE:FUNCTION, or --replay TABLE.")
     request.refuse([name for name in SCORE_OPTIONS if name != "groups"], "is for --replay")
-    _protect(request.options.get("journal"), request.files)
+    _protect(request.options.get("journal"), request.options.get("known"), request.files)
+    if (known := request.options.get("known")) and not read_journal(known, 0):
+        scale: dict[str, Any] = {key: request.options.get(key) for key in ("lower_is_better", "score_range")}
+        request.options["known"] = rademacher.read_scores(known, missing="keep", **scale)
     reading = request.taken(*FILE_OPTIONS)
     candidates, examples = (read_items(file, **reading) for file in request.files)
     if isinstance(examples, dict) and not os.path.isdir(request.files[1]):
@@ -88,14 +98,15 @@ def race(request: Request) -> Answer:
 race.params = [each for each in race.params if each.name not in ("y", "positive")]  # --target is the race's
 
 
-def _protect(journal: str | None, inputs: tuple[str, ...]) -> None:
-    """A journal that does not exist yet is hidden from the usual check of outputs."""
-    if journal is None:
-        return
-    place, given = os.path.realpath(journal), click.get_current_context().params
-    if place in [os.path.realpath(given[name]) for name in ("html", "csv") if given[name]]:
-        raise InputError(f"{journal} is the journal. Give the report its own file.")
-    if os.path.dirname(place) in map(os.path.realpath, inputs):
+def _protect(journal: str | None, known: str | None, inputs: tuple[str, ...]) -> None:
+    """These two are hidden from the usual check of outputs, the journal because it may not exist yet."""
+    given = click.get_current_context().params
+    for path in filter(None, (journal, known)):
+        if os.path.realpath(path) in [
+            os.path.realpath(given[name]) for name in ("html", "csv") if given[name]
+        ]:
+            raise InputError(f"{path} holds the race's scores. Give the report its own file.")
+    if journal and os.path.dirname(os.path.realpath(journal)) in map(os.path.realpath, inputs):
         raise InputError(f"On resuming, {journal} would be read as an input. Keep it outside that folder.")
 
 

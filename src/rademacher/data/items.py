@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
+from numbers import Number
 from os import PathLike
 from typing import Any
 from uuid import UUID
@@ -35,11 +36,27 @@ def listed_items(items: Any, what: str) -> list[Any]:
     return found
 
 
+def named(candidates: Any, *, may_repeat: bool = False) -> dict[Hashable, Any]:
+    """Text, numbers and tuples of them name themselves. Anything else is named by its position."""
+    if isinstance(candidates, Mapping):
+        return dict(listed_items(list(candidates.items()), "candidates"))
+    items = listed_items(candidates, "candidates")
+    parts = (part for item in items for part in (item if isinstance(item, tuple) else [item]))
+    if not all(isinstance(part, str | Number | date | np.generic) for part in parts):
+        return dict(enumerate(items))
+    if len(found := {item: item for item in items}) < len(items) and not may_repeat:
+        twice = next(item for item in found if items.count(item) > 1)
+        raise InputError(
+            f"The candidate {str(twice)[:60]!r} is listed twice. Remove one, or name each in a dict."
+        )
+    return found
+
+
 def table_of_fields(examples: Any) -> Any:
     """A data frame, or a record for each example, or None if they have no named fields."""
     if any(is_instance(examples, library, "DataFrame") for library in ("pandas", "polars")):
         return examples
-    records = list(map(_plain_fields, examples))
+    records = list(map(plain_fields, examples))
     if is_instance(examples, "pandas", "Series"):
         return type(examples.to_frame())(
             records if any(records) else {"id": range(len(records))}, index=examples.index
@@ -60,7 +77,7 @@ def _fields(example: Any) -> dict[Any, Any]:
     return getattr(example, "__dict__", {}) or {name: getattr(example, name, None) for name in slots}
 
 
-def _plain_fields(example: Any) -> dict[Any, Any]:
+def plain_fields(example: Any) -> dict[Any, Any]:
     """Those that could be a table's cells, with the ones inside a dict such as `metadata`."""
     own = _fields(example)
     inner = {name: cell for part in own.values() if isinstance(part, Mapping) for name, cell in part.items()}

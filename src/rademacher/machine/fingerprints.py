@@ -1,27 +1,48 @@
-"""Digests that tell whether a candidate, an example or a function is the one that was scored before."""
+"""Digests that tell whether a candidate or an example is the one that was scored before. Code is never read."""
 
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import is_dataclass
+from datetime import date, time, timedelta
+from enum import Enum
 from functools import partial
-from numbers import Integral, Real
-from pathlib import Path
-from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
+from numbers import Integral, Number, Real
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
+from uuid import UUID
 
 _DEEPEST = 24
-_LARGEST_FILE = 2**16  # a larger one is known by its size
+_LARGEST_FORMER_FILE = 2**16  # journals of version 1 knew a larger one by its size
+_VALUES = (Number, date, time, timedelta, UUID, re.Pattern, os.PathLike)
 
 
 def fingerprint(value: Any) -> str:
     """A digest of a value's content that is the same in every process. Order counts in lists, not in dicts or sets."""
-    return hashlib.sha256(_spelled(value, ()).encode()).hexdigest()[:32]
+    return _digest(value, _content)
 
 
-def _spelled(value: Any, inside: tuple[int, ...]) -> str:
+def lasting_fingerprint(value: Any) -> str:
+    """Plain data and files by their content, and other objects by name, since their counters and caches change."""
+    return _digest(value, _lasting)
+
+
+def former_fingerprint(value: Any) -> str | None:
+    """As in a journal of version 1, or None if the value holds objects, whose code went into that digest."""
+    try:
+        return _digest(value, _former)
+    except NotImplementedError:
+        return None
+
+
+def _digest(value: Any, content: Callable[[Any], Any]) -> str:
+    return hashlib.sha256(_spelled(value, (), content).encode()).hexdigest()[:32]
+
+
+def _spelled(value: Any, inside: tuple[int, ...], content: Callable[[Any], Any]) -> str:
     if value is None or isinstance(value, str):
         return json.dumps(value)
     if isinstance(value, Integral | Real):
@@ -30,37 +51,35 @@ def _spelled(value: Any, inside: tuple[int, ...]) -> str:
         return hashlib.sha256(value).hexdigest()
     if id(value) in inside or len(inside) > _DEEPEST:
         return "..."
-    spell = partial(_spelled, inside=(*inside, id(value)))
+    spell = partial(_spelled, inside=(*inside, id(value)), content=content)
     if isinstance(value, Mapping):
         return "{" + ",".join(sorted(f"{spell(key)}:{spell(item)}" for key, item in value.items())) + "}"
     if isinstance(value, set | frozenset):
         return "{" + ",".join(sorted(map(spell, value))) + "}"
     if isinstance(value, list | tuple | range):
         return "[" + ",".join(map(spell, value)) + "]"
-    return spell(_content(value))
+    return spell(content(value))
 
 
 def _content(value: Any) -> Any:
-    """What identifies an object. A function is its code, the values bound to it, and the settings that it names."""
+    """An object is its state. A function is its name and the values bound to it."""
     if isinstance(value, ModuleType):
         return value.__name__
-    if isinstance(value, type):
-        return [value.__name__, _methods(value)]
     if isinstance(value, FunctionType):
-        bound = [value.__defaults__, value.__kwdefaults__, _cells(value), _settings(value, (str, float))]
-        return [value.__qualname__, value.__code__, *bound]
+        return [value.__qualname__, value.__defaults__, value.__kwdefaults__, _cells(value)]
+    if isinstance(value, type):
+        return [value.__name__, {}]
+    if isinstance(value, Enum):
+        return [type(value), value.name]
     if isinstance(value, re.Pattern):
         return [value.pattern, value.flags]
-    if isinstance(value, BuiltinMethodType):
+    if isinstance(value, BuiltinMethodType | MethodType):
         return [value.__name__, value.__self__]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, os.PathLike):
-        path = Path(value)
-        size = path.stat().st_size if path.is_file() else None
-        return [os.fspath(value), path.read_bytes() if size and size <= _LARGEST_FILE else size]
-    if isinstance(value, MethodType):
-        return [value.__func__, value.__self__]
+        if not os.path.isfile(value):
+            return [os.fspath(value), None]
+        with open(value, "rb") as file:
+            return [os.fspath(value), hashlib.file_digest(file, "sha256").hexdigest()]
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
     for method in ("tolist", "to_list", "to_dicts", "to_dict", "tobytes"):  # arrays, frames and images
@@ -71,15 +90,34 @@ def _content(value: Any) -> Any:
         state = value.__getstate__()
     except TypeError:  # a file or a socket
         return type(value).__name__
-    return [type(value), re.sub(r" at 0x\w+", "", repr(value)) if state is None else state]
+    return [[type(value).__name__, {}], re.sub(r" at 0x\w+", "", repr(value)) if state is None else state]
 
 
-def _methods(kind: type) -> dict[str, CodeType]:
-    """Those of a class that was written in a script or a notebook, and so may be written again."""
-    is_own = kind.__module__ == "__main__" or "<locals>" in kind.__qualname__
-    return {
-        name: each.__code__ for name, each in vars(kind).items() if is_own and isinstance(each, FunctionType)
-    }
+def _lasting(value: Any) -> Any:
+    if isinstance(value, type | FunctionType | MethodType):
+        return value.__name__
+    if _is_data(value) or isinstance(value, Enum | partial | BuiltinMethodType):
+        return _content(value)
+    if is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        return _content(value)
+    if is_dataclass(value) or hasattr(type(value), "model_fields"):  # a record, whose numbers may be counters
+        texts = {name: part for name, part in getattr(value, "__dict__", {}).items() if isinstance(part, str)}
+        return [type(value), texts]
+    return type(value).__name__
+
+
+def _former(value: Any) -> Any:
+    if isinstance(value, os.PathLike) and os.path.isfile(value):
+        with open(value, "rb") as file:
+            size = os.path.getsize(value)
+            return [os.fspath(value), file.read() if 0 < size <= _LARGEST_FORMER_FILE else size]
+    if not _is_data(value):
+        raise NotImplementedError
+    return _content(value)
+
+
+def _is_data(value: Any) -> bool:
+    return isinstance(value, _VALUES) or hasattr(type(value), "shape") or hasattr(type(value), "tobytes")
 
 
 def _cells(function: FunctionType) -> list[Any]:
@@ -88,44 +126,3 @@ def _cells(function: FunctionType) -> list[Any]:
         with suppress(ValueError):  # it is not set yet
             found.append(cell.cell_contents)
     return found
-
-
-def _settings(function: FunctionType, kinds: tuple[type, ...]) -> dict[str, Any]:
-    """The globals that it names: those of these kinds, and the functions of its own module."""
-
-    def names(code: CodeType) -> Iterator[str]:
-        yield from code.co_names
-        for inner in code.co_consts:
-            yield from names(inner) if isinstance(inner, CodeType) else ()
-
-    scope = function.__globals__
-    return {
-        name: each
-        for name in names(function.__code__)
-        if isinstance(each := scope.get(name), kinds)
-        or (isinstance(each, FunctionType) and each.__globals__ is scope)
-    }
-
-
-def evaluate_mark(evaluate: Any) -> str:
-    """Its code and the texts bound to it, such as a model's name. Counters and caches change as it runs."""
-    return fingerprint(_lasting(evaluate, ()))[:12]
-
-
-def _lasting(value: Any, inside: tuple[int, ...]) -> Any:
-    if isinstance(value, str) or id(value) in inside or len(inside) > _DEEPEST:
-        return value if isinstance(value, str) else None
-    if isinstance(value, partial):
-        own, parts = None, [value.func, *value.args, *value.keywords.values()]
-    elif isinstance(value, MethodType):
-        own, parts = None, [value.__func__, *getattr(value.__self__, "__dict__", {}).values()]
-    elif isinstance(value, FunctionType):
-        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        own, parts = value.__code__, [*defaults, *_cells(value), *_settings(value, (str,)).values()]
-    elif hasattr(value, "__wrapped__"):
-        own, parts = None, [value.__wrapped__]
-    elif not inside and callable(value) and isinstance(value.__call__, MethodType):
-        own, parts = None, [value.__call__]
-    else:
-        return None if inside else type(value).__name__
-    return [own, list(filter(None, (_lasting(part, (*inside, id(value))) for part in parts)))]

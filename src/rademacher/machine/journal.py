@@ -5,15 +5,39 @@ import os
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice, takewhile
 from typing import Any, Self
+from weakref import WeakSet
 
 from rademacher.errors import InputError
 from rademacher.wording import listed
 
-VERSION = 1
+VERSION = 2
 _MARK = "rademacher journal"
 _SYNC_SECONDS = 1.0
 _ELSEWHERE = "It was left as it is. Give the journal another path."
+_OPEN_FILES: WeakSet[Any] = WeakSet()
+
+if hasattr(os, "register_at_fork"):  # a forked worker shares the lock, and may outlive a run that is killed
+    os.register_at_fork(after_in_child=lambda: [file.close() for file in _OPEN_FILES])
+
+
+def read_journal(path: Any, most: int | None = None) -> list[dict[str, Any]]:
+    """The header and the entries, without a lock or a change; nothing if the file is no journal."""
+    if not (isinstance(path, str | os.PathLike) and os.path.isfile(path)):
+        return []
+    with suppress(OSError), open(path, "rb") as file:
+        header = _parsed(file.readline(1 << 26))
+        if header and _is_header(header):
+            return [header, *takewhile(bool, map(_parsed, islice(file, most)))]  # type: ignore[list-item]
+    return []
+
+
+def former_identity(path: Any) -> dict[str, Any] | None:
+    """That of a journal of version 1, which had other digests and another default seed."""
+    lines = read_journal(path, 0)
+    return lines[0]["identity"] if lines and lines[0].get("version") == 1 else None
 
 
 class Journal:
@@ -25,7 +49,7 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str], kind: str, identity: Mapping[str, Any]) -> None:
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"journal must be the path of a file; got {path!r}.")
-        self.path = os.fspath(path)
+        self.path, self.is_new = os.path.abspath(path), False
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise InputError(f"The journal {self.path} is not a plain file. Give the path of a file.")
         try:
@@ -33,6 +57,7 @@ class Journal:
         except OSError as error:
             raise InputError(f"Cannot open the journal {self.path}: {error.strerror}.") from None
         self._synced = -_SYNC_SECONDS
+        _OPEN_FILES.add(self._file)
         try:
             self._lock()
             self.entries = self._recover(
@@ -63,6 +88,10 @@ class Journal:
         if not self._file.closed:
             with self._file:
                 os.fsync(self._file.fileno())
+                if sys.platform != "win32":  # at once, though a new child has yet to close its copy
+                    import fcntl
+
+                    fcntl.flock(self._file, fcntl.LOCK_UN)
 
     def __enter__(self) -> Self:
         return self
@@ -93,6 +122,7 @@ class Journal:
         if not first.endswith(b"\n") and _line(header).startswith(first):  # new, or killed in its header
             self._file.truncate(0)
             self.append(header, sync=True)
+            self.is_new = True
             return []
         self._check(_parsed(first), json.loads(_line(header)))
         *lines, torn = self._file.readall().split(b"\n")
@@ -109,12 +139,12 @@ class Journal:
         return entries
 
     def _check(self, found: dict[str, Any] | None, header: dict[str, Any]) -> None:
-        if found is None or found.get("format") != _MARK or not isinstance(found.get("identity"), dict):
+        if found is None or not _is_header(found):
             raise InputError(f"{self.path} is not a journal. {_ELSEWHERE}")
-        if found.get("version") != VERSION:
+        if found.get("version") not in range(1, VERSION + 1):
             raise InputError(
                 f"The journal {self.path} has format version {found.get('version')}, and this rademacher reads "
-                f"version {VERSION}. Upgrade rademacher to resume it."
+                f"up to version {VERSION}. Upgrade rademacher to resume it."
             )
         if found.get("kind") != header["kind"]:
             raise InputError(
@@ -129,6 +159,10 @@ class Journal:
         self._file.seek(-1, os.SEEK_CUR)
         if self._file.read(1) != b"\n":
             self._file.write(b"\n")
+
+
+def _is_header(line: dict[str, Any]) -> bool:
+    return line.get("format") == _MARK and isinstance(line.get("identity"), dict)
 
 
 def _line(entry: Mapping[str, Any]) -> bytes:

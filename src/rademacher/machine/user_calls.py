@@ -1,33 +1,32 @@
-"""Calls of a user's plain or async function: several at once, with retries, time-outs and Ctrl-C."""
+"""Calls of a user's plain or async function: several at once, with delays, time-outs and Ctrl-C."""
 
 import asyncio
 import inspect
 import math
+import os
 import signal
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 _POLL_SECONDS = 0.05
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 60.0  # seconds before a retry; each is four times the last
+_LOOP_LOCK = threading.Lock()
 
-
-class Returned(NamedTuple):
-    arguments: Any
-    value: Any
-    error: BaseException | None  # of the last attempt, if all failed
+Returned = tuple[Any, Any, BaseException | None]  # the arguments, and the value or the error
 
 
 @dataclass(eq=False)
 class _Attempt:
     arguments: Iterable[Any]
-    number: int
     due: float  # when to start it, and then when to give it up
     has_started: bool = False
+    future: Future[None] | None = None
 
 
 class Caller:
@@ -36,18 +35,16 @@ class Caller:
     Threads are daemons, because a call that hangs cannot be killed and must not hold up the exit.
     """
 
-    def __init__(
-        self, function: Callable[..., Any], parallel: int, retries: int, timeout: float | None
-    ) -> None:
-        self._function, self.retries, self._timeout = function, retries, timeout
+    def __init__(self, function: Callable[..., Any], parallel: int, timeout: float | None) -> None:
+        self._function, self._timeout = function, timeout
         self._is_inline = inspect.iscoroutinefunction(function) or (parallel == 1 and timeout is None)
         self._jobs: SimpleQueue[_Attempt | None] = SimpleQueue()
         self._ends: SimpleQueue[tuple[_Attempt, Any, BaseException | None]] = SimpleQueue()
         self._attempts: set[_Attempt] = set()
         self._threads = self._abandoned = self.interrupts = 0
         self._next_look = math.inf
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._loop_lock, self._is_calling, self._handler = threading.Lock(), False, None
+        self.loop: asyncio.AbstractEventLoop | None = None  # to await on, if not the one in the background
+        self._is_calling, self._handler = False, None
 
     def __enter__(self) -> Self:
         is_main = threading.current_thread() is threading.main_thread()
@@ -58,26 +55,30 @@ class Caller:
     def __exit__(self, *_: object) -> None:
         for _thread in range(self._threads):
             self._jobs.put(None)
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._loop.stop)
+        for attempt in self._attempts:
+            if attempt.future:
+                attempt.future.cancel()
         if self._handler:
             signal.signal(signal.SIGINT, self._handler)
 
     def __len__(self) -> int:
         return len(self._attempts)
 
-    def submit(self, arguments: Iterable[Any]) -> None:
-        self._attempts.add(attempt := _Attempt(arguments, 0, 0.0))
-        self._start(attempt)
+    def submit(self, arguments: Iterable[Any], delay: float = 0.0) -> None:
+        self._attempts.add(attempt := _Attempt(arguments, time.monotonic() + delay))
+        if delay:
+            self._next_look = min(self._next_look, attempt.due)
+        else:
+            self._start(attempt)
 
-    def stop_retrying(self) -> None:
-        self.retries, self._attempts = -1, {each for each in self._attempts if each.has_started}
+    def drop_delayed(self) -> None:
+        self._attempts = {each for each in self._attempts if each.has_started}
 
     def returned(self) -> Iterator[Returned]:
-        """Wait a moment for calls to end. Once retries are stopped, those that fail are left out."""
+        """Wait a moment for calls to end."""
         with suppress(Empty):
             yield from self._ended(*self._ends.get(timeout=_POLL_SECONDS))
-            while not self._ends.empty():
+            for _ in range(self._ends.qsize()):
                 yield from self._ended(*self._ends.get())
         if (now := time.monotonic()) < self._next_look:
             return
@@ -85,7 +86,7 @@ class Caller:
             if attempt.has_started:
                 self._abandoned += 1
                 yield from self._ended(attempt, None, TimeoutError(f"no answer in {self._timeout:g} s"))
-            elif attempt in self._attempts and not self.interrupts:
+            elif not self.interrupts:
                 self._start(attempt)
         self._next_look = min((each.due for each in self._attempts), default=math.inf)
 
@@ -95,14 +96,10 @@ class Caller:
         self._attempts.remove(attempt)
         if isinstance(error, KeyboardInterrupt):
             self.interrupts = max(1, self.interrupts)
-        elif not isinstance(error, Exception | asyncio.CancelledError | None):
+        elif error is None or isinstance(error, Exception | asyncio.CancelledError):
+            yield attempt.arguments, value, error
+        else:
             raise error  # such as SystemExit, which asks for no retry
-        elif error is None or (attempt.number == self.retries and not self.interrupts):
-            yield Returned(attempt.arguments, value, error)
-        elif attempt.number < self.retries:
-            due = time.monotonic() + min(_FIRST_PAUSE * 4 ** min(attempt.number, 9), _LONGEST_PAUSE)
-            self._attempts.add(_Attempt(attempt.arguments, attempt.number + 1, due))
-            self._next_look = min(self._next_look, due)
 
     def _start(self, attempt: _Attempt) -> None:
         attempt.has_started, attempt.due = True, time.monotonic() + (self._timeout or math.inf)
@@ -129,8 +126,10 @@ class Caller:
         except BaseException as error:
             self._ends.put((attempt, None, error))
             return
-        if inspect.isawaitable(value):
-            asyncio.run_coroutine_threadsafe(self._await(attempt, value), self._running_loop())
+        if hasattr(value, "__await__"):
+            with _LOOP_LOCK:
+                loop = self.loop or _background_loop(os.getpid())
+            attempt.future = asyncio.run_coroutine_threadsafe(self._await(attempt, value), loop)
         else:
             self._ends.put((attempt, value, None))
 
@@ -141,14 +140,6 @@ class Caller:
         except BaseException as error:
             self._ends.put((attempt, None, error))
 
-    def _running_loop(self) -> asyncio.AbstractEventLoop:
-        """In a thread of its own, since the caller's may have one already, as in a notebook."""
-        with self._loop_lock:
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=[self._loop], daemon=True).start()
-            return self._loop
-
     def _interrupt(self, *_: object) -> None:
         self.interrupts += 1
         if self._is_calling:
@@ -156,6 +147,12 @@ class Caller:
             raise KeyboardInterrupt
 
 
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    with asyncio.Runner(loop_factory=lambda: loop) as runner:  # on leaving, it cancels what is unfinished
-        runner.get_loop().run_forever()
+@cache
+def _background_loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for the life of the process, because a client that has used a loop fails on the next.
+
+    It has a thread of its own, since the caller's may run a loop already, as in a notebook.
+    """
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from rademacher.data.adapters import is_instance
+from rademacher.data.items import named
 from rademacher.errors import InputError
 from rademacher.machine.fingerprints import fingerprint
 from rademacher.wording import listed
@@ -38,16 +39,17 @@ def refuse_adaptive_search(search: Any) -> None:
     raise error
 
 
-def finalists_of(search: Any, top: int = TOP) -> dict[Hashable, Any]:
+def finalists_of(search: Any, top: int = TOP, *, by_position: bool = False) -> dict[Hashable, Any]:
     """By name: the `top` distinct candidates of a search, or all of a dict or a list. Anything else is one."""
     if _is_study(search):
         finalists = _distinct(_ranked_trials(search), top)
     elif _is_gepa_result(search):
         finalists = _distinct(_ranked_proposals(search), top)
-    elif isinstance(search, list | tuple | range):
-        finalists = dict(enumerate(search))
+    elif isinstance(search, Mapping):
+        finalists = dict(search)
     else:
-        finalists = dict(search) if isinstance(search, Mapping) else {0: search}
+        items = search if isinstance(search, list | tuple | range) else [search]
+        finalists = dict(enumerate(items)) if by_position or not items else named(items, may_repeat=True)
     if not finalists:
         raise InputError(
             "There are no finalists. Pass a dict of them by name, or a search that has finished."

@@ -1,15 +1,27 @@
-"""What `Holdout.attempt` returns."""
+"""What `Holdout.confirm` and `Holdout.attempt` return."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rademacher.reports.document import Report
 from rademacher.results.base import Bound, Result, result
+from rademacher.results.calls import Calls
+from rademacher.results.search import Confirmation
 from rademacher.wording import percent
 
 
 @result
-class Attempt(Result):
+class SealedConfirmation(Calls, Confirmation):
+    """The comparison of the finalists on the sealed rows, with the calls behind it."""
+
+    def report(self) -> Report:
+        report = super().report()
+        return replace(report, verdict=[*report.verdict, *self._calls()])
+
+
+@result
+class Attempt(Calls, Result):
     """True if it passed. A failure holds nothing about the sealed rows."""
 
     passed: bool = False
@@ -28,13 +40,16 @@ class Attempt(Result):
         title, which = "An attempt on the sealed rows", f"Attempt {self.number:,} of {self.max_attempts:,}"
         if not self.passed or self.proved is None:
             hidden = "The score stays hidden, so that later attempts keep their proof."
-            return Report(title=title, verdict=[f"{which} failed to prove the bar of {self.bar:g}.", hidden])
+            failed = f"{which} failed to prove the bar of {self.bar:g}."
+            return Report(title=title, verdict=[failed, hidden, *self.caveats, *self._calls()])
         verdict = (
             f"{which} passed the bar of {self.bar:g}. The candidate scored {self.score:.3f}, and with "
             f"{percent(self.proved.confidence)} confidence its true score on {self.population} is "
             f"{self.proved.phrase()} ({self.proved.status})."
         )
-        return Report(title=title, verdict=[verdict, *self.caveats], assumptions=self.proved.assumes)
+        return Report(
+            title=title, verdict=[verdict, *self.caveats, *self._calls()], assumptions=self.proved.assumes
+        )
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         table = {name: [getattr(self, name)] for name in ("number", "bar", "passed", "score")}

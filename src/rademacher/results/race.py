@@ -8,6 +8,7 @@ from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Curve, CurveChart, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.base import Bound, Result, result
+from rademacher.results.calls import Calls
 from rademacher.wording import counted, percent
 
 _LONGEST_NAME = 60
@@ -29,7 +30,7 @@ class Entrant:
 
 
 @result
-class RaceResult(Result):
+class RaceResult(Calls, Result):
     """docs/race.md describes each field."""
 
     winner: Hashable
@@ -43,8 +44,8 @@ class RaceResult(Result):
     population: str
     evaluations: int
     n: int
-    n_failed: int
-    n_resumed: int = field(compare=False)
+    n_known: int = 0
+    entries: tuple[Any, ...] = field(metadata=NOT_IN_JSON, compare=False)  # for a later race's `known`
     stopped: str  # "done", or a key of _STOPS
     failure: str | None = None
     target: str
@@ -74,7 +75,7 @@ class RaceResult(Result):
     def report(self) -> Report:
         spent, left = zip(*self.history, strict=True)
         steps = Curve(
-            label="Could be best",
+            label=self._heading,
             xs=[x for x in spent for _ in "ab"][1:],
             ys=[y for y in left for _ in "ab"][:-1],
         )
@@ -93,6 +94,10 @@ class RaceResult(Result):
     def _decimals(self) -> int:
         return decimals_for((self.score_range[1] - self.score_range[0]) / 100)
 
+    @property
+    def _heading(self) -> str:
+        return "Could win this run" if self.target == "table" else "Could be best"
+
     def _answer(self) -> Iterator[str]:
         if self.stopped in _STOPS:
             yield " ".join(filter(None, [_STOPS[self.stopped], self.failure]))
@@ -104,9 +109,10 @@ class RaceResult(Result):
         claim = f"has {best}" if self.gap.value == 0 else f"is within {self.gap.figure(digits)} of {best}"
         is_table = self.target == "table"
         where = f"these {counted(self.n, 'row')}" if is_table else self.population
-        where += f", with {counted(self.n_failed, 'failed call')} counted as the worst score" * bool(
-            self.n_failed
-        )
+        if is_table and self.n_differing:
+            where += " in this run"
+        if self.n_failed:
+            where += f", with {counted(self.n_failed, 'failed call')} counted as the worst score"
         yield (
             f"{sure}, {_short(self.winner)} {claim} of {counted(len(self.candidates), 'candidate')} on {where} "
             f"({self.gap.status})."
@@ -119,7 +125,13 @@ class RaceResult(Result):
         else:
             yield f"Its score is {self.score:.{digits}f}."
         if len(self.could_be_best) > 1:
-            yield f"{len(self.could_be_best):,} candidates could be the best on {where}."
+            yield f"{len(self.could_be_best):,} candidates could have {best} on {where}."
+        if is_table and self.n_differing:
+            yield (
+                f"The answers seem to be sampled: {self.n_differing:,} of {self.n_repeats:,} repeated calls gave "
+                "another score. So another run may have another winner. To find the best on average, pass "
+                "--target population (target='population')."
+            )
         if self.proved is None:
             yield f"Nothing is proved about new data. {self.why_no_proof}"
         else:
@@ -127,19 +139,18 @@ class RaceResult(Result):
 
     def _cost(self) -> Iterator[str]:
         full = self.n * len(self.candidates)
-        resumed = f" {self.n_resumed:,} came from the journal." if self.n_resumed else ""
-        yield (
-            f"The race took {counted(self.evaluations, 'evaluation')}, {self.share:.1%} of a full run's {full:,}, "
-            f"and saved {full - self.evaluations:,}.{resumed}"
-        )
-        if self.n_failed:
-            yield f"{counted(self.n_failed, 'call')} failed, and counted as the worst score."
+        cost = f"The race took {counted(self.evaluations, 'evaluation')}, {self.share:.1%} of a full run's {full:,}"
+        if self.n_check_calls:
+            cost += f", and {self.n_check_calls:,} more as checks"
+        saved = full - self.evaluations - self.n_check_calls
+        yield f"{cost}. It saved {saved:,}." if self.stopped == "done" and saved > 0 else f"{cost}."
+        yield from self._calls(self.n_known)
         if self.shortfall is not None:
             behind = f"{self.shortfall:.3g} behind the best" if self.shortfall else "indeed a best candidate"
             yield f"This was a replay. In the full table, the winner is {behind}."
 
     def _table(self) -> Table:
-        header, title = ["Candidate", "Evaluations", "Could be best"], "Candidates"
+        header, title = ["Candidate", "Evaluations", self._heading], "Candidates"
         rows = [
             [_short(each.name), f"{each.evaluations:,}", "yes" if each.could_be_best else "no"]
             for each in self.candidates

@@ -21,7 +21,14 @@ class SpendingLedger:
         self._journal: Journal | None = None
         self._entries: list[dict[str, Any]] = []
         with self._opened():  # the split is fixed before the search sees a row
-            pass
+            self.facts: dict[str, Any] = {
+                "journal": self._journal and self._journal.path,
+                "journal_is_new": bool(self._journal and self._journal.is_new),
+            }
+
+    def first_terms(self) -> dict[str, Any]:
+        with self._opened():
+            return self._entries[0]["terms"] if self._entries else {}
 
     @contextmanager
     def spending(self, use: str, terms: Mapping[str, Any]) -> Iterator[None]:

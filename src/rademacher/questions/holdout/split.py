@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
+from rademacher.data import options
 from rademacher.data.adapters import is_instance
 from rademacher.data.asking import Question, Reading
 from rademacher.data.codes import factorize
-from rademacher.data.grouping import Grouping
+from rademacher.data.grouping import HARMLESS_COPIES, Grouping
 from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
 from rademacher.errors import InputError
-from rademacher.machine.fingerprints import fingerprint
-from rademacher.questions.evaluators import scores_wander
+from rademacher.machine.fingerprints import fingerprint, former_fingerprint
+from rademacher.questions.evaluators import scores_wander, seed_for
 from rademacher.tables.examples import Examples
+from rademacher.wording import counted
 
 _COPIES = (
-    "Copies of an example count as one group, so the bounds are about new examples, not repeats of these."
+    "Copies of an example count as one group. The bounds hold if each was drawn once and written down several "
+    "times, and not if common examples recur by chance."
 )
 _RESTART = "The search saw related rows, so start again on fresh ones"
 _STAY = "The split stays, and a journal keeps the scores"
@@ -26,7 +29,8 @@ _STAY = "The split stays, and a journal keeps the scores"
 class SealedSplit:
     search: Integers  # positions in `rows`
     sealed: Integers
-    identity: dict[str, str]  # for the journal
+    seed: int
+    identity: dict[str, Any]  # for the journal
     grouping: Grouping | None  # this and the rest describe the sealed rows
     times: Array | None
     dependence: str | None
@@ -35,10 +39,21 @@ class SealedSplit:
     _may_hide_time: bool
 
     def __init__(
-        self, examples: Any, share: float, seed: int, groups: Any, time_series: bool | None, where: Any
+        self,
+        examples: Any,
+        share: float,
+        rng: options.Rng,
+        groups: Any,
+        copies: str | None,
+        time_series: bool | None,
+        where: Any,
+        former: dict[str, Any] | None,
     ) -> None:
+        """`former` is the identity in a journal of version 1, whose split stays."""
         if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
             raise InputError(f"sealed must be a share above 0 and at most 1, such as 0.5; got {share!r}.")
+        if copies not in (None, "pool", "split"):
+            raise InputError(f"copies must be 'pool' or 'split'; got {copies!r}.")
         self._source: Any = examples
         self.rows: list[Any] = listed_items(examples, "examples")
         table = Examples(self._table(np.arange(len(self.rows))), where, beside=examples)
@@ -52,19 +67,31 @@ class SealedSplit:
                 Reading("If their order does not matter", {"time_series": False}),
             )
         prints = [fingerprint(self.rows[row]) for row in kept]
-        copies = copies_among([self.rows[row] for row in kept], prints, units.serials)
-        labels = joined_groups(
-            [copies, *(each.numbered() for each in (units.groups, *units.crossing) if each)]
-        )
-        is_sealed = np.isin(labels, _chosen(labels, share, seed, units.times))
+        same = copies_among([self.rows[row] for row in kept], prints, units.serials)
+        related = [each.numbered() for each in (units.groups, *units.crossing) if each]
+        apart = joined_groups([np.arange(len(kept)), *related])
+        labels = joined_groups([same, *related])
+        n_joined = int(apart.max() - labels.max())
+        if former is None:
+            if copies is None and groups is not False and n_joined > HARMLESS_COPIES * (apart.max() + 1):
+                raise _copies_question(
+                    len(kept) - int(same.max()) - 1, {"copies": "split"} if related else {"groups": False}
+                )
+            if copies == "split" or (copies is None and groups is False):
+                labels, n_joined = apart, 0
+        self.seed = seed_for(rng, prints, former is not None)
+        is_sealed = np.isin(labels, _chosen(labels, share, self.seed, units.times))
         self.search, self.sealed = kept[~is_sealed], kept[is_sealed]
         self.identity = {"examples": fingerprint(prints), "sealed rows": fingerprint(self.sealed)}
+        if former is not None:
+            old = [former_fingerprint(self.rows[row]) for row in kept]
+            self.identity["examples"] = fingerprint(old) if all(old) else former.get("examples")
 
         codes, name = factorize(labels[is_sealed]), units.groups.name if units.groups else None
         self.grouping = None if codes.are_unique else Grouping(name, codes, is_declared=True)
         self.times = None if units.times is None else units.times[is_sealed]
         self.dependence = table.dependence if self.times is None else None
-        self.caveats = (*table.frame.source.caveats, *[_COPIES] * bool(copies.max() + 1 < len(kept)))
+        self.caveats = (*table.frame.source.caveats, *([_COPIES] if n_joined else []))
         self._may_hide_groups = groups is None and units.groups is None and bool(table.frame.names)
         self._may_hide_time = groups is None and time_series is None and self.grouping is None
 
@@ -99,6 +126,14 @@ class SealedSplit:
     def _table(self, positions: Integers) -> Any:
         """The examples' named fields, in which ids, groups and dates are looked for."""
         return table_of_fields(self.take(positions))
+
+
+def _copies_question(count: int, by_row: dict[str, Any]) -> Question:
+    return Question(
+        f"Copies of earlier examples make up {counted(count, 'row')}, which decides how to split them.",
+        Reading("If examples recur by chance, as in a log of real traffic, and will go on recurring", by_row),
+        Reading("If each was drawn once and written down several times", {"copies": "pool"}),
+    )
 
 
 def _chosen(labels: Integers, share: float, seed: int, times: Array | None) -> Integers:

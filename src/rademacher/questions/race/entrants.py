@@ -1,8 +1,6 @@
-"""The candidates and examples of a race, and which of the examples are independent evidence about new ones."""
+"""Which examples of a race are independent evidence about new ones."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from datetime import date
 from numbers import Number
 from typing import Any
 
@@ -14,30 +12,11 @@ from rademacher.data.asking import spelled
 from rademacher.data.codes import factorize
 from rademacher.data.frame import Frame, TakenFrame
 from rademacher.data.grouping import HARMLESS_COPIES, Grouping, declared_groups, strongest
-from rademacher.data.items import copies_among, joined_groups, listed_items, table_of_fields
-from rademacher.errors import InputError
+from rademacher.data.items import copies_among, joined_groups, table_of_fields
 from rademacher.layout.features import Units, units_of
-from rademacher.machine.fingerprints import fingerprint
 from rademacher.questions.evaluators import scores_wander
 
 _IF_NOT = f"If the rows are independent, pass {spelled(groups=False)}."
-_PLAIN = (str, Number, date, np.generic)
-
-
-def named(candidates: Any) -> dict[Hashable, Any]:
-    """Text, numbers and tuples of them name themselves. Anything else is named by its position."""
-    if isinstance(candidates, Mapping):
-        return dict(listed_items(list(candidates.items()), "candidates"))
-    items = listed_items(candidates, "candidates")
-    parts = (part for item in items for part in (item if isinstance(item, tuple) else [item]))
-    if not all(isinstance(part, _PLAIN) for part in parts):
-        return dict(enumerate(items))
-    if len(found := {item: item for item in items}) < len(items):
-        twice = next(item for item in found if items.count(item) > 1)
-        raise InputError(
-            f"The candidate {str(twice)[:60]!r} is listed twice. Remove one, or name each in a dict."
-        )
-    return found
 
 
 @dataclass(frozen=True)
@@ -50,7 +29,9 @@ class ExampleFacts:
     unchecked: Frame | None = None  # columns by which the scores may yet turn out to cluster
 
     @classmethod
-    def of(cls, examples: list[Any], source: Any, groups: Any, rng: np.random.Generator) -> "ExampleFacts":
+    def of(
+        cls, examples: list[Any], prints: list[str], source: Any, groups: Any, rng: np.random.Generator
+    ) -> "ExampleFacts":
         if isinstance(groups, ExampleFacts):
             return groups
         n, is_pandas = len(examples), is_instance(source, "pandas", "DataFrame", "Series")
@@ -69,7 +50,7 @@ class ExampleFacts:
             why = f"Some examples are marked as training rows. Race on the others. {_IF_NOT}"
         elif units.has_folds:
             why = f"The examples are in folds, which train one another. {_IF_NOT}"
-        if (related := _with_copies(examples, units)) is None:
+        if (related := _with_copies(examples, prints, units)) is None:
             return cls(rng.permutation(n), why_no_proof=why, unchecked=frame)
         return cls.grouped(related, why, rng)
 
@@ -99,11 +80,11 @@ class ExampleFacts:
         return self.population, None
 
 
-def _with_copies(examples: list[Any], units: Units) -> Grouping | None:
+def _with_copies(examples: list[Any], prints: list[str], units: Units) -> Grouping | None:
     """Bare numbers that are equal need not be one example."""
     if isinstance(examples[0], Number | np.number):
         return units.groups
-    copies = copies_among(examples, list(map(fingerprint, examples)), units.serials)
+    copies = copies_among(examples, prints, units.serials)
     if copies.max() + 1 >= (1 - HARMLESS_COPIES) * len(examples):
         return units.groups
     labels = joined_groups([copies, *([units.groups.numbered()] if units.groups else [])])

@@ -10,9 +10,8 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.bounds.racing import Odds
+from rademacher.questions.calling import Cell
 from rademacher.questions.race.schedules import Block, PopulationSchedule, Standing, TableSchedule
-
-Cell = tuple[int, int]  # the positions of a candidate and a row
 
 
 def stream(seed: int, number: int) -> np.random.Generator:
@@ -25,6 +24,7 @@ class _Open:
     block: Block
     scores: Floats  # NaN until told
     missing: int
+    paid: int = 0
 
 
 class RaceLedger:
@@ -72,12 +72,13 @@ class RaceLedger:
         self._ahead += len(cells)
         return cells
 
-    def record(self, cell: Cell, merit: float) -> None:
+    def record(self, cell: Cell, merit: float, *, is_paid: bool = True) -> None:
         waiting, position = self.awaited.pop(cell)
         waiting.scores[position] = merit
         waiting.missing -= 1
-        self.counts[cell[0]] += 1
-        self.evaluations += 1
+        waiting.paid += is_paid
+        self.counts[cell[0]] += is_paid
+        self.evaluations += is_paid
 
     def standing(self) -> Standing:
         """With the scores of unfinished blocks, up to each candidate's first gap: quick calls are no fair sample."""
@@ -96,7 +97,7 @@ class RaceLedger:
         waiting = self._open.popleft()
         self.schedule.absorb(waiting.block, waiting.scores.reshape(len(waiting.block.rows), -1))
         self._blocks_absorbed += 1
-        self._cells_absorbed += len(waiting.scores)
+        self._cells_absorbed += waiting.paid
         self._ahead -= len(waiting.scores)
         if (running := int(self.schedule.running().sum())) != self.history[-1][1]:
             self.history.append((self._cells_absorbed, running))

@@ -1,6 +1,6 @@
 """From the standing of a race to its result, in the user's units."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,6 @@ from rademacher.questions.race.entrants import ExampleFacts
 from rademacher.questions.race.ledger import RaceLedger
 from rademacher.results.base import Bound
 from rademacher.results.race import Entrant, RaceResult
-from rademacher.wording import listed
 
 _GAPS = {
     "table": Method("betting against each rival's total", "race.md#the-best-on-these-rows"),
@@ -41,11 +40,10 @@ class Terms:
     delta: float
     seed: int
     sample: ExampleFacts
+    n_tried: int  # the candidates, and the known ones that they may have been picked from
 
 
-def outcome(
-    terms: Terms, ledger: RaceLedger, stopped: str, n_failed: int, n_resumed: int, evaluators: Sequence[str]
-) -> RaceResult:
+def outcome(terms: Terms, ledger: RaceLedger, stopped: str, **calls: Any) -> RaceResult:
     standing, scale, names = ledger.standing(), terms.scale, list(terms.candidates)
     low, high = scale.limits or (0.0, 1.0)
     premises = (f"Every score, asked for or not, lies from {low:g} to {high:g}.", _STABLE, _UNSEEN)
@@ -54,7 +52,7 @@ def outcome(
     if floor is None:
         scores = np.zeros(terms.n)  # a row that was not scored counts as the worst
         scores[standing.rows] = standing.scores
-        method, floor = _AT_THE_END, gaffke_lower(scores[terms.sample.rows], terms.delta / len(names))
+        method, floor = _AT_THE_END, gaffke_lower(scores[terms.sample.rows], terms.delta / terms.n_tried)
     shared: dict[str, Any] = {"confidence": float(terms.confidence)}
     proved = Bound.by(method, scale.score(floor), scale.pessimistic_side, assumes=premises, **shared)
     gap = Bound.by(
@@ -76,7 +74,6 @@ def outcome(
     )
     could_be_best = tuple(each.name for each in entrants if each.could_be_best)
     is_short = stopped == "done" and not is_table and gap.value > terms.epsilon + 1e-6 * scale.width
-    changed = f"The journal's scores come from several functions, {listed(evaluators)}, taken to score alike."
     return RaceResult(
         winner=names[standing.winner],
         best_candidate=terms.candidates[names[standing.winner]],
@@ -89,8 +86,6 @@ def outcome(
         population=population,
         evaluations=ledger.evaluations,
         n=terms.n,
-        n_failed=n_failed,
-        n_resumed=n_resumed,
         stopped="examples" if is_short else stopped,
         target=terms.target,
         epsilon=terms.epsilon,
@@ -98,8 +93,9 @@ def outcome(
         score_range=(low, high),
         confidence=float(terms.confidence),
         seed=terms.seed,
-        caveats=(changed,) if len(evaluators) > 1 else (),
+        caveats=(),
         assumptions=premises,
         candidates=entrants,
         history=(*ledger.history, (ledger.evaluations, len(could_be_best))),
+        **calls,
     )

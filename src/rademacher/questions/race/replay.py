@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from rademacher.data.asking import spelled
-from rademacher.data.options import Rng, seed_from
+from rademacher.data.options import Rng
 from rademacher.errors import InputError
 from rademacher.machine.progress import Progress
 from rademacher.questions.compare import compare
+from rademacher.questions.evaluators import seed_for
 from rademacher.questions.race.entrants import ExampleFacts
 from rademacher.questions.race.ledger import stream
 from rademacher.questions.race.session import Race, Target
@@ -37,7 +38,8 @@ def replay_race(
     0.0
     """
     table = as_score_table(scores, **reading)
-    full, cells, seed = compare(table, n_draws=_FEW_DRAWS), np.asarray(table), seed_from(rng)
+    full, cells = compare(table, n_draws=_FEW_DRAWS), np.asarray(table)
+    seed = seed_for(rng, cells.tobytes())
     if full.score_range is None:
         raise InputError(f"A race needs the range of possible scores, as in {spelled(score_range=(0, 100))}.")
     means = cells.mean(axis=0)

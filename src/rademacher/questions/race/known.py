@@ -1,0 +1,137 @@
+"""Scores that a race need not pay for: those of a table, of an earlier race, or of its journal."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from rademacher.data.adapters import is_instance
+from rademacher.data.items import plain_fields
+from rademacher.errors import InputError
+from rademacher.evidence.scale import Scale
+from rademacher.machine.journal import read_journal
+from rademacher.questions.calling import Cell
+from rademacher.results.race import RaceResult
+from rademacher.tables.sources import as_score_table
+
+Columns = list[dict[int, float]]  # for each candidate, its scores by row
+
+
+@dataclass(frozen=True)
+class Known:
+    """In the user's units, and by the positions of this race."""
+
+    scores: dict[Cell, float] = field(default_factory=dict)  # of its own candidates
+    repeats: dict[Cell, float] = field(default_factory=dict)
+    columns: Columns = field(default_factory=list)  # of all the old candidates, to predict from
+    n_left_out: int = 0  # old candidates that those in this race may have been picked from
+
+    @classmethod
+    def of(
+        cls, known: Any, roster: Mapping[str, Any], examples: list[Any], source: Any, scale: Scale
+    ) -> "Known":
+        if known is None:
+            return cls()
+        if isinstance(known, RaceResult | str | PathLike):
+            found = _of_race(known.entries if isinstance(known, RaceResult) else read_journal(known), roster)
+        else:
+            found = _of_table(known, roster, examples, source, scale)
+        low, high = scale.limits or (0, 1)
+        if not any(found.columns):
+            raise InputError("known has no score for any of these examples. Give the same examples as then.")
+        for value in (value for column in found.columns for value in column.values()):
+            if not low <= value <= high:
+                raise InputError(
+                    f"known holds {value:g}, outside the range {low:g} to {high:g}. Declare the range."
+                )
+        return found
+
+
+def _of_race(entries: Sequence[Mapping[str, Any]], roster: Mapping[str, Any]) -> Known:
+    """A candidate is the same if its name and its content are, and an example if its content is."""
+    old = next((entry["roster"] for entry in entries if "roster" in entry), None)
+    if old is None:
+        raise InputError(
+            "known must be a table, a race's result, or the journal of a race. Read a file of scores with "
+            "read_scores. For a journal of version 1, resume its race and pass the result."
+        )
+    is_same = old["version"] == roster["version"]
+    rows, ours = (_matches(old[key], roster[key]) for key in ("examples", "candidates"))
+    columns: Columns = [{} for _ in old["candidates"]]
+    scores: dict[Cell, Any] = {}
+    repeats: dict[Cell, Any] = {}
+    for entry in entries:
+        candidate, row = entry.get("repeat") or (entry.get("candidate", -1), entry.get("row", -1))
+        if row not in rows or "failed" in entry:
+            continue
+        if "score" in entry:
+            columns[candidate][rows[row]] = entry["score"]
+        if is_same and candidate in ours:
+            (scores if "score" in entry else repeats)[ours[candidate], rows[row]] = entry.get(
+                "score", entry.get("again")
+            )
+    repeats = {cell: score for cell, score in repeats.items() if cell in scores}
+    return Known(scores, repeats, columns, (old["left out"] + len(columns) - len(ours)) * bool(scores))
+
+
+def _of_table(known: Any, roster: Mapping[str, Any], examples: list[Any], source: Any, scale: Scale) -> Known:
+    """A column is a candidate's if it has its name. An array's columns have none."""
+    table = as_score_table(known, lower_is_better=scale.lower_is_better)
+    if table.sizes is not None or (table.target and table.target.truth is not None):
+        raise InputError("known must hold a score for each example, not averages or predictions.")
+    if table.n_filled:
+        raise InputError("known has gaps that were filled with the worst score. Read it with missing='keep'.")
+    cells, rows = np.asarray(table), _rows_by_id(table.ids, table.shape[0], examples, source)
+    old, new = np.array(list(rows), int), np.array(list(rows.values()), int)
+    columns = [dict(zip(new[x == x].tolist(), x[x == x].tolist(), strict=True)) for x in cells[old].T]
+    is_bare = table.names == tuple(range(len(columns))) and not hasattr(known, "keys")
+    ours = {} if is_bare else _matches(list(map(str, table.names)), roster["names"])
+    scores = {(ours[k], row): score for k in ours for row, score in columns[k].items()}
+    return Known(scores, {}, columns, (len(columns) - len(ours)) * bool(scores))
+
+
+def _rows_by_id(ids: Any, count: int, examples: list[Any], source: Any) -> dict[int, int]:
+    """From the table's rows to the examples, which hold their ids in a field or an index, or are their ids."""
+    by_position = dict(enumerate(range(count)))
+    if ids is None:
+        if count != len(examples):
+            raise InputError(
+                f"known has {count:,} rows and no ids, for {len(examples):,} examples. Add an id column."
+            )
+        return by_position
+    records = list(map(plain_fields, examples))
+    fields: dict[Hashable, Any] = {name: [each.get(name) for each in records] for name in records[0]}
+    if is_instance(source, "pandas", "DataFrame", "Series") and not is_instance(
+        source.index, "pandas", "RangeIndex"
+    ):
+        fields["the index"] = source.index.tolist()
+    texts = [list(map(str, values)) for values in (fields or {None: examples}).values()]
+    joins = [_matches(list(map(str, ids)), each) for each in texts if len(set(each)) == len(each)]
+    best = max(joins, key=len, default={})
+    if any(len(each) == len(best) and each != best for each in joins):
+        raise InputError(
+            "Several fields of the examples hold the ids of known, in different orders. Keep one."
+        )
+    if not best and not (isinstance(source, range) and source == range(count)):
+        raise InputError(
+            f"No example has an id of known, such as {str(ids[0])[:60]!r}. Give each its id as a field."
+        )
+    return best or by_position
+
+
+def _matches(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """From old positions to new. Of several that are equal, the first matches the first, and so on."""
+
+    def numbered(keys: Sequence[str]) -> dict[tuple[str, int], int]:
+        seen: Counter[str] = Counter()
+        found = {}
+        for position, key in enumerate(keys):
+            seen[key] += 1
+            found[key, seen[key]] = position
+        return found
+
+    ours = numbered(new)
+    return {position: ours[key] for key, position in numbered(old).items() if key in ours}
