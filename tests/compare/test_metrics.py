@@ -332,6 +332,8 @@ def test_a_function_gets_any_predictions_as_they_are(form):
     )
     result = compare({"y": y, "full": full, "short": short}, y="y", metric=length, candidates="full,short")
     assert scores(result) == [length(y, full), length(y, short)]
+    silent = compare({"y": y, "a": full, "b": [form([])] * 40}, y="y", metric=length, candidates="a,b")
+    assert scores(silent)[1] == 0
 
 
 def test_a_constant_prediction_has_no_mcc_and_no_effects():

@@ -86,6 +86,15 @@ def test_equal_weights_keep_the_proof_and_a_heavy_row_costs():
     assert weighted(np.ones(N), np.r_[N, np.ones(N - 1)]).calibrated < 0.5
 
 
+def test_coverage_where_a_rare_class_has_half_of_the_weight():
+    rng, failures = np.random.default_rng(0), 0
+    for _ in range(100):
+        is_rare = (rng.random(200) < 0.05) | (np.arange(200) == 0)
+        cells = rng.random((200, 3)) < np.where(is_rare, 0.7, 0.97)[:, None]
+        failures += weighted(cells, np.where(is_rare, 19, 1)).calibrated > 0.835
+    assert failures <= 9
+
+
 def test_a_function_of_the_users_gets_the_weights():
     function = partial(sk.fbeta_score, beta=2)
     result = weighted(CELLS[:20, 1], WEIGHTS[:20], y=CELLS[:20, 0], metric=function)

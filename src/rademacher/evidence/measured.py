@@ -47,9 +47,13 @@ def table_of_effects(values: Floats, effects: Array) -> RealTable:
     return RealTable(ArrayBlocks(effects), values, spreads, (-np.inf, np.inf))
 
 
+def unseen_weight(weights: Floats) -> float:
+    """That of a row that did not show: the mean weight, with each row counted by the variance that it brings."""
+    return float(np.average(weights, weights=weights**2))
+
+
 def measured_by_weight(cells: Floats, weights: Floats, scale: Scale) -> Measured:
-    """Weighted means. A row that did not show is as heavy as the heaviest that did."""
-    total, added = weights.sum(), weights.max()
+    total, added = weights.sum(), unseen_weight(weights)
     values = weights @ cells / total
     effects = table_of_effects(values, (cells - values) * (weights / weights.mean())[:, None])
     if scale.limits is None:

@@ -17,7 +17,7 @@ _MOST_DEALS, _ROWS_DEALT = 101, 2_000_000
 
 
 def _worked(sample: Predictions, scores: Array) -> Worked:
-    truth, rank, added = sample.truth, ranks(scores), sample.heaviest
+    truth, rank, added = sample.truth, ranks(scores), sample.unseen_weight
     positives, negatives = (np.bincount(rank, sample.weighted(rows)) for rows in (truth, ~truth))
     sizes = positives.sum(), negatives.sum()
     beaten, beating = weight_below(negatives) / sizes[1], 1 - weight_below(positives) / sizes[0]

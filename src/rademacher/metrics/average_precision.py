@@ -15,7 +15,7 @@ def _value(positives: Array, rows: Floats) -> float:
 
 
 def _worked(sample: Predictions, scores: Array) -> Worked:
-    truth, rank, added = sample.truth, ranks(scores), sample.heaviest
+    truth, rank, added = sample.truth, ranks(scores), sample.unseen_weight
     rank = rank.max() - rank
     positives, rows = (
         np.bincount(rank, sample.weighted(truth)),

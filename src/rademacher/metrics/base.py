@@ -7,7 +7,7 @@ from typing import Literal
 
 from rademacher.arrays import Array, Floats
 from rademacher.data.options import Range
-from rademacher.evidence.measured import Measured
+from rademacher.evidence.measured import Measured, unseen_weight
 
 # "labels" are codes from 0. With "yes or no", "rankings" and "probabilities", the truth is True on the positives.
 # With "chances", a guess is a row of a matrix that has one for every label. "scores" need no truth.
@@ -27,9 +27,8 @@ class Predictions:
     weights: Floats | None = None  # above 0, with a mean of 1
 
     @property
-    def heaviest(self) -> float:
-        """The weight of a row that did not show."""
-        return 1.0 if self.weights is None else float(self.weights.max())
+    def unseen_weight(self) -> float:
+        return 1.0 if self.weights is None else unseen_weight(self.weights)
 
     def weighted(self, cells: Array) -> Array:
         """Each row of `cells` times its weight."""

@@ -95,7 +95,7 @@ def _measure(formula: Formula, prover: Prover | None, sample: Predictions) -> Me
     counts, parts = _counted(sample)
     effects = _effects(formula, sample, counts, parts)
     labels = np.arange(2) if counts.shape[1] == 2 else np.flatnonzero(counts[2, :, 0])
-    sums, (hit, missed, wrong) = formula.changes(counts, sample.heaviest * share_of_a_row(len(labels)))
+    sums, (hit, missed, wrong) = formula.changes(counts, sample.unseen_weight * share_of_a_row(len(labels)))
     worse = formula.of_sums(*(sums + missed[:, labels] + wrong[:, np.roll(labels, 1)]))
     better = formula.of_sums(*(sums + hit[:, labels]))
     return Measured(

@@ -52,7 +52,10 @@ class Predicted:
         self._chances = chances
         self._target, self._columns = roles.target[0], roles.scores
         is_number = roles.survey.is_number
-        are_free = metric.takes == "anything" and not any(map(is_number, self._columns))  # sentences, say
+        # A user's function gets sentences and the like as they are.
+        are_free = metric.takes == "anything" and not any(
+            is_number(k) and not roles.survey.is_empty(k) for k in self._columns
+        )
         if are_free and not is_number(self._target):  # of such a truth, only the gaps are read
             truth = Column("", -_are_absent(frame.values(self._target)).astype(int), ("",))
         else:

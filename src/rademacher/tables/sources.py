@@ -157,7 +157,7 @@ def _rechosen(table: ScoreTable, told: Layout, n_jobs: int) -> ScoreTable:
             "pass@k needs several attempts at each example, which share its id, or their --attempts (attempts=)."
         )
     if table.target and table.target.weights is not None and told.gaps:
-        raise InputError("With weights, settle the gaps as the table is read, and without --by.")
+        raise InputError("With weights, --by needs every score. Fill in the gaps, or delete their rows.")
     if told.candidates or told.exclude:
         table = _narrowed(table, told)
     items = wide_items(replace(table, notes=(), caveats=()), None, told, table.place, n_jobs)
