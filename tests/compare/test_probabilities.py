@@ -106,6 +106,11 @@ def test_rows_that_are_picked_or_dropped_keep_their_probabilities():
         assert found["poor"] == pytest.approx(REFERENCES[metric](Y[rows], POOR[rows]))
 
 
+def test_a_probability_that_rounds_past_one_stays_with_its_model():
+    chances = np.r_[[[1 + 1e-7, 0, 0, 0]], GOOD[1:]]
+    assert list(scores({"a": chances}, y=Y)) == ["a"]
+
+
 def test_models_keep_their_keys():
     assert set(scores({7: GOOD, "svm(C=1)": POOR}, y=Y, metric="log_loss", baseline=7)) == {7, "svm(C=1)"}
 

@@ -65,7 +65,8 @@ def with_probabilities_merged(survey: Survey, told: Layout, chosen_by: Sequence[
     groups = _groups(survey, roles.scores or sorted(roles.free() + roles.included), metric.judges_labels)
     if not groups:
         return Merged(survey, told, chosen_by)
-    frame, truth = survey.frame.whole(), column_at(survey.frame.whole(), roles.target[0]).categorical()
+    frame = survey.frame.whole()
+    truth = column_at(frame, roles.target[0]).categorical()
     codes = np.unique(truth.values[~truth.missing()]).tolist()
     seen = list(dict.fromkeys(map(spelling, _sorted([(truth.levels or ())[code] for code in codes]))))
     are_words = any(isinstance(level, str) for level in truth.levels or ())
@@ -119,7 +120,7 @@ def _groups(survey: Survey, offered: list[int], judges_labels: bool) -> list[lis
     frame, first = survey.frame, survey.frame.cut(0, min(_ROWS_TRIED, survey.frame.height))
     offered = [k for k in offered if frame.numeric[k] or first.values(k).dtype.kind not in "Mm"]
     early = {k: first.values(k) if frame.numeric[k] else first.loose_numbers(k) for k in offered}
-    early = {k: own for k, own in early.items() if not ((own < 0) | (own > 1)).any()}
+    early = {k: own for k, own in early.items() if not ((own < 0) | (own > 1 + ROUNDED_CHANCE)).any()}
     early = {k: own for k, own in early.items() if (own == own).any() or isinstance(frame.names[k], PartName)}
     found: list[list[int]] = []
     taken: set[int] = set()
@@ -129,7 +130,8 @@ def _groups(survey: Survey, offered: list[int], judges_labels: bool) -> list[lis
         sample = np.column_stack([early[k] for k in group])
         if np.count_nonzero(is_off_one(sample)) > len(sample) / 2 or not all(map(survey.is_number, group)):
             continue
-        whole = np.asarray(frame.whole().scores(group), np.float64)
+        frame = frame.whole()
+        whole = np.asarray(frame.scores(group), np.float64)
         is_off, n_complete = is_off_one(whole), np.count_nonzero(~np.isnan(whole).any(axis=1))
         # Two columns of predicted labels may be each other's opposite.
         are_labels = judges_labels and len(group) == 2 and all(map(survey.is_binary, group))
