@@ -12,7 +12,7 @@ import rademacher
 from benchmarks import tables
 from benchmarks.hard_series import hard_series_populations
 from benchmarks.hard_tails import hard_tail_populations
-from benchmarks.harness import Tally, print_tallies
+from benchmarks.harness import REAL_TABLES, Tally, print_tallies
 
 DRAWS = 512  # fewer than the default, which only makes the measured levels noisier
 TOLERANCE = 1e-9
@@ -89,11 +89,42 @@ def enumerated(n):
         )
 
 
+def replay_populations():
+    yield tables.near_duplicates(150, 3, 10, 0.3, 0)
+    yield tables.near_duplicates(200, 2, 15, 0.2, 0.01)
+    yield from (tables.correlated(200, [0.4] * 2), tables.correlated(300, [0.3] * 10))
+    yield tables.correlated(150, [0.03] * 20, 0.5)
+    yield tables.correlated(100, [0.2] + [0.8] * 20, label="one barely clear")
+    if REAL_TABLES.is_dir():
+        yield tables.resampled("swebench_verified", 200)
+
+
+def replayed(population, runs):
+    """Every tied winner, also at a δ where a doubled one would show, and with rows and columns sorted by score."""
+    rng = np.random.default_rng(list(population.name.encode()))
+    for confidence, is_sorted in product((0.95, 0.7), (False, True)):
+        held = width = 0
+        for _ in range(runs):
+            scores, truth = population.sample(rng), population.truth
+            if is_sorted:
+                order = np.argsort(-scores.sum(axis=0))
+                scores, truth = scores[np.argsort(scores.sum(axis=1))][:, order], truth[order]
+            result = rademacher.compare(scores, confidence=confidence, n_draws=DRAWS, n_jobs=1)
+            held += result.proved <= truth[list(result.co_winners)].min() + TOLERANCE
+            width += result.score - result.proved
+        name = f"{population.name}, at {confidence:.0%}" + (", sorted" if is_sorted else "")
+        yield Tally(
+            "compare: winner by replays", "proved", name, held, runs, width / runs, nominal=confidence
+        )
+
+
 def tallies(effort=1.0, kinds=tuple(KINDS)):
     for kind in kinds:
         for population in KINDS[kind]():
             yield from simulated(population, max(10, int(effort * population.runs)), kind in HARD)
     if "0/1" in kinds:
+        for population in replay_populations():
+            yield from replayed(population, max(10, int(effort * 1000)))
         yield from enumerated(10)
         yield from enumerated(20)
 

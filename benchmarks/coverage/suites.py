@@ -49,6 +49,12 @@ def judged(rng, width=1, labelled=400):
     return truth | (rng.random(truth.shape) < 1 / 6), {"human": people}
 
 
+def staged(rng):
+    scores = (rng.random((220, 50)) < 0.5).astype(float)
+    scores[200:, np.argsort(scores[:200].sum(axis=0))[:-2]] = np.nan
+    return scores, {"by": np.arange(220) // 200}
+
+
 def settings():
     named, rates = {"baseline": 0, "challenger": 1}, np.repeat([0.6, 0.7, 0.8], 4)
     yield "0/1, 12 in three tiers", rates, lambda rng: (rng.random((500, 12)) < rates, named)
@@ -67,6 +73,18 @@ def settings():
         "macro-average, 5 tasks of 10 to 400 rows",
         np.full(4, skills.mean()),
         lambda rng: (rng.random((550, 4)) < skills[tasks, None], macro),
+    )
+    even = np.arange(200) % 5
+    yield (
+        "macro-average, 5 tasks of 40 rows",
+        np.full(4, 0.7),
+        lambda rng: (rng.random((200, 4)) < 0.66 + even[:, None] / 50, {"by": even, "average": "macro"}),
+    )
+    yield "the best 2 of 50 go on to a second task", np.full(50, 0.5), staged
+    yield (
+        "averages of 100 with partial credit",
+        np.full(3, 0.9 * 0.95),
+        lambda rng: (0.9 * rng.binomial(100, [0.95] * 3) / 100, {"n": 100}),
     )
     yield "a judge, 400 labels of 4,000", np.full(1, 0.7), judged
     yield "a judge of 3, 30 labels", np.full(3, 0.7), lambda rng: judged(rng, 3, 30)

@@ -53,6 +53,7 @@ KINDS = {
     "AUC": lambda rng: predicted(rng, "auc", 2**0.5 * stats.norm.ppf(0.7)),
     "F1": lambda rng: predicted(rng, "f1", 2 * stats.norm.ppf(0.7)),
     "averages": lambda rng: (rng.binomial(80, 0.7, 4) / 80, {"n": 80}),
+    "accuracies": lambda rng: ({"accuracy": rng.binomial(80, 0.7, 4) / 80}, {"n": 80}),
     "macro": lambda rng: (
         rng.random((90, 4)) < np.repeat([0.5, 0.9], [20, 70])[:, None],
         {"by": np.arange(90) < 20, "average": "macro"},

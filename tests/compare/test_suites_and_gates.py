@@ -239,13 +239,12 @@ class TestLeaderboards:
             compare(table, n="total", score_range=(0, 90))
 
     def test_a_rounded_average_counts_as_the_worst_that_rounds_so(self):
-        assert compare({"a": 0.87}, n=10_000).proved.value == pytest.approx(stats.beta.ppf(0.05, 8650, 1351))
-
-    def test_averages_that_are_no_counts_get_chernoffs_bound(self):
-        bound = compare(pd.Series({"a": 0.7123}), n=50).proved.value
-        assert 50 * stats.entropy([0.71225, 0.28775], [bound, 1 - bound]) == pytest.approx(
-            np.log(20), rel=1e-4
+        assert compare({"model": ["a"], "accuracy": [0.87]}, n=10_000).proved.value == pytest.approx(
+            stats.beta.ppf(0.05, 8650, 1351)
         )
+
+    def test_averages_that_are_no_counts_are_not_taken_for_them(self):
+        assert "Bentkus" in compare({"model": ["a"], "accuracy": [0.7123]}, n=50).proved.method
 
     @pytest.mark.parametrize(
         ("column", "values", "message"),

@@ -593,7 +593,7 @@ def test_averages_that_are_less_sure_than_n_says_are_refused(columns, options, c
 def test_a_rate_among_the_positives_is_bounded_by_their_number():
     board = {"test": ["heron", "wren"], "sensitivity (95% CI)": ["0.90 (0.68-0.99)", "0.80 (0.56-0.94)"]}
     found = compare(board | {"events": [20, 20]}, n="events")
-    assert found.proved.value == compare({"heron": 0.9, "wren": 0.8}, n=20).proved.value
+    assert found.proved.value == compare({"accuracy": [0.9, 0.8]}, n=20).proved.value
 
 
 def test_gaps_on_the_hard_rows_are_not_kept(rng):
@@ -675,7 +675,7 @@ def test_the_only_negative_value_of_a_marker_is_a_code(rng):
 def test_a_mean_of_benchmarks_is_bounded_once_its_n_is_vouched_for():
     board = {"model": ["heron", "wren"], "a": [30, 50.0], "b": [61, 72.5], "Overall": [45.5, 61.2]}
     found = compare(board, n=1000, score_column="Overall", exclude="a,b", lower_is_better=False)
-    assert (found.winner, found.proved.method) == ("wren", "Chernoff's bound at δ/N")
+    assert (found.winner, found.proved.method) == ("wren", "Bentkus's bound at δ/N")
 
 
 def test_an_abstention_among_many_classes_is_a_wrong_label():

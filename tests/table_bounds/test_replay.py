@@ -58,7 +58,9 @@ def chance_of_luck(mean, rival, is_broken, n=32, delta=0.3):
 
 
 def test_nobody_is_lucky_more_often_than_its_share_allows(monkeypatch):
-    monkeypatch.setattr(replay, "_FEW_ERRORS", 1)  # so that a dozen rows reach every branch of the rule
+    monkeypatch.setattr(
+        replay, "_few_errors", lambda _: 1
+    )  # so that a dozen rows reach every branch of the rule
     designs = list(product([0.6, 0.8], [(0.6, 0.6), (0.9, 0.9), (0.95, 0.3)]))
     assert 0.6 < max(chance_of_luck(*design, is_broken=False) for design in designs) <= 1
     assert max(chance_of_luck(*design, is_broken=True) for design in designs) > 1.2
@@ -75,6 +77,7 @@ def test_pinned_shares_and_mean():
 def test_pinned_bounds_from_a_separate_program(monkeypatch):
     """That program had no screening, and gave its part of δ to the shares."""
     monkeypatch.setattr(replay, "_SHARED", 0.94)
+    monkeypatch.setattr(replay, "_few_errors", lambda _: 12)
     monkeypatch.setattr(replay, "_contenders", lambda errors, *_: np.ones(len(errors), bool))
     column = np.arange(120) < 84
     assert proved(np.c_[(column,) * 30]) == pytest.approx(0.56459, abs=1e-4)

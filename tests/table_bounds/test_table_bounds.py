@@ -53,9 +53,9 @@ def weighted_lower(scores, delta, weights):
 
 
 def test_weighted_betting_by_hand():
-    # Shares 1 and ½ and the one stake 0.9: (0.1 + 0.9/m)(0.55 + 0.45/m) = 20.
-    inverse = max(np.roots([0.405, 0.54, 0.055 - 20]))
-    assert weighted_lower([1, 1], 0.05, weights=[2, 1]) == pytest.approx(1 / inverse, abs=1e-7)
+    # Shares 1, 1 and ½ and the one stake 0.9: (0.1 + 0.9/m)²(0.55 + 0.45/m) = 20.
+    mean = weighted_lower([1, 1, 1], 0.05, weights=[2, 2, 1])
+    assert (0.1 + 0.9 / mean) ** 2 * (0.55 + 0.45 / mean) == pytest.approx(20)
 
 
 @given(scores_in_range, st.booleans())

@@ -6,6 +6,7 @@ the average over a grid fixed by the weights. The proofs are in docs/proofs/tabl
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import log, sqrt
 
 import numpy as np
@@ -16,6 +17,8 @@ from rademacher.bounds.search import bisected
 
 _ALMOST_ALL = 1 - 1e-9  # a stake that cannot lose everything
 _SEARCH_SAMPLE = 2048
+_MOST_STAKED = 0.9
+_FEW_SQUARES = 16  # with a larger sum of squared shares, a stake above 1 seldom earns its place in the grid
 
 
 @dataclass(frozen=True)
@@ -24,21 +27,32 @@ class Stakes:
 
     n: int
     shares: Floats | None = None
-    grid: Floats | None = None
+    grid: Floats | None = None  # a stake times a share is capped at `_MOST_STAKED`
 
     @classmethod
     def for_unlike_rows(cls, weights: ArrayLike) -> "Stakes":
         """For rows whose means differ, whatever their weights."""
         shares = np.asarray(weights, np.float64) / np.max(weights)
         halvings = 1 + int(np.log2(sqrt(shares @ shares)))
-        return cls(len(shares), shares, 0.9 * 0.5 ** np.arange(halvings))
+        doublings = int(np.ceil(-np.log2(np.median(shares)))) if shares @ shares < _FEW_SQUARES else 0
+        return cls(len(shares), shares, _MOST_STAKED * 0.5 ** np.arange(-doublings, halvings))
+
+    @cached_property
+    def _bets(self) -> list[tuple[Floats, float]]:
+        """For each stake of the grid: what each row stakes, and the log of the most that the wealth's mean can be."""
+        assert self.shares is not None
+        assert self.grid is not None
+        staked = [np.minimum(stake * self.shares, _MOST_STAKED) for stake in self.grid]
+        return [
+            (own[:, None], _log_greatest_mean(own, self.shares) if stake > _MOST_STAKED else 0.0)
+            for stake, own in zip(self.grid, staked, strict=True)
+        ]
 
     def log_wealth(self, payoffs: Floats) -> Floats:
         """For each column of (n, columns) payoffs, not yet scaled by the shares."""
-        assert self.shares is not None
-        assert self.grid is not None
-        scaled = payoffs * self.shares[:, None]
-        return _log_mean_exp(np.array([np.log1p(stake * scaled).sum(axis=0) for stake in self.grid]))
+        return _log_mean_exp(
+            np.array([np.log1p(own * payoffs).sum(axis=0) - most for own, most in self._bets])
+        )
 
     def lower(self, values: Floats, delta: float) -> float:
         """The largest mean that the grid of stakes rules out."""
@@ -63,9 +77,9 @@ class Stakes:
             return self.n * (ruin * np.log1p(-stake) + (1 - ruin) * np.log1p(stake * gain))
 
         if self.grid is not None:
-            return np.where(
-                mean > 0, _log_mean_exp(np.array([growth(stake) for stake in self.grid])), -np.inf
-            )
+            uncapped = self.grid[self.grid <= _MOST_STAKED]  # the others count as having lost everything
+            wealth = _log_mean_exp(np.array([growth(stake) for stake in uncapped]))
+            return np.where(mean > 0, wealth + log(len(uncapped) / len(self.grid)), -np.inf)
         return growth(np.minimum(mean / np.maximum(gain, 1e-300), _ALMOST_ALL))
 
 
@@ -109,6 +123,14 @@ def betting_lower(scores: ArrayLike, delta: float) -> float:
 
     shift = np.exp(bisected(is_rising, -30.0, 15.0, 18)[0])
     return max(0.0, float(shift * np.expm1(np.log1p(ordered / shift).mean() - allowance)))
+
+
+def _log_greatest_mean(staked: Floats, shares: Floats) -> float:
+    """Of Π (1 + stake × payoff), over payoffs whose means are at least −1 and average to 0 with these shares."""
+    offsets = 1 / staked - 1
+    levels = np.sort(shares * offsets)
+    level = ((shares.sum() + np.cumsum(levels)) / np.arange(1, len(levels) + 1)).min()
+    return float(np.log(staked * np.maximum(level / shares, offsets)).sum())
 
 
 def _log_mean_exp(logs: Floats) -> Floats:

@@ -39,9 +39,9 @@ def clopper_pearson_lower(k: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Float
     return exact[()]
 
 
-def top_count(n: int, risks: ArrayLike, tails: ArrayLike) -> Floats:
+def top_count(n: ArrayLike, risks: ArrayLike, tails: ArrayLike) -> Floats:
     """The largest k with P(Binomial(n, risk) ≥ k) > tail, by stepping from a Cornish-Fisher guess."""
-    risks, tails = _floats(risks, tails)
+    n, risks, tails = _floats(n, risks, tails)
     z = -special.ndtri(tails)
     guess = n * risks + z * np.sqrt(n * risks * (1 - risks)) + (z * z - 1) * (1 - 2 * risks) / 6
     k = np.clip(np.round(guess), 0, n)

@@ -15,7 +15,6 @@ from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_up
 
 # The parts of δ. They total 1, with the second and the third each spent twice.
 _FLOOR, _SIMULATION, _SCREENING, _SHARED = 0.05, 0.005, 0.005, 0.93
-_FEW_ERRORS = 12
 _CELLS_A_BLOCK = 5
 _SHIFTS = 2.0 ** np.arange(-4, 8)
 
@@ -36,6 +35,11 @@ def least_level(n_candidates: float, delta: float) -> float:
 
 def replay_rows(n: int) -> int:
     return 3 * n // 8
+
+
+def _few_errors(h: int) -> int:
+    """So many errors on h rows count as a tie for the lead, which lets a short replay be given a share."""
+    return min(12, h // 5 + 1)
 
 
 def replay_lower(
@@ -104,8 +108,8 @@ def weights(errors: Array, differing: Array, h: int) -> Array:
     with np.errstate(all="ignore"):  # only where a tie makes the weight 1
         relative = differing / (middle * (h - middle) / h)
         near = np.exp(-((errors - fewest) ** 2) / (differing * (relative * relative + 1 / 3)))
-    near *= errors <= 2 * fewest + _FEW_ERRORS
-    return np.where(errors <= np.maximum(fewest, _FEW_ERRORS), 1, near)
+    near *= errors <= 2 * fewest + _few_errors(h)
+    return np.where(errors <= np.maximum(fewest, _few_errors(h)), 1, near)
 
 
 def shares(
@@ -116,8 +120,8 @@ def shares(
     found = near[:, own] / np.maximum(near[:, contenders].sum(axis=1, dtype=np.float64), 1e-30)
     short = np.flatnonzero(lacking)
     wanted = errors[short, own] + lacking[short]
-    rivals = (errors[short][:, contenders] <= 2 * wanted[:, None] + _FEW_ERRORS).sum(axis=1)
-    found[short] = (wanted <= _FEW_ERRORS) / rivals
+    rivals = (errors[short][:, contenders] <= 2 * wanted[:, None] + _few_errors(h)).sum(axis=1)
+    found[short] = (wanted <= _few_errors(h)) / rivals
     return np.asarray(found)
 
 

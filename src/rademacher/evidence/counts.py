@@ -3,8 +3,9 @@
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.bounds.binomial import chernoff_upper, clopper_pearson_lower, clopper_pearson_upper
+from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_upper
 from rademacher.bounds.method import Method
+from rademacher.bounds.unlike_rows import shortfall_lower
 from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.evidence.binary import clear_winner_floor
 from rademacher.evidence.scale import UNIT, Scale
@@ -25,16 +26,19 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
     fewest, most = np.ceil(lows * sizes), np.floor(highs * sizes)
     if may_be_counts and (fewest <= most).all():
         proofs: UnpairedProofs = CountProofs(fewest, most, sizes, slack)
-        premise = "Each example is passed or failed. For partial credit, name the averages mean or reward."
+        premise = "Each example is passed or failed, as the averages' name says. For partial credit, name them score."
     else:
         proofs = UnpairedProofs(
-            lambda chosen, level: 1 - chernoff_upper(1 - lows[chosen], sizes[chosen], np.array(level)),
-            lambda chosen, level: chernoff_upper(highs[chosen], sizes[chosen], np.array(level)),
+            lambda chosen, level: shortfall_lower(lows[chosen], sizes[chosen], level),
+            lambda chosen, level: 1 - shortfall_lower(1 - highs[chosen], sizes[chosen], level),
             len(values),
             UNIT,
-            Method("Chernoff's bound", _PROOF),
+            Method("Bentkus's bound", _PROOF),
         )
-        premise = "Each average is a mean of scores that lie within the range."
+        premise = (
+            "Each average is a mean of scores that lie within the range. If each example is passed or failed, "
+            "name their column accuracy for a tighter bound."
+        )
     proofs.test = Method("separate intervals", _PROOF)
     # A perfect score on a few examples is no sign of a small error, so rates are drawn towards the field's.
     rates = (merits * sizes + _FIELD_ROWS * np.average(merits, weights=sizes)) / (sizes + _FIELD_ROWS)

@@ -3,11 +3,17 @@
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
+from rademacher.bounds.binomial import clopper_pearson_lower
+from rademacher.bounds.method import Method
+from rademacher.bounds.unlike_rows import macro_lower
 from rademacher.classes.tables.real import totals_by_unit
+from rademacher.evidence.base import Floor, Proofs
 from rademacher.evidence.means import why_no_range
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.stand_in import StandInProofs
+
+_PROOF = "tables.md#macro-averages"
 
 
 def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
@@ -30,5 +36,29 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
         effects,
         lowered[None],
         raised[None],
-        lambda _: StandInProofs.on_strata(cells, tasks, values, scale),
+        lambda _: _proofs(cells, tasks, values, scale),
     )
+
+
+def _proofs(cells: Floats, tasks: Integers, values: Floats, scale: Scale) -> Proofs:
+    bets = StandInProofs.on_strata(cells, tasks, values, scale)
+    are_binary = scale.limits == (0, 1) and bool(((cells == 0) | (cells == 1)).all())
+    return _CountedTasks(bets, scale.merit(values), np.bincount(tasks)) if are_binary else bets
+
+
+class _CountedTasks(StandInProofs):
+    """Scores of 0 or 1, whose average alone gives a better floor than a bet does."""
+
+    def __init__(self, bets: Proofs, merits: Floats, sizes: Integers) -> None:
+        super().__init__(bets, merits, Method("Chernoff's bound on equally weighted tasks", _PROOF))
+        self._sizes = sizes
+
+    def floor(self, chosen: Integers, level: float) -> Floor:
+        least, n = float(self._merits[chosen].min()), int(self._sizes.sum())
+        if np.ptp(self._sizes):
+            return Floor(macro_lower(least, self._sizes, level), self._method)
+        passed = round(least * n)
+        floor = min(float(clopper_pearson_lower(passed, n, level)), max(passed - 1, 0) / n)
+        return Floor(floor, Method("Clopper-Pearson on tasks of one size", _PROOF))
+
+    winner_floor = Proofs.winner_floor

@@ -21,7 +21,8 @@ from rademacher.errors import InputError
 from rademacher.layout.roles import Roles
 from rademacher.tables.percentages import score_blocks
 
-_GRADED = {"mean", "avg", "average", "reward", "rating", "rouge", "similarity"}
+_COUNTED = {"accuracy", "acc", "correct", "passed", "resolved", "solved", "sensitivity", "specificity"}
+_NEUTRAL = {"test", "rate", "percent", "pct", "top", "1", "5"}  # any other word may mean partial credit
 _ERROR_BAR = re.compile(r"\s*(±|\+/-).*|[*_]|(?<=[\d%])\s*[(\[][\d.%]+ ?(-|–|,|to) ?[\d.%]+[)\]]")
 _INTERVAL_IN_NAME = re.compile(r"(?i)(?<=\w)\s*[(\[]\d* ?%? ?CI[)\]]")
 _MOST_EXAMPLES = 10**12
@@ -60,6 +61,8 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
     values, sizes = values[kept], sizes[kept]
     limits = told.score_range or ((0.0, 1.0) if has_signs else _range(values, sizes, title, lower))
     _check_range(values, sizes, title, limits)
+    named = set(words(title)) - _NEUTRAL
+    is_counted = bool(named) and named <= _COUNTED
     is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[0])
     return ScoreTable(
         rows=ArrayBlocks(values[None]),
@@ -68,10 +71,7 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
         measure=title,
         lower_is_better=lower,
         score_range=limits,
-        were_binary=is_share
-        and not _GRADED.intersection(words(title))
-        and told.groups is None
-        and not roles.excluded,
+        were_binary=is_share and is_counted and told.groups is None and not roles.excluded,
         ignored=roles.ignored(),
         notes=(*frame.source.notes, *frame.source.caveats),
         caveats=frame.source.caveats,
