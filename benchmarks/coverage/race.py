@@ -43,8 +43,9 @@ def table_tallies(name, table, runs, **options):
             means.argmax() in each.could_be_best and means.max() - means[each.winner] <= each.gap.value + 1e-9
             for each in found
         )
-    yield Tally("race.winner", "proved", name, picked, runs)
-    yield Tally("race.gap and could be best, at every look", "proved", name, held, runs)
+    nominal = options.get("confidence", 0.95)
+    yield Tally("race.winner", "proved", name, picked, runs, nominal=nominal)
+    yield Tally("race.gap and could be best, at every look", "proved", name, held, runs, nominal=nominal)
 
 
 def new_data_tallies(name, means, n, runs, **options):

@@ -180,6 +180,17 @@ class TestKnown:
         with pytest.raises(InputError, match="enter them all"):
             race(*field, known=old, target="population")
 
+    @pytest.mark.parametrize("index", [list(ROWS), [f"q{row}" for row in ROWS]])
+    @pytest.mark.parametrize("moved", ["examples", "known"])
+    def test_pandas_frames_are_joined_by_their_index(self, index, moved):
+        frames = {
+            "examples": pd.DataFrame({"x": np.array(ROWS) + 0.5}, index),
+            "known": TABLE.set_axis(index),
+        }
+        frames[moved] = frames[moved].sample(frac=1, random_state=0)
+        result = race(NAMES, evaluate=lambda name, example: look_up(name, int(example["x"])), **frames)
+        assert (result.winner, result.evaluations, result.n_differing) == ("c", 0, 0)
+
     def test_only_the_same_candidate_and_version_are_looked_up(self):
         first = race({"x": "c"}, ROWS, look_up)
         assert race({"x": "d"}, ROWS, look_up, known=first).n_known == 0
@@ -192,7 +203,7 @@ class TestKnown:
             (~TABLE, "another evaluate"),
             (TABLE[:99], "no ids"),
             (TABLE * 0.5 + 3, "outside the range"),
-            (TABLE[:99].assign(id=[f"q{row}" for row in range(99)]), "No example has an id"),
+            (TABLE[:99].assign(id=[f"q{row}" for row in range(99)]), "Few examples have an id"),
             ("absent.csv", "read_scores"),
         ],
     )

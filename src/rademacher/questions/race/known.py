@@ -79,12 +79,18 @@ def _of_race(entries: Sequence[Mapping[str, Any]], roster: Mapping[str, Any]) ->
 
 def _of_table(known: Any, roster: Mapping[str, Any], examples: list[Any], source: Any, scale: Scale) -> Known:
     """A column is a candidate's if it has its name. An array's columns have none."""
-    table = as_score_table(known, lower_is_better=scale.lower_is_better)
+    headers = known if isinstance(known, Mapping) else getattr(known, "columns", ())
+    vouched = [name for name in headers if isinstance(name, str) and name in roster["names"]]
+    table = as_score_table(known, lower_is_better=scale.lower_is_better, include=vouched or None)
     if table.sizes is not None or (table.target and table.target.truth is not None):
         raise InputError("known must hold a score for each example, not averages or predictions.")
     if table.n_filled:
         raise InputError("known has gaps that were filled with the worst score. Read it with missing='keep'.")
-    cells, rows = np.asarray(table), _rows_by_id(table.ids, table.shape[0], examples, source)
+    cells, ids = np.asarray(table), table.ids
+    is_indexed = _is_pandas(known) and len(known) == len(cells)
+    if ids is None and is_indexed and (_is_pandas(source) or known.index.tolist() != list(range(len(cells)))):
+        ids = known.index.tolist()
+    rows = _rows_by_id(ids, len(cells), examples, source)
     old, new = np.array(list(rows), int), np.array(list(rows.values()), int)
     columns = [dict(zip(new[x == x].tolist(), x[x == x].tolist(), strict=True)) for x in cells[old].T]
     is_bare = table.names == tuple(range(len(columns))) and not hasattr(known, "keys")
@@ -104,22 +110,32 @@ def _rows_by_id(ids: Any, count: int, examples: list[Any], source: Any) -> dict[
         return by_position
     records = list(map(plain_fields, examples))
     fields: dict[Hashable, Any] = {name: [each.get(name) for each in records] for name in records[0]}
-    if is_instance(source, "pandas", "DataFrame", "Series") and not is_instance(
-        source.index, "pandas", "RangeIndex"
-    ):
-        fields["the index"] = source.index.tolist()
     texts = [list(map(str, values)) for values in (fields or {None: examples}).values()]
-    joins = [_matches(list(map(str, ids)), each) for each in texts if len(set(each)) == len(each)]
+    has_index = _is_pandas(source) and source.index.tolist() != list(range(len(examples)))
+    if has_index:
+        texts.append(list(map(str, source.index)))
+    wanted = list(map(str, ids))
+    joins = [_matches(wanted, each) for each in texts if len(set(each)) == len(each)]
     best = max(joins, key=len, default={})
-    if any(len(each) == len(best) and each != best for each in joins):
+    if 2 * len(best) < min(count, len(examples)):  # a few numbers may match by chance
+        best = (
+            _matches(wanted, list(map(str, range(len(examples)))))
+            if _is_pandas(source) and not has_index
+            else {}
+        )
+    elif any(len(each) == len(best) and each != best for each in joins):
         raise InputError(
             "Several fields of the examples hold the ids of known, in different orders. Keep one."
         )
     if not best and not (isinstance(source, range) and source == range(count)):
         raise InputError(
-            f"No example has an id of known, such as {str(ids[0])[:60]!r}. Give each its id as a field."
+            f"Few examples have an id of known, such as {wanted[0][:60]!r}. Give each its id as a field."
         )
     return best or by_position
+
+
+def _is_pandas(table: Any) -> bool:
+    return is_instance(table, "pandas", "DataFrame", "Series")
 
 
 def _matches(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
