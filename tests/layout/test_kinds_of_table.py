@@ -791,3 +791,28 @@ def test_scores_beside_labels_under_any_name_are_offered_as_predictions(rng):
 def test_the_owner_of_averages_that_cannot_be_bounded_is_told_so():
     with pytest.raises(Question, match="'f1' is no mean"):
         compare({"tagger": ["heron", "wren", "kite"], "f1": [0.82, 0.87, 0.79]})
+
+
+def test_a_file_of_labels_is_offered_and_may_be_named_by_its_path(rng, save, tmp_path):
+    truth = hits(rng, 0.4)
+    columns = {"key": truth} | {
+        name: np.where(right, truth, 1 - truth) for name, right in rivals(rng).items()
+    }
+    key, *files = (save({"id": ids(), "survived": own}, f"{name}.csv") for name, own in columns.items())
+    assert {"y": "key"} in advice(compare, read_scores(key, *files))
+    assert_osprey_wins(compare(read_scores(files, y=str(key))))
+    for name, own in columns.items():
+        np.save(tmp_path / f"{name}.npy", own)
+    assert_osprey_wins(compare(read_scores(sorted(tmp_path.glob("*.npy")), y="key")))
+
+
+def test_averages_that_are_told_to_be_accuracies_count_passes():
+    board = {"heron": 0.8, "wren": 0.7}
+    assert compare(board, n=500, metric="accuracy").proved > compare(board, n=500).proved
+
+
+def test_a_column_of_weights_is_asked_about_and_can_be_applied(rng):
+    table = {"id": ids(), "weight": rng.integers(2, 9, N), **rivals(rng)}
+    assert advice(compare, table) == [{"sample_weight": "weight"}, {"exclude": "weight"}]
+    expected = np.average(table["osprey"], weights=table["weight"])
+    assert compare(table, sample_weight="weight").score == pytest.approx(expected)

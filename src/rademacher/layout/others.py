@@ -95,8 +95,11 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
     if blank := training_rows(roles, k) or (of_outages(roles, k) if is_strict else None):
         return blank
     if meaning is Meaning.WEIGHT and is_strict and survey.is_number(k):
-        reading = Reading("Leave it out, so that every row counts equally", {"exclude": survey.labels[k]})
-        return Blank(f"{survey.quoted([k])} may hold weights, which are not applied.", [reading])
+        readings = [
+            Reading("Each row counts by its weight", {"sample_weight": survey.labels[k]}),
+            Reading("Leave it out, so that every row counts equally", {"exclude": survey.labels[k]}),
+        ]
+        return Blank(f"{survey.quoted([k])} may hold weights.", readings[bool(roles.weights) :])
     if survey.is_real(k) and meaning is not Meaning.DATE:
         return "another measure"
     if meaning in MEASURES and survey.dates(k, roles.told.date_order) is None:

@@ -43,7 +43,7 @@ class _Trials:
                     why_not.append(Reading(f"If the rows are candidates: {str(error).rstrip('.')}"))
                 refusal = refusal or error
                 continue
-            known = {blank.text for blank in blanks}
+            known = {blank.text for blank in rest}
             readings.append(
                 replace(reading, then=tuple(each for each in then or () if each.text not in known))
             )

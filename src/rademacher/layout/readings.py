@@ -112,6 +112,14 @@ def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
         readings.append(Reading(f"{_TRUE_VALUES} accuracy, or a --metric such as f1", options))
     if len(survey.values(k)) == 2 and not all(map(survey.is_binary, guesses[:FEW])):
         readings.append(Reading(f"{_TRUE_VALUES} AUC, or by brier or log_loss", options | {"metric": "auc"}))
+    elif (
+        guesses[2:]
+        and survey.is_real(guesses[0])
+        and not survey.is_real(k)
+        and survey.extent(guesses).are_fractions
+    ):
+        meaning = f"{_TRUE_VALUES} log loss, or by brier, auc or accuracy"
+        readings.append(Reading(meaning, options | {"metric": "log_loss"}))
     elif guesses and survey.is_number(k) and not survey.is_binary(k):
         readings.append(Reading(f"{_TRUE_VALUES} RMSE, or by mae or r2", options | {"metric": "rmse"}))
     return readings

@@ -112,6 +112,13 @@ def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
     told = Layout.told(**{field.name: options.pop(field.name, None) for field in fields(Layout)})
     for_logs = {name: options.pop(name, None) for name in ("filter", "scorer", "task", "instances")}
     how, sources = FileOptions(**options), listed_sources(sources)
+    if (
+        sources
+        and isinstance(told.y, str)
+        and plain_suffix(told.y) in (*SUFFIXES, ".npy")
+        and os.path.isfile(told.y)
+    ):
+        sources = listed_sources([told.y, *sources])  # the labels have a file of their own
     if not sources:
         raise InputError("No file was given.")
     if any(map(_is_log, sources)):

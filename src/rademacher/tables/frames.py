@@ -63,12 +63,9 @@ class Frames:
             raise
 
     def _frame(self, told: Layout) -> Frame:
-        joining = (
-            (told.id_column, told.candidate_column, told.score_column, told.date_order)
-            if self._frames[1:]
-            else ()
-        )
-        if (key := (told.transpose, told.n is None, *joining)) not in self._made:
+        target = told.y if isinstance(told.y, str) else None
+        joining = (told.id_column, told.candidate_column, told.score_column, told.date_order, target)
+        if (key := (told.transpose, told.n is None, joining if self._frames[1:] else ())) not in self._made:
             frames = (
                 list(map(_transposed, self._frames))
                 if told.transpose
@@ -101,6 +98,8 @@ def _with_metric_as_score(told: Layout, survey: Survey) -> Layout:
     with suppress(InputError):
         name = survey.labels[survey.position(told.metric, "--metric")]
         return replace(told, metric=None, score_column=told.score_column or name)
+    if told.n is not None and told.metric == "accuracy":  # it says that the averages count passes
+        return told
     raise InputError(
         f"metric must be 'mean', 'sharpe' or one that the table holds; got {told.metric!r}. To judge predictions, "
         "give the true values: --target COLUMN (y=)."

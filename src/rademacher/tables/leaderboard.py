@@ -62,7 +62,7 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
     limits = told.score_range or ((0.0, 1.0) if has_signs else _range(values, sizes, title, lower))
     _check_range(values, sizes, title, limits)
     named = set(words(title)) - _NEUTRAL
-    is_counted = bool(named) and named <= _COUNTED
+    is_counted = told.metric == "accuracy" or (bool(named) and named <= _COUNTED)
     is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[0])
     return ScoreTable(
         rows=ArrayBlocks(values[None]),

@@ -55,6 +55,7 @@ def compare(
     exclude: Any = None,
     y: Any = None,
     positive: Any = None,
+    sample_weight: Any = None,
     where: str | Sequence[str] | None = None,
     candidate_column: Any = None,
     score_column: Any = None,
@@ -101,6 +102,8 @@ def compare(
         y: The true labels or values, or their column's name. The candidates are then predictions.
         positive: The positive label, where that is not 1, True or "yes". Beside `score_column`, the word
             that marks a pass.
+        sample_weight: How much each row counts: a column's name, or one weight a row. The bounds are then
+            approximate.
         where: The rows to use, such as "split=test".
         candidate_column, score_column: The same for a long table, which has a row for each score.
         transpose: The rows are candidates and the columns are examples.
