@@ -29,13 +29,14 @@ nav:
   - Evidence:
       - estimates.md
       - coverage.md
-      - Studies: [studies/tables.md, studies/searching.md, studies/one_model.md]
+      - Studies: [studies/tables.md, studies/gates.md, studies/searching.md, studies/one_model.md]
       - speed.md
       - Proofs:
           - proofs/audit.md
           - proofs/certificates.md
           - proofs/classes.md
           - proofs/gaffke.md
+          - proofs/gates.md
           - proofs/group_rates.md
           - proofs/holdout.md
           - proofs/metrics.md

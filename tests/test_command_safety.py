@@ -22,6 +22,8 @@ CALLS = [
     "compare scores.csv",
     "compare scores.csv --baseline kite",
     "compare scores.csv --unbounded",
+    "gate scores.csv --baseline kite --challenger osprey --rule score>=baseline",
+    "plan scores.csv --tolerance 0.05",
     "complexity scores.csv",
     "complexity rows.csv --class stumps",
     "certify rows.csv --target sick --class stumps",

@@ -7,6 +7,7 @@ from rademacher.errors import InputError
 
 if TYPE_CHECKING:
     from rademacher import bounds, classes
+    from rademacher.cli.gate_call import gate
     from rademacher.data.asking import Question
     from rademacher.data.score_table import ScoreTable
     from rademacher.layout.layout import Layout
@@ -34,10 +35,11 @@ if TYPE_CHECKING:
     from rademacher.results.comparison import Candidate, Challenger, Comparison, Gain
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
+    from rademacher.results.gate import GateResult, RuleResult
     from rademacher.results.group_audit import GroupAudit
     from rademacher.results.learner_certificate import LearnerCertificate
     from rademacher.results.pairs import Pairs
-    from rademacher.results.plan import PairedPlan, Plan
+    from rademacher.results.plan import GatePlan, PairedPlan, Plan
     from rademacher.results.probe import Probe
     from rademacher.results.probe_curve import ProbeCurve
     from rademacher.results.race import RaceResult
@@ -66,6 +68,9 @@ _HOMES = {
     "Complexity": "results.complexity",
     "DistributionalComplexity": "results.distribution",
     "UniformDeviation": "results.distribution",
+    "GatePlan": "results.plan",
+    "GateResult": "results.gate",
+    "RuleResult": "results.gate",
     "GroupAudit": "results.group_audit",
     "PairedPlan": "results.plan",
     "Plan": "results.plan",
@@ -89,6 +94,7 @@ _HOMES = {
     "confirm": "questions.confirm",
     "distributional_complexity": "questions.distribution",
     "find_shattered": "questions.shattering",
+    "gate": "cli.gate_call",
     "plan": "questions.plan",
     "probe": "questions.probe",
     "probe_curve": "questions.probe_curve",
@@ -114,6 +120,8 @@ __all__ = [
     "Confirmation",
     "DistributionalComplexity",
     "Gain",
+    "GatePlan",
+    "GateResult",
     "GroupAudit",
     "Holdout",
     "InputError",
@@ -128,6 +136,7 @@ __all__ = [
     "Race",
     "RaceResult",
     "Result",
+    "RuleResult",
     "ScoreTable",
     "SearchComparison",
     "ShatteredSet",
@@ -144,6 +153,7 @@ __all__ = [
     "confirm",
     "distributional_complexity",
     "find_shattered",
+    "gate",
     "plan",
     "probe",
     "probe_curve",

@@ -16,7 +16,7 @@ from rademacher.errors import InputError, MissingExtraError
 from rademacher.machine import compiling
 from rademacher.wording import inert
 
-COMMANDS = ("compare", "complexity", "certify", "plan", "probe", "audit", "threshold", "race")
+COMMANDS = ("compare", "gate", "complexity", "certify", "plan", "probe", "audit", "threshold", "race")
 
 
 class _Commands(click.Group):

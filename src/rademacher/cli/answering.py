@@ -10,6 +10,7 @@ import click
 
 from rademacher.cli.options import combined, file_options
 from rademacher.cli.output import Output, output_options
+from rademacher.errors import InputError
 from rademacher.wording import inert
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Answer:
     result: "Result"
     gates: Sequence[Gate] = ()
     failure: str | None = None  # why the result is only partial
+    has_passed: bool = True  # for a result that is itself a verdict
 
 
 class Request:
@@ -77,12 +79,16 @@ class Request:
     def scores(self, **meaning: Any) -> "OpenTable":
         from rademacher.readers.scores import open_scores
 
+        return open_scores(self.files, **self.reading(**meaning))
+
+    def reading(self, **meaning: Any) -> dict[str, Any]:
+        """The options of `read_scores`."""
         reading = self.taken(*FILE_OPTIONS, *SCORE_OPTIONS, "score_range", "lower_is_better") | meaning
         if len(targets := reading.pop("y", (None,))) > 1:
             raise click.UsageError("--target names one column of labels.")
         if isinstance(groups := reading.get("groups"), tuple) and len(groups) == 1:
             reading["groups"] = groups[0]
-        return open_scores(self.files, y=targets[0], **reading)
+        return reading | {"y": targets[0]}
 
 
 def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
@@ -115,6 +121,9 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
 
     def answer_once(as_json: bool, markdown: bool, html: Any, csv: Any, **options: Any) -> None:
         request = Request(options)
+        is_gated = not request.options.keys().isdisjoint(
+            ("rules", "require_score", "require_gain", "fail_if_worse")
+        )
         output = Output(
             as_json,
             html,
@@ -122,7 +131,12 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             inputs=(*request.files, *filter(None, map(options.get, ("instances", "unlabelled", "journal")))),
             markdown=markdown,
         )
-        answer = ask(request)
+        try:
+            answer = ask(request)
+        except InputError as error:
+            if markdown and is_gated:
+                output.show_refusal("The gate could not be judged", str(error))
+            raise
         lines = [
             inert(f"Gate {'passed' if gate.passed else 'failed'}: {gate.sentence}.") for gate in answer.gates
         ]
@@ -133,7 +147,7 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             click.get_current_context().exit(INTERRUPTED)
         if answer.failure:
             raise click.ClickException(answer.failure)
-        if not all(gate.passed for gate in answer.gates):
+        if not (answer.has_passed and all(gate.passed for gate in answer.gates)):
             click.get_current_context().exit(GATE_FAILED)
 
     return command

@@ -4,6 +4,8 @@ import click
 
 from rademacher.cli.answering import Answer, Gate, Request, answering
 from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
+from rademacher.errors import InputError
+from rademacher.wording import listed
 
 _OF_A_SEARCH = ("depth", "min_size", "bins", "max_slices", "n_draws", "features")
 
@@ -57,6 +59,11 @@ def audit(request: Request) -> Answer:
     if "by" in request.options:
         request.refuse(_OF_A_SEARCH, "is for a search of slices, and --by makes none")
         table = search(request.frame(), by=list(request.take("by")), **request.options)
+        if is_gated and not table.spreads:
+            raise InputError(
+                f"{listed(table.by)} gives only one group, so --fail-if-worse has nothing to judge. "
+                "Check that the column is filled in."
+            )
         gaps = [f"the {gap.measure} is worse where {gap.by} is {gap.group}" for gap in table.worse]
         gate = Gate(not gaps, gaps[0] if gaps else "no group is shown to be worse")
         return Answer(table, [gate] * is_gated)

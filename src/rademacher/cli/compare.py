@@ -88,8 +88,9 @@ def compare(request: Request) -> Answer:
     if request.take("unbounded"):
         request.refuse(["score_range"], "does not go with --unbounded")
         own["score_range"] = "unbounded"
-    result = compare_scores(request.scores(**_meaning(request)), **options, **own)
-    return Answer(result.pairs() if shows_pairs else result, judged_gates(result, needed))
+    scores = request.scores(**_meaning(request))
+    result = compare_scores(scores, **options, **own)
+    return Answer(result.pairs() if shows_pairs else result, judged_gates(result, needed, scores, options))
 
 
 def _meaning(request: Request) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _PAGE_SUFFIXES = (".html", ".htm")
 _OWN_TABLE = re.compile(  # how each main table starts
     rb"(task,)?name,rank,score,could_be_best|better,worse\s|name,(training_error,proved|evaluations,could_be_best)"
     rb"|model,score,bound,status\s|subject,value,standard_error|n,(margin,textbook|power\s)|by,group,measure,size"
-    rb"|measure,description,status|threshold,precision,precision_low|(model,n|[^,\n]*),complexity,standard_error"
+    rb"|rule,outcome,baseline|samples,questions\s|measure,description,status|threshold,precision,precision_low|(model,n|[^,\n]*),complexity,standard_error"
 )
 
 

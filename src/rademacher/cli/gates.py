@@ -1,14 +1,19 @@
-"""The gates of `rademacher compare`. They judge the challenger if there is one, and otherwise the winner."""
+"""The gates of `rademacher compare`. Each is one rule, on the challenger if there is one, and else on the winner."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rademacher.cli.answering import Gate
 from rademacher.errors import InputError
+from rademacher.wording import counted, listed
 
 if TYPE_CHECKING:
+    from rademacher.questions.gate.rules import Rule
     from rademacher.results.base import Bound
     from rademacher.results.comparison import Comparison
+    from rademacher.results.gate import RuleResult
+    from rademacher.tables.sources import OpenTable
 
 GATES = ("require_score", "require_gain", "fail_if_worse")
 _NAME_IT = "Name the model to judge with --challenger."
@@ -23,40 +28,129 @@ def check_gates(needed: dict[str, Any], has_baseline: bool) -> None:
         raise InputError("--require-score and --require-gain take finite numbers.")
 
 
-def judged_gates(result: "Comparison", needed: dict[str, Any]) -> list[Gate]:
+def judged_gates(
+    result: "Comparison", needed: dict[str, Any], scores: "OpenTable", options: dict[str, Any]
+) -> list[Gate]:
+    """`scores` and `options` are what `compare` was given."""
+    if not needed:
+        return []
+    from rademacher.questions.gate.rules import Rule
+
     _refuse_what_cannot_be_judged(result, needed)
-    own, gain = result.challenger, result.baseline
+    own, lower, told = result.challenger, result.lower_is_better, scores.origin[1]
+    is_paired = own and result.baseline and result.complexity is not None and not told.human
     who = f"the challenger {own.name}" if own else f"the winner {result.winner}"
     measure = result.measure if result.metric_title == "score" else result.metric_title
     judged = who + (f", by {measure}," if measure and measure.lower() != "score" else "")
     gates = []
-    for name, bar in needed.items():
-        if name == "fail_if_worse":
-            assert own is not None
-            gates.append(_not_worse(who, own.proved_high or own.calibrated_high))
-        elif name == "require_score":
-            bound = (
-                (own.score_proved or own.score_calibrated) if own else (result.proved or result.calibrated)
-            )
-            gates.append(_reaching(f"the true score of {judged}", bound, bar, or_equal=True))
-        elif not own and gain and result.co_winners == (gain.name,):
-            gates.append(Gate(False, f"no candidate beat the baseline {gain.name}"))
-        else:
-            subject = own or gain
-            assert subject is not None
-            gate = _reaching(
-                f"the true gain of {judged}", subject.proved or subject.calibrated, bar, or_equal=False
-            )
-            if own and not gate.passed and (own.gain or 0) > bar and (rows := own.rows_to_settle(bar)):
-                gate = Gate(False, f"{gate.sentence}; at this gain, about {rows:,} more rows would pass it")
-            gates.append(gate)
-    if result.has_uneven_gaps:
-        why = (
-            f"{who} is not judged, since rows were left out that lacked a score for some candidate, and those may "
-            "be its failures. Count them as such with --missing worst, or score them again"
+    for name, value in needed.items():
+        is_gain, bar = name != "require_score", 0 if name == "fail_if_worse" else value
+        rule = Rule(
+            text="--" + name.replace("_", "-"),
+            measure="score",
+            lower_is_better=lower,
+            limit=-bar if is_gain and lower else bar,
+            is_strict=name == "require_gain",
+            factor=float(is_gain),
         )
-        gates = [Gate(False, why) if gate.passed else gate for gate in gates]
+        if is_gain and not own and result.baseline and result.co_winners == (result.baseline.name,):
+            gates.append(Gate(False, f"no candidate beat the baseline {result.baseline.name}"))
+            continue
+        found = _paired(result, rule, scores, options) if is_paired else _as_compared(result, rule)
+        passed = found.allows(allow_open=name == "fail_if_worse")
+        sentence = _sentence(found, judged, bar, is_gain=is_gain, lower=lower)
+        if result.has_uneven_gaps:
+            passed = False
+            sentence = (
+                f"{who} is not judged, since rows were left out that lacked a score for some candidate, and those "
+                "may be its failures. Count them as such with --missing worst, or score them again"
+            )
+        gates.append(Gate(passed, sentence))
     return gates
+
+
+def _paired(result: "Comparison", rule: "Rule", scores: "OpenTable", options: dict[str, Any]) -> "RuleResult":
+    """As `gate` would judge it."""
+    from rademacher.data.options import thread_count
+    from rademacher.draws.batches import Draws
+    from rademacher.questions.compare.scoring import Settings
+    from rademacher.questions.gate.judging import judged
+    from rademacher.questions.gate.pairs import Sides
+
+    assert result.baseline is not None
+    assert result.challenger is not None
+    settings = Settings(
+        baseline=None,
+        challenger=None,
+        average=result.average,
+        n_tried=1 + result.n_tried - len(result.candidates),
+        time_series=options.get("time_series"),
+        metric="sharpe" if result.metric == "sharpe" else "mean",
+        periods_per_year=result.periods_per_year,
+        prices=options.get("prices"),
+        unbounded=result.score_range is None,
+        confidence=result.confidence,
+        delta=(1 - result.confidence) / (result.looks if isinstance(result.looks, int) else 1),
+        looks=result.looks,
+        draws=Draws(result.n_draws, result.seed, thread_count(options.get("n_jobs"))),
+    )
+    told = {name: options.get(name) for name in ("time_series", "prices")}
+    told["by"] = scores.origin[1].by if rule.text == "--fail-if-worse" else None
+    sides = Sides(lambda _: [scores], result.baseline.name, result.challenger.name)
+    return judged(sides, [rule], told, {}, settings, None)[0]
+
+
+def _as_compared(result: "Comparison", rule: "Rule") -> "RuleResult":
+    """From bounds that allow for the picking of a winner, or that rest on averages or on people's scores."""
+    from rademacher.questions.gate.rules import preferred
+    from rademacher.results.gate import RuleResult
+
+    own, best = result.challenger, None
+    if not rule.factor:
+        proved, calibrated = (
+            (own.score_proved, own.score_calibrated) if own else (result.proved, result.calibrated)
+        )
+        worst = preferred(proved, lambda: calibrated, None)
+    else:
+        gain = own or result.baseline
+        assert gain is not None
+        worst = preferred(gain.proved, lambda: gain.calibrated, result.metric)
+        best = preferred(own.proved_high, lambda: own.calibrated_high, result.metric) if own else None
+        worst, best = (_negated(each) if rule.lower_is_better else each for each in (worst, best))
+    return RuleResult(
+        rule=rule.text,
+        measure=rule.measure,
+        limit=rule.limit,
+        outcome=rule.outcome(worst, best),
+        bound=worst,
+        opposite=best,
+        obstacle="it has no bound" if worst is None else None,
+    )
+
+
+def _negated(bound: "Bound | None") -> "Bound | None":
+    """A fall in a loss is a gain."""
+    return bound and replace(bound, value=-bound.value, side="upper" if bound.side == "lower" else "lower")
+
+
+def _sentence(found: "RuleResult", who: str, bar: float, *, is_gain: bool, lower: bool) -> str:
+    is_for_harm = found.rule == "--fail-if-worse"
+    bound = found.opposite if is_for_harm else found.bound
+    if found.obstacle or (bound := _negated(bound) if is_gain and lower else bound) is None:
+        return f"{who} cannot pass: {found.obstacle or 'it has no bound'}"
+    shown = f"{bound.phrase(4)} ({bound.status})"
+    if found.broken_tasks:
+        sentence = f"{who} is shown to be worse on {listed(found.broken_tasks)}"
+    elif is_for_harm:
+        sentence = f"{who} is {'' if found.outcome == 'failed' else 'not '}shown to be worse; its true gain is {shown}"
+    else:
+        quantity = "gain" if is_gain else "score"
+        sentence = f"the true {quantity} of {who} is shown to be {shown}, and the gate is at {bar:g}"
+        if found.more_rows:
+            sentence += f"; about {found.more_rows:,} more rows would settle it"
+    if found.n_left_out:
+        sentence += f". That leaves out {counted(found.n_left_out, 'row')} on which the baseline has no score"
+    return sentence
 
 
 def _refuse_what_cannot_be_judged(result: "Comparison", needed: dict[str, Any]) -> None:
@@ -80,18 +174,3 @@ def _refuse_what_cannot_be_judged(result: "Comparison", needed: dict[str, Any]) 
         raise InputError(
             f"The baseline is the winner, so --require-score would judge the baseline. {_NAME_IT}"
         )
-
-
-def _reaching(quantity: str, bound: "Bound | None", bar: float, *, or_equal: bool) -> Gate:
-    if bound is None:
-        return Gate(False, f"{quantity} has no bound")
-    room = bound - bar if bound.side == "lower" else bar - bound
-    shown = f"{quantity} is shown to be {bound.phrase(4)} ({bound.status}), and the gate is at {bar:g}"
-    return Gate(room > 0 or (or_equal and room == 0), shown)
-
-
-def _not_worse(who: str, high: "Bound | None") -> Gate:
-    if high is None:
-        return Gate(False, f"the true gain of {who} has no bound")
-    finding = "is shown" if high < 0 else "is not shown"
-    return Gate(high >= 0, f"{who} {finding} to be worse; its true gain is {high.phrase(4)} ({high.status})")

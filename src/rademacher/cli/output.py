@@ -62,6 +62,14 @@ class Output:
         else:
             click.echo(result.to_json() if self.as_json else _for_terminal(result))
 
+    def show_refusal(self, title: str, reason: str) -> None:
+        """A pull request must not be left without a word, or with that of an earlier run."""
+        from rademacher.reports.document import Report
+        from rademacher.reports.markdown import to_markdown
+
+        lines = [line.strip() for line in reason.split("\n") if line.strip()]
+        click.echo(to_markdown(Report(title=title, verdict=lines)).encode(), nl=False)
+
     def _asked(self) -> list[Destination]:
         return [
             Destination(flag, path) for flag, path in (("--html", self.html), ("--csv", self.csv)) if path

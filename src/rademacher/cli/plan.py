@@ -39,6 +39,9 @@ def _count(text: str) -> int:
 @range_option("Scores lie in this range.  [default: they are 0 or 1]")
 @click.option("--pilot", multiple=True, metavar="FILE", help="A table of scores; the same as PILOT.")
 @click.option("--gap", type=float, metavar="G", help="With a pilot: the true gap to detect, such as 0.02.")
+@click.option(
+    "--tolerance", type=float, metavar="T", help="With a pilot of two runs: size a gate at this loss."
+)
 @click.option("--power", type=float, metavar="P", help="The chance of detecting it.  [default: 0.8]")
 @click.option("--baseline", metavar="NAME", help="The leader's rival in the pilot.  [default: the runner-up]")
 @click.option("--lower-is-better/--higher-is-better", default=None, help="The pilot holds losses.")
@@ -54,6 +57,7 @@ def plan(request: Request) -> Answer:
     rademacher plan --n 500 --class stumps --n-features 30
     rademacher plan --n 500 --margin 0.05
     rademacher plan pilot.csv --gap 0.02
+    rademacher plan run1.csv run2.csv --tolerance 0.02
     """
     from rademacher.questions.plan import plan
 

@@ -11,6 +11,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     align: str  # "l" or "r" for each column
     screen_rows: int | None = None  # how many rows a terminal shows: None for all, 0 for no table
+    is_folded: bool = False  # in Markdown, it is shown only on a click
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,10 +19,14 @@ def to_markdown(report: Report, headlines: Sequence[str] = ()) -> str:
         *(f"**{_text(line)}**" for line in headlines),
         *map(_text, report.verdict),
     ]
-    parts += [_table(table) for table in report.tables if table.rows and table.screen_rows != 0]
+    tables = [table for table in report.tables if table.rows and table.screen_rows != 0]
+    parts += [_table(table) for table in tables if not table.is_folded]
+    folded = [_table(table) for table in tables if table.is_folded]
+    summary = "Details" if folded else "Assumed"
     if report.assumptions:
-        items = "\n".join(f"- {_text(item)}" for item in report.assumptions)
-        parts.append(f"<details><summary>Assumed</summary>\n\n{items}\n\n</details>")
+        folded.append("\n".join(f"- {_text(item)}" for item in report.assumptions))
+    if folded:
+        parts += [f"<details><summary>{summary}</summary>", *folded, "</details>"]
     return "\n\n".join(parts) + "\n"
 
 
@@ -33,8 +37,9 @@ def _text(plain: str) -> str:
 
 def _table(table: Table) -> str:
     rule = ["---:" if side == "r" else "---" for side in table.align]
-    rows = [list(map(_text, table.header)), rule, *(list(map(_text, row)) for row in table.rows[:_MOST_ROWS])]
-    lines = [f"{_text(table.title)}\n", *(f"| {' | '.join(row)} |" for row in rows)]
-    if len(table.rows) > _MOST_ROWS:
-        lines.append(f"\n... and {len(table.rows) - _MOST_ROWS:,} more")
+    shown = table.rows[:_MOST_ROWS]
+    header, *rows = (f"| {' | '.join(map(_text, row))} |" for row in (table.header, *shown))
+    lines = [f"{_text(table.title)}\n", header, f"|{'|'.join(rule)}|", *rows]
+    if len(table.rows) > len(shown):
+        lines.append(f"\n... and {len(table.rows) - len(shown):,} more")
     return "\n".join(lines)

@@ -1,5 +1,7 @@
 """The result of `compare`."""
 
+import math
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
@@ -14,6 +16,21 @@ from rademacher.results.base import Bound, RademacherBound, Result, result
 from rademacher.results.pairs import Pairs, RankRanges
 
 Move = Callable[[float, float], float]  # from a bound and its estimate to a new bound
+_OVER_USUAL = 1.3  # a margin up to this many times the usual one shrinks as that does
+
+
+def rows_to_settle(n: int, estimate: float, end: Bound, usual: Bound | None, bar: float) -> int | None:
+    """About how many more rows would bring `end` past `bar`, were the estimate to stay as it is.
+
+    The usual margin shrinks as 1/√n. What a bound adds for rows that did not show shrinks as 1/n.
+    """
+    margin, room = abs(end.value - estimate), abs(bar - estimate)
+    if room < 1e-12:
+        return None
+    slow = margin if usual is None else min(margin, _OVER_USUAL * abs(usual.value - estimate))
+    times = ((slow + math.sqrt(slow**2 + 4 * room * (margin - slow))) / (2 * room)) ** 2
+    rows = max(1.0, 1.05 * n * (times - 1))
+    return int(float(f"{rows:.2g}")) if rows < 1e12 else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +47,7 @@ class Candidate:
     calibrated_high: float | None
     best_rank: int  # the true rank lies from this to the next, for all candidates at once
     worst_rank: int
+    behind_at_most: float | None  # the true best, for all candidates at once; its status is `ranks_status`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +74,8 @@ class Challenger:
     calibrated: Bound | None
     proved_high: Bound | None  # and at most this
     calibrated_high: Bound | None
+    usual: Bound | None  # the ends of the paired t interval, or DeLong's for AUC
+    usual_high: Bound | None
     n: int = field(metadata=NOT_IN_JSON)
     more_rows: int | None = None  # that would show a gain or a loss of this size, if neither is shown
     n_wins: int | None = None  # None if single examples have no score
@@ -66,17 +86,10 @@ class Challenger:
     def rows_to_settle(self, bar: float = 0.0) -> int | None:
         """About how many more rows would put `bar` outside the interval, were the gain to stay as it is."""
         low, high = self.proved or self.calibrated, self.proved_high or self.calibrated_high
-        if (
-            self.gain is None
-            or low is None
-            or high is None
-            or not low <= bar <= high
-            or abs(self.gain - bar) < 1e-12
-        ):
+        if self.gain is None or low is None or high is None or not low <= bar <= high:
             return None
-        margin = self.gain - low if self.gain > bar else high - self.gain
-        rows = max(1.0, self.n * ((margin / (self.gain - bar)) ** 2 - 1))
-        return int(float(f"{rows:.2g}")) if rows < 1e12 else None
+        end, usual = (low, self.usual) if self.gain > bar else (high, self.usual_high)
+        return rows_to_settle(self.n, self.gain, end, usual, bar)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,14 +182,26 @@ class Comparison(Result):
         """With the unproved bounds changed, and the `proved` ones too if asked. `method` is added to their names."""
 
         def changed(part: Any, names: str, move: Move, estimate: Any) -> Any:
-            found = {name: getattr(part, name) for name in names.split() if proved or "calibrated" in name}
+            found = {
+                name: getattr(part, name)
+                for name in names.split()
+                if proved or re.search("calibrated|usual", name)
+            }
             return replace(part, **{name: _moved(old, move, estimate, method) for name, old in found.items()})
+
+        def behind(each: Candidate) -> float | None:
+            if each.behind_at_most is None or (self.ranks_status == "proved" and not proved):
+                return each.behind_at_most
+            return max(0.0, -gain(-each.behind_at_most, -abs(self.score - each.score)))
 
         both, own = "proved calibrated", self.challenger
         if own:
             own = changed(own, "score_proved score_calibrated", score, own.score)
             own = changed(
-                own, f"{both} proved_high calibrated_high", gain, self.challenger and self.challenger.gain
+                own,
+                f"{both} proved_high calibrated_high usual usual_high",
+                gain,
+                self.challenger and self.challenger.gain,
             )
         result: Self = changed(self, both, score, self.score)
         return replace(
@@ -185,7 +210,10 @@ class Comparison(Result):
             baseline=self.baseline and changed(self.baseline, both, gain, self.baseline.gain),
             challenger=own,
             candidates=tuple(
-                changed(each, "low high calibrated_low calibrated_high", score, each.score)
+                replace(
+                    changed(each, "low high calibrated_low calibrated_high", score, each.score),
+                    behind_at_most=behind(each),
+                )
                 for each in self.candidates
             ),
         )

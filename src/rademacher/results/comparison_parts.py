@@ -35,6 +35,11 @@ def challenger_verdict(result: "Comparison", own: "Challenger", decimals: int) -
         f"{opening}: {finding}. Its true gain is {low.phrase(decimals)} and {high.phrase(decimals)} "
         f"({low.status}, each with {percent(result.confidence)} confidence)."
     ]
+    if own.usual is not None and own.usual_high is not None:
+        sentences.append(
+            f"The usual paired bounds, which are approximate, are {own.usual.figure(decimals)} and "
+            f"{own.usual_high.figure(decimals)}."
+        )
     if own.n_wins is not None:
         sentences.append(f"It does better on {counted(own.n_wins, 'example')} and worse on {own.n_losses:,}.")
     if own.more_rows:

@@ -278,6 +278,7 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
             *figures,
             "yes" if candidate.could_be_best else "no",
             f"{candidate.best_rank:,} to {candidate.worst_rank:,}",
+            "" if candidate.behind_at_most is None else rounded_up(candidate.behind_at_most, decimals),
         ]
 
     return Table(
@@ -292,9 +293,10 @@ def _ranking(result: "Comparison", decimals: int) -> Table:
             "High",
             "Could be best",
             "True rank" + " (approximate)" * (bool(result.proved) and result.ranks_status != "proved"),
+            "Behind at most",
         ],
         rows=list(map(row, result.candidates)),
-        align="rlrrrlr",
+        align="rlrrrlrr",
         screen_rows=_SCREEN_ROWS,
     )
 

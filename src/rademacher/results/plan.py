@@ -164,6 +164,51 @@ class PairedPlan(Result):
         return sentences
 
 
+@result
+class GatePlan(Result):
+    """With n questions, an unchanged model passes the rule "score >= baseline - tolerance" with chance `power`."""
+
+    n: int  # with as many samples of each question as the pilot has
+    tolerance: float
+    samples: tuple[int, ...]  # multiples of the pilot's samples of each question, on both sides
+    questions: tuple[int, ...]  # that each of those needs
+    pilot_n: int
+    pilot_power: float  # the chance of passing with the pilot's questions and samples
+    pair: tuple[Hashable, ...]
+    method: str
+    power: float
+    confidence: float
+    notes: tuple[str, ...] = ()
+
+    def report(self) -> Report:
+        rows = [
+            (f"{times} x", f"{count:,}", f"{times * count / self.n:.2f} x")
+            for times, count in zip(self.samples, self.questions, strict=True)
+        ]
+        header = ("Samples of each", "Questions", "Cost")
+        return Report(
+            title=_TITLE,
+            verdict=[
+                f"You need {counted(self.n, 'question')} for an unchanged model to pass a gate that tolerates a loss "
+                f"of {self.tolerance:g}, with a chance of {percent(self.power)} (approximate, from the pilot's noise; "
+                f"{self.method} at {percent(self.confidence)} confidence).",
+                f"With the pilot's {counted(self.pilot_n, 'question')}, that chance is about {self.pilot_power:.0%}.",
+                *self.notes,
+            ],
+            tables=[
+                Table(title="With more samples than the pilot has", header=header, rows=rows, align="rrr")
+            ],
+            assumptions=[
+                "The questions are independent, and the new ones are as noisy as the pilot's.",
+                f"{self.pair[0]!r} and {self.pair[1]!r} are two runs of one model. If they are not, more samples "
+                "help less than the table says.",
+            ],
+        )
+
+    def columns(self) -> Mapping[str, Sequence[Any]]:
+        return {"samples": list(self.samples), "questions": list(self.questions)}
+
+
 def _chart(title: str, y_label: str, curves: Sequence[Curve], n: int) -> CurveChart:
     marker = Marker(label=counted(n, "example"), value=n)
     return CurveChart(

@@ -8,12 +8,33 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.clear_winner import widest_level
-from rademacher.bounds.levels import upper_quantile
+from rademacher.bounds.levels import student_quantile, upper_quantile
+from rademacher.bounds.method import Method
 from rademacher.draws.batches import Draws
-from rademacher.evidence.base import Budget, Floor
+from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.evidence.noise import Noise
+from rademacher.evidence.runs import RunsNoise
 from rademacher.evidence.spreads import Spread
 from rademacher.selection.flips import Named, flip_coins
+
+
+def usual_floor(evidence: Evidence, first: int, second: int | None, level: float) -> Floor | None:
+    """The textbook bound on a merit, or on its lead over `second`. For AUC the standard error is DeLong's."""
+    noise, own = evidence.noise, np.array([first])
+    if noise is None or not noise.freedom or evidence.holds_at_any_size:
+        return None
+    if isinstance(noise, RunsNoise):  # the rows alone would leave out the luck of training
+        floor = noise.floors(own, level)[0] if second is None else noise.gain_floor(own, second, level)
+        return Floor(float(floor), noise.method)
+    if second is None:
+        merit, error = noise.residuals.merits[first], noise.spreads.own.errors[first]
+    else:
+        merit, error = (
+            evidence.gaps[second] - evidence.gaps[first],
+            noise.spreads.against(second).errors[first],
+        )
+    method = Method("Student t" if second is None else "paired Student t")
+    return Floor(float(merit - student_quantile(level, noise.freedom) * error), method)
 
 
 class Estimates:
@@ -44,10 +65,10 @@ class Estimates:
         errors = self.flips.challenger_gain_error
         return self._gain(np.array([first]), second, errors if is_challenger else -errors, 1)
 
-    def at(self, delta: float) -> "Estimates":
-        """From the same draws, at another confidence, and with no allowance for units that did not show."""
+    def at(self, delta: float, *, allows_for_unseen: bool = False) -> "Estimates":
+        """From the same draws, at another confidence. The allowance is for units that did not show."""
         other = copy(self)
-        other.budget, other._allows_for_unseen = replace(self.budget, delta=delta), False
+        other.budget, other._allows_for_unseen = replace(self.budget, delta=delta), allows_for_unseen
         return other
 
     def limits(self) -> tuple[Floats, Floats]:

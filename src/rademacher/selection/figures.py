@@ -17,8 +17,9 @@ from rademacher.results.comparison import Candidate, Challenger, Gain
 from rademacher.results.pairs import RankRanges
 from rademacher.selection.backtest.figures import backtest
 from rademacher.selection.backtest.returns import Returns
+from rademacher.selection.behind import behind_at_most
 from rademacher.selection.best_set import could_be_best, pair_test
-from rademacher.selection.estimates import Estimates
+from rademacher.selection.estimates import Estimates, usual_floor
 from rademacher.selection.flips import Named
 from rademacher.selection.luck import estimated_luck
 from rademacher.selection.ranks import ordered
@@ -137,6 +138,11 @@ class Figures:
             estimate = estimates.named_gain(first, second, is_challenger=first == own) if estimates else None
             return self._on_gain(proof, estimate, side=side, more=more)
 
+        def usual(first: int | None, second: int | None, side: Side) -> Bound | None:
+            if first is None or second is None:
+                return None
+            return self._on_gain(None, usual_floor(evidence, first, second, level), side=side, more=more)[1]
+
         score = self._on_score(
             proofs.floor(np.array([own]), level) if proofs else None,
             estimates.challenger_floor(own) if estimates else None,
@@ -156,6 +162,8 @@ class Figures:
             calibrated=low[1],
             proved_high=high[0],
             calibrated_high=high[1],
+            usual=usual(own, baseline, "lower"),
+            usual_high=usual(baseline, own, "upper"),
             n=evidence.n,
         )
 
@@ -169,11 +177,10 @@ class Figures:
         ranks = 1 + np.searchsorted(evidence.gaps[ranking], evidence.gaps[ranking])
         columns = ranks.tolist(), evidence.values[ranking].tolist(), self._kept[ranking].tolist()
         possible = self.order.best_ranks.tolist(), self.order.worst_ranks.tolist()
-        return tuple(
-            map(
-                Candidate, self.named(ranking), *columns, *self._ends(proof), *self._ends(estimate), *possible
-            )
-        )
+        ends = *self._ends(proof), *self._ends(estimate)
+        behind = behind_at_most(evidence, self._budget, proof or estimate)
+        most = [None] * evidence.width if behind is None else (behind[ranking] * self._scale.width).tolist()
+        return tuple(map(Candidate, self.named(ranking), *columns, *ends, *possible, most))
 
     @cached_property
     def _kept(self) -> Booleans:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,10 @@ _MOST_LISTED = 1000
 
 
 def with_flips(challenger: Challenger, source: ScoreTable, own: int, baseline: int) -> Challenger:
+    return replace(challenger, **flips(source, own, baseline))
+
+
+def flips(source: ScoreTable, own: int, baseline: int) -> dict[str, Any]:
     """The largest differences come first. A row without an id is named by its position, from 0."""
     pair = source.rows.mapped(itemgetter((slice(None), [own, baseline]))).astype(np.float64)
     gains = (pair[:, 0] - pair[:, 1]) * (-1 if source.lower_is_better else 1)
@@ -27,4 +32,4 @@ def with_flips(challenger: Challenger, source: ScoreTable, own: int, baseline: i
                 ).tolist()
             )
         )
-    return replace(challenger, n_wins=counts[0], n_losses=counts[1], wins=listed[0], losses=listed[1])
+    return {"n_wins": counts[0], "n_losses": counts[1], "wins": listed[0], "losses": listed[1]}

@@ -1,7 +1,7 @@
 """How many examples, how wide a margin, how many candidates: decided before the data is collected."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from rademacher.errors import InputError
 from rademacher.questions.plan import promises
 from rademacher.questions.plan.promises import Promise
 from rademacher.results.base import Bound
-from rademacher.results.plan import MOST_CANDIDATES, PairedPlan, Plan, curve_sizes
+from rademacher.results.plan import MOST_CANDIDATES, GatePlan, PairedPlan, Plan, curve_sizes
 
 _STEPS_A_NAT = 2**32
 _USAGE = (
@@ -34,12 +34,13 @@ def plan(
     score_range: Sequence[float] | None = None,
     pilot: Any = None,
     gap: float | None = None,
+    tolerance: float | None = None,
     power: float | None = None,
     baseline: Hashable | None = None,
     lower_is_better: bool | None = None,
     groups: Any = None,
     confidence: float = 0.95,
-) -> Plan | PairedPlan:
+) -> Plan | PairedPlan | GatePlan:
     """Solve for what is left out.
 
     - `margin`, with `n_candidates`, `vc_dimension` or `function_class` and `n_features`: the examples needed.
@@ -47,6 +48,8 @@ def plan(
     - `n` and `margin`: how many candidates they afford.
     - `pilot` and `gap`: the paired examples that detect that gap with probability `power` (0.8), and the
       smallest gap that the pilot's own size detects.
+    - `pilot` and `tolerance`: the questions, and samples of each, with which an unchanged model passes the rule
+      "score >= baseline - tolerance" with probability `power`. The pilot holds two runs of that model.
 
     Scores are 0 or 1 unless `score_range` is given. A margin holds whatever the score turns out to be, or
     with `error_rate`, whenever the winner errs on at most that share of the examples.
@@ -68,26 +71,32 @@ def plan(
             n_features=n_features,
             error_rate=error_rate,
         )
-        from rademacher.questions.plan.pilot import paired_plan  # only a pilot needs the readers of tables
+        from rademacher.questions.plan.pilot import (
+            gate_plan,
+            paired_plan,
+        )  # only a pilot needs the readers of tables
         from rademacher.tables.sources import answered
 
         if n is not None and gap is not None:
             raise InputError("With a pilot, give gap to learn n, or n to learn the gap, but not both.")
-        planned = partial(
+        power = 0.8 if power is None else argument_checks.number(power, "power", 0.5, 0.9999)
+        planned: Callable[..., PairedPlan | GatePlan] = partial(
             paired_plan,
             n=n,
             gap=None if gap is None else argument_checks.positive(gap, "gap"),
             n_candidates=None if count is None else whole_number(count, "n_candidates, with a pilot,", 2),
-            baseline=baseline,
-            power=0.8 if power is None else argument_checks.number(power, "power", 0.5, 0.9999),
-            confidence=float(confidence),
         )
+        if tolerance is not None:
+            _refuse("does not go with tolerance, which sizes a gate", n=n, gap=gap, n_candidates=count)
+            planned = partial(gate_plan, tolerance=argument_checks.positive(tolerance, "tolerance"))
+        planned = partial(planned, baseline=baseline, power=power, confidence=float(confidence))
         limits, direction = declared_range(score_range), switch(lower_is_better, "lower_is_better")
         told = {"score_range": limits, "lower_is_better": direction, "groups": groups}
         return answered(pilot, told, thread_count(None), planned)
     _refuse(
         "needs a pilot: a table of scores that shows how much the candidates disagree",
         gap=gap,
+        tolerance=tolerance,
         power=power,
         baseline=baseline,
         lower_is_better=lower_is_better,

@@ -19,11 +19,12 @@ from rademacher.data.asking import spelled
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.results.base import Bound
-from rademacher.results.plan import PairedPlan, curve_sizes
+from rademacher.results.plan import GatePlan, PairedPlan, curve_sizes
 
 # A pilot can understate the noise, so the plan uses its upper limit at 80% confidence.
 _NOISE_LEVEL = 0.2
 _GAP_STEPS = 2**20
+_MORE_SAMPLES = (1, 2, 4, 8)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,52 @@ def paired_plan(
         textbook=_textbook(test.width, level, power, n, gap if solved_for == "n" else None),
         sizes=sizes,
         powers=() if gap is None else tuple(test.power(size, gap) for size in sizes),
+        notes=table.notes,
+    )
+
+
+def gate_plan(
+    table: ScoreTable, *, tolerance: float, baseline: Hashable | None, power: float, confidence: float
+) -> GatePlan:
+    """Two runs of one model differ by sampling alone, so k times the samples leave a kth of the variance."""
+    scores, level = _loaded(table), 1 - confidence
+    pair, differences = _closest_pair(table, scores, baseline)
+    limits = table.limits(scores.lowest, scores.highest, scores.binary)
+    width = limits[1] - limits[0] if limits else None
+    if width is not None and tolerance >= width:
+        raise InputError(
+            f"tolerance is in the units of the scores, and must be below {width:g}; got {tolerance:g}. "
+            "For two points of accuracy, give 0.02."
+        )
+    seen, count = float(np.mean(differences**2)), len(differences)
+    if scores.binary:
+        variance = float(clopper_pearson_upper(np.count_nonzero(differences), count, _NOISE_LEVEL))
+    elif seen or width:
+        variance = seen - special.ndtri(_NOISE_LEVEL) * float(np.std(differences**2)) / math.sqrt(count)
+    else:
+        raise InputError("The pilot's two runs are the same on every row, so it shows no noise to plan for.")
+
+    def chance(n: int, variance: float) -> float:
+        if width is None:
+            return normal_power(n, tolerance, math.sqrt(variance), level)
+        return gaffke_power(n, tolerance / width, max(math.sqrt(variance) / width, 1e-9), 0.0, level)
+
+    def needed(variance: float) -> int:
+        guess = 40 * (variance / tolerance + (width or 0)) / tolerance
+        return rows_reaching(lambda n: _probit(chance(n, variance)), float(special.ndtri(power)), guess)
+
+    questions = tuple(needed(variance / times) for times in _MORE_SAMPLES)
+    return GatePlan(
+        n=questions[0],
+        tolerance=tolerance,
+        samples=_MORE_SAMPLES,
+        questions=questions,
+        pilot_n=count,
+        pilot_power=chance(count, seen),
+        pair=pair,
+        method="paired t test" if width is None else "Gaffke's paired test",
+        power=power,
+        confidence=confidence,
         notes=table.notes,
     )
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,8 @@ from rademacher.errors import InputError
 from rademacher.readers.files import files_in
 from rademacher.readers.json_files import LOG_SUFFIXES, opening_text
 from rademacher.readers.logs import deepeval, helm, inspect_ai, lighteval, lm_eval, promptfoo, swebench
-from rademacher.readers.logs.records import LogAverages, LogScores
+from rademacher.readers.logs.records import LogAverages, LogScores, TaskRun
+from rademacher.readers.logs.runs import as_sides
 from rademacher.readers.logs.selection import Wanted
 from rademacher.readers.tables.formats import SUFFIXES
 from rademacher.wording import listed
@@ -60,12 +61,42 @@ def read_logs(paths: Sequence[str | os.PathLike[str]], **wanted: Any) -> LogScor
         raise InputError(f"Give the logs of one tool; got {examples or 'none'}.")
     [(tool, files)] = found.items()
     for name, value in wanted.items():
-        if value is not None and name not in tool.options:
+        if value is not None and name not in (*tool.options, "once"):
             flags = listed([f"--{option}" for option in tool.options])
             raise InputError(f"--{name} does not apply to {tool.name} logs, which take {flags}.")
     scores = tool.read(list(files.values()), Wanted(**wanted))
     note = f"Skipped files that are not logs: {listed(sorted(set(skipped)))}."
     return replace(scores, notes=(*scores.notes, note)) if skipped else scores
+
+
+def read_sides(sides: Mapping[str, Sequence[str | os.PathLike[str]]], **wanted: Any) -> LogScores:
+    """Read the logs together, so that they are checked against each other, and name each run for its side."""
+    if not all(sides.values()):
+        raise InputError("Give logs for both sides, or tables for both.")
+    scores = read_logs([path for paths in sides.values() for path in paths], **wanted)
+    if isinstance(scores, LogAverages):
+        raise InputError(
+            "These logs hold only averages, and a gate needs each example. Run again with --log_samples."
+        )
+    runs: dict[str, list[TaskRun]] = {side: [] for side in sides}
+    for run in scores.runs:
+        ties = {side: max(_tie(run, Path(path)) for path in paths) for side, paths in sides.items()}
+        if len(owners := [side for side, tie in ties.items() if tie == max(ties.values())]) > 1:
+            raise InputError(
+                f"{run.origin} belongs to both sides. Give each side's logs a folder of its own."
+            )
+        runs[owners[0]].append(run)
+    return as_sides(scores, runs)
+
+
+def _tie(run: TaskRun, path: Path) -> int:
+    """2 if the run lies in `path`. 1 if `path` is a file in the run's folder, or holds one with its time stamp."""
+    origin, path = Path(run.origin).resolve(), path.resolve()
+    if origin.is_relative_to(path):
+        return 2
+    return int(
+        path.parent == origin or bool(run.started and any(run.started in file.name for file in _files(path)))
+    )
 
 
 def _files(path: str | os.PathLike[str]) -> list[Path]:

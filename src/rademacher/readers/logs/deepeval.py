@@ -23,6 +23,7 @@ _CASES = re.compile(r'"(?:testCases|conversationalTestCases)"\s*:\s*\[')
 _FIELD = re.compile(r'"(?:metricsData|metricsScores|actualOutput)"\s*:')
 _PASS, _SUCCESS = ":pass", "success"
 _FRACTIONS = ("Toxicity", "Bias", "Hallucination", "Misuse")
+_COSTS = {"latency": "completionTime", "cost": "tokenCost"}  # the fields that a test case may be given
 _LONGEST_NAME = 80
 DEFAULT_RUN = Path(".deepeval", ".latest_test_run.json")
 
@@ -72,7 +73,10 @@ class _TestRun:
 
     def as_run(self, name: str, is_pass: bool, tested: set[str], title: str) -> TaskRun:
         with understood(self.path):
-            scores = self._successes() if name == _SUCCESS else self._scores(name, is_pass)
+            if name in _COSTS and not any(self.of(name)):
+                scores = [case.get(_COSTS[name]) for case in self.cases]
+            else:
+                scores = self._successes() if name == _SUCCESS else self._scores(name, is_pass)
             if not (kept := [k for k, item in enumerate(self.ids) if item in tested]):
                 raise lacking(self.path, name)
             metadata = [case.get("metadata") or case.get("additionalMetadata") or {} for case in self.cases]
@@ -110,8 +114,10 @@ def _result(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def read(paths: list[Path], choices: Wanted) -> LogScores:
-    files = list(map(_TestRun, paths))
+    files: list[_TestRun] = [choices.once(_TestRun, path) for path in paths]
     names = list({each["name"]: None for file in files for own in file.results for each in own})
+    if choices.metric in _COSTS.keys() - set(names):
+        return _read_cost(files, str(choices.metric))
     offered = [*names, *(name + _PASS for name in names), _SUCCESS]
     metric = choose("metric", offered, choices.metric or (names[0] if len(names) == 1 else None))
     name = metric.removesuffix(_PASS)
@@ -121,10 +127,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     if metric == _SUCCESS:  # a test may have expectations and no metric
         cases = (pair for file in files for pair in zip(file.ids, file.cases, strict=True))
         tested |= {item for item, case in cases if case.get("expectationsData")}
-    folder = os.path.commonpath([path.absolute().parent for path in paths])
-    titles = [plain_name(path).absolute().relative_to(folder).with_suffix("").as_posix() for path in paths]
-    titles = [title.removesuffix(f"/{DEFAULT_RUN.with_suffix('').as_posix()}") for title in titles]
-    runs = [file.as_run(name, is_pass, tested, title) for file, title in zip(files, titles, strict=True)]
+    runs = _runs(files, name, is_pass, tested)
     if is_pass and len({frozenset((each["name"], each["threshold"]) for each in own) for own in results}) > 1:
         raise InputError(
             "These runs pass a test by different metrics or thresholds. Compare one metric's raw score."
@@ -146,6 +149,23 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
         direction_doubt=doubt,
         score_range=(0.0, 1.0) if is_pass or name in _FRACTIONS else None,
     )
+
+
+def _runs(files: list[_TestRun], name: str, is_pass: bool, tested: set[str]) -> list[TaskRun]:
+    folder = os.path.commonpath([file.path.absolute().parent for file in files])
+    titles = [
+        plain_name(file.path).absolute().relative_to(folder).with_suffix("").as_posix() for file in files
+    ]
+    titles = [title.removesuffix(f"/{DEFAULT_RUN.with_suffix('').as_posix()}") for title in titles]
+    return [file.as_run(name, is_pass, tested, title) for file, title in zip(files, titles, strict=True)]
+
+
+def _read_cost(files: list[_TestRun], name: str) -> LogScores:
+    runs = _runs(files, name, False, {item for file in files for item in file.ids})
+    for run in runs:
+        if all(score is None for score in run.scores):
+            raise lacking(run.origin, name)
+    return join_runs(runs, [f"The score is each test case's {_COSTS[name]}."], name, lower_is_better=True)
 
 
 def _is_lower_better(name: str, paths: list[Path], results: list[list[dict[str, Any]]]) -> bool | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -118,11 +119,11 @@ class _Folder:
 
 def read(paths: list[Path], choices: Wanted) -> LogScores:
     places = {path.parent.resolve(): path.parent for path in paths if not _is_summary(path)}
-    folders, families = list(map(_Folder, places.values())), defaultdict(list)
+    folders, families = [choices.once(_Folder, place) for place in places.values()], defaultdict(list)
     for folder in folders:
         families[folder.family].append(folder.task)
     folders = in_tasks(folders, choices.task, families)
-    metric, folders, notes = with_metric(folders, _Folder.load, choices.metric)
+    metric, folders, notes = with_metric(folders, partial(choices.once, _Folder.load), choices.metric)
     notes.insert(0, f"The score is HELM's {metric}.")
     tested = {folder.task for folder in folders if "test" in folder.splits}
     both = sorted({folder.task for folder in folders if folder.splits >= {"test", "valid"}})

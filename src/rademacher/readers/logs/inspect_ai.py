@@ -18,6 +18,7 @@ from rademacher.readers.logs.selection import (
     Wanted,
     choose,
     in_tasks,
+    lacking,
     with_metric,
 )
 from rademacher.wording import counted, listed
@@ -32,6 +33,7 @@ _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEANS = ("accuracy", "mean")
 _SPREAD = re.compile(r"(.*_)?(stderr|std|var)|ci(_.*)?|lower|upper")
+_COSTS = ("latency", "tokens", "cost")  # read only if asked for
 _STOPPED_EARLY = "the run stopped early, so its scores decided how many rows there are"
 _COMPARED_CHARACTERS = 5_000  # an archive's summaries cut longer text
 
@@ -42,6 +44,7 @@ class _Sample(NamedTuple):
     content: tuple[int | None, int | None] | None = None  # digests of the input and the target
     metadata: dict[str, Any] | None = None
     is_invalid: bool = False
+    costs: dict[str, float | None] | None = None
 
 
 class _Log:
@@ -61,9 +64,15 @@ def recognises(path: Path, opening: str) -> bool:
 
 def read(paths: list[Path], choices: Wanted) -> LogScores:
     notes: list[str] = []
-    logs = _without_superseded(list(map(_Log, paths)), notes)
+    logs = _without_superseded([choices.once(_Log, path) for path in paths], notes)
     is_partial = len({log.task for log in logs}) > 1
     logs = in_tasks(logs, choices.task, {})
+    scorers = {name for log in logs for name in log.scorers}
+    if choices.metric in scorers and choices.scorer is None:
+        choices = replace(choices, scorer=choices.metric, metric=None)
+    elif choices.metric in _COSTS:
+        runs = [_costs_of(log, choices.metric, is_partial) for log in logs]
+        return join_runs(runs, notes, choices.metric, lower_is_better=True, clusters=_clusters(logs))
     for log in logs:
         if not log.scorers:
             raise InputError(f"{log.path} holds no scores. Run `inspect score` on it, or leave it out.")
@@ -75,17 +84,12 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     scorings = [_Scoring(log, scorer, key, None if key else choices.metric) for log in logs]
     runs = [each.run(notes, is_partial) for each in scorings]
     reducers = {each.reducer for each in scorings} - {"mean"}
-    clusters = {each.clusters for each in scorings} - {None}
-    if len(clusters) > 1:
-        raise InputError(
-            f"These logs cluster their samples differently: {listed(list(clusters))}. Use --task."
-        )
     is_stopped = any((log.results.get("early_stopping") or {}).get("early_stops") for log in logs)
     join = partial(
         join_runs,
         notes=notes,
         measure=judged(", ".join([key or scorer, *sorted(reducers)]), "model_graded_" in scorer),
-        clusters=next(iter(clusters), None),
+        clusters=_clusters(logs, scorer, key),
         dependence=_STOPPED_EARLY if is_stopped else None,
         score_range=(0.0, 1.0) if all(_is_grade(_part(value, key)) for value in values) else None,
     )
@@ -99,6 +103,54 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     )
     excused = [each.run(notes, is_partial, excusing=True) for each in scorings]
     return replace(join(runs), excused=join(excused, caveats=[caveat]).frame)
+
+
+def _clusters(logs: list[_Log], scorer: str | None = None, key: str | None = None) -> str | None:
+    """The metadata by which the scorer, or any, says that samples are related."""
+    found = {
+        _Scoring(log, name, key, None).clusters
+        for log in logs
+        for name in ([scorer] if scorer else log.scorers)
+    }
+    if len(found := found - {None}) > 1:
+        raise InputError(f"These logs cluster their samples differently: {listed(list(found))}. Use --task.")
+    return next(iter(found), None)
+
+
+def _costs_of(log: _Log, name: str, is_partial: bool) -> TaskRun:
+    with understood(log.path):
+        scores = [(sample.costs or {}).get(name) for sample in log.samples]
+        if all(score is None for score in scores):
+            raise lacking(log.path, name)
+        return _as_run(log, log.samples, scores, is_partial)
+
+
+def _as_run(log: _Log, samples: list[_Sample], scores: list[float | None], is_partial: bool) -> TaskRun:
+    spec = log.spec
+    arguments = {**(spec.get("task_args") or {}), **(spec.get("solver_args") or {})}
+    return TaskRun(
+        model=log.model,
+        origin=str(log.path),
+        task=log.task,
+        ids=[sample.id for sample in samples],
+        scores=[None if own.is_invalid else score for own, score in zip(samples, scores, strict=True)],
+        contents=[sample.content for sample in samples],
+        attributes=attributes_of([sample.metadata or {} for sample in samples]),
+        started=str(spec.get("created")),
+        is_partial=is_partial,
+        settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
+        details={"solver": spec.get("solver"), **arguments},
+    )
+
+
+def _costs(sample: dict[str, Any]) -> dict[str, float | None]:
+    """Of the whole sample, its graders included. One that ended in an error was cut short, and has none."""
+    usages = list((sample.get("model_usage") or {}).values())
+    costs = {"latency": sample.get("total_time")}
+    for name, field in (("tokens", "total_tokens"), ("cost", "total_cost")):
+        parts = [usage.get(field) for usage in usages]
+        costs[name] = sum(parts) if parts and None not in parts else None
+    return {} if sample.get("error") else costs
 
 
 def _samples(log: dict[str, Any]) -> list[_Sample]:
@@ -132,9 +184,8 @@ def _unpack(path: Path) -> dict[str, Any]:
 def _sample(sample: dict[str, Any]) -> _Sample:
     values = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
     content = _digest(sample.get("input")), _digest(sample.get("target") or None)
-    return _Sample(
-        id_text(sample["id"]), values, content, sample.get("metadata"), bool(sample.get("invalidation"))
-    )
+    is_invalid = bool(sample.get("invalidation"))
+    return _Sample(id_text(sample["id"]), values, content, sample.get("metadata"), is_invalid, _costs(sample))
 
 
 def _digest(content: Any) -> int | None:
@@ -210,28 +261,13 @@ class _Scoring:
         return next((value for value in given if isinstance(value, str)), None)
 
     def run(self, notes: list[str], is_partial: bool, excusing: bool = False) -> TaskRun:
-        log, spec = self.log, self.log.spec
+        log = self.log
         with understood(log.path):
             samples, scores = self._scores(notes, excusing)
             if not log.finished:
                 lost = counted(scores.count(None), "score")
                 notes.append(f"{log.path.name} did not finish; it lacks {lost}.")
-            arguments = {**(spec.get("task_args") or {}), **(spec.get("solver_args") or {})}
-            return TaskRun(
-                model=log.model,
-                origin=str(log.path),
-                task=log.task,
-                ids=[sample.id for sample in samples],
-                scores=[
-                    None if own.is_invalid else score for own, score in zip(samples, scores, strict=True)
-                ],
-                contents=[sample.content for sample in samples],
-                attributes=attributes_of([sample.metadata or {} for sample in samples]),
-                started=str(spec.get("created")),
-                is_partial=is_partial,
-                settings={**(spec.get("model_args") or {}), **(spec.get("model_generate_config") or {})},
-                details={"solver": spec.get("solver"), **arguments},
-            )
+            return _as_run(log, samples, scores, is_partial)
 
     def _number(self, item: str, value: Any) -> float | None:
         if isinstance(value := _part(value, self.key), str):

@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +118,7 @@ class _Details:
             )
 
 
-def _files(paths: list[Path]) -> list[_Details]:
+def _files(paths: Iterable[Path]) -> list[_Details]:
     """Either tree stands for both."""
     results = {plain_name(path).stem.rpartition("_")[2]: path for path in paths if path.suffix != ".parquet"}
     details = {path.resolve(): path for path in paths if path.suffix == ".parquet"}
@@ -144,12 +144,14 @@ def _files(paths: list[Path]) -> list[_Details]:
 
 
 def read(paths: list[Path], choices: Wanted) -> LogScores:
-    files, families = _files(paths), defaultdict(list)
+    files, families = choices.once(_files, tuple(paths)), defaultdict(list)
     for file in files:  # mmlu and mmlu:anatomy both name mmlu:anatomy|5
         for family in {file.task.rpartition("|")[0], file.task.partition(":")[0]} - {file.task}:
             families[family].append(file.task)
     every_task = {file.task for file in files}
-    metric, files, notes = with_metric(in_tasks(files, choices.task, families), _Details.load, choices.metric)
+    metric, files, notes = with_metric(
+        in_tasks(files, choices.task, families), partial(choices.once, _Details.load), choices.metric
+    )
     runs = [file.run(metric, every_task) for file in files]
     higher, by_model = zip(*(file.definition(metric) for file in files), strict=True)
     notes.insert(0, f"The score is lighteval's {metric}.")

@@ -78,7 +78,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores | LogAverages:
     if not any(map(_samples_of, paths)):
         results = {path: read_json(path) for path in paths}
         return read_averages({_described(path, own): own for path, own in results.items()}, choices, _RANGES)
-    files, whole_runs = _load(_sample_files(paths), choices.task)
+    files, whole_runs = choices.once(_load, tuple(_sample_files(paths)), choices.task)
     wanted, _, paired_filter = (choices.metric or "").partition(",")  # results say "acc,none"
     metric, files, notes = with_metric(files, _metrics, wanted or None)
     filters = _filters(files, choices.filter or paired_filter or None)
@@ -150,7 +150,7 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(f"{pattern}*") if plain_name(path).match(pattern))
 
 
-def _load(paths: list[Path], wanted_tasks: str | None) -> tuple[list[_Samples], set[Path]]:
+def _load(paths: tuple[Path, ...], wanted_tasks: str | None) -> tuple[list[_Samples], set[Path]]:
     """The files of the wanted tasks, run by run, and the origins of the runs that have every task."""
 
     @cache

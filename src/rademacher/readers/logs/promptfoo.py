@@ -1,6 +1,7 @@
 """promptfoo's .json and .jsonl output. A candidate is a prompt with a provider."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ _MODEL_GRADED = re.compile(
     r"(not-)?(\w+-rubric|model-graded-.+|factuality|g-eval|(answer|conversation)-relevance|select-best|pi"
     r"|context-(faithfulness|recall|relevance)|trajectory:goal-success|classifier|moderation)"
 )
+_COSTS = ("latency", "tokens", "cost")  # read only if asked for
 _REDACTED = "[REDACTED]"
 
 
@@ -41,6 +43,7 @@ class _Row(NamedTuple):
     provider: str
     prompt: str
     scores: dict[str, float]  # by metric; empty after an error
+    costs: dict[str, float]
     attributes: dict[str, Any]
     hidden: int | None  # its testIdx, if its variables do not tell it apart
     graders: set[tuple[str, bool]]  # the metric of each assertion, and whether a model grades it
@@ -50,6 +53,7 @@ class _Column(NamedTuple):
     origin: str
     rows: list[_Row]  # of one candidate
     totals: dict[str, Any]  # promptfoo's own
+    derived: list[str]  # the metrics that it works out from those
 
 
 def recognises(path: Path, opening: str) -> bool:
@@ -58,7 +62,11 @@ def recognises(path: Path, opening: str) -> bool:
 
 
 def read(paths: list[Path], choices: Wanted) -> LogScores:
-    columns = [column for path in paths for column in _load(path, choices.metric)]
+    columns = [column for path in paths for column in choices.once(_load, path)]
+    if any(choices.metric in column.derived for column in columns):
+        raise not_a_mean(str(choices.metric), "promptfoo derives it from the totals of other metrics")
+    if choices.metric in _COSTS:
+        columns = [column._replace(rows=[_with_costs(row) for row in column.rows]) for column in columns]
     every_row = [row for column in columns for row in column.rows]
     metric = _metric(every_row, choices.metric)
     measure = "pass rate" if metric == "success" else metric
@@ -70,7 +78,7 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     one_provider = len({row.provider for row in every_row}) == 1
     one_prompt = len({row.prompt for row in every_row}) == 1
     runs = []
-    for origin, rows, totals in columns:
+    for origin, rows, totals, _ in columns:
         with understood(origin):
             _check(origin, rows, metric, totals)
         provider, prompt = rows[0].provider, rows[0].prompt
@@ -89,11 +97,14 @@ def read(paths: list[Path], choices: Wanted) -> LogScores:
     return join_runs(runs, notes, measure, score_range=(0.0, 1.0) if metric == "success" else None)
 
 
-def _load(path: Path, metric: str | None) -> list[_Column]:
+def _with_costs(row: _Row) -> _Row:
+    return row._replace(scores=row.costs | row.scores) if row.scores else row
+
+
+def _load(path: Path) -> list[_Column]:
     with understood(path):
         document = {} if plain_suffix(path) in LINES_SUFFIXES else read_json(path)
-        if metric in [entry["name"] for entry in (document.get("config") or {}).get("derivedMetrics") or []]:
-            raise not_a_mean(str(metric), "promptfoo derives it from the totals of other metrics")
+        derived = [entry["name"] for entry in (document.get("config") or {}).get("derivedMetrics") or []]
         summary = document["results"] if isinstance(document.get("results"), dict) else document
         results, columns = summary["results"] if document else read_lines(path), defaultdict(list)
         hidden = _HiddenTests((document.get("runtimeOptions") or {}).get("repeat"))
@@ -114,7 +125,7 @@ def _load(path: Path, metric: str | None) -> list[_Column]:
             )
         totals = {k: dict(each.get("metrics") or {}) for k, each in enumerate(summary.get("prompts") or [])}
     return [
-        _Column(f"{path}/prompt {k + 1}", list(map(hidden.named, columns[k])), totals.get(k, {}))
+        _Column(f"{path}/prompt {k + 1}", list(map(hidden.named, columns[k])), totals.get(k, {}), derived)
         for k in sorted(columns)
     ]
 
@@ -173,6 +184,7 @@ def _row(result: dict[str, Any], hidden: _HiddenTests) -> _Row:
         _test_id(variables or {name: test.get(name) for name in ("description", "assert")}),
         *_names(result),
         scores={} if _has_errored(result) else _scores(result),
+        costs={name: _cost(result, name) for name in _COSTS},
         attributes={**shown, **(test.get("metadata") or {})},
         hidden=hidden.note(result) if is_hidden else None,
         graders=set(_graders(test.get("assert") or _applied(result.get("gradingResult") or {}))),
@@ -210,6 +222,18 @@ def _scores(result: dict[str, Any]) -> dict[str, float]:
     own = {"success": result["success"], "score": result.get("score", result["success"])}
     scores = {**own, **(result.get("namedScores") or {}), **own}
     return {name: float(value) for name, value in scores.items() if value is not None}
+
+
+def _cost(result: dict[str, Any], name: str) -> float:
+    """In seconds, tokens or dollars. An answer from the cache says nothing about any of them."""
+    response = result.get("response") or {}
+    usage = response.get("tokenUsage") or result.get("tokenUsage") or {}
+    value = {"latency": result.get("latencyMs"), "tokens": usage.get("total"), "cost": result.get("cost")}[
+        name
+    ]
+    if not isinstance(value, int | float) or response.get("cached"):
+        return math.nan
+    return float(value) / (1000 if name == "latency" else 1)
 
 
 def _metric(rows: list[_Row], wanted: str | None) -> str:

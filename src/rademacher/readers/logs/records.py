@@ -43,6 +43,7 @@ class LogScores:
 
     frame: Frame  # with the columns ID, CANDIDATE and SCORE, and then the examples' attributes
     measure: str
+    runs: Sequence[TaskRun]  # as the tool gave them
     excused: Frame | None = None  # with failed repeats treated as by the tool, unless --missing says how
     clusters: str | None = None  # the attribute of related rows, where the tool names one
     dependence: str | None = None

@@ -25,6 +25,7 @@ from rademacher.readers.logs.selection import (
 from rademacher.tables.exports import RAGAS_JUDGED, RunExport, matching, run_export
 
 _ASSESSMENT = re.compile(r"""assessment_name['"]: ['"](.*?)['"], (.*?)(?=assessment_name['"]|$)""", re.DOTALL)
+_DURATIONS = "execution_time|execution_duration"  # LangSmith's seconds, and MLflow's milliseconds
 
 
 def runs_table(titles: Sequence[str], frames: Sequence[Frame], told: Layout, n_jobs: int) -> ScoreTable:
@@ -33,11 +34,18 @@ def runs_table(titles: Sequence[str], frames: Sequence[Frame], told: Layout, n_j
         raise InputError(f"Give the tables of one tool; got {' and '.join(tools.values())}.")
     wanted = told.metric or told.score_column
     by_column = {file.frame.names[k]: name for file in files for name, k in file.metrics.items()}
+    if wanted == "latency" and wanted not in by_column.values():
+        for file in files:
+            if found := matching(_DURATIONS, file.frame.names):
+                file.metrics[wanted], by_column[wanted] = found[0], wanted
     metric = choose(
         "metric", by_column.values(), None if wanted is None else by_column.get(wanted, str(wanted))
     )
     runs = [run for title, file in zip(titles, files, strict=True) for run in file.runs(title, metric, told)]
-    is_verdict, loss = any(file.has_verdicts(metric) for file in files), is_loss(metric)
+    is_verdict, loss = (
+        any(file.has_verdicts(metric) for file in files),
+        is_loss(metric) or metric == "latency",
+    )
     note = f"The score is {files[0].export.tool}'s {metric}. Its table states no average to check the rows against."
     measure = f"share of yes on {metric}" if is_verdict else metric
     scores = join_runs(
@@ -112,6 +120,8 @@ class _File:
             )
         ids = self._ids(sorted(keys, key=lambda k: str(names[k])))
         scores = frame.scores([self.metrics[metric]])[:, 0].astype(float)
+        if names[self.metrics[metric]] == "execution_duration":
+            scores /= 1000
         if self.export.tool == "LangSmith":
             scores[[k for k, cell in enumerate(self._cells("error")) if cells.number(cell) is None]] = np.nan
         scores[[k for k, cell in enumerate(self._cells("state")) if cell == "ERROR"]] = np.nan

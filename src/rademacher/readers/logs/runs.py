@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -35,7 +35,7 @@ def join_runs(
     **known: Any,
 ) -> LogScores:
     """`known` is what else the tool says, as fields of `LogScores`."""
-    notes, caveats = list(notes), list(caveats)
+    given, notes, caveats = runs, list(notes), list(caveats)
     contents = _contents(runs)
     if len(contents) > 1 and _ask_the_same(contents):
         caveats.append(
@@ -58,10 +58,25 @@ def join_runs(
     return LogScores(
         frame=CodedFrame({ID: examples, CANDIDATE: candidates, SCORE: scores, **attributes}, source),
         measure=measure,
+        runs=given,
         average=average if "task" in attributes else None,
         notes=tuple(dict.fromkeys(notes)),
         **known,
     )
+
+
+def as_sides(scores: LogScores, sides: Mapping[str, Sequence[TaskRun]]) -> LogScores:
+    """Each side's runs become one candidate, whatever their models are called."""
+    runs, caveats = [], list[str]()
+    for side, own in sides.items():
+        own = _without_reruns(own, caveats)
+        if len(names := sorted(set(candidate_names(own, [])))) != 1:
+            raise InputError(
+                f"The {side}'s logs must hold one run, and they hold {listed(names, 6) or 'none of their own'}. "
+                "Give the files of one run for each side, or name the two runs with --baseline and --challenger."
+            )
+        runs += [replace(run, model=side, settings={}, details={}) for run in own]
+    return replace(scores, frame=join_runs(runs, (), scores.measure, caveats=caveats).frame, excused=None)
 
 
 def uneven_repeats(runs: Sequence[TaskRun]) -> list[str]:

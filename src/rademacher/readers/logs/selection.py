@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Protocol, TypeVar
+from operator import call
+from typing import Any, Protocol, TypeVar
 
 from rademacher.data.asking import Question, Reading
 from rademacher.errors import InputError
@@ -21,6 +22,7 @@ class Wanted:
     scorer: str | None = None
     task: str | None = None
     instances: Instances = None  # SWE-bench's total, its ids, or a file that lists them
+    once: Callable[..., Any] = call  # parses by a function and its arguments, and may remember what that gave
 
 
 class _OfTask(Protocol):

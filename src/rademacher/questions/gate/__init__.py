@@ -1,0 +1,1 @@
+"""Whether a challenger meets a set of rules."""
