@@ -1,6 +1,6 @@
 """How often gates pass and fail, how they compare with DeLong's test, and how long they take.
 
-python -m benchmarks.studies.gates levels|alone|auc|plan|speed TRIALS
+python -m benchmarks.studies.gates levels|alone|auc|plan|behind|speed TRIALS
 """
 
 import sys
@@ -130,6 +130,19 @@ def plan(rng, trials):
         print(f"{samples} samples: {np.median(sizes):.0f} questions planned, passed {passed:.1%}")
 
 
+def behind(rng, trials):
+    truths = np.linspace(0.8, 0.7, 30)
+    for confidence in (0.95, 0.7):
+        results = (
+            rademacher.compare(rng.random((500, 30)) < truths, confidence=confidence, n_draws=32)
+            for _ in range(trials)
+        )
+        misses = [
+            any(0.8 - truths[each.name] > each.behind_at_most for each in own.candidates) for own in results
+        ]
+        print(f"confidence {confidence}: some behind_at_most was wrong {np.mean(misses):.1%}")
+
+
 def speed(rng, trials):
     rules = [*LOOSE, "correct >= 0.75", "rating >= 0.4", "refused <= baseline + 0.01"]
     rules += ["latency <= 1.5", "p50(latency) <= 1.2"]
@@ -159,5 +172,5 @@ def cpu_time(job):
 
 
 if __name__ == "__main__":
-    study = {each.__name__: each for each in (levels, alone, auc, plan, speed)}[sys.argv[1]]
+    study = {each.__name__: each for each in (levels, alone, auc, plan, behind, speed)}[sys.argv[1]]
     study(np.random.default_rng(0), int(sys.argv[2]))
