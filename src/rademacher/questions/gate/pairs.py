@@ -162,6 +162,10 @@ def _past_cut(table: ScoreTable, cells: Floats, rule: Rule) -> Booleans:
             f"The rule {rule.text!r} is about single rows, and averaging the repeats would hide the extreme ones. "
             "Make each repeat an example in a group, as in --id question --id trial --group question."
         )
+    if table.target and table.target.weights is not None:
+        raise InputError(
+            f"The rule {rule.text!r} counts rows, and takes no weights. Read the table without them."
+        )
     assert rule.cut is not None
     excess = (cells - rule.cut) * (1 if rule.lower_is_better else -1)
     return excess >= 0 if rule.is_strict else excess > 0
