@@ -168,6 +168,17 @@ class TestTasks:
         outcome = run("compare", *EXAMPLE, *words)
         assert (outcome.exit_code, "worse on law" in outcome.stderr) == (1, True)
 
+    def test_weights_count_in_both_commands(self, run, tmp_path):
+        sides = [pd.read_csv(path).assign(w=lambda own: 1 + 8 * (own.task == "law")) for path in EXAMPLE]
+        paths = [tmp_path / path.name for path in EXAMPLE]
+        for side, path in zip(sides, paths, strict=True):
+            side.to_csv(path, index=False)
+        rule = only(*sides, NO_WORSE, sample_weight="w")
+        assert rule.new == pytest.approx(np.average(sides[1].correct, weights=sides[1].w))
+        assert run("gate", *paths, "--rule", NO_WORSE, "--sample-weight", "w").exit_code == 1
+        words = ["--score-column", "correct", "--baseline", "main", "--sample-weight", "w"]
+        assert run("compare", *paths, *words, "--fail-if-worse").exit_code == 1
+
     def test_both_promises_hold_where_a_doubled_level_would_show(self):
         rng, tasks = np.random.default_rng(0), np.array(list("abc") * 100)
 

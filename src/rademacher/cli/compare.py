@@ -31,6 +31,7 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
 )
 @click.option("--looks", metavar="K|any", help="The table is still growing, and you will look this often.")
 @click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds.")
+@click.option("--sample-weight", metavar="COLUMN", help="Column that says how much each row counts.")
 @click.option("--pairs", is_flag=True, default=None, help="Show who beats whom, in place of the ranking.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Candidates tried in all, listed or not."
@@ -95,5 +96,5 @@ def compare(request: Request) -> Answer:
 
 def _meaning(request: Request) -> dict[str, Any]:
     """The options for reading that only `compare` has. --n and --attempts take a number or a column."""
-    taken = request.taken("by", "runs", "n", "human", "pass_at", "attempts")
+    taken = request.taken("by", "runs", "n", "human", "pass_at", "attempts", "sample_weight")
     return taken | {name: int(taken[name]) for name in ("n", "attempts") if taken.get(name, "").isdecimal()}

@@ -35,6 +35,7 @@ from rademacher.cli.options import confidence_option, draw_options, score_option
     type=click.Choice(["pooled", "macro"]),
     help="With --by: each row counts equally, or each task.",
 )
+@click.option("--sample-weight", metavar="COLUMN", help="Column that says how much each row counts.")
 @click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Challengers tried on these rows."

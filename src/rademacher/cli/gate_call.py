@@ -17,7 +17,7 @@ from rademacher.wording import listed
 
 _READING = (
     "id_column candidates include exclude y positive where groups category fold runs candidate_column score_column "
-    "transpose date_order filter scorer task instances sheet delimiter decimal encoding header_row"
+    "sample_weight transpose date_order filter scorer task instances sheet delimiter decimal encoding header_row"
 )
 
 
