@@ -37,7 +37,24 @@ class Judging:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ScoreTable:
-    """Rows are examples and columns are candidates. `read_scores` returns one and `compare` takes it."""
+    """What `read_scores` returns and `compare` takes: a row for each example and a column for each candidate.
+
+    `np.asarray(table)` gives the scores. The fields that are not listed here carry what was read to `compare`.
+
+    Attributes:
+        names: The candidates' names, or their positions for a bare array.
+        shape: The numbers of examples and of candidates.
+        ids: The id of each example, or None.
+        groups: The group of each example, or None if no rows are related.
+        dates: The date of each example, or None.
+        measure: What the scores measure, if the source says.
+        lower_is_better: Whether the scores are losses, or None if nothing says.
+        score_range: The lowest and highest score possible, if you or the source gave them.
+        ignored: The columns that are no candidates, each with the reason.
+        notes: What was done to the data, in sentences.
+        caveats: Those of the notes that change what a result means.
+        layout: What was read. It prints as the options that would say so.
+    """
 
     rows: Blocks
     names: tuple[Hashable, ...]  # column names, or positions for a bare array

@@ -50,31 +50,51 @@ def certify(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> Certificate | LearnerCertificate:
-    """Return a model with a proved bound on its true error.
+    """Return a model with a proved limit on its true error, which is its error on new rows from the same source.
 
-    An unfitted estimator, pipeline or search is fitted to 60% of the rows and bounded on the rest, which gives a
-    `LearnerCertificate`. `metric` and `positive` are as in `compare`, and `cap` is the most that one row's loss
-    counts, which a proof for a regression needs. The model fitted to all rows gets an approximate bound from `cv`
-    folds (None for none), and a proof from `unlabelled`, which is fresh rows like those of `X`.
+    An unfitted estimator is fitted to 60% of the rows, and the other 40% give the bound. For a class of rules or
+    a fitted model, the bound comes from the training rows.
 
-    Otherwise the bound comes from the training rows, in a `Certificate`.
-    `model` is then a class such as `classes.Stumps()`, whose best member is found exactly; a fitted scikit-learn
-    decision tree, linear classifier or kernel SVM; or a list of these, of which the one with the lowest
-    bound is chosen, and the choice is paid for. Anything without a proof raises `InputError`.
-
-    `features` and `exclude` pick columns of a data frame, `where` picks rows, and `y` may name a column. Ids are
-    left out, and text is split by its values. Dated rows need `time_series=False`.
-    Of the rows that share an id or a value of
-    `groups` (a column's name, or one label a row), one is used. `groups=False` says that all are independent.
-
-    The sign draws serve the Rademacher bound, which stands beside the proved one.
+    Args:
+        model: An unfitted scikit-learn estimator, pipeline or search. Or a class such as `classes.Stumps()`, whose
+            best member is found exactly. Or a fitted decision tree, linear classifier or kernel SVM. From a list of
+            classes and fitted models, the one with the lowest bound is chosen, and the bound allows for that
+            choice.
+        X: The features, as a data frame or an array with a row for each example. An unfitted estimator gets every
+            column, unless you pass `features` or `exclude`. For a class, ids are left out and text is split by its
+            values.
+        y: The label or value of each row, or the name of its column in `X`.
+        metric: What to bound for an unfitted estimator: a name such as "auc" or "mae", or a function of (y,
+            predictions). The default is the error rate, or the mean squared error for a regression.
+        positive: The positive label for `metric`, if it is not 1, True or "yes".
+        cap: The most that one row's loss counts, in the units of the metric. A regression has no proof without it.
+            Choose it before you see the errors.
+        unlabelled: Fresh rows with the columns of `X` and no labels. They give a proof for the model that is fitted
+            to all rows. This needs an unfitted classifier, the error rate or accuracy, and independent rows.
+        cv: The number of folds behind the approximate bound on the model that is fitted to all rows. The default is
+            5, and None skips that bound.
+        features: The columns to use, as names or as patterns such as "age*". By default all are on offer.
+        exclude: The columns to leave out, as names or patterns.
+        where: The rows to use, such as "split=test". The default is all of them.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. An unfitted estimator keeps each
+            group on one side of the split. Otherwise one row of each group is used.
+        time_series: Whether the rows are in time order. By default they are if they have dates. An unfitted
+            estimator then gets an approximate bound. A class or a fitted model gets none.
+        confidence: The chance that each bound holds. The default is 0.95.
+        n_draws: The number of random draws behind the Rademacher bound of a class, or behind an estimator's
+            unproved bounds. The default is 2,000, or fewer for a class whose draws are slow.
+        rng: A seed or a NumPy generator. The default is the seed 0. Together with the rows, it also decides which
+            of them are held out.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
 
     Returns:
         A `LearnerCertificate` for an unfitted estimator, and otherwise a `Certificate`. Each has the `model` and
         its `proved` bound.
 
     Raises:
-        InputError: If the model has no proof, or the rows are unusable.
+        InputError: If a class or fitted model has no proof, if a fit fails, or if the rows or options are unusable.
+        Question: If the rows may be related or copied, and no option says whether they are.
 
     Examples:
         >>> import rademacher

@@ -33,14 +33,31 @@ def complexity(
     n_jobs: int | None = None,
     **table_options: Any,
 ) -> Complexity:
-    """The empirical Rademacher complexity: the mean over random signs σ of max_f (1/n) Σ σᵢ f(xᵢ).
+    """Measure how well the best of many functions can fit coin flips: the empirical Rademacher complexity.
 
-    `complexity(table)` takes the columns of a score table as the functions, and accepts the options with
-    which `compare` reads one, such as `candidates` and `groups`. `complexity(Stumps(), X)` takes a class and
-    features; classifiers count as ±1. `absolute=True` takes the maximum of the sum's absolute value.
+    Each row gets a random sign σᵢ. The complexity is the mean, over those signs, of max_f (1/n) Σ σᵢ f(xᵢ).
+    Classifiers count as ±1, so 0 means that they cannot follow the flips, and 1 that they fit them all.
 
-    `n_draws` is 2,000 unless draws are dear. All 2ⁿ sign vectors are used, which makes the value exact, if
-    they are no more than that, and by default up to 16 rows.
+    Args:
+        table_or_class: A class such as `classes.Stumps()`. Or a table of scores, as `compare` takes it, whose
+            columns are then the functions.
+        X: The features for a class, as an array, a list, a dict of columns or a data frame. Every column is used.
+            Leave it out for a table.
+        absolute: Whether to take the largest absolute value of the sum. The default is False.
+        n_draws: The number of random sign vectors. The default is 2,000, or fewer if draws are slow. All 2ⁿ are
+            used if that is no more, and by default up to 16 rows if that is quick. The value is then exact.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+        **table_options: The options with which `compare` reads a table, such as `candidates` and `groups`. The rows
+            of a group share one sign.
+
+    Returns:
+        A `Complexity`, which compares and formats as its `value`.
+
+    Raises:
+        InputError: If it is given an estimator, which `probe` takes instead; if a class comes without `X`; or if
+            the work would take over an hour.
+        Question: If the meaning of a table is open.
 
     Examples:
         >>> import rademacher

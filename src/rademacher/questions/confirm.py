@@ -38,21 +38,37 @@ def confirm(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> Confirmation:
-    """Score finished models on fresh rows and `compare` them. Only the finalists count, however many were tried.
+    """Score finished models on fresh rows, and bound the true score of the best.
+
+    The bound allows only for the finalists, however many models the search tried before them.
 
     Args:
-        finalists: Fitted estimators, XGBoost or LightGBM boosters, or functions of `X` that return predictions
-            or probabilities: a dict by name, a list, or just one. With a `scoring` function they can be
-            anything that it takes, such as prompts. None is fitted or changed.
-        X, y: Rows that played no part in training, tuning or shortlisting.
-        scoring: A scorer or its name, or a function of (finalist, X, y) that returns one score or one a row. By
-            default the finalists' own, or else accuracy or negative squared error. Higher is better.
-        metric: In place of `scoring`, a name or a function of (y, predictions), as in `compare`. A loss is negated.
-        sample_weight: Each row's weight in the score.
-        score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
-        n_tried: How many finalists were scored on these rows in all, earlier calls included.
-
-    The other arguments are those of `compare`.
+        finalists: A dict of models by name, a list of them, or just one. Each is a fitted estimator, an XGBoost or
+            LightGBM booster, or a function of `X` that returns predictions or probabilities. With a `scoring`
+            function they can be anything that it takes, such as prompts. None is fitted or changed.
+        X: The features of rows that played no part in training, tuning or shortlisting.
+        y: The label or value of each of those rows.
+        scoring: A scikit-learn scorer or its name. Or a function of (finalist, X, y) that returns one score, or a
+            score for each row. Higher is better. The default is the finalists' own, or else accuracy or negative
+            squared error.
+        metric: In place of `scoring`, a name such as "auc" or a function of (y, predictions), as in `compare`. A
+            loss is negated.
+        positive: The positive label, if it is not 1, True or "yes".
+        sample_weight: Each row's weight in the score. The bounds are then approximate.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. The bounds are then about new
+            groups.
+        time_series: Whether the rows are in time order. By default they are if they have dates. The bounds are then
+            approximate.
+        score_range: The lowest and highest score that a row can get, or "unbounded". A proof needs the range,
+            unless the scorer fixes it.
+        baseline: The name of the finalist over which to bound the winner's gain.
+        n_tried: How many finalists were scored on these rows in all, earlier calls included. By default it is those
+            of this call.
+        confidence: The chance that each bound holds. The default is 0.95.
+        n_draws: The number of random draws behind the luck and the calibrated bounds. The default is 2,000.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
 
     Returns:
         A `Confirmation`: what `compare` returns, with the winning finalist as `best_estimator`. An XGBoost booster
@@ -60,6 +76,7 @@ def confirm(
 
     Raises:
         InputError: If a finalist cannot be scored, or if a study is passed in place of fitted models.
+        Question: If the rows may be related or include training rows, and no option settles that.
 
     Examples:
         >>> import rademacher

@@ -43,10 +43,31 @@ def distributional_complexity(
     rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> DistributionalComplexity:
-    """The mean of the empirical complexity over samples of `n` rows, with a proved interval.
+    """Estimate the mean of `complexity` over all samples of `n` rows, with a proved interval.
 
-    Give one sample `X`, or a function `sampler(rng, n)` that draws n independent rows. A sampler is called
-    `n_samples` (200) times, and each sample gets `n_draws` (64) sign draws.
+    The interval needs independent rows, an exact optimiser, a known range of values, and a class that was fixed
+    before the rows were seen.
+
+    Args:
+        function_class: A class such as `classes.Stumps()`.
+        X_or_sampler: One sample of rows. Or a function `sampler(rng, n)` that draws n independent rows with a NumPy
+            generator, which gives a narrower interval.
+        n: The number of rows in each sample from a sampler. Leave it out for one sample.
+        absolute: Whether to take the largest absolute value of the sum, as in `complexity`. The default is False.
+        confidence: The chance that both ends of the interval hold. The default is 0.95.
+        n_samples: How often to call the sampler. The default is 200.
+        n_draws: The number of sign vectors for each sample. The default is 64 for a sampler, and up to 2,000 for
+            one sample.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+
+    Returns:
+        A `DistributionalComplexity`. Its interval runs from `proved_lower` to `proved`. If there is none,
+        `why_unproved` says why.
+
+    Raises:
+        InputError: If a sampler comes without `n`, if the rows are unusable, or if the work would take over an
+            hour.
 
     Examples:
         >>> import rademacher
@@ -112,11 +133,31 @@ def uniform_deviation(
     rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> UniformDeviation:
-    """Simulate Δ = max_f (true mean − sample mean), or of its absolute value, beside its bound E[Δ] ≤ 2R.
+    """Simulate how much a class overfits, and set that beside its bound, twice the Rademacher complexity.
 
-    `sampler(rng, n)` draws n independent rows. `means` gives the true means: one for each function of a
-    finite class or each feature of a linear ball; the features' distribution function for thresholds,
-    intervals and stumps; each row's probability for all functions; and a list of those for a union.
+    The uniform deviation Δ is the most by which any member's true mean exceeds its mean on a sample.
+
+    Args:
+        function_class: A finite class, a linear ball, thresholds, intervals, stumps, all functions, or a union of
+            those. For no other can Δ be computed.
+        sampler: A function `sampler(rng, n)` that draws n independent rows with a NumPy generator.
+        n: The number of rows in each sample.
+        means: What gives the true means. For a finite class it is the mean of each function, and for a linear ball
+            that of each feature. For thresholds, intervals and stumps it is a function that applies each feature's
+            distribution function to an array. For all functions it is a function that gives each row's probability.
+            For a union it is a list with an entry for each member.
+        absolute: Whether a difference counts in either direction. The default is False.
+        n_samples: How often to call the sampler. The default is 200.
+        n_draws: The number of sign vectors behind each sample's complexity. The default is 64.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+
+    Returns:
+        A `UniformDeviation`, with Δ on each sample, its mean, and the complexity on the same samples.
+
+    Raises:
+        InputError: If `sampler` is no function, if `means` does not fit the class, or if the work would take over
+            an hour.
 
     Examples:
         >>> import rademacher

@@ -22,29 +22,40 @@ def probe(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> Probe:
-    """Refit a model on coin flips in place of `y`, and double the gap between its training error and chance.
+    """Measure how much a model can overfit, by refitting it with coin flips in place of the labels.
 
-    The result is a diagnostic, not a bound. Ctrl-C returns the draws made so far.
+    Coin flips hold nothing to learn, so any success on them is overfitting. The result is a diagnostic, not a
+    bound. Ctrl-C returns the draws made so far.
 
     Args:
-        estimator: A scikit-learn estimator, pipeline or search, which is copied and never changed. Or a
-            function `f(X_train, y_train, X_test)` that returns predictions, or `f(X, y)` that returns a
-            model, a predicting function or predictions for `X`. If it has a parameter `seed`, it gets one.
-        X: Whatever the model takes: an array, a sparse matrix, a data frame or a list.
-        y: One class or number a row.
-        task: What `y` is, where neither the estimator nor `y` shows it.
-        cv: For the cross-validated gap: a number of folds, a share to hold out, a splitter, or None to skip.
-        groups: A column of X, or one label a row; a group stays within one fold. By default a column such as
-            patient_id gives them; False says there are none.
-        n_draws: Make exactly this many draws, or with `precision` at most this many.
-        precision: Stop at this standard error. With neither option it is 0.01, within 10 to 200 draws.
-        time_budget: Start no fit after this many seconds, except the real one and two draws.
-        rng: The seed of the coin flips, the folds and every `random_state` left unset.
-        n_jobs: Worker processes; by default all cores, if the work repays starting them. Inside
-            `joblib.parallel_config`, that backend is used.
+        estimator: A scikit-learn estimator, pipeline or search, which is copied and never changed. Or a function
+            `f(X_train, y_train, X_test)` that returns predictions. Or a function `f(X, y)` that returns a model, a
+            predicting function or predictions for `X`. A function with a parameter `seed` is given one.
+        X: The features, in any form that the model takes: an array, a sparse matrix, a data frame or a list. The
+            model gets every column.
+        y: The class or number of each row.
+        task: "classification" or "regression". By default the estimator or `y` shows which.
+        cv: How to split the rows for the cross-validated gap: a number of folds, a share to hold out, or a
+            scikit-learn splitter. The default is 5, and None skips it.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. A group stays within one fold.
+        n_draws: The exact number of refits on coin flips, from 2 to 100,000. Beside `precision`, it is the most
+            that are made. By default `precision` decides.
+        precision: The standard error at which to stop. Without it or `n_draws`, the aim is 0.01, within 10 to 200
+            draws.
+        time_budget: The seconds after which no fit starts, except the real one and two draws. By default there is
+            no limit.
+        rng: A seed or a NumPy generator. The default is the seed 0. It sets the coin flips, the folds and every
+            `random_state` left unset.
+        n_jobs: The number of worker processes. By default all cores are used, if the work repays starting them.
+            Inside `joblib.parallel_config`, that backend is used.
+
+    Returns:
+        A `Probe`, with the model's capacity, the gap that this suggests, and the gap that cross-validation finds.
 
     Raises:
-        InputError: If the input is unusable, or if any fit fails.
+        InputError: If the input is unusable, or if any fit fails. The model's own error is then the cause.
+        Question: If a column of `X` names individuals that repeat, and `groups` does not say what to do with it.
 
     Examples:
         >>> import rademacher

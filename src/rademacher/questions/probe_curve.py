@@ -36,16 +36,36 @@ def probe_curve(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> ProbeCurve:
-    """Probe a model at each of the `values` of its `parameter`, or else on subsamples of several `sizes`.
+    """Show how a model's capacity to overfit changes with one of its settings, or with the number of rows.
+
+    Each point of the curve is a call of `probe`. Ctrl-C returns the points so far.
 
     Args:
-        parameter: A name that `set_params` takes, such as "svc__C", or a keyword of a function.
-        values: The settings of `parameter`. All get the same coin flips and folds.
-        sizes: Numbers of rows, or shares up to 1.0; by default all rows, halved up to four times.
-            The subsamples are nested and keep the mix of classes.
-        time_budget: Seconds for the whole curve.
+        estimator: A scikit-learn estimator or a training function, as in `probe`.
+        X: The features, in any form that the model takes.
+        y: The class or number of each row.
+        parameter: The setting to vary: a name that `set_params` takes, such as "svc__C", or a keyword of the
+            function. Without it, the curve is over `sizes`.
+        values: The values of `parameter`. All get the same coin flips and folds.
+        sizes: Numbers of rows, or shares of them up to 1.0. The default is all rows, halved up to four times. Each
+            sample contains the smaller ones, and keeps the mix of classes.
+        task: "classification" or "regression". By default the estimator or `y` shows which.
+        cv: A number of folds, a share to hold out, or a splitter. The default is 5, and None skips
+            cross-validation.
+        groups: A column's name or a label for each row, as in `probe`. A group stays within one fold.
+        n_draws: The exact number of draws at each point, or the most if `precision` is given too.
+        precision: The standard error at which each point stops. Without it or `n_draws`, the aim is 0.01.
+        time_budget: The seconds for the whole curve. By default there is no limit.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of worker processes. By default all cores are used, if the work repays starting them.
 
-    The other arguments are those of `probe`, and hold for each point. Ctrl-C returns the points so far.
+    Returns:
+        A `ProbeCurve`, with a `Probe` for each value or size.
+
+    Raises:
+        InputError: If `parameter` comes without `values` or with `sizes`, if the input is unusable, or if a fit
+            fails.
+        Question: As in `probe`.
 
     Examples:
         >>> import rademacher

@@ -34,34 +34,45 @@ def compare_search(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> SearchComparison:
-    """Fit every candidate of a search once on each split, and `compare` their scores.
+    """Run a hyperparameter search, and say how much of its best score is luck.
 
-    Call it in place of `search.fit(X, y)`. One validation split gives proved bounds, and folds approximate ones.
+    Call it in place of `search.fit(X, y)`. It fits every candidate once on each split, and gives their scores to
+    `compare`. One validation split can give proved bounds, and folds give approximate ones.
 
     Args:
         search: A `GridSearchCV`, a `RandomizedSearchCV`, an estimator, or a dict of them by name. It is not
             changed.
-        cv: A number of folds, a share to hold out (0.25), a splitter or (train, test) pairs. By default
-            the search's own, or 5.
-        scoring: A scorer or its name, or a function of (model, X, y) that returns one score or one a row. By
-            default the search's or the estimators' own, or else accuracy or negative squared error. Higher is
-            better.
-        metric: In place of `scoring`, a name or a function of (y, predictions), as in `compare`. A loss is negated.
-        positive: The positive label, where that is not 1, True or "yes".
-        sample_weight: Each row's weight in the score. The fits do not get it.
-        groups: A column of X, or one label a row. A group is never split between training and validation,
-            and counts as a unit. By default a column such as patient_id gives them; False says there are none.
-        time_series: Whether the rows are in time order. By default they are if they have dates, or every
-            fold looks forward.
-        refit: Whether to refit the winner on all rows. By default as the search says, or yes.
-        fit_params: Passed to `fit`, or where scikit-learn's metadata routing sends them if that is enabled. A
-            value with one entry a row is split with the rows.
-        score_range: The lowest and highest score that a row can get, where the scorer does not fix them.
-        baseline: The name, or the dict of parameters, of the candidate over which to bound the gain.
-        n_tried: How many candidates were tried on these rows in all, earlier searches included.
-        rng: The seed of the sign draws and of every `random_state` left unset. Hashed with the rows, it seeds
-            the split.
-        n_jobs: Worker processes; by default the search's own, or all cores if the work repays starting them.
+        X: The features, in any form that the models take. They get every column.
+        y: The label or value of each row.
+        cv: A number of folds, a share to hold out such as 0.25, a splitter, or (train, test) pairs. The default is
+            the search's own, or else 5.
+        scoring: A scikit-learn scorer or its name. Or a function of (model, X, y) that returns one score, or a
+            score for each row. Higher is better. The default is the search's or the estimators' own, or else
+            accuracy or negative squared error.
+        metric: In place of `scoring`, a name such as "auc" or a function of (y, predictions), as in `compare`. A
+            loss is negated.
+        positive: The positive label, if it is not 1, True or "yes".
+        sample_weight: Each row's weight in the score. The fits do not get it. The bounds are then approximate.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. A group is never split between
+            training and validation, and the bounds are about new groups.
+        time_series: Whether the rows are in time order, which makes the bounds approximate. By default they are if
+            they are sorted by date and have no groups, or if every fold looks forward.
+        refit: Whether to refit the winner on all rows. By default it does, unless the search says not to. No bound
+            covers the refitted model.
+        fit_params: Keywords for `fit`. If scikit-learn's metadata routing is enabled, they go where it sends them.
+            A value with an entry for each row is split with the rows.
+        score_range: The lowest and highest score that a row can get, or "unbounded". A proof needs the range,
+            unless the scorer fixes it.
+        baseline: The candidate over which to bound the winner's gain, as its name or its dict of parameters.
+        n_tried: How many candidates were tried on these rows in all, earlier searches included. By default it is
+            those of this search.
+        confidence: The chance that each bound holds. The default is 0.95.
+        n_draws: The number of random draws behind the luck and the calibrated bounds. The default is 2,000.
+        rng: A seed or a NumPy generator. The default is the seed 0. It sets every `random_state` left unset, and
+            together with the rows, the split.
+        n_jobs: The number of worker processes. The default is the search's own, or all cores if the work repays
+            starting them.
 
     Returns:
         A `SearchComparison`: what `compare` returns, with the winner's parameters and fitted models.
@@ -69,6 +80,7 @@ def compare_search(
     Raises:
         InputError: If the search is adaptive, if every candidate fails, or if a fit could see the validation rows,
             as through an `eval_set`.
+        Question: If a column of `X` holds individuals or dates, and `groups` or `time_series` does not settle it.
 
     Examples:
         >>> import rademacher

@@ -31,10 +31,22 @@ _POOL = 1000  # points taken from a sampler
 
 
 def shattering(function_class: Any, X: Any, *, n_jobs: int | None = None) -> Shattering:
-    """How many labellings a class of classifiers gives the rows of `X`, and whether that is all 2ⁿ.
+    """Count the ways in which a class of classifiers can label the rows of `X`.
 
-    A class that cannot count its labellings is tried on each, for up to 20 distinct rows (14 for `Custom`).
-    The result names a labelling that is `missing`, and its `plot()` draws all those of up to 5 rows.
+    The class shatters n rows if it gives them all 2ⁿ labellings. A class that cannot count its labellings is
+    tried on each of them, for up to 20 distinct rows, or 14 for `Custom`.
+
+    Args:
+        function_class: A class of classifiers, such as `classes.Intervals()`.
+        X: The points, as an array, a list or a data frame with a row for each.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+
+    Returns:
+        A `Shattering`, with the count and a labelling that is `missing`. For up to 5 rows, its `plot()` draws every
+        labelling.
+
+    Raises:
+        InputError: If the class has real values and not labels, or if `X` is unusable.
 
     Examples:
         >>> import rademacher
@@ -78,10 +90,24 @@ def find_shattered(
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> ShatteredSet:
-    """Search the rows of `X`, or 1,000 rows from `sampler(rng, n)`, for a large shattered set.
+    """Search for a large set of points that a class can label in every way.
 
-    Its size is a lower bound on the VC dimension, even if the class's optimiser is not exact. Each size gets
-    up to `n_tries` sets, and the search ends at the first size that fails.
+    The size of that set is a lower bound on the VC dimension, even if the class's optimiser is not exact. The
+    search ends at the first size for which it finds no such set.
+
+    Args:
+        function_class: A class of classifiers that does not change with the rows.
+        X_or_sampler: The rows to choose from. Or a function `sampler(rng, n)`, from which 1,000 rows are drawn.
+        max_size: The largest set to try, up to 20. The default is 10.
+        n_tries: The most sets to try of each size. The default is 200.
+        rng: A seed or a NumPy generator. The default is the seed 0.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+
+    Returns:
+        A `ShatteredSet`, with the `size` and the `points` of the largest set found.
+
+    Raises:
+        InputError: If the class has real values or changes with the rows, or if one size would take over an hour.
 
     Examples:
         >>> import rademacher

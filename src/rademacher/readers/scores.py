@@ -65,29 +65,59 @@ def read_scores(
     n_jobs: int | None = None,
     **reading: Any,
 ) -> ScoreTable:
-    r"""Read each example's score for each candidate, ready for `compare` and `complexity`.
+    r"""Read each example's score for each candidate from files, ready for `compare` and `complexity`.
 
     Large CSV, JSON Lines, Parquet and .npy files are streamed, so they must stay in place while the table is used.
-    If the table's meaning is left open, `compare` can still settle it; any other use raises the `Question`.
+    A column's role is read from the table where that is plain. The options tell it where it is not.
 
     Args:
-        source, more_sources: Paths of tables, logs or folders, a list of them, an open file, or "-".
+        source: The path of a table, an evaluation log or a folder. Or a list of paths, an open file, or "-" for
+            standard input.
+        *more_sources: Further paths. Their rows are matched by id, or by position if they have no ids.
         id_column: The column, or columns, that name the example. Rows that share an id are averaged.
-        candidates, exclude: The candidates to keep or to leave out, as names or patterns.
+        candidates: The candidates to keep, as names or as patterns such as "gpt*".
         include: Columns that are candidates too, whatever they look like.
-        y, positive: The column of true values, and the positive label. The candidates are then predictions, and
-            `metric` judges them; accuracy by default. Beside `score_column`, `positive` is the word for a pass.
-        sample_weight: The column that says how much each row counts, or one weight a row.
-        where: The rows to use, such as "split=test".
-        groups: The column whose rows are related, one label a row, or False if all rows are independent.
-        candidate_column, score_column: In a long table, who was scored and the score.
-        category, fold, runs, by, n, human, pass_at, attempts: As in `compare`.
-        missing: "refuse" leaves missing cells for `compare` to refuse; "drop", "worst" or "keep" settles them.
-        score_range, lower_is_better: What the scores mean; "worst" needs both.
-        transpose: The rows are candidates and the columns are examples.
+        exclude: The columns, or the candidates of a long table, to leave out, as names or patterns.
+        y: The column of true values. The candidates are then predictions, which `metric` judges.
+        positive: The positive label of `y`, if it is not 1, True or "yes". Beside `score_column`, it is the word
+            that means a pass.
+        sample_weight: The column that says how much each row counts, or a weight for each row.
+        where: The rows to use, such as "split=test". The default is all of them.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent.
+        category: A column, or several, whose values will be the same in new rows, such as a topic.
+        fold: The column of cross-validation folds. They share training rows, so no bound is proved.
+        runs: The column of separately trained runs of each method, such as seeds.
+        candidate_column: The column, or columns, that say who was scored, in a table with a row for each score.
+        score_column: The column that holds the score in such a table.
+        by: The column of tasks, or a label for each row. Each task then gets its own ranking.
+        n: For a table of averages with a row for each candidate, the number of examples behind each, or its column.
+        human: The columns of people's scores on a random part of the rows, if the other scores are a model judge's.
+        pass_at: The k of pass@k, which is the chance that one of k attempts succeeds.
+        attempts: If the cells count successes, the number of attempts or its column.
+        missing: What to do with a missing score. "drop" leaves its row out, "worst" counts it as the worst score,
+            and "keep" scores each candidate on its own rows. The default, "refuse", leaves it for `compare` to ask
+            about.
+        score_range: The lowest and highest score possible.
+        lower_is_better: Whether the scores are losses. By default their name or their values must show it.
+        transpose: Whether the rows are candidates and the columns are examples. The default is False.
         date_order: "dmy" or "mdy", where dates such as 01/02/2024 leave it open.
-        metric, filter, scorer, task, instances: Which scores of an evaluation log to read.
-        reading: sheet, delimiter, decimal, encoding and header_row, where they cannot be detected.
+        metric: With `y`, the metric that judges the predictions, which is accuracy by default. Otherwise, the
+            metric to read from a log, or from a table with a column named `metric`.
+        filter: Which filter of an lm-evaluation-harness log to read.
+        scorer: Which scorer of an Inspect log to read.
+        task: Which tasks of a log to read, by name or pattern.
+        instances: For SWE-bench reports, the number of instances, or a file of their ids.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
+        **reading: `sheet`, `delimiter`, `decimal`, `encoding` and `header_row`. Each is detected unless you give
+            it.
+
+    Returns:
+        A `ScoreTable`. If the meaning of the table is still open, `compare` can settle it with these same options.
+        Any other use of such a table raises the `Question`.
+
+    Raises:
+        InputError: If a file is missing, unreadable or too large, or if an option does not fit it.
 
     Examples:
         >>> import io, rademacher

@@ -27,6 +27,20 @@ _HEADLINE_SHARE = 0.1  # of the rows, for the ceiling that the verdict quotes
 
 @dataclass(frozen=True, kw_only=True)
 class WorseSlice:
+    """A set of rows on which the model does worse than on the rest.
+
+    Attributes:
+        description: Its conditions in words, such as "age < 35 and region = west".
+        size: The number of its rows.
+        rate: The mean loss of its rows.
+        rest: The mean loss of all the other rows.
+        at_least: The lower bound on its rate on new examples.
+        at_most: The upper bound on that rate.
+        status: How sure it is that the slice is worse than the rest.
+        conditions: Its conditions, with their exact cut points.
+        folded: The descriptions of nearly equal slices that also passed.
+    """
+
     description: str
     size: int
     rate: float  # the mean loss of its rows
@@ -47,7 +61,12 @@ class WorseSlice:
 
 @dataclass(frozen=True, kw_only=True)
 class Ceiling:
-    """No searched slice with at least `size` rows has a true rate above `at_most`."""
+    """A limit on how bad any large slice can be, whether it is listed or not.
+
+    Attributes:
+        size: The fewest rows of the slices that it covers.
+        at_most: No searched slice with that many rows has a true rate above this.
+    """
 
     size: int
     at_most: Bound
@@ -55,7 +74,32 @@ class Ceiling:
 
 @result
 class Audit(Result):
-    """Every proved claim in it, those of `false_positives` and `false_negatives` too, holds together."""
+    """What `audit` returns from a search: the slices on which a model is worse, and limits on all the others.
+
+    All its proved claims hold together, including those of `false_positives` and `false_negatives`.
+
+    Attributes:
+        worse: The slices shown to be worse than the rest. The one that best explains the excess comes first.
+        overall: The mean loss of all the rows used.
+        overall_at_most: The upper bound on the mean loss on new examples.
+        ceilings: For several sizes, a limit on every searched slice that is at least so large.
+        suspected: The slices that pass only the permutation test.
+        p_value: The chance of so bad a slice if the losses had nothing to do with the columns. It is None if the
+            permutation test did not run.
+        measure: What the loss is, such as "error rate".
+        n: The number of rows used.
+        n_searched: The number of slices searched.
+        columns_searched: The columns that gave conditions.
+        depth: The most conditions in a slice.
+        min_size: The fewest rows in a slice.
+        confidence: The chance that all the bounds hold together.
+        n_draws: The number of shuffles in the permutation test.
+        seed: The seed of the random draws.
+        notes: What was done to the data, in sentences.
+        ids: The columns that were left out as ids.
+        false_positives: The audit of the false positive rate, or None without a positive label or negative rows.
+        false_negatives: The audit of the false negative rate, or None without a positive label or positive rows.
+    """
 
     worse: tuple[WorseSlice, ...]  # the slice that best explains the excess comes first
     overall: float

@@ -12,7 +12,14 @@ from rademacher.wording import counted, percent
 
 @dataclass(frozen=True, kw_only=True)
 class Considered:
-    """One of the classes or models on offer. The bounds of all of them hold at once."""
+    """One of the classes or models that `certify` chose among. The bounds of all of them hold at once.
+
+    Attributes:
+        name: What it is, in words.
+        training_error: The share of the rows that it gets wrong.
+        proved: The upper bound on its true error.
+        chosen: Whether it is the one that the certificate is for.
+    """
 
     name: str
     training_error: float
@@ -22,7 +29,31 @@ class Considered:
 
 @result
 class Certificate(Result):
-    """A classifier, and upper bounds on its true error. Each holds alone: do not take the least."""
+    """What `certify` returns for a class or a fitted model: a classifier, and upper bounds on its true error.
+
+    Each bound holds alone, so do not take the least of them. Quote `proved`.
+
+    Attributes:
+        name: What the classifier is, in words.
+        model: The classifier, which has `predict`. It is None for a `Custom` class, whose optimiser returns only
+            values.
+        rule: The classifier as lines of text, if it is the best member of a class.
+        n: The number of rows used.
+        n_features: The number of columns used.
+        errors: The number of those rows that it gets wrong.
+        training_error: The share of those rows that it gets wrong.
+        proved: The certificate, which is an upper bound on the error rate on new rows.
+        rademacher: The bound that Rademacher complexity gives. It is None for a class on more than two labels.
+        theorem_3: The textbook bound from the same complexity. It is None there too, and for margin bounds.
+        guessing_error: The error rate, on these rows, of always predicting the commonest label.
+        beats_guessing: Whether `proved` is below `guessing_error`.
+        candidates: Each class or model that was on offer.
+        n_draws: The number of sign draws behind `rademacher`, or 0 if a formula limits the complexity.
+        seed: The seed of the random draws.
+        notes: What was done to the data, in sentences.
+        tightened: For a fitted tree, the certificate of a copy whose thresholds are lowered to values of the rows.
+            It is None if it would be no tighter, or if rows look like copies.
+    """
 
     name: str
     model: Any  # has `predict`; None for a custom class, whose optimiser returns values only

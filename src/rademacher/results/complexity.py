@@ -35,6 +35,26 @@ def definition(*, absolute: bool) -> str:
 
 @result
 class Complexity(Result, NumberLike):
+    """What `complexity` returns. It compares and formats as its `value`.
+
+    Attributes:
+        value: The empirical Rademacher complexity.
+        standard_error: The typical error in `value` from drawing only some sign vectors. It is 0 if all were used.
+        exact: Whether every sign vector was used, and each maximum is exact.
+        exact_maximum: Whether the best fit to each sign vector was found exactly. Only a `Custom` class can miss
+            it.
+        status: "proved" if `exact`, "diagnostic" without an exact maximum, and otherwise "approximate".
+        absolute: Whether the absolute value of each sum was taken.
+        subject: The class or table, in words.
+        binary: Whether the functions are classifiers, which count as ±1.
+        n: The number of rows.
+        n_draws: The number of sign vectors.
+        seed: The seed of the signs, or None if every sign vector was used.
+        notes: How to read the figure, in sentences.
+        terms: Up to 2,000 of the best fits that were averaged.
+        pictures: The further charts of `plot()`, each made on first use.
+    """
+
     value: float
     standard_error: float  # from the sign draws; 0 if all were used
     exact: bool  # every sign vector was used, and each maximum is exact

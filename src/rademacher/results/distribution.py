@@ -17,6 +17,22 @@ _SURPRISING = 4  # standard errors
 
 @result
 class DistributionalComplexity(Result, NumberLike):
+    """What `distributional_complexity` returns. It compares and formats as its `value`.
+
+    Attributes:
+        value: The estimate of the mean complexity over all samples of `n` rows.
+        standard_error: The typical error in `value`. From one sample, it covers only the sign draws.
+        proved: The upper end of the interval, or None if there is no proof.
+        proved_lower: The lower end of the interval. Both ends hold together.
+        why_unproved: The reason, if there is no interval.
+        absolute: Whether the absolute value of each sum was taken.
+        subject: The class, in words.
+        n: The number of rows in each sample.
+        n_samples: The number of samples.
+        n_draws: The number of sign vectors for each sample.
+        seed: The seed of the samples and the signs.
+    """
+
     value: float
     standard_error: float  # from one sample, that of the sign draws alone
     proved: Bound | None  # the upper end of the interval
@@ -75,6 +91,22 @@ class DistributionalComplexity(Result, NumberLike):
 
 @result
 class UniformDeviation(Result):
+    """What `uniform_deviation` returns. In theory, `value` is at most twice `complexity`.
+
+    Attributes:
+        value: The mean of `deviations`.
+        standard_error: The typical error in `value` from drawing only so many samples.
+        complexity: The mean Rademacher complexity of the same samples.
+        complexity_standard_error: The typical error in `complexity`.
+        status: Always "approximate", since the figures come from a simulation.
+        absolute: Whether a difference counted in either direction.
+        subject: The class, in words.
+        n: The number of rows in each sample.
+        n_draws: The number of sign vectors for each sample.
+        seed: The seed of the samples and the signs.
+        deviations: For each sample, the most by which a member's true mean exceeded its sample mean.
+    """
+
     value: float  # the mean of `deviations`
     standard_error: float
     complexity: float  # R, on the same samples

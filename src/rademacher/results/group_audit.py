@@ -15,7 +15,21 @@ _SCREEN_GROUPS, _SCREEN_GAPS = 20, 6
 
 @dataclass(frozen=True, kw_only=True)
 class GroupRate:
-    """One measure in one group, and that less the same in `reference`, the largest group."""
+    """One rate in one group, and its gap from the largest group.
+
+    Attributes:
+        by: The column that makes the groups.
+        group: The group's name.
+        measure: The rate's name, such as "false negative rate".
+        size: The number of rows that the rate is a share of.
+        rate: The rate on these rows, or None if `size` is 0.
+        at_least: The lower bound on the rate on new examples.
+        at_most: The upper bound on that rate.
+        reference: The largest group.
+        gap: The rate less that of `reference`. It is None for `reference` itself, and if either has no rate.
+        gap_at_least: The lower bound on that gap on new examples.
+        gap_at_most: The upper bound on that gap.
+    """
 
     by: str
     group: str
@@ -32,7 +46,17 @@ class GroupRate:
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
-    """How much worse `group` is than `other`: a higher rate of errors, or a lower precision."""
+    """How much worse one group is than another. Worse means more errors, or a lower precision.
+
+    Attributes:
+        by: The column that makes the groups.
+        measure: The rate's name.
+        group: The group that is worse if the gap is above 0.
+        other: The group that it is set against.
+        gap: The gap on these rows.
+        at_least: The lower bound on the gap on new examples.
+        at_most: The upper bound on that gap.
+    """
 
     by: str
     measure: str
@@ -45,7 +69,15 @@ class Gap:
 
 @dataclass(frozen=True, kw_only=True)
 class RateSpread:
-    """The highest rate less the lowest, of the groups that have rows for the measure."""
+    """The highest rate less the lowest, among the groups that have the rate.
+
+    Attributes:
+        by: The column that makes the groups.
+        measure: The rate's name.
+        gap: The spread on these rows.
+        at_least: The lower bound on the spread on new examples.
+        at_most: The upper bound on the spread. Quote it to show that the groups are alike.
+    """
 
     by: str
     measure: str
@@ -56,7 +88,24 @@ class RateSpread:
 
 @result
 class GroupAudit(Result):
-    """Every bound in it holds together. Those of `one_row_each` are a separate claim."""
+    """What `audit` returns with `by`: each group's rates, and the gaps between groups.
+
+    All its bounds hold together. Those of `one_row_each` are a separate claim.
+
+    Attributes:
+        rates: A `GroupRate` for each column, measure and group.
+        gaps: How much worse each group is than each other. Past 12 groups, each is set only against the largest,
+            and against the one that it is most surely worse than.
+        worse: The gaps shown to be above 0, with the highest lower bound first.
+        spreads: The widest gap for each column and measure.
+        by: The columns that make the groups.
+        n: The number of rows used.
+        confidence: The chance that all the bounds hold together.
+        seed: The seed that picks the rows of `one_row_each`.
+        notes: What was done to the data, in sentences.
+        one_row_each: If individuals have several rows, the proved audit of one row from each. It is None if they do
+            not, or if no proof holds.
+    """
 
     rates: tuple[GroupRate, ...]
     gaps: tuple[Gap, ...]

@@ -13,7 +13,41 @@ from rademacher.wording import counted, percent
 
 @result
 class LearnerCertificate(Result):
-    """Two models of one learner, with bounds in the metric's own units. Each bound holds alone."""
+    """What `certify` returns for an unfitted estimator: two fitted models, with bounds in the units of the metric.
+
+    Each bound holds alone. It is an upper bound for a loss, and a lower bound for a score.
+
+    Attributes:
+        name: The estimator's name.
+        model: The estimator as fitted to the rows that were not held out.
+        metric: The name of what is bounded, such as "error" or "auc".
+        metric_title: That name as the report prints it.
+        cap: The most that one row's loss counts, if you gave it.
+        lower_is_better: Whether the metric is a loss.
+        population: What the bounds are about, such as "new rows".
+        n: The number of rows in all.
+        n_held_out: The number of rows that `model` did not see.
+        n_features: The number of columns that the estimator got.
+        errors: The number of held-out rows that `model` gets wrong. It is None unless the metric is the error rate
+            or accuracy.
+        score: The metric of `model` on the held-out rows.
+        proved: The certificate of `model`, or None if there is no proof.
+        calibrated: If there is no proof, a calibrated or approximate bound on `model`.
+        why_no_proof: The reason, if `proved` is None.
+        full_model: The estimator as fitted to all rows. `proved` does not cover it.
+        full_proved: The proved bound on `full_model`, if you gave unlabelled rows.
+        disagreement: The share of the unlabelled rows on which the two models differ.
+        cross_validated: The approximate bound on `full_model`. It is None if the folds were skipped or one failed.
+        cross_validated_score: The metric as cross-validation measured it.
+        trivial_score: The metric of a constant prediction, or None if that is unknown.
+        beats_guessing: Whether the bound on `model` is better than `trivial_score`, or None if that is unknown.
+        seed: The seed of the split and of the random draws.
+        notes: What was done to the data, in sentences.
+        guessing_error: The error rate of always predicting the commonest label, if the metric counts errors.
+        rule: Always empty. It is here so that code can read either kind of certificate.
+        rademacher: Always None, since no complexity lies behind these bounds.
+        theorem_3: Always None, for the same reason.
+    """
 
     name: str
     model: Any = field(metadata=NOT_IN_JSON, compare=False)  # fitted to the rows that were not held out

@@ -30,7 +30,31 @@ _EARLY_STOPS = {"time_budget": "The time budget ran out", "interrupted": "It was
 
 @result
 class Probe(Result):
-    """Errors are shares of wrong labels for classes, and mean squared errors for regression."""
+    """What `probe` returns: how well a model fits coin flips, and what that suggests about its training error.
+
+    An error is the share of wrong labels for classes, and the mean squared error for a regression. A gap is the
+    error on new rows less the training error.
+
+    Attributes:
+        MEMORISING: The capacity from which a model counts as memorising.
+        model: The model's name.
+        task: "classification" or "regression".
+        n: The number of rows.
+        n_classes: The number of classes, or None for a regression.
+        complexity: The capacity. It is 0 for a model that ignores coin flips, and 1 for one that fits them all.
+        standard_error: The typical error in `complexity` from making only so many draws.
+        memorises: Whether the capacity is 0.95 or more. The training error then says nothing about new rows.
+        training_error: The error on the real labels, for the rows that the model was fitted to.
+        suggested_gap: Twice the model's overfitting of coin flips. Read it as a rough ceiling on the gap.
+        cross_validated_error: The error that cross-validation finds, or None if it was skipped.
+        cross_validated_gap: That error less the training error. Read it as the estimate of the gap.
+        n_draws: The number of refits on coin flips.
+        stopped: What ended the draws: "precision", "n_draws", "time_budget" or "interrupted".
+        seed: The seed of the coin flips and the folds.
+        draws: The capacity as each draw measured it.
+        notes: What was done to the data, in sentences.
+        status: Always "diagnostic", since no figure here is a bound.
+    """
 
     MEMORISING: ClassVar[float] = 0.95
 

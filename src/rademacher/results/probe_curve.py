@@ -17,6 +17,19 @@ _LOG_SPAN = 10  # values that span more than this factor get a logarithmic axis
 
 @result
 class ProbeCurve(Result):
+    """What `probe_curve` returns: a `Probe` for each value of a setting, or for each number of rows.
+
+    Attributes:
+        model: The model's name.
+        parameter: The setting that was varied, or None for a curve over the number of rows.
+        values: The values of the setting, or the numbers of rows.
+        points: The `Probe` at each of `values`.
+        complexity: The capacity at each of `values`.
+        interrupted: Whether Ctrl-C ended the curve early.
+        notes: What was done to the data, in sentences.
+        status: Always "diagnostic", since no figure here is a bound.
+    """
+
     model: str
     parameter: str | None  # None for a curve over the number of rows
     values: tuple[Any, ...]  # the settings, or the numbers of rows

@@ -27,7 +27,14 @@ class ModelComparison(Comparison):
 
 @result
 class Confirmation(ModelComparison):
-    """`best_estimator` is the winning finalist itself."""
+    """What `confirm` returns. It has every field of a `Comparison`, and these.
+
+    Attributes:
+        scoring: The name of the score. Higher is better.
+        best_estimator: The winning finalist itself. For an XGBoost booster that stopped early, it is a copy that is
+            cut at its best iteration.
+        row_scores: Each finalist's score on each row, by name. It is empty if the score is no mean over rows.
+    """
 
     def report(self) -> Report:
         report = super().report()
@@ -40,7 +47,22 @@ class Confirmation(ModelComparison):
 
 @result
 class SearchComparison(ModelComparison):
-    """`best_estimator` is refitted on all rows if `refitted`, and is otherwise `validated_estimator`."""
+    """What `compare_search` returns. It has every field of a `Comparison`, and these.
+
+    Attributes:
+        scoring: The name of the score. Higher is better.
+        best_estimator: The winner as refitted on all rows, which no bound covers. Without a refit, it is
+            `validated_estimator`.
+        row_scores: Each candidate's score on each validated row, by name. It is empty if the score is no mean over
+            rows.
+        n_splits: The number of splits.
+        best_params: The winner's parameters.
+        refitted: Whether the winner was refitted on all rows.
+        failed: The candidates that were left out, each with its error.
+        validated_estimator: The fitted model that the bounds are about, if there was one split. Otherwise it is
+            None.
+        rows: The position in `X` of each row of `row_scores`.
+    """
 
     n_splits: int
     best_params: Mapping[str, Any]

@@ -14,6 +14,22 @@ from rademacher.wording import counted
 
 @result
 class Shattering(Result):
+    """What `shattering` returns: the number of ways in which a class labels some rows.
+
+    Attributes:
+        labellings: That number, or None if there are too many rows to count them.
+        exact: Whether the count is complete. If not, there may be more.
+        shattered: Whether the class gives all 2ⁿ labellings, or None if that could not be settled.
+        missing: Labels of ±1 that no member gives the rows, or None if none were found. For over 20 rows, they
+            cover the first 20 or 200.
+        growth: The most labellings that the class gives any `n` points, where that is known.
+        vc_dimension: The most points that the class shatters, where that is known.
+        subject: The class, in words.
+        n: The number of rows.
+        n_features: The number of features.
+        pictures: The charts of `plot()`, each made on first use.
+    """
+
     labellings: int | None  # None if there are too many rows to count them
     exact: bool  # False if there may be more
     shattered: bool | None  # None if it could not be settled
@@ -58,6 +74,18 @@ class Shattering(Result):
 
 @result
 class ShatteredSet(Result):
+    """What `find_shattered` returns: the largest set found that the class labels in every way.
+
+    Attributes:
+        size: The number of its points, which is a lower bound on the VC dimension.
+        rows: The positions of the points in `X`, or None if they came from a sampler.
+        points: The features of each point.
+        vc_dimension: The VC dimension or an upper bound on it, where one is known.
+        subject: The class, in words.
+        max_size: The largest size that the search was allowed.
+        seed: The seed of the search.
+    """
+
     size: int  # a lower bound on the VC dimension
     rows: tuple[int, ...] | None  # positions in X; None for a sampler
     points: tuple[tuple[float, ...], ...]

@@ -32,7 +32,13 @@ _DISTINCT = [rate for rate in RATES if rate != "sensitivity"]
 
 @dataclass(frozen=True, kw_only=True)
 class Band:
-    """One rate at each threshold of the curves. An observed rate with no examples behind it is NaN."""
+    """One rate at each threshold of the curves.
+
+    Attributes:
+        observed: The rate on these rows. It is NaN where no example lies behind it.
+        lows: The lower bounds on the rate on new examples.
+        highs: The upper bounds on that rate.
+    """
 
     observed: tuple[float, ...]
     lows: tuple[float, ...]
@@ -44,7 +50,17 @@ class Band:
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:
-    """The rates at up to 200 thresholds, highest first. All their bands hold together."""
+    """The rates at up to 200 thresholds. All their bands hold together.
+
+    Attributes:
+        thresholds: The thresholds, highest first.
+        precision: The share of the flagged examples that are positive.
+        recall: The share of the positives that are flagged.
+        sensitivity: Another name for `recall`.
+        false_positive_rate: The share of the negatives that are flagged.
+        specificity: The share of the negatives that are not flagged.
+        negative_predictive_value: The share of the unflagged examples that are negative.
+    """
 
     thresholds: tuple[float, ...]
     precision: Band
@@ -60,7 +76,20 @@ class Curves:
 
 @dataclass(frozen=True, kw_only=True)
 class OperatingPoint:
-    """A threshold and what is proved about it."""
+    """A threshold, with bounds on its rates on new examples.
+
+    Attributes:
+        value: The threshold. An example is flagged if its score is at least this.
+        rule: The same in words, such as "score >= 0.793".
+        precision: The lower bound on the share of the flagged examples that are positive.
+        recall: The lower bound on the share of the positives that are flagged.
+        false_positive_rate: The upper bound on the share of the negatives that are flagged.
+        sensitivity: Another name for `recall`.
+        specificity: The lower bound on the share of the negatives that are not flagged.
+        negative_predictive_value: The lower bound on the share of the unflagged examples that are negative.
+        observed: Each rate on these rows, by its name.
+        from_bands: The names of the rates whose bounds hold together with the curves.
+    """
 
     value: float
     rule: str
@@ -76,7 +105,32 @@ class OperatingPoint:
 
 @result
 class Threshold(Result):
-    """Call an example positive if its score is at least `value`. Unless `met`, it and the bounds are None."""
+    """What `threshold` returns: a cut-off for a score, with bounds on its rates on new examples.
+
+    Unless `met` is true, `value` and the six bounds are None.
+
+    Attributes:
+        value: The threshold. Flag an example if its score is at least this. Do not round it.
+        precision: The lower bound on the share of the flagged examples that are positive.
+        recall: The lower bound on the share of the positives that are flagged.
+        false_positive_rate: The upper bound on the share of the negatives that are flagged.
+        sensitivity: Another name for `recall`.
+        specificity: The lower bound on the share of the negatives that are not flagged.
+        negative_predictive_value: The lower bound on the share of the unflagged examples that are negative.
+        met: Whether the bounds meet all the targets.
+        targets: The level that was asked for, by the name of each rate.
+        closest: The chosen threshold, or failing that the one that comes nearest to the targets.
+        more_examples: About how many more examples would give an even chance of a proof. It is None if the targets
+            are met, or if no number would do.
+        n: The number of examples used.
+        n_positive: The number of those that are positive.
+        confidence: The chance that the targets hold together. The bands have the same chance, as a separate claim.
+        seed: The seed that picks the rows of `one_row_each`.
+        notes: What was done to the data, in sentences.
+        curves: Bounds on every rate at up to 200 thresholds.
+        one_row_each: If individuals have several rows, the proved answer from one row of each. It is None if they
+            do not, or if no proof holds.
+    """
 
     value: float | None
     precision: Bound | None

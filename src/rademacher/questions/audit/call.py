@@ -77,37 +77,53 @@ def audit(  # type: ignore[misc]
     rng: options.Rng = None,
     n_jobs: int | None = None,
 ) -> Audit | GroupAudit:
-    """Search every conjunction of up to `depth` conditions, and list those proved worse than the rest.
+    """Find the kinds of row on which a model is really worse, or bound its rates in groups that you name.
 
-    Give `losses`, or `correct`, or `y` and `predictions`; each may be the name of a column of `X`. Labels and
-    predictions also give `false_positives` and `false_negatives`, and all three audits hold together.
+    A slice is the rows that meet a few conditions. Every slice is searched, and those proved worse than the rest
+    are listed. Say how the model did with `losses`, with `correct`, or with `y` and `predictions`. The model must
+    not have been fitted to these rows.
 
     Args:
-        X: An array or data frame of numbers, dates, text and missing cells. Id columns are left out.
-        losses: One a row, higher for worse: 0/1, or within `loss_range`.
-        correct: 1 where the model was right and 0 where it was wrong.
+        X: The columns to slice by, as a data frame or an array. It may hold numbers, dates, text and missing cells.
+            Ids are not searched. It may be None if `by` holds labels.
+        losses: The loss of each row, or the name of its column. Higher is worse. Each is 0 or 1, or lies within
+            `loss_range`.
+        correct: 1 where the model was right and 0 where it was wrong, or the name of that column.
+        y: The true labels, or the name of their column.
+        predictions: The predicted labels, or the name of their column. If one label is positive, the false
+            positives and false negatives are audited too.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
-        by: Instead of a search, bound every group's rates and their gaps. A column, several, or one label a row.
-            'age:30:50' cuts a column of numbers. The options of the search are then unused.
-        cross: Make a group of each combination of the columns of `by`.
-        min_size: The fewest rows in a searched slice.
-        bins: Numbers are cut at this many quantiles, and at two more in each tail.
-        features: The columns to slice by, if not all: names, or patterns such as 'age*'.
-        exclude: Columns not to slice by.
-        where: The rows to use, such as "split=test".
-        time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
-            are if they have dates.
-        groups: A column or one label a row, if rows are related. By default a column such as patient_id gives
-            them, and False says that there are none. A search draws one row from each group. With `by`, every row
-            is used, the bounds are approximate, and `one_row_each` holds the audit of one row from each group.
-        n_draws: Shuffles for the permutation test. By default it runs if it is quick, no slice is proved
-            worse and one comes close.
+        by: The groups to compare, in place of a search: a column's name, several names, or a label for each row.
+            "age:30:50" cuts a column of numbers at 30 and 50. The options of the search are then unused.
+        cross: Whether to make a group of each combination of the columns of `by`. By default each column is taken
+            in turn.
+        depth: The most conditions in a slice, up to 6. The default is 2.
+        min_size: The fewest rows in a slice. The default is 10.
+        bins: The number of quantiles at which numbers are cut, up to 40. The default is 20. Each tail gets two more
+            cuts.
+        max_slices: The most slices to list. The default is 10.
+        loss_range: The lowest and highest loss possible. Any loss other than 0 or 1 needs it.
+        features: The columns to slice by, as names or as patterns such as "age*". The default is all of them.
+        exclude: The columns not to slice by, as names or patterns.
+        where: The rows to use, such as "split=test". The default is all of them.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. A search draws one row from each
+            group. With `by`, every row is used and the bounds are approximate; `one_row_each` then holds the proof.
+        time_series: Whether the rows are in time order. By default they are if they have dates. The bounds are then
+            approximate.
+        confidence: The chance that all the bounds hold together. The default is 0.95.
+        n_draws: The number of shuffles in the permutation test, or 0 for none. By default the test runs if it is
+            quick, no slice is proved worse, and one comes close.
+        rng: A seed or a NumPy generator. The default is the seed 0. It sets the shuffles, and the row that is drawn
+            from each group.
+        n_jobs: The number of cores to use, which never changes the result. The default is all of them.
 
     Returns:
-        An `Audit`, whose `worse` lists the slices; or with `by`, a `GroupAudit` of rates and gaps.
+        An `Audit`, whose `worse` lists the slices. With `by`, a `GroupAudit` of rates and gaps.
 
     Raises:
-        InputError: If the outcomes or columns are unusable. It is a `Question` if their meaning is open.
+        InputError: If the outcomes or columns are unusable, or if the search would take over an hour.
+        Question: If the meaning of the losses is open, or if the rows may be related or include training rows.
 
     Examples:
         >>> import numpy as np, rademacher

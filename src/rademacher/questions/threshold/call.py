@@ -47,37 +47,41 @@ def threshold(
     confidence: float = 0.95,
     rng: Rng = None,
 ) -> Threshold:
-    """Choose `value` so that the rule `score >= value` is proved to meet the targets on new examples.
+    """Choose a cut-off for a classifier's score that is proved to meet your targets on new examples.
 
-    Of the thresholds that do, it takes the one with the most recall, or the fewest false positives if the only
-    targets are recall (which is sensitivity) and negative predictive value.
-    With no target it maximises proved recall less proved false positive rate.
-    If the targets cannot be proved, `value` is None, and `closest` and `more_examples` say what can.
+    The rule flags an example if `score >= value`. Of the thresholds that pass, the one with the most recall is
+    taken. If the only targets are recall and negative predictive value, it is the one with the fewest false
+    positives. With no target, it is the one with the widest proved gap between recall and false positive rate.
 
     Args:
-        scores: One number an example, higher for the positive class, from a model not fitted to these rows.
-        y: The true labels.
+        scores: A finite number for each example, higher for positives, or the name of its column in `data`. The
+            model must not have been fitted to these rows.
+        y: The true labels, or the name of their column in `data`.
         min_precision: The least share of the flagged examples that are positive.
-        min_recall, min_sensitivity: The least share of the positives that are flagged.
+        min_recall: The least share of the positives that are flagged.
         max_false_positive_rate: The greatest share of the negatives that are flagged.
+        min_sensitivity: Another name for `min_recall`.
         min_specificity: The least share of the negatives that are not flagged.
         min_negative_predictive_value: The least share of the unflagged examples that are negative.
         positive: The positive label, unless the labels are 0 and 1, -1 and 1, true and false, or yes and no.
-        data: A data frame. `scores`, `y` and `groups` may then name its columns, and its ids are checked.
-        where: The rows of `data` to use, such as "split=test".
-        time_series: Whether the rows are in time order, which makes the bounds approximate. By default they
-            are if they have dates.
-        groups: A column or one label a row, if rows are related. By default a column such as patient_id gives
-            them, and False says that there are none. Every row is then used, the bounds are approximate, and
-            `one_row_each` holds the answer from one row of each group, drawn with `rng`.
-        confidence: How often the targets must hold together.
-        rng: A seed or a NumPy generator. It is hashed with the rows.
+        data: A data frame whose columns the other arguments may name. It is also checked for related rows.
+        where: The rows to use, such as "split=test". The default is all of them.
+        groups: Which rows are related, as a column's name or a label for each row. By default a column such as
+            patient_id gives the groups. False says that all rows are independent. With groups, every row is used
+            and the bounds are approximate; `one_row_each` then holds the proof.
+        time_series: Whether the rows are in time order. By default they are if they have dates. The bounds are then
+            approximate.
+        confidence: The chance that all the targets hold together. The default is 0.95.
+        rng: A seed or a NumPy generator. The default is the seed 0. Together with the rows, it decides which row is
+            drawn from each group.
 
     Returns:
-        A `Threshold`, with the `value`, a bound on each rate there, and bands over all thresholds.
+        A `Threshold`, with the `value`, a bound on each rate there, and bands over all thresholds. If the targets
+        cannot be proved, `value` is None. Then `closest` says what can be, and `more_examples` what it would take.
 
     Raises:
-        InputError: If the scores, labels or targets are unusable. It is a `Question` if rows may be related.
+        InputError: If the scores, labels or targets are unusable.
+        Question: If the rows may be related or include training rows, and no option settles that.
 
     Examples:
         >>> import numpy as np, rademacher
