@@ -15,8 +15,8 @@ from rademacher.wording import percent
 class SealedConfirmation(Calls, Confirmation):
     """The comparison of the finalists on the sealed rows, with the calls behind it."""
 
-    def report(self) -> Report:
-        report = super().report()
+    def _completed(self, report: Report) -> Report:
+        report = super()._completed(report)
         return replace(report, verdict=[*report.verdict, *self._calls()])
 
 

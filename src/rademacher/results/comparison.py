@@ -11,7 +11,6 @@ from rademacher.layout.layout import Layout
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
 from rademacher.results.backtest import Backtest
-from rademacher.results.backtest_report import with_backtest
 from rademacher.results.base import Bound, RademacherBound, Result, result
 from rademacher.results.pairs import Pairs, RankRanges
 
@@ -221,8 +220,16 @@ class Comparison(Result):
     def report(self) -> Report:
         from rademacher.results.comparison_report import comparison_report
 
-        report = comparison_report(self)
-        return with_backtest(report, self, self.backtest) if self.backtest else report
+        return self._completed(comparison_report(self))
+
+    def summary(self) -> Report:
+        from rademacher.results.comparison_report import comparison_report
+
+        return self._completed(comparison_report(self))
+
+    def _completed(self, report: Report) -> Report:
+        """With what a subclass adds to the report and to the summary."""
+        return report
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         """With `by`, the overall ranking comes first, with no task."""

@@ -9,6 +9,7 @@ from rademacher.data.names import quoted
 from rademacher.layout.layout import Layout
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker, Report, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
+from rademacher.results.backtest_report import with_backtest
 from rademacher.results.base import Bound
 from rademacher.results.comparison_parts import (
     challenger_verdict,
@@ -52,7 +53,7 @@ def comparison_report(result: "Comparison") -> Report:
     if result.baseline and not (own and len(result.candidates) == 2):
         verdict += _gain(result, result.baseline, decimals)
     verdict += _statuses(result, decimals)
-    return Report(
+    report = Report(
         title="How much of the best score is luck?",
         verdict=[*verdict, _complexity(result, decimals)],
         tables=[
@@ -64,6 +65,7 @@ def comparison_report(result: "Comparison") -> Report:
         charts=_charts(result, decimals),
         assumptions=[each for each in result.assumptions if each not in result.caveats],
     )
+    return with_backtest(report, result, result.backtest) if result.backtest else report
 
 
 def _read_as(result: "Comparison") -> str:

@@ -36,8 +36,7 @@ class Confirmation(ModelComparison):
         row_scores: Each finalist's score on each row, by name. It is empty if the score is no mean over rows.
     """
 
-    def report(self) -> Report:
-        report = super().report()
+    def _completed(self, report: Report) -> Report:
         fresh = (
             f"The score is {self.scoring}. The bounds are about the finalists as they are, and hold only if these "
             "rows played no part in the search."
@@ -71,8 +70,7 @@ class SearchComparison(ModelComparison):
     validated_estimator: Any = _attached()  # the model that a single split scored; None for several splits
     rows: Integers = _attached()  # the position in X of each row of `row_scores`
 
-    def report(self) -> Report:
-        report = super().report()
+    def _completed(self, report: Report) -> Report:
         return replace(report, verdict=[*report.verdict, self._which_model(), *self._failures()])
 
     def _which_model(self) -> str:
