@@ -7,7 +7,7 @@ import polars as pl
 
 from rademacher.readers.json_files import read_members
 
-FIXTURES = Path(__file__).parent / "logs" / "fixtures"
+FIXTURES = Path(__file__).parent / "readers" / "logs" / "fixtures"
 
 
 def frame(scores):

@@ -12,7 +12,7 @@ from benchmarks.harness import Race, command, print_races
 from rademacher import read_scores
 from rademacher.readers.json_files import read_members
 
-FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "logs" / "fixtures"
+FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "readers" / "logs" / "fixtures"
 FIVE_SHOTS = "Question: which of these follows from the passage?\nAnswer: the second.\n\n" * 30
 
 

@@ -12,7 +12,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import match
 
-race_task = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "race_inspect.py"))["race_task"]
+race_task = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "race_inspect.py"))["race_task"]
 
 
 def doubling():

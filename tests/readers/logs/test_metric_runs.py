@@ -170,7 +170,7 @@ def test_files_that_do_not_go_together(tmp_path):
     lacking = edited("ragas", tmp_path, lambda t: t.drop(columns="exact_match"))
     with pytest.raises(InputError, match=r"edited\.csv lacks the metric"):
         read_scores(*files("ragas"), lacking, metric="exact_match")
-    shutil.copy(FIXTURES.parents[2] / "examples" / "swebench_runs" / "instances.txt", tmp_path / "other.csv")
+    shutil.copy(FIXTURES.parents[3] / "examples" / "swebench_runs" / "instances.txt", tmp_path / "other.csv")
     with pytest.raises(InputError, match=r"other\.csv lacks the columns"):
         read_scores(tmp_path, metric="faithfulness")
 

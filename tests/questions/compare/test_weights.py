@@ -11,7 +11,7 @@ from rademacher import InputError, compare, complexity, read_scores
 from rademacher.metrics import METRICS
 from rademacher.metrics.base import Predictions
 from rademacher.tables.sources import as_score_table
-from tests.compare.test_metrics import CASES, N, scores
+from tests.metrics.test_metrics import CASES, N, scores
 
 RNG = np.random.default_rng(0)
 WEIGHTS = RNG.gamma(2, 3, N) * (np.arange(N) % 20 != 7)

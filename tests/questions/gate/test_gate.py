@@ -14,8 +14,8 @@ from scipy import stats
 from rademacher import InputError, bounds, compare, gate, plan, read_scores
 from rademacher.readers.logs import inspect_ai
 
-ROOT = Path(__file__).parents[2]
-LOGS = ROOT / "tests" / "logs" / "fixtures"
+ROOT = Path(__file__).parents[3]
+LOGS = ROOT / "tests" / "readers" / "logs" / "fixtures"
 NO_WORSE = "correct >= baseline - 0.01"
 FOUR = [NO_WORSE, "refused <= 0.02", "latency <= baseline * 1.1", "p95(latency) <= 2"]
 EXAMPLE = [ROOT / "examples" / name for name in ("main.csv", "pr.csv")]

@@ -1,4 +1,4 @@
-"""Remake fixtures/TOOL with the real tool:  python tests/logs/make_fixtures.py TOOL PROGRAM
+"""Remake fixtures/TOOL with the real tool:  python tests/readers/logs/make_fixtures.py TOOL PROGRAM
 
 TOOL       PROGRAM
 lm-eval    a Python with lm-eval 0.4.13, transformers, accelerate and distilbert/distilgpt2 in its cache

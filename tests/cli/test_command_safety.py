@@ -300,7 +300,7 @@ def test_ids_are_the_same_in_every_part_and_at_any_size(spelled, stream, tmp_pat
     ],
 )
 def test_a_command_can_replace_the_table_that_it_wrote(line, run, tmp_path, monkeypatch):
-    monkeypatch.chdir(Path(__file__).parents[1] / "examples")
+    monkeypatch.chdir(Path(__file__).parents[2] / "examples")
     for _ in range(2):
         outcome = run(*line.split(), "--csv", tmp_path / "out.csv")
         assert outcome.exit_code == 0, (outcome.stderr, (tmp_path / "out.csv").read_text()[:80])
