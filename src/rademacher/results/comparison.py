@@ -46,7 +46,7 @@ class Candidate:
     calibrated_high: float | None
     best_rank: int  # the true rank lies from this to the next, for all candidates at once
     worst_rank: int
-    behind_at_most: float | None  # the true best, for all candidates at once; its status is `ranks_status`
+    behind_at_most: float | None  # the best of those ranked, for all at once; its status is `ranks_status`
 
 
 @dataclass(frozen=True, kw_only=True)

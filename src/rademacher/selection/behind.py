@@ -1,4 +1,4 @@
-"""How far each candidate can be behind the true best. docs/proofs/gates.md shows why all these hold at once."""
+"""How far each candidate can be behind the best of those ranked. docs/proofs/gates.md has the proof."""
 
 from functools import partial
 from math import log, sqrt
@@ -21,7 +21,9 @@ Pairs = tuple[Integers, Integers]
 
 def behind_at_most(evidence: Evidence, budget: Budget, limits: tuple[Floats, Floats] | None) -> Floats | None:
     """As merits. `limits` hold for all candidates at once, and serve where pairs would take too long."""
-    width, proofs, noise, level = evidence.width, evidence.proofs, evidence.noise, budget.per_rival
+    width, proofs, noise = evidence.width, evidence.proofs, evidence.noise
+    # If the list may have been picked by score, its best is not known beforehand, and every pair must hold.
+    level = budget.per_pair if budget.n_tried > width else budget.per_rival
     if width == 1:
         return np.zeros(1)
     if limits is None:

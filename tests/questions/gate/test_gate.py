@@ -373,6 +373,19 @@ class TestBehindAtMost:
         ]
         assert np.mean(misses) <= 0.3
 
+    @pytest.mark.parametrize("are_stopped", [True, False])
+    def test_a_list_that_was_picked_by_score_pays_for_every_pair(self, are_stopped):
+        scores = (np.random.default_rng(0).random((310, 40)) < 0.5) * 1.0
+        scores = scores[:, np.argsort(scores[:300].sum(axis=0))]
+        scores[300:, 1:-1] = np.nan
+        if are_stopped:
+            table = pd.DataFrame(scores).add_prefix("p").assign(task=["a"] * 300 + ["b"] * 10)
+            result = compare(table, by="task", average="pooled", candidates=list(table)[:-1], n_draws=32)
+        else:
+            result = compare(scores[:, [0, -1]], n_tried=40, n_draws=32)
+        exact = -bounds.gaffke_lower(scores[:, 0] - scores[:, -1], 0.05 / (40 * 39), worst=-1)
+        assert exact <= result.candidates[1].behind_at_most <= exact + 0.003
+
 
 def test_a_planned_gate_passes_an_unchanged_model():
     rng = np.random.default_rng(0)
