@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rademacher.questions.plan import plan
     from rademacher.questions.probe import probe
     from rademacher.questions.probe_curve import probe_curve
-    from rademacher.questions.race import Race, race, replay_race
+    from rademacher.questions.race import Race, race, race_async, replay_race
     from rademacher.questions.search import compare_search
     from rademacher.questions.shattering import find_shattered, shattering
     from rademacher.questions.threshold import threshold
@@ -99,6 +99,7 @@ _HOMES = {
     "probe": "questions.probe",
     "probe_curve": "questions.probe_curve",
     "race": "questions.race",
+    "race_async": "questions.race",
     "read_scores": "readers.scores",
     "replay_race": "questions.race",
     "shattering": "questions.shattering",
@@ -158,6 +159,7 @@ __all__ = [
     "probe",
     "probe_curve",
     "race",
+    "race_async",
     "read_scores",
     "replay_race",
     "shattering",

@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 from scipy.stats import beta
 
-from rademacher import InputError, Race, race, read_scores
+from rademacher import InputError, Race, race, race_async, read_scores
 from rademacher.questions import calling
-from rademacher.questions.race import race_async
 
 ROWS, NAMES = range(150), list("abcde")
 TABLE = pd.DataFrame(np.random.default_rng(0).random((150, 5)) < [0.3, 0.5, 0.85, 0.7, 0.2], columns=NAMES)
