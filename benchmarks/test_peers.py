@@ -70,7 +70,7 @@ def test_pycontree_finds_our_best_trees_and_scikit_learn_nearly_our_stumps():
 
 
 def test_scipy_searches_find_our_sample_sizes_and_bound(rng):
-    assert certify.exact_n_by_hand(0.05, 0.05 / 100) == pytest.approx(
+    assert certify.exact_n_by_hand(0.05, 0.05 * 0.05 / 100) == pytest.approx(
         rademacher.plan(margin=0.05, n_candidates=100).n, rel=0.04
     )
     pilot = rng.random((500, 2)) < 0.8

@@ -135,7 +135,7 @@ def races(size=1):
     yield Race(
         f"plan for a margin of {margin:.3g} with 100 candidates",
         lambda: plan(margin=margin, n_candidates=100),
-        {"bisection over scipy.stats.beta": lambda: exact_n_by_hand(margin, 0.05 / 100)},
+        {"bisection over scipy.stats.beta": lambda: exact_n_by_hand(margin, 0.05 * 0.05 / 100)},
     )
     yield Race(
         f"plan for a margin of {margin:.3g} at VC dimension 10", lambda: plan(margin=margin, vc_dimension=10)

@@ -15,6 +15,7 @@ from rademacher.bounds.binomial import clopper_pearson_lower, clopper_pearson_up
 
 # The parts of δ. They total 1, with the second and the third each spent twice.
 _FLOOR, _SIMULATION, _SCREENING, _SHARED = 0.05, 0.005, 0.005, 0.93
+REPLAYED_ROWS, REPLAYED_CANDIDATES = range(100, 2**24 + 1), range(2, 2**15 + 1)
 _CELLS_A_BLOCK = 5
 _SHIFTS = 2.0 ** np.arange(-4, 8)
 
@@ -23,9 +24,9 @@ _SHIFTS = 2.0 ** np.arange(-4, 8)
 Replay = Callable[[int, Integers, Booleans], Floats]
 
 
-def is_replayed(n: int, n_candidates: float) -> bool:
+def is_replayed(n: int, n_candidates: int) -> bool:
     """Whether a full 0/1 table of this shape gets the bound. Past these sizes it needs too much memory."""
-    return 100 <= n <= 2**24 and 2 <= n_candidates <= 2**15
+    return int(n) in REPLAYED_ROWS and n_candidates in REPLAYED_CANDIDATES
 
 
 def least_level(n_candidates: float, delta: float) -> float:

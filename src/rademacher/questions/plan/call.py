@@ -57,7 +57,7 @@ def plan(
     Examples:
         >>> import rademacher
         >>> rademacher.plan(margin=0.08, n_candidates=100).n
-        443
+        654
     """
     delta = failure_probability(confidence)
     n = None if n is None else argument_checks.rows(n)

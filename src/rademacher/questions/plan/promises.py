@@ -11,6 +11,7 @@ from rademacher.bounds.clear_winner import widest_level
 from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.hypergeometric import GHOST_RATIO, hypergeometric_bound
 from rademacher.bounds.method import Method
+from rademacher.bounds.replay import REPLAYED_CANDIDATES, REPLAYED_ROWS, least_level
 from rademacher.bounds.search import peak
 
 _PEAK_TOLERANCE = 100_000  # the search may stop within n over this many errors of the peak,
@@ -61,9 +62,24 @@ def for_candidates(count: int, delta: float, error_rate: float | None, width: fl
 def candidates_margin(
     n: int, count: float, delta: float, error_rate: float | None, width: float | None
 ) -> float:
+    """It covers every table with at least n rows and at most `count` candidates, replayed or not."""
+    margin = unreplayed_margin(n, count, delta, error_rate, width)
+    may_be_binary = width in (None, 1)
+    if may_be_binary and count >= REPLAYED_CANDIDATES[0] and n <= REPLAYED_ROWS[-1]:
+        level = least_level(min(count, REPLAYED_CANDIDATES[-1]), delta)
+        return max(margin, _binomial_margin(max(n, REPLAYED_ROWS[0]), level, error_rate))
+    return margin
+
+
+def unreplayed_margin(
+    n: int, count: float, delta: float, error_rate: float | None, width: float | None
+) -> float:
     if width:
         return width * min(1.0, math.sqrt(math.log(count / delta) / (2 * n)))
-    level = widest_level(count, delta)
+    return _binomial_margin(n, widest_level(count, delta), error_rate)
+
+
+def _binomial_margin(n: int, level: float, error_rate: float | None) -> float:
     return widest_margin(lambda errors: compression_bound(errors, n, level), n, error_rate)
 
 
