@@ -1,11 +1,16 @@
-"""A hook for MkDocs: the README and the changelog become pages, and the notebook a download."""
+"""A hook for MkDocs: the README and the changelog become pages, and linked examples downloads."""
 
 from pathlib import Path
 
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parents[1]
-ADDED = {"README.md": "index.md", "CHANGELOG.md": "changelog.md", "examples/tutorial.ipynb": "tutorial.ipynb"}
+ADDED = {
+    "README.md": "index.md",
+    "CHANGELOG.md": "changelog.md",
+    "examples/race_inspect.py": "race_inspect.py",
+    "examples/tutorial.ipynb": "tutorial.ipynb",
+}
 MOVED = {"docs/proofs)": "proofs/tables.md)", "docs/": "", "../examples/": "", **ADDED}
 
 
