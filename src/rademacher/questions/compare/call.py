@@ -13,6 +13,7 @@ from rademacher.evidence.base import Budget
 from rademacher.evidence.runs import over_runs
 from rademacher.layout.layout import Layout
 from rademacher.questions.compare import assumptions, judge, suite
+from rademacher.questions.compare.baseline import without_filled_baseline
 from rademacher.questions.compare.flipped import with_flips
 from rademacher.questions.compare.folds import widened, with_allowance
 from rademacher.questions.compare.prices import as_returns
@@ -109,7 +110,7 @@ def compare(
         transpose: The rows are candidates and the columns are examples.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
         missing: "refuse" missing scores, "drop" their rows, count them as the "worst" score, or "keep" the
-            rest and score each candidate on its own rows.
+            rest and score each candidate on its own rows. With "worst", the rows that a baseline lacks are left out.
         confidence: How often each bound must hold.
         n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
 
@@ -165,12 +166,12 @@ def compare(
 
 def _answer(settings: Settings, source: ScoreTable) -> Comparison:
     if source.human is not None:
-        table, limits = judge.corrected(source, settings.draws.seed or 0)
+        table, limits = judge.corrected(without_filled_baseline(source, settings), settings.draws.seed or 0)
         return judge.within(_comparison(settings, table), limits)
     if source.tasks:
         return suite.by_task(source, settings, _comparison)
     suite.ask_about_absence(source)
-    return _comparison(settings, source)
+    return _comparison(settings, without_filled_baseline(source, settings))
 
 
 def _comparison(settings: Settings, source: ScoreTable) -> Comparison:

@@ -16,6 +16,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.base import Budget
 from rademacher.evidence.scale import Scale
+from rademacher.questions.compare.baseline import without_filled_baseline
 from rademacher.questions.compare.scoring import Settings, held
 from rademacher.results.comparison import Comparison
 from rademacher.results.on_demand import OnDemand
@@ -44,18 +45,15 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
     has_gaps = cells.dtype.kind == "f" and bool(np.isnan(cells).any())
     ran = _attendance(cells, tasks) if has_gaps else np.ones((tasks.count, len(names)), bool)
     is_complete = np.asarray(ran.all(axis=0))
-    if (
-        settings.challenger is None
-        and (baseline := source.named_position(settings.baseline)) is not None
-        and len(names) == 2
-    ):
+    baseline = source.named_position(settings.baseline)
+    if settings.challenger is None and baseline is not None and len(names) == 2:
         settings = replace(settings, challenger=names[1 - baseline])
     _refuse_absent(source, settings, ran)
 
     def among(rows: Integers | slice, present: Booleans, n_unranked: int = 0, **changes: Any) -> Comparison:
         table = source.take(rows, np.flatnonzero(present))
         if has_gaps and source.missing in ("drop", "worst"):
-            table = as_score_table(table, missing=source.missing)
+            table = without_filled_baseline(as_score_table(table, missing=source.missing), settings)
         tried = table.shape[1] + n_unranked + unlisted
         return compare(replace(settings, n_tried=tried, n_unranked=n_unranked, **changes), table)
 
@@ -82,7 +80,7 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
             level = Budget(settings.delta, len(names) + unlisted).per_pair
             merits = Scale(result.lower_is_better, result.score_range).merit(cells)
             if source.missing == "worst":
-                merits[np.isnan(merits) & ran[tasks.codes]] = 0
+                merits[np.isnan(merits) & ran[tasks.codes] & (np.arange(len(names)) != baseline)] = 0
             result = replace(result, shared_pairs=_on_shared_rows(merits, names, is_complete, level))
     return replace(
         result, by=each, caveats=(*result.caveats, *notes[-3:]), assumptions=(*result.assumptions, *notes)
