@@ -17,8 +17,9 @@ def imported_by(*arguments):
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 
-def test_help_loads_no_heavy_library():
-    loaded = imported_by("--help")
+@pytest.mark.parametrize("command", [[], ["compare"], ["gate"]])
+def test_help_loads_no_heavy_library(command):
+    loaded = imported_by(*command, "--help")
     assert "click" in loaded
     assert not loaded & {"numpy", "scipy", "numba", "polars", "narwhals", "sklearn"}
 

@@ -3,6 +3,7 @@
 import click
 
 from rademacher.cli.answering import Answer, Gate, Request, answering
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
 from rademacher.errors import InputError
 from rademacher.wording import listed
@@ -10,7 +11,11 @@ from rademacher.wording import listed
 _OF_A_SEARCH = ("depth", "min_size", "bins", "max_slices", "n_draws", "features")
 
 
-@click.command(short_help="Find the slices of the data where a model is proved to be worse.")
+@click.command(
+    cls=GroupedCommand,
+    common="--target --fail-if-worse",
+    short_help="Find the slices of the data where a model is proved to be worse.",
+)
 @click.argument("file")
 @click.option("--loss", "--losses", "losses", metavar="COLUMN", help="The losses: 0/1, or within --range.")
 @click.option("--correct", metavar="COLUMN", help="Instead: 1 where the model was right and 0 where wrong.")

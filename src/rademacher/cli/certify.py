@@ -6,13 +6,14 @@ import click
 
 from rademacher.cli.answering import FILE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.model_names import MODELS, ModelChoice, set_option, task_option
 from rademacher.cli.options import confidence_option, draw_options, feature_options, row_options, time_option
 from rademacher.cli.probe import warnings_as_notes
 from rademacher.errors import import_extra
 
 
-@click.command()
+@click.command(cls=GroupedCommand, common="--target --task --metric")
 @click.argument("file")
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(

@@ -6,10 +6,16 @@ import click
 
 from rademacher.cli.answering import Answer, Request, answering
 from rademacher.cli.gates import GATES, check_gates, judged_gates
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, draw_options, range_option, score_options, time_option
 
 
-@click.command(short_help="How much of the best score in a table is luck.")
+@click.command(
+    cls=GroupedCommand,
+    common="--by --tried --lower-is-better --metric --candidates --target --group --candidate-column "
+    "--score-column --html",
+    short_help="How much of the best score in a table is luck.",
+)
 @click.argument("files", nargs=-1, required=True)
 @click.option("--baseline", metavar="NAME", help="Bound the winner's gain over this candidate.")
 @click.option("--challenger", metavar="NAME", help="The candidate that gates judge, named beforehand.")
@@ -76,6 +82,11 @@ def compare(request: Request) -> Answer:
 
     FILES hold a score for each example and candidate: tables (CSV, TSV, xlsx, Parquet, JSON Lines),
     evaluation logs, folders of either, or - for standard input.
+
+    \b
+    Examples:
+      rademacher compare results.csv
+      rademacher compare predictions.csv --target y_true --metric auc
     """
     from rademacher import compare as compare_scores
 

@@ -12,6 +12,7 @@ from rademacher.cli.answering import (
     answering,
 )
 from rademacher.cli.class_names import class_choice, named_class
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import (
     draw_options,
     score_options,
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _CLASS_SETTINGS = ("depth", "radius", "kernel", "gamma")
 
 
-@click.command()
+@click.command(cls=GroupedCommand, common="--target")
 @click.argument("files", nargs=-1, required=True)
 @click.option(
     "--class", "class_name", type=class_choice, help="A class of functions; FILES is then features."

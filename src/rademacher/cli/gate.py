@@ -3,10 +3,15 @@
 import click
 
 from rademacher.cli.answering import Answer, Request, answering
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, draw_options, score_options, time_option
 
 
-@click.command(short_help="Fail CI unless a changed model meets your rules.")
+@click.command(
+    cls=GroupedCommand,
+    common="--id --target --group --markdown",
+    short_help="Fail CI unless a changed model meets your rules.",
+)
 @click.argument("files", nargs=-1, required=True, metavar="OLD NEW")
 @click.option(
     "--rule", "rules", multiple=True, required=True, metavar="TEXT", help="A rule; give one or more."
@@ -52,8 +57,9 @@ def gate(request: Request) -> Answer:
     metric of the logs, or with --target a metric of predictions.
 
     \b
-    Example:
-      rademacher gate main.jsonl pr.jsonl --by task \\
+    Examples:
+      rademacher gate main.csv pr.csv --rule "correct >= baseline - 0.03"
+      rademacher gate main.csv pr.csv --by task \\
         --rule "correct >= baseline - 0.01" --rule "refused <= 0.02" \\
         --rule "latency <= baseline * 1.1" --rule "p95(latency) <= 2"
     """

@@ -6,6 +6,7 @@ import click
 
 from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Request, answering
 from rademacher.cli.class_names import classifier_choice, named_class
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, range_option, score_options
 
 
@@ -20,7 +21,7 @@ def _count(text: str) -> int:
     raise click.BadParameter(f"give a whole number such as 5000 or 1e6; got {text!r}.")
 
 
-@click.command()
+@click.command(cls=GroupedCommand, common="--n --range")
 @click.argument("files", nargs=-1, metavar="[PILOT]...")
 @click.option("--n", "-n", "n", type=_count, metavar="N", help="Number of examples.")
 @click.option("--margin", type=float, metavar="M", help="From the winner's score to its bound, such as 0.02.")

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from rademacher.cli.answering import Answer, Request, answering
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.model_names import (
     MODELS,
     ModelChoice,
@@ -22,7 +23,7 @@ from rademacher.errors import InputError, import_extra
 from rademacher.wording import inert
 
 
-@click.command()
+@click.command(cls=GroupedCommand, common="--target --task")
 @click.argument("file")
 @click.option("--target", "--label", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(

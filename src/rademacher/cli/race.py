@@ -11,13 +11,16 @@ from typing import Any
 import click
 
 from rademacher.cli.answering import FILE_OPTIONS, SCORE_OPTIONS, Answer, Request, answering
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, range_option, score_options
 from rademacher.errors import InputError
 
 _LIVE = ("evaluate", "journal", "retries", "timeout", "on_error", "batch", "known", "version", "retry_failed")
 
 
-@click.command(short_help="Find the best candidate with few evaluations.")
+@click.command(
+    cls=GroupedCommand, common="--target", short_help="Find the best candidate with few evaluations."
+)
 @click.argument("files", nargs=-1, required=True)
 @click.option("--evaluate", metavar="MODULE:FUNCTION", help="Scores a candidate on an example.")
 @click.option(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rademacher.cli.answering import Answer, Gate, Request, answering
+from rademacher.cli.help import GroupedCommand
 from rademacher.cli.options import confidence_option, row_options, time_option
 from rademacher.data.asking import Question, Reading
 from rademacher.data.names import position_of, quoted
@@ -17,7 +18,11 @@ _SCORES = ("score", "scores", "y_score", "probability", "prob", "proba", "y_prob
 _LABELS = ("label", "labels", "target", "y", "y_true", "truth")
 
 
-@click.command(short_help="Choose a decision threshold that is proved to meet a target.")
+@click.command(
+    cls=GroupedCommand,
+    common="--target --positive",
+    short_help="Choose a decision threshold that is proved to meet a target.",
+)
 @click.argument("file")
 @click.option(
     "--score", "--scores", metavar="COLUMN", help="The scores.  [default: score, or a name like it]"
