@@ -7,7 +7,6 @@ from rademacher.errors import InputError
 
 if TYPE_CHECKING:
     from rademacher import bounds, classes
-    from rademacher.cli.gate_call import gate
     from rademacher.data.asking import Question
     from rademacher.data.score_table import ScoreTable
     from rademacher.layout.layout import Layout
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from rademacher.questions.confirm import confirm
     from rademacher.questions.distribution import distributional_complexity, uniform_deviation
     from rademacher.questions.finalists import AdaptiveSearchError
+    from rademacher.questions.gate.call import gate
     from rademacher.questions.holdout import Holdout
     from rademacher.questions.plan import plan
     from rademacher.questions.probe import probe
@@ -94,7 +94,7 @@ _HOMES = {
     "confirm": "questions.confirm",
     "distributional_complexity": "questions.distribution",
     "find_shattered": "questions.shattering",
-    "gate": "cli.gate_call",
+    "gate": "questions.gate.call",
     "plan": "questions.plan",
     "probe": "questions.probe",
     "probe_curve": "questions.probe_curve",

@@ -113,7 +113,7 @@ def gaffke_moment_rejects(
     stake = 2 / np.maximum(np.sqrt(linear**2 + 4 * gain * (n + 2)) - linear, 2 + 1e-9)
     log_wealth = winners * np.log1p(stake * gain) + (n + 1 - winners) * np.log1p(-stake)
     curve = n * (variance + lead**2) / (1 + stake * (1 / mean - 1)) ** 2 + stake**-2 + (1 - stake) ** -2
-    return _log_ceiling(log_wealth, stake, curve) < log(delta) - 1e-6
+    return log_p_ceiling(log_wealth, stake, curve) < log(delta) - 1e-6
 
 
 def gaffke_tail(payoffs: Floats, worst: float) -> float:
@@ -133,7 +133,7 @@ def gaffke_rejects(payoffs: Floats, worst: float, level: float) -> Booleans:
     shares = np.concatenate((np.full((1, payoffs.shape[1]), -1.0), payoffs / -worst))
     stakes, curves, is_settled = _saddle(np.ones(len(shares)), shares, 4)
     log_wealth = np.log1p(stakes * shares).sum(axis=0)
-    rejects = _log_ceiling(log_wealth, stakes, curves) < log(level) - 1e-6
+    rejects = log_p_ceiling(log_wealth, stakes, curves) < log(level) - 1e-6
     is_hopeless = is_settled & (-log_wealth - np.log(3 * stakes * np.sqrt(curves)) > log(level))
     is_hopeless |= (shares.sum(axis=0) <= 0) & (level < exp(-1))
     for column in np.flatnonzero(~rejects & ~is_hopeless):
@@ -193,7 +193,7 @@ def _saddle(counts: Floats, payoffs: Floats, steps: int) -> tuple[Floats, Floats
     return stake, curve, is_settled
 
 
-def _log_ceiling(log_wealth: Floats, stake: Floats, curve: Floats) -> Floats:
+def log_p_ceiling(log_wealth: Floats, stake: Floats, curve: Floats) -> Floats:
     """A ceiling on the log p-value, at any stake, from floors under Σ log(1 + sw) and the curvature."""
     sharper = 2 * pi * (curve - 1.5 / np.minimum(stake, 1 - stake) ** 2)
     return -log_wealth - np.log(stake * np.sqrt(np.maximum(curve, sharper)))

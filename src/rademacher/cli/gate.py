@@ -63,7 +63,7 @@ def gate(request: Request) -> Answer:
         --rule "correct >= baseline - 0.01" --rule "refused <= 0.02" \\
         --rule "latency <= baseline * 1.1" --rule "p95(latency) <= 2"
     """
-    from rademacher.cli.gate_call import gate as check
+    from rademacher.questions.gate.call import gate as check
 
     names, reading = request.taken("baseline", "challenger"), request.reading()
     if len(names) == 1 or (not names and len(request.files) != 2):

@@ -72,6 +72,8 @@ def dates_in(frame: Frame, position: int, order: str | None, *, is_named: bool =
     `is_named` says that the column's name promises dates.
     """
     first = frame.first_cells(position)
+    if not len(first):
+        return None
     if first.dtype == object:
         if not any(re.search(r"\d.*\d", str(cell)[:40]) for cell in set(map(str, first))):
             return None

@@ -79,6 +79,7 @@ class ScoreTable:
     range_premise: str | None = None  # in place of the usual sentence, if the cells are not the user's scores
     lower_is_better: bool | None = None
     score_range: Range | None = None  # where the user or the source says
+    were_averaged: bool = False  # some cell is the mean of an example's repeats
     were_binary: bool = False  # every score was 0 or 1, before any were averaged
     are_independent: bool = False  # the user says so
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is no candidate

@@ -1,33 +1,24 @@
 """Files of scores: tables, folders of tables, and evaluation logs."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import partial
-from itertools import count
-from pathlib import Path
 from typing import Any, cast
 
 from rademacher.data.asking import Question
-from rademacher.data.frame import Frame
 from rademacher.data.grouping import names_a_column
 from rademacher.data.options import Names, several, thread_count
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.layout.layout import Layout
-from rademacher.readers.files import File, files_in, listed_sources, open_file, plain_name, plain_suffix
-from rademacher.readers.json_files import LOG_SUFFIXES
-from rademacher.readers.tables.formats import NUMPY, SUFFIXES, is_parquet, read_array, read_table
-from rademacher.readers.tables.json_tables import is_sidecar
+from rademacher.readers.files import listed_sources, plain_name, plain_suffix
+from rademacher.readers.sources import FOR_LOGS, FOR_TABLES, holds_a_log, read_frames, table_files, titles_of
+from rademacher.readers.tables.formats import NUMPY, SUFFIXES, read_array
 from rademacher.readers.tables.options import FileOptions
 from rademacher.tables.exports import run_export
 from rademacher.tables.frames import Frames
 from rademacher.tables.sources import OpenTable, opened, remembered
-from rademacher.wording import listed
-
-_FOR_TABLES = "sheet delimiter decimal encoding header_row"
-_PART = re.compile(r"(?i)(part|chunk|shard|data)[-_.]?\d+.*|.*-\d+-of-\d+.*|\d{5,}\..*")
 
 
 def read_scores(
@@ -140,7 +131,7 @@ def read_scores(
 def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
     """Read the files, and leave their meaning to the call that uses them. `options` are those of `read_scores`."""
     told = Layout.told(**{field.name: options.pop(field.name, None) for field in fields(Layout)})
-    for_logs = {name: options.pop(name, None) for name in ("filter", "scorer", "task", "instances")}
+    for_logs = {name: options.pop(name, None) for name in FOR_LOGS}
     how, sources = FileOptions(**options), listed_sources(sources)
     if (
         sources
@@ -151,25 +142,25 @@ def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
         sources = listed_sources([told.y, *sources])  # the labels have a file of their own
     if not sources:
         raise InputError("No file was given.")
-    if any(map(_is_log, sources)):
+    if any(map(holds_a_log, sources)):
         from rademacher.readers.logs import read_logs
 
-        how.refuse(_FOR_TABLES, "evaluation logs")
+        how.refuse(FOR_TABLES, "evaluation logs")
         return OpenTable(read_logs(sources, metric=told.metric, **for_logs).table, told.without("metric"))
     if given := [name for name, value in for_logs.items() if value is not None]:
         raise InputError(f"--{given[0]} applies to evaluation logs, and {sources[0]} is not one.")
-    files, notes = _table_files(sources)
+    files, notes = table_files(sources)
     if len(files) == 1 and files[0].read(0, len(NUMPY)) == NUMPY:
-        how.refuse(_FOR_TABLES, "a NumPy file")
+        how.refuse(FOR_TABLES, "a NumPy file")
         return opened(read_array(files[0]), told)
     how.text_names = (
         *told.id_column,
         *told.candidate_column,
         *filter(names_a_column, several(told.groups)[:8]),
     )
-    frames = _frames(files, how)
+    frames = read_frames(files, how)
     frames[0].source = replace(frames[0].source, notes=(*frames[0].source.notes, *notes))
-    titles = _titles(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
+    titles = titles_of(files) if len(frames) > 1 else [plain_name(files[0].name).stem]
     if (
         told.y is None
         and not (len(frames) == 1 and told.candidates)
@@ -179,63 +170,3 @@ def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
 
         return OpenTable(partial(runs_table, titles, frames), told)
     return OpenTable(Frames(frames, titles), told)
-
-
-def _is_log(source: Any) -> bool:
-    is_path = isinstance(source, str | os.PathLike)
-    if not (is_path and (os.path.isdir(source) or plain_suffix(source) in LOG_SUFFIXES)):
-        return False
-    from rademacher.readers.logs import is_log
-
-    return is_log(source)
-
-
-def _table_files(sources: list[Any]) -> tuple[list[File], list[str]]:
-    """A folder stands for the tables nearest its top, without the settings and summaries saved beside them."""
-    files: list[File] = []
-    skipped: list[File] = []
-    for source in sources:
-        if not isinstance(source, str | os.PathLike) or str(source) == "-" or not os.path.isdir(source):
-            files.append(open_file(source))
-            continue
-        paths = sorted(files_in(source, SUFFIXES), key=_natural_order)
-        found: list[File] = []
-        for depth in sorted({len(path.parts) for path in paths}):
-            for file in (open_file(path) for path in paths if len(path.parts) == depth):
-                (skipped if is_sidecar(file) else found).append(file)
-            if found:
-                break
-        if not found:
-            raise InputError(
-                f"The folder {source} holds no table ({', '.join(SUFFIXES)}) and no evaluation log."
-            )
-        files += found
-    note = f"Skipped files that are no tables: {listed([file.name for file in skipped])}."
-    return files, [note] if skipped else []
-
-
-def _natural_order(path: Path) -> list[str]:
-    """part.2 comes before part.10."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
-
-
-def _frames(files: list[File], how: FileOptions) -> list[Frame]:
-    """The pieces of one Parquet table, as Dask, Spark and Hugging Face write them, make one frame."""
-    paths = [Path(file.name) for file in files]
-    are_siblings = len({path.parent for path in paths}) == 1 < len(paths)
-    if not (are_siblings and all(_PART.fullmatch(p.name) for p in paths) and all(map(is_parquet, files))):
-        return [read_table(file, how) for file in files]
-    from rademacher.readers.tables.parquet import read_parquet
-
-    return [read_parquet(files, how)]
-
-
-def _titles(files: Sequence[File]) -> list[str]:
-    """The shortest endings of the paths that tell them apart, without what they all end in."""
-    paths = [plain_name(file.name).absolute().with_suffix("").parts for file in files]
-    if len(set(paths)) < len(paths):
-        return [file.name for file in files]
-    while len({path[-1] for path in paths}) == 1:
-        paths = [path[:-1] or ("",) for path in paths]
-    depth = next(k for k in count(1) if len({path[-k:] for path in paths}) == len(paths))
-    return ["/".join(path[-depth:]) for path in paths]

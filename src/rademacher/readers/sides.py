@@ -6,10 +6,10 @@ from dataclasses import fields, replace
 from functools import cache, partial
 from operator import call
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from rademacher.data.adapters import as_frame
-from rademacher.data.frame import ArrayFrame, Frame
+from rademacher.data.frame import Frame
 from rademacher.data.grouping import names_a_column
 from rademacher.data.options import several
 from rademacher.data.score_table import ScoreTable
@@ -17,7 +17,8 @@ from rademacher.errors import InputError
 from rademacher.layout.layout import Layout
 from rademacher.layout.naming import names_an_id
 from rademacher.readers.files import listed_sources
-from rademacher.readers.scores import _FOR_TABLES, _frames, _is_log, _table_files, _titles, open_scores
+from rademacher.readers.scores import open_scores
+from rademacher.readers.sources import FOR_LOGS, FOR_TABLES, holds_a_log, read_frames, table_files, titles_of
 from rademacher.readers.tables.options import FileOptions
 from rademacher.tables.exports import run_export
 from rademacher.tables.frames import Frames
@@ -25,7 +26,6 @@ from rademacher.tables.joined import StackedFrame
 from rademacher.tables.sources import OpenTable, opened
 
 ROLES = ("baseline", "challenger")  # the names of the two candidates, where each side has its own source
-_FOR_LOGS = ("filter", "scorer", "task", "instances")
 Tables = Callable[[str], list[OpenTable]]  # those that a measure could mean, the likeliest first
 
 
@@ -39,7 +39,7 @@ def open_one(source: Any, options: Mapping[str, Any]) -> Tables:
     if not all(map(is_path, paths)):
         told = Layout.told(**options)
         return partial(_meanings, opened(source, told.without("y positive score_column")), told)
-    if any(map(_is_log, listed_sources(paths))):
+    if any(map(holds_a_log, listed_sources(paths))):
         from rademacher.readers.logs import read_logs
 
         return _of_logs(partial(read_logs, listed_sources(paths)), *_parts(options))
@@ -51,7 +51,7 @@ def open_two(sources: Sequence[Any], options: Mapping[str, Any]) -> Tables:
     told, for_logs, how = _parts(options)
     told.refuse("candidate_column candidates include transpose", "two sides that each have their own source")
     paths = [listed_sources([source]) if is_path(source) else [] for source in sources]
-    if any(_is_log(path) for own in paths for path in own):
+    if any(holds_a_log(path) for own in paths for path in own):
         from rademacher.readers.logs import read_sides
 
         return _of_logs(partial(read_sides, dict(zip(ROLES, paths, strict=True))), told, for_logs, how)
@@ -73,25 +73,25 @@ def open_two(sources: Sequence[Any], options: Mapping[str, Any]) -> Tables:
 def _parts(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any], FileOptions]:
     left = dict(options)
     told = Layout.told(**{field.name: left.pop(field.name, None) for field in fields(Layout)})
-    return told, {name: left.pop(name, None) for name in _FOR_LOGS}, FileOptions(**left)
+    return told, {name: left.pop(name, None) for name in FOR_LOGS}, FileOptions(**left)
 
 
 def _of_logs(read: Callable[..., Any], told: Layout, wanted: Mapping[str, Any], how: FileOptions) -> Tables:
-    how.refuse(_FOR_TABLES, "evaluation logs")
+    how.refuse(FOR_TABLES, "evaluation logs")
     once = cache(call)
     return lambda measure: [OpenTable(read(metric=measure, once=once, **wanted).table, told)]
 
 
 def _frame(source: Any, paths: list[Any], how: FileOptions, told: Layout) -> Frame:
     if paths:
-        files = _table_files(paths)[0]
-        frames = _frames(files, how)
+        files = table_files(paths)[0]
+        frames = read_frames(files, how)
     elif isinstance(source, ScoreTable | OpenTable):
         raise InputError(
             "Give each side as a path or a data frame, or give two names and read_scores' table as table=."
         )
     else:
-        frames = [_in_memory(source)]
+        frames = [as_frame(source) or cast(Frame, as_frame({"score": source}))]
     for frame in frames:
         frame.refuse_if_empty()
     if not frames[1:]:
@@ -102,19 +102,7 @@ def _frame(source: Any, paths: list[Any], how: FileOptions, told: Layout) -> Fra
     return (
         parts
         if ids and parts.key(ids[:1]).are_unique
-        else StackedFrame(frames, _titles(files), told.date_order)
-    )
-
-
-def _in_memory(source: Any) -> Frame:
-    """Stacked frames take text as objects, and not as NumPy's strings."""
-    frame = as_frame(source) or as_frame({"score": source})
-    assert frame is not None
-    if not isinstance(frame, ArrayFrame):
-        return frame
-    columns = map(frame.values, range(len(frame.names)))
-    return ArrayFrame(
-        frame.names, [own.astype(object) if own.dtype.kind in "UT" else own for own in columns], frame.source
+        else StackedFrame(frames, titles_of(files), told.date_order)
     )
 
 

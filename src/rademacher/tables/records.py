@@ -30,6 +30,7 @@ class _Done:
     caveats: tuple[str, ...] = ()
     has_uneven_gaps: bool = False
     n_filled: int = 0
+    were_averaged: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +134,7 @@ class Records:
                 refuse_early_stops(sums, counts)
             if not told.pass_at and (absent := _absent_repeats(by_example)).any():
                 _settle_absent(absent.ravel(), sums, counts, census, told, done)
+            done.were_averaged = True
             done.notes += (f"Averaged up to {counts.max():,} repeats of each example, so n counts examples.",)
         np.divide(sums, counts, out=sums, where=counts > 0)
         sums[counts == 0] = np.nan if worst is None else worst

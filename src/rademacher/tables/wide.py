@@ -51,7 +51,9 @@ def wide_items(
     census.check_means(means, told, worst)
     note = f"Averaged the rows that share an id: {len(ids):,} rows are {counted(ids.count, 'example')}."
     notes = () if ids.are_unique else (note,)
-    table = replace(table, rows=ArrayBlocks(means), notes=notes, were_binary=census.binary)
+    table = replace(
+        table, rows=ArrayBlocks(means), notes=notes, were_averaged=bool(notes), were_binary=census.binary
+    )
     return Items(table, ids.first_rows if kept is None else kept[ids.first_rows], repeats)
 
 

@@ -96,9 +96,18 @@ class TestRules:
         )
         with pytest.raises(InputError, match="--group question"):
             gate(side, side, "p95(latency) <= 2")
+        wide = side.assign(old=side.latency, new=side.latency).drop(columns="latency")
+        with pytest.raises(InputError, match="--group question"):
+            gate("old", "new", "p95(score) <= 2", table=wide, candidates=["old", "new"], id_column="id")
         assert (
             only(side, side, "p95(latency) <= 2", id_column=["id", "trial"], groups="id").outcome == "failed"
         )
+
+    @pytest.mark.parametrize("kind", ["U", "T", object])
+    def test_ids_may_be_any_kind_of_numpy_text(self, kind):
+        frames = runs(30, 10, 3000)
+        sides = [{"id": np.array(list(own.id), kind), "correct": own.correct.to_numpy()} for own in frames]
+        assert only(*sides, NO_WORSE) == only(*frames, NO_WORSE)
 
     def test_the_kind_of_evidence_can_be_chosen(self):
         rng = np.random.default_rng(0)

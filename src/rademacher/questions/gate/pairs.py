@@ -157,7 +157,7 @@ def _with(table: ScoreTable, cells: Floats, columns: list[int]) -> ScoreTable:
 
 
 def _past_cut(table: ScoreTable, cells: Floats, rule: Rule) -> Booleans:
-    if any(note.startswith("Averaged") for note in table.notes):
+    if table.were_averaged:
         raise InputError(
             f"The rule {rule.text!r} is about single rows, and averaging the repeats would hide the extreme ones. "
             "Make each repeat an example in a group, as in --id question --id trial --group question."

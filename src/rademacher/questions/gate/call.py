@@ -1,4 +1,4 @@
-"""The public call `gate`. It takes paths, so it stands above both the readers and the questions."""
+"""The public call `gate`. It takes paths, so it is the one question that imports a reader."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal
