@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 # Control characters, and the marks that reorder or break the text around them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_COMMAND = re.compile(r"(?<!\S):(?=:)")  # GitHub Actions obeys a line that starts with ::
 
 
 def inert(text: str) -> str:
-    """Spell out every character that a terminal would act on."""
-    return _ACTIVE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+    """Spell out every character that a terminal or a CI log would act on."""
+    spelled = _ACTIVE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+    return _COMMAND.sub(r"\\x3a", spelled)
 
 
 def percent(confidence: float) -> str:

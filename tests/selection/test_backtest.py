@@ -146,7 +146,7 @@ def test_the_winner_tops_the_curves_of_luck_just_when_an_edge_is_shown(options, 
 def test_the_chart_has_dates_and_the_baseline_and_the_verdict_explains_its_allowance():
     frame = pd.DataFrame(returns(), pd.bdate_range("2015-01-01", periods=400), list("abcdef"))
     result = rademacher.compare(frame, baseline="a", n_tried=500, **MEAN)
-    chart = result.report().charts[0]
+    [chart] = result.summary().slow_charts
     assert (chart.x_names[0], chart.x_names[-1]) == ("2015-01-01", "2016-07-13")
     assert (chart.curves[1].label, chart.curves[1].ys[-1]) == ("Baseline: a", pytest.approx(frame["a"].sum()))
     assert "rare losses, and the table lacks 494 strategies" in " ".join(result.report().verdict)
@@ -200,7 +200,7 @@ def test_tiny_and_flat_tables_still_report(table, more):
 def test_the_reports():
     result = rademacher.compare(returns(), baseline=0, **SHARPE)
     assert "any real edge over the baseline" in str(result)
-    assert str(result).count("diagnostic  ") == 4
+    assert result.details().count("diagnostic  ") == 4
     assert result.to_html().count('stroke-width="0.6"') == 19 + 1  # and the legend's
     figures = json.loads(result.to_json())["backtest"]
     assert figures["p_value"] == result.backtest.p_value

@@ -119,7 +119,9 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
         with context.command.make_context(context.info_name, words, context.parent) as again:
             context.command.invoke(again)
 
-    def answer_once(as_json: bool, markdown: bool, html: Any, csv: Any, **options: Any) -> None:
+    def answer_once(
+        as_json: bool, markdown: bool, details: bool, html: Any, csv: Any, **options: Any
+    ) -> None:
         request = Request(options)
         is_gated = not request.options.keys().isdisjoint(
             ("rules", "require_score", "require_gain", "fail_if_worse")
@@ -130,6 +132,7 @@ def answering(ask: Callable[[Request], Answer]) -> Callable[..., None]:
             csv,
             inputs=(*request.files, *filter(None, map(options.get, ("instances", "unlabelled", "journal")))),
             markdown=markdown,
+            details=details,
         )
         try:
             answer = ask(request)

@@ -17,6 +17,7 @@ from rademacher.cli.options import combined
 from rademacher.errors import InputError
 
 if TYPE_CHECKING:
+    from rademacher.reports.document import Report
     from rademacher.results.base import Result
 
 _STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
@@ -24,6 +25,7 @@ _WIDEST = 120
 _FILE = click.Path(path_type=Path, readable=False)
 
 output_options = combined(
+    click.option("--details", is_flag=True, help="Print the full report, with all that was assumed."),
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
     click.option("--markdown", is_flag=True, help="Print the report as Markdown, for a pull request."),
     click.option("--html", type=_FILE, metavar="FILE", help="Also write a self-contained report page."),
@@ -40,6 +42,7 @@ class Output:
     csv: Path | None
     inputs: tuple[str, ...] = ()  # paths that must not be overwritten
     markdown: bool = False
+    details: bool = False
 
     def __post_init__(self) -> None:
         if self.as_json + self.markdown + len(self._printed()) > 1:
@@ -58,9 +61,11 @@ class Output:
         if printed := self._printed():
             click.echo(_content(printed[0], result), nl=False)
         elif self.markdown:
-            click.echo(result.to_markdown(headlines).encode(), nl=False)
+            click.echo(result.to_markdown(headlines, details=self.details).encode(), nl=False)
+        elif self.as_json:
+            click.echo(result.to_json())
         else:
-            click.echo(result.to_json() if self.as_json else _for_terminal(result))
+            click.echo(_for_terminal(result.report() if self.details else result.summary()))
 
     def show_refusal(self, title: str, reason: str) -> None:
         """A pull request must not be left without a word, or with that of an earlier run."""
@@ -98,10 +103,10 @@ def _content(flag: str, result: "Result") -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel misreads UTF-8
 
 
-def _for_terminal(result: "Result") -> str:
+def _for_terminal(report: "Report") -> str:
     """The report, with an escape such as \\u03b4 for each character that the terminal lacks."""
     from rademacher.reports.terminal import DEFAULT_WIDTH, to_text
 
     width = min(shutil.get_terminal_size((DEFAULT_WIDTH, 0)).columns, _WIDEST)
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return to_text(result.report(), width).encode(encoding, "backslashreplace").decode(encoding)
+    return to_text(report, width).encode(encoding, "backslashreplace").decode(encoding)

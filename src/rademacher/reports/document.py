@@ -23,7 +23,12 @@ class Marker:
 
 
 @dataclass(frozen=True, kw_only=True)
-class IntervalChart:
+class Named:
+    name: str = ""  # by which `plot` can be asked for this chart alone
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalChart(Named):
     """One estimate and interval for each of 1 to 100,000 labels, the most important first."""
 
     title: str
@@ -39,7 +44,7 @@ class IntervalChart:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Histogram:
+class Histogram(Named):
     title: str
     x_label: str
     values: Sequence[float]
@@ -58,7 +63,7 @@ class Curve:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CurveChart:
+class CurveChart(Named):
     title: str
     x_label: str
     y_label: str
@@ -79,7 +84,7 @@ class Scene:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PointChart:
+class PointChart(Named):
     """Points in the plane, or on a line if `y_label` is empty. Several scenes are drawn small, side by side."""
 
     title: str
@@ -102,3 +107,4 @@ class Report:
     charts: Sequence[Chart] = ()
     slow_charts: Iterable[Chart] = ()  # drawn first, and worked out only by the renderers that draw
     assumptions: Sequence[str] = ()
+    has_more: bool = False  # it is a summary of a longer report

@@ -74,7 +74,7 @@ def _sentences(tag: str, sentences: Sequence[str]) -> str:
 def _table_section(table: Table, most_rows: int) -> str:
     rows = table.rows[:most_rows]
     n_open = len(rows) if len(rows) <= 2 * _OPEN_ROWS else _OPEN_ROWS
-    parts = [f"<h2>{markup(table.title)}</h2>", _table(table, rows[:n_open])]
+    parts = [f"<h2>{markup(table.title)}</h2>" if table.title else "", _table(table, rows[:n_open])]
     if folded := rows[n_open:]:
         summary = f"<summary>{counted(len(folded), 'more row')}</summary>"
         parts.append(f"<details>{summary}{_table(table, folded)}</details>")

@@ -39,7 +39,8 @@ def _table(table: Table) -> str:
     rule = ["---:" if side == "r" else "---" for side in table.align]
     shown = table.rows[:_MOST_ROWS]
     header, *rows = (f"| {' | '.join(map(_text, row))} |" for row in (table.header, *shown))
-    lines = [f"{_text(table.title)}\n", header, f"|{'|'.join(rule)}|", *rows]
+    lines = [f"{_text(table.title)}\n"] if table.title else []
+    lines += [header, f"|{'|'.join(rule)}|", *rows]
     if len(table.rows) > len(shown):
         lines.append(f"\n... and {len(table.rows) - len(shown):,} more")
     return "\n".join(lines)

@@ -10,6 +10,7 @@ from rademacher.reports.document import Report
 from rademacher.reports.drawing.labels import shortened
 from rademacher.reports.drawing.panels import panels_of
 from rademacher.reports.drawing.shapes import Areas, Key, Line, Panel, Pen, Shape
+from rademacher.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,10 +24,16 @@ _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a na
 _MARKERS = {None: "o", "left": "<", "right": ">"}
 
 
-def to_figure(report: Report) -> "Figure":
+def to_figure(report: Report, name: str | None = None) -> "Figure":
     """A pyplot figure, so that `pyplot.show()` shows it."""
     pyplot = import_extra("matplotlib.pyplot", "plot")
-    panels = panels_of([*report.slow_charts, *report.charts])
+    charts = [*report.slow_charts, *report.charts]
+    names = [*(chart.name for chart in charts if chart.name), "all"]
+    if name not in (None, *names):
+        raise InputError(
+            f"This result has no picture named {name!r}. It has {listed(list(map(repr, names)), 9)}."
+        )
+    panels = panels_of([chart for chart in charts if name in (None, "all", chart.name)])
     if not panels:
         raise InputError("This result has no chart to plot. Print it, or call to_frame() for its table.")
     heights = [

@@ -20,7 +20,9 @@ def to_text(report: Report, width: int = DEFAULT_WIDTH) -> str:
     if report.assumptions:
         sections.append([line for item in report.assumptions for line in _wrap(item, width, bullet="- ")])
         sections[-1].insert(0, "Assumed:")
-    return "\n\n".join("\n".join(lines) for lines in sections)
+    if report.has_more:
+        sections.append(["--details, or result.details(), shows more."])
+    return "\n\n".join("\n".join(map(inert, lines)) for lines in sections)  # a break may fall before a ::
 
 
 def _wrap(text: str, width: int, bullet: str = "") -> list[str]:

@@ -1,9 +1,8 @@
 """A `Backtest` in words, a table and a chart."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rademacher.reports.document import Curve, CurveChart, Report, Table
+from rademacher.reports.document import Curve, CurveChart, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.backtest import Backtest
 from rademacher.wording import counted, listed
@@ -12,21 +11,15 @@ if TYPE_CHECKING:
     from rademacher.results.comparison import Comparison
 
 
-def with_backtest(report: Report, result: "Comparison", backtest: Backtest) -> Report:
-    verdict = list(report.verdict)
-    if backtest.p_value is not None:
-        verdict.insert(
-            2,
-            f"The p-value for any real edge over {_bar(result)} is {_p_text(backtest.p_value)} "
-            f"({backtest.p_value_status}), allowing for {counted(result.n_tried, 'strategy', 'strategies')}. "
-            f"A plain bootstrap gives {_p_text(backtest.bootstrap_p_value)}.{_why_wider(result, backtest)}",
-        )
-    return replace(
-        report,
-        verdict=verdict,
-        tables=[_table(result, backtest), *report.tables],
-        charts=[_chart(result, backtest), *report.charts],
-    )
+def p_value_sentences(result: "Comparison") -> list[str]:
+    backtest = result.backtest
+    if backtest is None or backtest.p_value is None:
+        return []
+    return [
+        f"The p-value for any real edge over {_bar(result)} is {_p_text(backtest.p_value)} "
+        f"({backtest.p_value_status}), allowing for {counted(result.n_tried, 'strategy', 'strategies')}. "
+        f"A plain bootstrap gives {_p_text(backtest.bootstrap_p_value)}.{_why_wider(result, backtest)}"
+    ]
 
 
 def _why_wider(result: "Comparison", backtest: Backtest) -> str:
@@ -49,7 +42,7 @@ def _p_text(p_value: float) -> str:
     return rounded_up(p_value, decimals_for(p_value))
 
 
-def _table(result: "Comparison", backtest: Backtest) -> Table:
+def backtest_table(result: "Comparison", backtest: Backtest) -> Table:
     rows, status = [], backtest.published_status
     if (p_value := backtest.p_value) is not None:
         meaning = f"At most how often luck does this well, if no strategy beats {_bar(result)}."
@@ -74,7 +67,7 @@ def _table(result: "Comparison", backtest: Backtest) -> Table:
     )
 
 
-def _chart(result: "Comparison", backtest: Backtest) -> CurveChart:
+def backtest_chart(result: "Comparison", backtest: Backtest) -> CurveChart:
     curves, tried = backtest.curves, counted(len(result.candidates), "strategy", "strategies")
     xs = curves.rows if curves.dates is None else range(len(curves.rows))
     lines = [Curve(label=f"Winner: {result.winner}", xs=xs, ys=curves.winner)]
@@ -86,6 +79,7 @@ def _chart(result: "Comparison", backtest: Backtest) -> CurveChart:
         luck += f", times {backtest.allowance:.1f} to match the bound"
     at_one_risk = result.periods_per_year and any(curves.winner)
     return CurveChart(
+        name="returns",
         title=title,
         x_label="rows, in time order" if curves.dates is None else "date",
         y_label="sum of returns" + (", at the winner's volatility" if at_one_risk else ""),

@@ -88,6 +88,10 @@ class Result(ABC):
     def report(self) -> Report:
         """The result in words, tables and charts."""
 
+    def summary(self) -> Report:
+        """What is printed by default. A result with a short report has no other."""
+        return self.report()
+
     @abstractmethod
     def columns(self) -> Mapping[str, Sequence[Any]]:
         """The main table, unrounded, as a list for each column."""
@@ -108,24 +112,43 @@ class Result(ABC):
 
         return to_page(self.report())
 
-    def to_markdown(self, headlines: Sequence[str] = ()) -> str:
-        """What the command prints with `--markdown`. `headlines` go first, in bold."""
+    def to_markdown(self, headlines: Sequence[str] = (), *, details: bool = False) -> str:
+        """What the command prints with `--markdown`.
+
+        Args:
+            headlines: Lines to put first, in bold.
+            details: Whether to give the full report in place of the summary.
+        """
         from rademacher.reports.markdown import to_markdown
 
-        return to_markdown(self.report(), headlines)
+        return to_markdown(self.report() if details else self.summary(), headlines)
 
-    def plot(self) -> "Figure":
-        """The report's charts in a matplotlib figure. Needs the extra `plot`."""
-        from rademacher.reports.plots import to_figure
-
-        return to_figure(self.report())
-
-    def __repr__(self) -> str:
+    def details(self) -> str:
+        """The full report as text, which the command prints with `--details`."""
         from rademacher.reports.terminal import to_text
 
         return to_text(self.report())
 
+    def plot(self, name: str | None = None) -> "Figure":
+        """A matplotlib figure of the answer. It needs the extra `plot`.
+
+        Args:
+            name: Another picture, or "all". A comparison has "scores", "luck" and "ranks", and also "by" if it
+                has tasks and "returns" if it is a backtest.
+
+        Raises:
+            InputError: If the result has no such picture.
+        """
+        from rademacher.reports.plots import to_figure
+
+        return to_figure(self.summary() if name is None else self.report(), name)
+
+    def __repr__(self) -> str:
+        from rademacher.reports.terminal import to_text
+
+        return to_text(self.summary())
+
     def _repr_html_(self) -> str:
         from rademacher.reports.html import to_fragment
 
-        return to_fragment(self.report())
+        return to_fragment(self.summary())

@@ -159,7 +159,7 @@ class Comparison(Result):
 
     def pairs(self) -> Pairs:
         """Who is shown to beat whom, as (better, worse). These and the ranks all hold together."""
-        from rademacher.results.comparison_report import ranks_chart
+        from rademacher.results.comparison_charts import ranks_chart
 
         names = [candidate.name for candidate in self.candidates]
         everyone = {*names, *(each.name for task in (self.by or {}).values() for each in task.candidates)}
@@ -223,9 +223,9 @@ class Comparison(Result):
         return self._completed(comparison_report(self))
 
     def summary(self) -> Report:
-        from rademacher.results.comparison_report import comparison_report
+        from rademacher.results.comparison_report import comparison_summary
 
-        return self._completed(comparison_report(self))
+        return self._completed(comparison_summary(self))
 
     def _completed(self, report: Report) -> Report:
         """With what a subclass adds to the report and to the summary."""

@@ -91,7 +91,8 @@ class TestChallenger:
     def test_markdown_has_the_gate_and_no_live_markup(self, save, run):
         table = paired(30, 5, 300)
         table["@all <b>|*x*"] = table.pop("new")
-        text = run("compare", save(table), "--baseline", "old", "--require-gain", 0, "--markdown").stdout
+        options = "--baseline", "old", "--require-gain", 0, "--markdown", "--details"
+        text = run("compare", save(table), *options).stdout
         assert "**Gate passed" in text
         assert "| Rank | Candidate |" in text
         assert "@all" not in text

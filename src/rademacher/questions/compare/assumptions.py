@@ -1,5 +1,7 @@
 """What a comparison rests on, in words."""
 
+import numpy as np
+
 from rademacher.data.score_table import ScoreTable
 from rademacher.evidence.base import Budget, Evidence
 from rademacher.wording import counted, listed
@@ -12,10 +14,15 @@ def population(evidence: Evidence, source: ScoreTable, average: str | None) -> s
     """What the bounds are about."""
     if source.tasks and average and evidence.unit == "row":
         way = "each counting equally" if average == "macro" else "pooled"
-        return f"new rows from these {counted(source.tasks.codes.count, 'task')} ({way})"
+        count, column = source.tasks.codes.count, source.tasks.name
+        if column in (None, "", "task"):
+            return f"new rows from these {counted(count, 'task')} ({way})"
+        return f"new rows from these {counted(count, 'value')} of {column!r} ({way})"
     if evidence.unit == "group" and source.grouping:
         name = source.grouping.name
-        return "new groups" if name in (None, "") else f"new groups (new values of {name!r})"
+        groups = "new groups" if name in (None, "") else f"new groups (new values of {name!r})"
+        is_panel = source.times is not None and 2 * len(np.unique(source.times)) <= len(source.times)
+        return f"{groups} on these dates" if is_panel else groups
     if source.category and evidence.unit == "row":
         return f"new rows from these {source.category.codes.count:,} groups (the values of {source.category.name!r})"
     return "later rows" if evidence.unit == "block" else "new rows"
