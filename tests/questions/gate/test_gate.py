@@ -137,6 +137,11 @@ class TestGaps:
         assert (rule.outcome, rule.n, rule.n_left_out) == ("failed", 300, 200)
         assert only(old[:300], new, "correct >= 0.5").n == 500
 
+    def test_a_range_is_called_declared_only_if_it_was(self):
+        scores = np.random.default_rng(0).random(100)
+        for ranges, words in (None, "judging by the data"), ({"score": (0, 1)}, "the declared range"):
+            assert words in only(scores, scores, "score >= 0.3", ranges=ranges).bound.assumes[0]
+
     def test_the_challengers_gaps_are_failures(self):
         old, new = runs(0, 0, 500)
         for lacking in (new[:450], new.assign(correct=new.correct.where(new.index < 450))):
@@ -229,6 +234,27 @@ class TestMetrics:
         rule = only("a", "b", "auc >= baseline - 0.01", table=few, y="y")
         assert rule.outcome == "open"
         assert rule.bound.value == pytest.approx(-rule.new * (1 - 0.05 ** (1 / few.y.sum())), rel=0.2)
+
+    @pytest.mark.parametrize("metric", ["f1", "recall", "auc", "mcc"])
+    @pytest.mark.parametrize("is_wide", [True, False])
+    def test_a_rule_without_a_baseline_is_about_all_the_challengers_rows(self, metric, is_wide):
+        y, is_gap = np.arange(400) % 2, np.arange(400) >= 300
+        right = np.where(np.arange(400) % 37, y, 1 - y)
+        lacking, wrong = np.where(is_gap, np.nan, right), np.where(is_gap, 1 - y, right)
+        alone, relative = f"{metric} >= 0.85", f"{metric} >= baseline - 0.2"
+
+        def judged(old, new, rule):
+            if is_wide:
+                return only("a", "b", rule, table={"y": y, "a": old, "b": new}, y="y")
+            return only(*({"id": np.arange(400), "y": y, "pred": own} for own in (old, new)), rule, y="y")
+
+        assert judged(right, right, alone).outcome == "passed"
+        rule = judged(lacking, lacking, alone)
+        assert (rule.outcome, rule.n_gaps, rule.n_left_out) == ("open", 100, 0)
+        rule = judged(lacking, wrong, alone)
+        assert (rule.outcome, rule.n, rule.new) == ("failed", 400, judged(wrong, wrong, alone).new)
+        rule = judged(lacking, lacking, relative)
+        assert (rule.n, rule.n_gaps, rule.n_left_out) == (300, 0, 100)
 
     def test_predictions_in_two_files_beside_another_measure(self, table):
         old = pd.DataFrame(

@@ -30,7 +30,7 @@ class Sides:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Pair:
-    """The baseline comes first, and is left out of a table of means if the rule does not name it."""
+    """The baseline comes first, and may be left out if the rule does not name it."""
 
     table: ScoreTable  # every gap is a failure. It can show the rule broken.
     strict: ScoreTable  # the same, but the baseline's gaps are successes. It can show the rule to hold.
@@ -100,14 +100,30 @@ def paired(table: ScoreTable, sides: Sides, rule: Rule, settings: Settings) -> P
         return _of_means(table, order, rule, settings)
     if rule.cut is not None:
         raise InputError(f"The rule {rule.text!r} needs a score for each example, which this metric lacks.")
-    name, n = table.names[order[0]], table.shape[0]
-    alone = as_score_table(table, candidates=[name]).shape[0] if table.has_uneven_gaps else n
-    rivals = (
-        as_score_table(table, candidates=[table.names[order[1]]]).shape[0] if table.has_uneven_gaps else n
-    )
+    gaps = _gaps_in_predictions(table, sides)
+    is_left_out = gaps[:, 0] & bool(rule.factor)
+    if not rule.factor and (gaps[:, 0] & ~gaps[:, 1]).any():
+        table, order = as_score_table(table, candidates=[table.names[order[1]]]), [0]
     ordered = _with(table, np.asarray(table.rows.mapped(np.asarray))[:, order], order)
-    doubt = f"the challenger lacks {counted(alone - n, 'prediction')}" if alone > n else None
-    return Pair(table=ordered, strict=ordered, n_left_out=rivals - n, n_gaps=alone - n, doubt=doubt)
+    n_gaps = int(np.count_nonzero(gaps[~is_left_out, 1]))
+    return Pair(
+        table=ordered,
+        strict=ordered,
+        n_left_out=int(np.count_nonzero(is_left_out)),
+        n_gaps=n_gaps,
+        doubt=f"the challenger lacks {counted(n_gaps, 'prediction')}" if n_gaps else None,
+    )
+
+
+def _gaps_in_predictions(table: ScoreTable, sides: Sides) -> Booleans:
+    """On all the examples. Read as a mean of constants, the table keeps the rows that its own metric drops."""
+    assert table.target is not None
+    if table.missing != "drop" or not table.caveats:
+        return np.zeros((0, 2), bool)
+    constant = table.score_range[0] if table.score_range else 0.0
+    metric = replace(table.target.metric, by_row=lambda _, guesses: np.full(guesses.shape, constant))
+    whole = as_score_table(table, metric=metric, missing="keep")
+    return np.isnan(np.asarray(whole)[:, _positions(whole, sides)])
 
 
 def _of_means(source: ScoreTable, order: list[int], rule: Rule, settings: Settings) -> Pair | str:
@@ -123,6 +139,10 @@ def _of_means(source: ScoreTable, order: list[int], rule: Rule, settings: Settin
         table = replace(
             table, target=None, lower_is_better=True, range_premise="A percentile needs no range."
         )
+    elif limits and not (table.score_range or table.target or settings.looks == "any"):
+        claim = "can only be 0 or 1" if census.binary else "lie in [0, 1]"
+        premise = f"Scores {claim}, judging by the data. For a wider range, pass --range-of (ranges=)."
+        table = replace(table, range_premise=premise)
     kept = np.ones(len(cells), bool)
     if rule.factor and gaps[:, 0].any():
         kept = _given(source, source.names[order[0]], gaps[:, 0]) if limits else ~gaps[:, 0]
