@@ -1,6 +1,7 @@
 """A race among real model calls: changed code, sampled answers, outages, earlier scores, batches and event loops."""
 
 import asyncio
+import io
 import itertools
 import time
 from collections import Counter
@@ -21,6 +22,10 @@ targets = pytest.mark.parametrize("target", ["table", "population"])
 
 def look_up(name, row):
     return CELLS[name][row]
+
+
+def as_read(frame, **options):
+    return read_scores(io.BytesIO(frame.to_csv(index=False).encode()), **options)
 
 
 def failing(when):
@@ -209,6 +214,58 @@ class TestKnown:
     def test_what_does_not_fit_is_refused(self, known, message):
         with pytest.raises(InputError, match=message):
             race(NAMES, ROWS, look_up, known=known)
+
+    @pytest.mark.parametrize("how", ["renamed", "bare", "another version"])
+    def test_known_candidates_count_as_tried_even_if_no_score_is_reused(self, how):
+        known = {"renamed": TABLE, "bare": TABLE.to_numpy(), "another version": race(NAMES, ROWS, look_up)}[
+            how
+        ]
+        result = race({"x" if how == "renamed" else "c": "c"}, ROWS, look_up, known=known, version=2)
+        wins, tried = TABLE["c"].sum(), 5 if how == "another version" else 6
+        assert result.proved.value == pytest.approx(beta.ppf(0.05 / tried, wins, 151 - wins))
+
+    @targets
+    def test_the_groups_of_a_table_or_an_earlier_race_are_kept(self, tmp_path, target):
+        ids, repos = [f"q{row}" for row in ROWS], np.array(ROWS) % 15
+        field = NAMES, ids, lambda name, key: look_up(name, int(key[1:]))
+        frame = TABLE.assign(id=ids, repo=repos).sample(frac=1, random_state=0)
+        table = as_read(frame, groups="repo")
+        race(*field, groups=repos, target=target, journal=tmp_path / "j")
+        first = race(*field, known=table, target=target)
+        assert first.population == "a random row of a new value of repo"
+        for known in table, first, tmp_path / "j":
+            rows = Race(*field[:2], known=known, target=target).terms.sample.rows
+            assert sorted(repos[rows]) == list(range(15))
+        assert len(Race(*field[:2], known=table, groups=False).terms.sample.rows) == 150
+        some = as_read(frame[:100], groups="repo")
+        assert race(*field, known=race(*field, known=some)).proved is None
+        assert race(*field, known=some, groups=repos).proved.status == "proved"
+
+    @pytest.mark.parametrize(
+        ("column", "values"), [("date", pd.date_range("2020", periods=150)), ("fold", np.arange(150) % 5)]
+    )
+    def test_what_takes_a_proof_from_a_table_takes_it_from_the_race(self, column, values):
+        table = as_read(TABLE.assign(**{column: values, "id": ROWS}), id_column="id")
+        first = race(NAMES, ROWS, look_up, known=table)
+        assert (first.proved, first.gap.status) == (None, "proved")
+        assert race(NAMES, ROWS, look_up, known=first).proved is None
+        assert race(NAMES, ROWS, look_up, known=table, groups=False).proved.status == "proved"
+        with pytest.raises(InputError, match="independent rows"):
+            Race(NAMES, ROWS, known=table, target="population")
+
+    def test_known_scores_need_a_range_as_new_ones_do(self):
+        losses = TABLE.to_numpy() * 0.3
+        with pytest.raises(InputError, match="a loss other than 0 or 1"):
+            Race(NAMES, ROWS, known=losses, lower_is_better=True)
+        assert Race(NAMES, ROWS, known=losses, lower_is_better=True, score_range=(0, 1)).ask()
+        for known in as_read(TABLE, score_range=(-1, 1)), race(NAMES, ROWS, look_up, score_range=(-1, 1)):
+            with pytest.raises(InputError, match="from -1 to 1"):
+                Race(NAMES, ROWS, known=known)
+
+    def test_means_over_runs_are_refused(self):
+        runs = pd.concat([TABLE.assign(id=ROWS, seed=seed) for seed in range(2)])
+        with pytest.raises(InputError, match="runs"):
+            Race(NAMES, ROWS, known=as_read(runs, runs="seed"))
 
     def test_swebenchs_older_systems_guide_the_race_of_the_newest(self, real_data):
         table = np.asarray(read_scores(real_data / "tables" / "swebench_verified.csv"))

@@ -1,8 +1,8 @@
 """Which examples of a race are independent evidence about new ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,15 @@ from rademacher.questions.evaluators import scores_wander
 _IF_NOT = f"If the rows are independent, pass {spelled(groups=False)}."
 
 
+class Relations(NamedTuple):
+    """What was said of the examples that they may not show themselves. A later race inherits it, as JSON."""
+
+    groups: list[int] | None = None  # of each example, or -1 where that is not known
+    name: str | None = None  # of the groups
+    dependence: str | None = None
+    population: str = "new rows"
+
+
 @dataclass(frozen=True)
 class ExampleFacts:
     """What the examples say about new data."""
@@ -27,10 +36,17 @@ class ExampleFacts:
     population: str = "new rows"
     why_no_proof: str | None = None
     unchecked: Frame | None = None  # columns by which the scores may yet turn out to cluster
+    relations: Relations = field(default_factory=Relations)
 
     @classmethod
     def of(
-        cls, examples: list[Any], prints: list[str], source: Any, groups: Any, rng: np.random.Generator
+        cls,
+        examples: list[Any],
+        prints: list[str],
+        source: Any,
+        groups: Any,
+        known: Relations,
+        rng: np.random.Generator,
     ) -> "ExampleFacts":
         if isinstance(groups, ExampleFacts):
             return groups
@@ -50,9 +66,24 @@ class ExampleFacts:
             why = f"Some examples are marked as training rows. Race on the others. {_IF_NOT}"
         elif units.has_folds:
             why = f"The examples are in folds, which train one another. {_IF_NOT}"
+        elif known.dependence:
+            why = f"In known, {known.dependence}. {_IF_NOT}"
+        if known.groups:
+            own = units.groups
+            if min(known.groups) >= 0 or declared or (own and str(own.name) == known.name):
+                labels = np.where(np.less(known.groups, 0), -1 - np.arange(n), known.groups)
+                declared = Grouping(
+                    known.name, factorize(joined_groups([labels, own.numbered()]) if own else labels)
+                )
+                units = replace(units, groups=declared)
+            else:
+                why = why or f"known has groups for only some examples. Give them all with groups=. {_IF_NOT}"
+        if declared:
+            name = None if declared.name is None else str(declared.name)
+            known = known._replace(groups=declared.numbered().tolist(), name=name)
         if (related := _with_copies(examples, prints, units)) is None:
-            return cls(rng.permutation(n), why_no_proof=why, unchecked=frame)
-        return cls.grouped(related, why, rng)
+            return cls(rng.permutation(n), known.population, why, frame, known)
+        return replace(cls.grouped(related, why, rng), relations=known)
 
     @classmethod
     def grouped(cls, groups: Grouping, why: str | None, rng: np.random.Generator) -> "ExampleFacts":

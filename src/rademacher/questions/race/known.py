@@ -10,10 +10,13 @@ import numpy as np
 
 from rademacher.data.adapters import is_instance
 from rademacher.data.items import plain_fields
+from rademacher.data.options import Range
+from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.scale import Scale
 from rademacher.machine.journal import read_journal
 from rademacher.questions.calling import Cell
+from rademacher.questions.race.entrants import Relations
 from rademacher.results.race import RaceResult
 from rademacher.tables.sources import as_score_table
 
@@ -27,7 +30,9 @@ class Known:
     scores: dict[Cell, float] = field(default_factory=dict)  # of its own candidates
     repeats: dict[Cell, float] = field(default_factory=dict)
     columns: Columns = field(default_factory=list)  # of all the old candidates, to predict from
-    n_left_out: int = 0  # old candidates that those in this race may have been picked from
+    n_left_out: int = 0  # old candidates that those in this race may have been picked from, under any name
+    relations: Relations = field(default_factory=Relations)
+    score_range: Range | None = None  # if one was declared for them
 
     @classmethod
     def of(
@@ -39,14 +44,8 @@ class Known:
             found = _of_race(known.entries if isinstance(known, RaceResult) else read_journal(known), roster)
         else:
             found = _of_table(known, roster, examples, source, scale)
-        low, high = scale.limits or (0, 1)
         if not any(found.columns):
             raise InputError("known has no score for any of these examples. Give the same examples as then.")
-        for value in (value for column in found.columns for value in column.values()):
-            if not low <= value <= high:
-                raise InputError(
-                    f"known holds {value:g}, outside the range {low:g} to {high:g}. Declare the range."
-                )
         return found
 
 
@@ -74,7 +73,11 @@ def _of_race(entries: Sequence[Mapping[str, Any]], roster: Mapping[str, Any]) ->
                 "score", entry.get("again")
             )
     repeats = {cell: score for cell, score in repeats.items() if cell in scores}
-    return Known(scores, repeats, columns, (old["left out"] + len(columns) - len(ours)) * bool(scores))
+    relations = Relations(**old.get("relations", {}))
+    relations = relations._replace(groups=_moved(relations.groups, rows, len(roster["examples"])))
+    return Known(
+        scores, repeats, columns, old["left out"] + len(columns) - len(ours), relations, old.get("range")
+    )
 
 
 def _of_table(known: Any, roster: Mapping[str, Any], examples: list[Any], source: Any, scale: Scale) -> Known:
@@ -82,8 +85,10 @@ def _of_table(known: Any, roster: Mapping[str, Any], examples: list[Any], source
     headers = known if isinstance(known, Mapping) else getattr(known, "columns", ())
     vouched = [name for name in headers if isinstance(name, str) and name in roster["names"]]
     table = as_score_table(known, lower_is_better=scale.lower_is_better, include=vouched or None)
-    if table.sizes is not None or (table.target and table.target.truth is not None):
-        raise InputError("known must hold a score for each example, not averages or predictions.")
+    if table.sizes is not None or table.runs is not None or (table.target and table.target.truth is not None):
+        raise InputError(
+            "known must hold a plain score for each example, with no averages, runs, weights or predictions."
+        )
     if table.n_filled:
         raise InputError("known has gaps that were filled with the worst score. Read it with missing='keep'.")
     cells, ids = np.asarray(table), table.ids
@@ -96,7 +101,31 @@ def _of_table(known: Any, roster: Mapping[str, Any], examples: list[Any], source
     is_bare = table.names == tuple(range(len(columns))) and not hasattr(known, "keys")
     ours = {} if is_bare else _matches(list(map(str, table.names)), roster["names"])
     scores = {(ours[k], row): score for k in ours for row, score in columns[k].items()}
-    return Known(scores, {}, columns, (len(columns) - len(ours)) * bool(scores))
+    relations = _relations(table, rows, len(examples))
+    return Known(scores, {}, columns, len(columns) - len(ours), relations, table.score_range)
+
+
+def _relations(table: ScoreTable, rows: Mapping[int, int], n: int) -> Relations:
+    """All that `compare` would allow for."""
+    told = table.origin[1].time_series
+    is_in_time = table.in_time(may_wander=False) if told is None else told
+    found = Relations(dependence=table.dependence or ("the rows are in time" if is_in_time else None))
+    if groups := table.grouping:
+        name = None if groups.name is None else str(groups.name)
+        return found._replace(groups=_moved(groups.numbered().tolist(), rows, n), name=name)
+    if parts := table.tasks or table.category:
+        return found._replace(
+            population=f"new rows from these {parts.codes.count:,} values of {parts.name or 'by'}"
+        )
+    return found
+
+
+def _moved(groups: list[int] | None, rows: Mapping[int, int], n: int) -> list[int] | None:
+    """From the old rows to the examples."""
+    if groups is None:
+        return None
+    found = {new: groups[old] for old, new in rows.items()}
+    return [found.get(row, -1) for row in range(n)]
 
 
 def _rows_by_id(ids: Any, count: int, examples: list[Any], source: Any) -> dict[int, int]:

@@ -96,6 +96,7 @@ class Race:
             "candidates": list(map(lasting_fingerprint, entrants.items())),
             "examples": [each[:16] for each in prints],
             "version": checked_version(version),
+            "range": limits and list(limits),
         }
         self._known = Known.of(known, roster, self.examples, examples, scale)
         history = (
@@ -115,9 +116,13 @@ class Race:
             confidence=confidence,
             delta=options.failure_probability(confidence),
             seed=seed,
-            sample=ExampleFacts.of(self.examples, prints, examples, groups, stream(seed, 0)),
+            sample=ExampleFacts.of(
+                self.examples, prints, examples, groups, self._known.relations, stream(seed, 0)
+            ),
             n_tried=len(entrants) + self._known.n_left_out,
         )
+        roster["relations"] = self.terms.sample.relations._asdict()
+        self._check_known(is_declared=limits is not None)
         self.journal: Journal | None = None
         self._entries: list[dict[str, Any]] = []
         self.rechecks = Rechecks()
@@ -228,17 +233,30 @@ class Race:
 
     def checked(self, cell: Cell, score: Any) -> float:
         value = math.nan if getattr(score, "ndim", 0) else as_score(score)
-        low, high = self.terms.scale.limits or (0, 1)
-        if low <= value <= high and not (self._is_binary and value not in (0, 1)):
+        if (fault := self._fault(value)) is None:
             return value
         call = described(self._names[cell[0]], cell[1])
         if math.isnan(value):
             raise InputError(f"The score of {call} is {repr(score)[:60]}. It must be one number, or a bool.")
+        raise InputError(f"The score of {call} is {value!r}, {fault}")
+
+    def _fault(self, value: float) -> str | None:
+        low, high = self.terms.scale.limits or (0, 1)
+        if low <= value <= high and not (self._is_binary and value not in (0, 1)):
+            return None
         rule = "a loss other than 0 or 1" if self._is_binary else f"outside the range {low:g} to {high:g}"
-        raise InputError(
-            f"The score of {call} is {value!r}, {rule}. Clip the scores, or declare what is possible, as in "
-            f"{spelled(score_range=(0, 100))}."
-        )
+        return f"{rule}. Clip the scores, or declare what is possible, as in {spelled(score_range=(0, 100))}."
+
+    def _check_known(self, *, is_declared: bool) -> None:
+        for value in {value for column in self._known.columns for value in column.values()}:
+            if fault := self._fault(value):
+                raise InputError(f"known holds {value:g}, {fault}")
+        low, high = self._known.score_range or (0, 1)
+        if not (is_declared or 0 <= low <= high <= 1):
+            raise InputError(
+                f"The scores in known can lie from {low:g} to {high:g}. Declare that for this race too: "
+                f"{spelled(score_range=(low, high))}."
+            )
 
     def write(self, entry: dict[str, Any]) -> None:
         for each in (*self._preface(), entry):
@@ -366,7 +384,7 @@ class Race:
             raise InputError(f"A race for new data needs independent rows. {terms.sample.why_no_proof}")
         if known.n_left_out:
             raise InputError(
-                "Only some of the known candidates are in this race, and they may have been picked on these very "
+                "Some known candidates are not in this race, and its own may have been picked from them on these very "
                 "examples. For new data, enter them all, or use target='table'."
             )
         if count > _MOST_DUELLISTS:
