@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from sklearn.dummy import DummyClassifier
 
-from rademacher import audit, certify, classes, compare_search, threshold
+from rademacher import audit, certify, classes, compare, compare_search, threshold
 from rademacher.models.splits import make_splits
 
 PATIENT = np.arange(120) // 2
@@ -26,7 +26,15 @@ def audited(X, y):
     return round(sum(row.rate * row.size for row in rates))
 
 
+def judged(X, y):
+    """The samples differ by less than the rounding, so only another deal can change the figure."""
+    scores = np.r_[X[0, 0] * 1e-6, np.linspace(0, 1, 119)]
+    human = np.where(np.arange(120) % 5 < 3, np.nan, scores)
+    return round(compare(scores, human=human, time_series=False, n_draws=2).score, 4)
+
+
 CALLS = {
+    "judge": judged,
     "search": searched,
     "learner": certified,
     "class": lambda X, y: certify(classes.Thresholds(), X, y, groups=PATIENT, n_draws=2).guessing_error,

@@ -8,6 +8,7 @@ from rademacher.arrays import Booleans, Floats
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import Range
 from rademacher.data.score_table import ScoreTable, implied_range
+from rademacher.draws.seeds import seed_with
 from rademacher.errors import InputError
 from rademacher.results.comparison import Comparison
 from rademacher.tables.missing import Census
@@ -47,7 +48,7 @@ def corrected(source: ScoreTable, seed: int) -> tuple[ScoreTable, Range]:
     is_labelled = ~np.isnan(human).all(axis=1)
     labelled, others = np.flatnonzero(is_labelled), np.flatnonzero(~is_labelled)
     _refuse_if_not_random(judged, ~np.isnan(human), source)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed_with(seed, judged, human, is_labelled))
     hands = rng.permutation(len(labelled))[np.arange(len(others)) % len(labelled)]
     totals = np.zeros((len(labelled), judged.shape[1]))
     sizes = np.bincount(hands, minlength=len(labelled))[:, None]
