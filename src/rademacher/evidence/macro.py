@@ -32,18 +32,14 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
     low, high = scale.limits
     lowered = values + ((low - means) * reach).min(axis=0)
     raised = values + ((high - means) * reach).max(axis=0)
-    return Measured(
-        effects,
-        lowered[None],
-        raised[None],
-        lambda _: _proofs(cells, tasks, values, scale),
-    )
-
-
-def _proofs(cells: Floats, tasks: Integers, values: Floats, scale: Scale) -> Proofs:
-    bets = StandInProofs.on_strata(cells, tasks, values, scale)
     are_binary = scale.limits == (0, 1) and bool(((cells == 0) | (cells == 1)).all())
-    return _CountedTasks(bets, scale.merit(values), np.bincount(tasks)) if are_binary else bets
+
+    def proofs(_: Scale) -> Proofs:
+        bets = StandInProofs.on_strata(cells, tasks, values, scale)
+        return _CountedTasks(bets, scale.merit(values), sizes) if are_binary else bets
+
+    premises = ("Scores can only be 0 or 1, judging by the data.",) if are_binary else ()
+    return Measured(effects, lowered[None], raised[None], proofs, premises=premises)
 
 
 class _CountedTasks(StandInProofs):

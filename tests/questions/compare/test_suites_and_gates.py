@@ -355,3 +355,10 @@ class TestLooks:
         assert result.luck >= 0
         with pytest.raises(InputError, match="number of looks"):
             compare(scores * 3.5, looks="any")
+
+
+@pytest.mark.parametrize("top", [1, 0.5])
+def test_a_macro_average_says_if_it_rests_on_scores_of_0_or_1(top):
+    scores = (np.arange(60) % 3 > 0) * top
+    proved = compare(scores, by=np.arange(60) % 2, average="macro", time_series=False, n_draws=2).proved
+    assert ("0 or 1" in " ".join(proved.assumes)) == ("Clopper" in proved.method) == (top == 1)
