@@ -3,7 +3,11 @@ theme:
   name: readthedocs
   highlightjs: false
 hooks: [docs/site_hook.py]
-exclude_docs: site_hook.py
+exclude_docs: |
+  site_hook.py
+  make_guarantees.py
+  __pycache__/
+extra_css: [site.css]
 markdown_extensions: [pymdownx.highlight, pymdownx.superfences]
 validation:
   anchors: warn
@@ -25,7 +29,7 @@ nav:
   - Searching: [search.md, race.md, holdout.md, plan.md]
   - One model: [certify.md, probe.md, audit.md, group_rates.md, threshold.md]
   - Theory: [theory.md, classes.md]
-  - Look up: [input.md, reports.md, reference.md, changelog.md]
+  - Look up: [input.md, guarantees.md, reports.md, reference.md, changelog.md]
   - Evidence:
       - estimates.md
       - coverage.md
