@@ -18,6 +18,7 @@ plugins:
         python:
           paths: [src]
           options:
+            filters: ["!^_"]
             show_root_heading: true
             show_source: false
             show_if_no_docstring: true

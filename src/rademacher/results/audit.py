@@ -80,6 +80,8 @@ class Audit(Result):
 
     Attributes:
         worse: The slices shown to be worse than the rest. The one that best explains the excess comes first.
+            Each has a `description`, `conditions`, `contains(X)`, `size`, `rate` and `status`. Its `rest` is the rate
+            outside it, and `at_least` and `at_most` bound its rate on new examples.
         overall: The mean loss of all the rows used.
         overall_at_most: The upper bound on the mean loss on new examples.
         ceilings: For several sizes, a limit on every searched slice that is at least so large.

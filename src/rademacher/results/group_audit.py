@@ -93,11 +93,14 @@ class GroupAudit(Result):
     All its bounds hold together. Those of `one_row_each` are a separate claim.
 
     Attributes:
-        rates: A `GroupRate` for each column, measure and group.
+        rates: A `GroupRate` for each column, measure and group. Its `rate` is a share of `size` rows, with the
+            bounds `at_least` and `at_most`. Its `gap` from the `reference` group has the bounds `gap_at_least` and
+            `gap_at_most`.
         gaps: How much worse each group is than each other. Past 12 groups, each is set only against the largest,
             and against the one that it is most surely worse than.
         worse: The gaps shown to be above 0, with the highest lower bound first.
-        spreads: The widest gap for each column and measure.
+        spreads: The widest gap for each column and measure. Each of these three kinds of gap has the bounds
+            `at_least` and `at_most`.
         by: The columns that make the groups.
         n: The number of rows used.
         confidence: The chance that all the bounds hold together.

@@ -119,7 +119,8 @@ class Threshold(Result):
         negative_predictive_value: The lower bound on the share of the unflagged examples that are negative.
         met: Whether the bounds meet all the targets.
         targets: The level that was asked for, by the name of each rate.
-        closest: The chosen threshold, or failing that the one that comes nearest to the targets.
+        closest: The chosen threshold, or failing that the one that comes nearest to the targets. It has its own
+            `value`, `rule` and six bounds, and the `observed` rates.
         more_examples: About how many more examples would give an even chance of a proof. It is None if the targets
             are met, or if no number would do.
         n: The number of examples used.
