@@ -14,6 +14,7 @@ from rademacher.bounds.clear_winner import clear_winner_upper
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.subsets import random_subsets
 from rademacher.evidence import replays
+from rademacher.evidence.replay_kernel import compiled_subsets
 
 
 def proved(scores, **options):
@@ -112,6 +113,7 @@ def test_subsets_are_uniform(size):
 @pytest.mark.parametrize("flipped", [False, True])
 @pytest.mark.parametrize("rate", [0.7, 0.98])
 def test_replays_match_a_plain_loop(rate, flipped, monkeypatch):
+    monkeypatch.setattr(replays, "worth_compiling", lambda *_: False)
     seen, rng, h = {}, np.random.default_rng(0), 112
     for name in ("random_subsets", "leaders"):
 
@@ -169,3 +171,13 @@ def test_coverage_on_sorted_ties_at_a_large_delta():
         scores = scores[np.argsort(scores.sum(axis=1))][:, np.argsort(-scores.sum(axis=0))]
         misses += proved(scores, confidence=0.7, n_draws=2) > 0.6
     assert 15 <= misses <= 57  # 45 are allowed on average
+
+
+@pytest.mark.parametrize("n", [1, 2, 64, 100, 777])
+def test_the_compiled_subsets_are_the_same_subsets(n):
+    rng = np.random.default_rng(n)
+    piles = np.split(rng.permutation(n), [2 * n // 3])
+    sizes = [rng.integers(len(pile) + 1, size=300) for pile in piles]
+    first, second = np.random.default_rng(1), np.random.default_rng(1)
+    assert (compiled_subsets(n, piles, sizes, first) == random_subsets(n, piles, sizes, second)).all()
+    assert first.bit_generator.state == second.bit_generator.state

@@ -1,5 +1,6 @@
 """Replays of a table of 0/1 scores, for the winner's bound."""
 
+from math import sqrt
 from zlib import crc32
 
 import numpy as np
@@ -9,6 +10,7 @@ from rademacher.bounds.replay import leaders, replay_lower, replay_rows, shares
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.subsets import random_subsets
 from rademacher.evidence.base import Budget
+from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import words_for
 
 _CELLS_A_STEP = 2**18  # replays times candidates or words
@@ -53,7 +55,12 @@ class Replays:
     def _shares(self, pile: int, taken: Integers, contenders: Booleans) -> Floats:
         table, order, h = self._table, self._order, replay_rows(self._table.n)
         failed = np.minimum(h - taken, len(self._failures))
-        rows = random_subsets(table.n, (self._successes[:pile], self._failures), (taken, failed), self._rng)
+        seconds, subsets = 4e-4 + 5e-8 * len(taken) * sqrt(table.n), random_subsets
+        if worth_compiling("replays", seconds, seconds):
+            from rademacher.evidence.replay_kernel import compiled_subsets
+
+            subsets = compiled_subsets
+        rows = subsets(table.n, (self._successes[:pile], self._failures), (taken, failed), self._rng)
         ones = table.counts_on(rows).T.take(order, axis=1)
         errors = ones if self._ones_are_errors else (taken + failed).astype(np.int32)[:, None] - ones
         leading = leaders(errors, self._rng)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from rademacher.arrays import Floats, Integers
 from rademacher.bounds.levels import between_units_freedom, sandwich_factors
 from rademacher.classes.tables.base import SignedTable
 from rademacher.classes.tables.real import RealTable
+from rademacher.data.blocks import ArrayBlocks
 
 ENOUGH_FREEDOM = 10
+_MOST_GATHERED = 8_000_000  # cells
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Spreads:
         self._rows, self._units, self._width, self._leak = rows, units, width, leak
         self._factor, self.freedom = sandwich_factors(units.weights, units.n) if units.n > 1 else (0.0, 0.0)
         self._against: dict[int, Spread] = {}
+        self._has_all_pairs = False  # a table keeps the products of all its columns, once it has needed them
         self._by_size: SignedTable | None = None
         if (
             isinstance(units, RealTable)
@@ -50,6 +54,11 @@ class Spreads:
     def between(self, firsts: Integers, seconds: Integers) -> Spread:
         if len(firsts) == 1:
             return self.against(int(firsts[0]))[seconds][None]
+        if not self._has_all_pairs:
+            wanted, places = np.unique(np.r_[firsts, seconds], return_inverse=True)
+            if 2 * len(wanted) <= len(self._rows.means) and len(wanted) * self._rows.n <= _MOST_GATHERED:
+                return self._measure(partial(_among, wanted, places[: len(firsts)], places[len(firsts) :]))
+            self._has_all_pairs = True
         return self._measure(lambda table: table.difference_spreads(firsts, seconds))
 
     def against(self, reference: int) -> Spread:
@@ -73,3 +82,12 @@ class Spreads:
         return Spread(
             units, rows, np.sqrt(np.maximum(variances / (1 - self._leak), rows / max(1, n * (n - 1))))
         )
+
+
+def _among(wanted: Integers, firsts: Integers, seconds: Integers, table: SignedTable) -> Floats:
+    """The spreads of differences, from the `wanted` columns alone. `firsts` and `seconds` are places among those."""
+    if not isinstance(table, RealTable):
+        return table.difference_spreads(wanted[firsts], wanted[seconds])
+    cells, extremes = ArrayBlocks(table.columns(wanted)), (table.lowest, table.highest)
+    narrow = RealTable(cells, table.means[wanted], table.spreads[wanted], extremes, table.weights)
+    return narrow.difference_spreads(firsts, seconds)

@@ -12,6 +12,7 @@ from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
 from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound, Result, result
+from rademacher.results.on_demand import Deferred
 from rademacher.results.pairs import Pairs, RankRanges
 
 Move = Callable[[float, float], float]  # from a bound and its estimate to a new bound
@@ -33,7 +34,7 @@ def rows_to_settle(n: int, estimate: float, end: Bound, usual: Bound | None, bar
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Deferred):
     """One row of the ranking. Each pair of ends holds for all candidates at once, or is None."""
 
     name: Hashable

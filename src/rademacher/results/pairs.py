@@ -12,14 +12,15 @@ from rademacher.errors import InputError
 from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Chart, Report, Table
 from rademacher.results.base import Result, result
+from rademacher.results.on_demand import Deferred
 from rademacher.wording import counted, percent
 
 MOST_PAIRS = 5_000_000
 _SCREEN_ROWS = 20
 
 
-@dataclass(frozen=True, eq=False)
-class RankRanges:
+@dataclass(frozen=True, eq=False, slots=True)
+class RankRanges(Deferred):
     """Each entry is for the candidate at that place in the ranking."""
 
     best_ranks: Integers

@@ -1,7 +1,7 @@
 """From merits to the figures of a `Comparison`: the user's units, each with its status."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import sqrt
 from typing import Any
 
@@ -14,6 +14,7 @@ from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound
 from rademacher.results.comparison import Candidate, Challenger, Gain
+from rademacher.results.on_demand import Once
 from rademacher.results.pairs import RankRanges
 from rademacher.selection.backtest.figures import backtest
 from rademacher.selection.backtest.returns import Returns
@@ -22,7 +23,7 @@ from rademacher.selection.best_set import could_be_best, pair_test
 from rademacher.selection.estimates import Estimates, usual_floor
 from rademacher.selection.flips import Named
 from rademacher.selection.luck import estimated_luck
-from rademacher.selection.ranks import ordered
+from rademacher.selection.ranks import ordered, ranks_status
 
 _DRAWS_KEPT_FOR_THE_CHART = 2000
 _NAMED_BEFOREHAND = "The challenger was named before the scores were seen, so it pays for no picking."
@@ -167,26 +168,43 @@ class Figures:
             n=evidence.n,
         )
 
-    @cached_property
-    def order(self) -> RankRanges:
-        proof, estimate = self._limits
-        return ordered(self.evidence, self._budget, proof or estimate, "proved" if proof else "approximate")
-
-    def candidates(self) -> tuple[Candidate, ...]:
-        evidence, ranking, (proof, estimate) = self.evidence, self.evidence.ranking, self._limits
+    def standings(self, *, can_wait: bool) -> tuple[RankRanges, tuple[Candidate, ...]]:
+        """With `can_wait`, the intervals, ranks and pairs are worked out when the first of them is read."""
+        evidence, ranking, details = self.evidence, self.evidence.ranking, Once(self._details)
+        if not can_wait:
+            details()
         ranks = 1 + np.searchsorted(evidence.gaps[ranking], evidence.gaps[ranking])
         columns = ranks.tolist(), evidence.values[ranking].tolist(), self._kept[ranking].tolist()
-        possible = self.order.best_ranks.tolist(), self.order.worst_ranks.tolist()
-        ends = *self._ends(proof), *self._ends(estimate)
+
+        def detail(place: int, name: str) -> Any:
+            return details()[1][name][place]
+
+        return RankRanges.partly(
+            lambda name: getattr(details()[0], name), status=ranks_status(evidence)
+        ), tuple(
+            Candidate.partly(partial(detail, k), name=name, rank=rank, score=score, could_be_best=is_kept)
+            for k, (name, rank, score, is_kept) in enumerate(zip(self.named(ranking), *columns, strict=True))
+        )
+
+    def _details(self) -> tuple[RankRanges, dict[str, list[Any]]]:
+        """The order, and the candidates' other fields as columns."""
+        evidence, (proof, estimate) = self.evidence, self._limits()
+        order = ordered(evidence, self._budget, proof or estimate)
         behind = behind_at_most(evidence, self._budget, proof or estimate)
-        most = [None] * evidence.width if behind is None else (behind[ranking] * self._scale.width).tolist()
-        return tuple(map(Candidate, self.named(ranking), *columns, *ends, *possible, most))
+        ends = *self._ends(proof), *self._ends(estimate)
+        return order, {
+            **dict(zip(("low", "high", "calibrated_low", "calibrated_high"), ends, strict=True)),
+            "best_rank": order.best_ranks.tolist(),
+            "worst_rank": order.worst_ranks.tolist(),
+            "behind_at_most": [None] * evidence.width
+            if behind is None
+            else (behind[evidence.ranking] * self._scale.width).tolist(),
+        }
 
     @cached_property
     def _kept(self) -> Booleans:
         return could_be_best(self.evidence, self._budget)
 
-    @cached_property
     def _limits(self) -> tuple[Limits, Limits]:
         proof = self._proofs.limits(self._budget.split(2).per_candidate) if self._proofs else None
         estimate = self._estimates.limits() if self._estimates and self.calibrated else None

@@ -221,6 +221,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     backtest = figures.backtest(scoring.returns)
     if backtest and backtest.p_value and isinstance(settings.looks, int):
         backtest = replace(backtest, p_value=min(1.0, backtest.p_value * settings.looks))
+    order, candidates = figures.standings(can_wait=scoring.owns_cells)
     result = Comparison(
         n=evidence.n,
         winner=source.names[evidence.winner],
@@ -235,8 +236,8 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
         new_groups=new_groups,
         could_be_best=figures.could_be_best(),
         could_be_best_status=figures.set_status(),
-        ranks_status=figures.order.status,
-        order=figures.order,
+        ranks_status=order.status,
+        order=order,
         baseline=figures.gain(),
         backtest=backtest,
         challenger=challenger,
@@ -267,7 +268,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
             *figures.premises,
             *figures.challenger_premises,
         ),
-        candidates=figures.candidates(),
+        candidates=candidates,
         leads_by_chance=figures.leads_by_chance(),
     )
     return widened(result, source.widening)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Integers
 from rademacher.classes.tables import load
+from rademacher.classes.tables.real import RealTable
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import whole_number
@@ -30,6 +31,7 @@ from rademacher.tables.missing import Census, refuse_telling_gaps
 from rademacher.wording import counted
 
 MAX_HELD_CELLS = 500_000_000
+_MOST_COPIED = 2_000_000  # cells, which a result may hold until its ranks are read
 _MOST_LACKING = 0.25  # of the examples
 _MOST_TRIED = 10**100
 
@@ -69,6 +71,7 @@ class Scoring:
     evidence: Callable[[ScoreTable], Evidence]  # from `source`, or from it with other groups
     periods_per_year: float | None = None
     returns: Returns | None = None  # the table, if it could be a backtest
+    owns_cells: bool = False  # the evidence stays right if the user later changes the array or the file
 
 
 def scored(source: ScoreTable, settings: Settings) -> Scoring:
@@ -99,6 +102,10 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
     if settings.metric == "sharpe":
         scoring = _by_sharpe_ratio(source, settings)
         return replace(scoring, returns=Returns(source, rows, scoring.periods_per_year))
+    owns_cells = rows.binary or rows.n * len(rows.means) <= _MOST_COPIED
+    if owns_cells and not rows.binary:
+        cells = ArrayBlocks(source.rows.mapped(np.array))
+        rows = RealTable(cells, rows.means, rows.spreads, (rows.lowest, rows.highest))
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
     time_series = is_in_time(source, settings, may_wander=not rows.binary)
     build = partial(
@@ -112,7 +119,9 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         return _with_example(evidence, rows.columns(np.array([evidence.winner]))[:, 0], source, settings)
 
     are_losses = source.target and not scale.bounded and scale.lower_is_better
-    return Scoring(source, of_losses if are_losses else build, returns=Returns(source, rows, None))
+    return Scoring(
+        source, of_losses if are_losses else build, returns=Returns(source, rows, None), owns_cells=owns_cells
+    )
 
 
 def _with_example(
