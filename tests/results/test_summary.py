@@ -67,6 +67,15 @@ def test_the_words_are_the_users(options):
     assert not re.search(r"(?i)\b(task|score)s?\b", text.replace("score_range", ""))
 
 
+def test_the_weakest_site_is_named():
+    result = by_site()
+    costs = {
+        site: next(c.score for c in board.candidates if c.name == result.winner)
+        for site, board in result.by.items()
+    }
+    assert f"does worst on {max(costs, key=costs.get)} " in " ".join(result.summary().verdict)
+
+
 def test_an_unusual_premise_is_kept_whole():
     table = right(0.6, 0.7) | {"note": np.arange(400) * 0.37}
     result = rademacher.compare(table, exclude="note", n_tried=9)
@@ -119,10 +128,10 @@ def test_nor_where_a_long_word_is_broken():
     assert "\n::" not in to_text(Report(title="", verdict=["a" * 100 + "::error::b"]))
 
 
-def test_the_series_of_a_panel_are_new_on_these_dates_only():
+def test_the_series_of_a_panel_are_new_in_the_same_period_only():
     rng = np.random.default_rng(0)
     dates = np.tile(np.arange("2020-01-01", "2020-02-10", dtype="datetime64[D]"), 30)
     table = {"series": np.repeat([f"s{k}" for k in range(30)], 40), "date": dates}
     table |= {name: rng.normal(size=1200) for name in ("actual", "arima", "ets")}
     result = rademacher.compare(table, y="actual", metric="mae", groups="series")
-    assert result.population.endswith("on these dates")
+    assert result.population.endswith("from the same period")

@@ -40,6 +40,7 @@ class IntervalChart(Named):
     marked: Sequence[bool]
     marked_label: str
     unmarked_label: str
+    is_whole: bool = False  # the values are whole numbers, such as ranks
     markers: Sequence[Marker] = ()
 
 
@@ -107,4 +108,5 @@ class Report:
     charts: Sequence[Chart] = ()
     slow_charts: Iterable[Chart] = ()  # drawn first, and worked out only by the renderers that draw
     assumptions: Sequence[str] = ()
+    answer_at: int = 0  # its place in the verdict, where something must be said before it
     has_more: bool = False  # it is a summary of a longer report

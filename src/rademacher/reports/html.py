@@ -56,9 +56,10 @@ def _style() -> str:
 
 
 def _body(report: Report, most_rows: int) -> str:
+    before, rest = report.verdict[: report.answer_at], report.verdict[report.answer_at :]
     parts = [
         f"<h1>{markup(report.title)}</h1>",
-        f'<div class="rad-verdict">{_sentences("p", report.verdict)}</div>',
+        f'<div class="rad-verdict">{_sentences("small", before)}{_sentences("p", rest)}</div>',
         *map(figure, panels_of([*report.slow_charts, *report.charts])),
         *(_table_section(table, most_rows) for table in report.tables if table.rows),
     ]

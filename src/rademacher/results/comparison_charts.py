@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker
 from rademacher.results.backtest_report import backtest_chart
-from rademacher.results.comparison_sentences import interval, intervals_title, noun, task_noun
+from rademacher.results.comparison_sentences import in_each_task, interval, intervals_title, noun, task_noun
 from rademacher.wording import percent
 
 if TYPE_CHECKING:
@@ -70,12 +70,7 @@ def _scores_chart(result: "Comparison", decimals: int, most: int | None = None) 
 
 def _tasks_chart(result: "Comparison", decimals: int) -> IntervalChart:
     subject = result.challenger or result.candidates[0]
-    found = {
-        str(task): each
-        for task, board in (result.by or {}).items()
-        for each in board.candidates
-        if each.name == subject.name
-    }
+    found = in_each_task(result)
     shown, task = list(found.values()), task_noun(result)
     status = "proved" if all(each.low is not None for each in shown) else "approximate"
     return IntervalChart(
@@ -106,6 +101,7 @@ def ranks_chart(result: "Comparison") -> IntervalChart:
     candidates = result.candidates
     return IntervalChart(
         name="ranks",
+        is_whole=True,
         title=(
             f"True ranks, for all candidates at once with {percent(result.confidence)} confidence "
             f"({result.ranks_status})"

@@ -51,6 +51,7 @@ def comparison_summary(result: "Comparison") -> Report:
         tables=[*([tables.top_table(result, decimals)] if has_ranking else []), by_task(result, decimals)],
         slow_charts=main_chart(result, decimals),
         assumptions=_shortened(_premises(result)),
+        answer_at=1,
         has_more=True,
     )
 
@@ -66,6 +67,8 @@ def comparison_report(result: "Comparison") -> Report:
         verdict.append(
             "The true ranks come from a more cautious test, so some start at 1 though the candidate is not the best."
         )
+    if result.n_tried > len(result.candidates) > 1:
+        verdict.append(f"Ranks are among the {len(result.candidates):,} candidates in the table.")
     if result.baseline and not (own and len(result.candidates) == 2):
         verdict += say.gain_over_baseline(result, result.baseline, decimals)
     verdict += [*say.no_proof(result), *say.statuses(result, decimals), say.complexity(result, decimals)]
@@ -82,11 +85,13 @@ def comparison_report(result: "Comparison") -> Report:
         ],
         slow_charts=all_charts(result, decimals),
         assumptions=_premises(result),
+        answer_at=1,
     )
 
 
 def _warnings(result: "Comparison", decimals: int) -> list[str]:
     return [
+        *say.weakest_task(result, decimals),
         *say.new_groups(result, decimals),
         *result.caveats,
         *say.against_trivial(result, decimals),

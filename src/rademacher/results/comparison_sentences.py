@@ -118,6 +118,23 @@ def new_groups(result: "Comparison", decimals: int) -> list[str]:
     ]
 
 
+def in_each_task(result: "Comparison") -> dict[str, "Candidate"]:
+    """The challenger, or else the winner, as each task's own leaderboard has it."""
+    name = result.challenger.name if result.challenger else result.winner
+    boards = (result.by or {}).items()
+    return {str(task): each for task, board in boards for each in board.candidates if each.name == name}
+
+
+def weakest_task(result: "Comparison", decimals: int) -> list[str]:
+    scores = {task: each.score for task, each in in_each_task(result).items()}
+    order = sorted(scores, key=scores.__getitem__, reverse=result.lower_is_better)
+    if len(set(scores.values())) < 2:
+        return []
+    worst, best = (f"{task} ({scores[task]:z.{decimals}f})" for task in (order[0], order[-1]))
+    who = "The challenger" if result.challenger else "The overall winner"
+    return [f"{who} does worst on {worst} and best on {best}; part of such a gap is chance."]
+
+
 def no_proof(result: "Comparison") -> list[str]:
     return [] if result.proved else [f"There is no proved bound: {result.why_no_proof}"]
 
@@ -153,7 +170,9 @@ def challenger_verdict(result: "Comparison", own: "Challenger", decimals: int) -
     if own.n_wins is not None:
         sentences.append(f"It does better on {counted(own.n_wins, 'example')} and worse on {own.n_losses:,}.")
     if own.more_rows:
-        sentences.append(f"If the gap stays as it is, about {own.more_rows:,} more rows would settle it.")
+        sentences.append(
+            f"If the gap stays as it is, about {own.more_rows:,} more rows would show which is better."
+        )
     return sentences
 
 
@@ -161,7 +180,11 @@ def statuses(result: "Comparison", decimals: int) -> list[str]:
     """What the labels mean, beside the figure that each one is about."""
     proved, calibrated = result.proved, result.calibrated
     if proved is None:
-        return ["Approximate figures rest on large-sample reasoning."] if calibrated else []
+        return (
+            ["Approximate figures become accurate as the rows grow many, but have no proof."]
+            if calibrated
+            else []
+        )
     if calibrated is None:
         return []
     way = "checked by simulation" if calibrated.status == "calibrated" else "by large-sample reasoning"

@@ -163,6 +163,8 @@ class GateResult(Result):
 
     def _notes(self) -> list[str]:
         sentences = [f"Cannot pass {each.measure}: {each.obstacle}." for each in self.rules if each.obstacle]
+        if not self.passed and all(each.allows(allow_open=True) for each in self.rules):
+            sentences.append("Nothing is shown broken, but open rules block without --allow-open.")
         if more := [
             f"{each.more_rows:,} for rule {k}" for k, each in enumerate(self.rules, 1) if each.more_rows
         ]:

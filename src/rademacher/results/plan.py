@@ -83,7 +83,13 @@ class Plan(Result):
         figure = _margin(self.textbook) if self.solved_for == "margin" else _many(self.textbook)
         textbook = f"The textbook figure, from {self.textbook_method}, is {figure}."
         if self.solved_for == "n":
-            return [f"You need {examples}.", promise, textbook]
+            fewer = "To test only the winner, on fresh examples, plan for 1 candidate: that takes fewer."
+            return [
+                f"You need {examples}.",
+                promise,
+                textbook,
+                *([fewer] if (self.n_candidates or 0) > 1 else []),
+            ]
         if self.solved_for == "margin":
             return [promise, textbook]
         if not self.n_candidates:

@@ -22,7 +22,7 @@ def population(evidence: Evidence, source: ScoreTable, average: str | None) -> s
         name = source.grouping.name
         groups = "new groups" if name in (None, "") else f"new groups (new values of {name!r})"
         is_panel = source.times is not None and 2 * len(np.unique(source.times)) <= len(source.times)
-        return f"{groups} on these dates" if is_panel else groups
+        return f"{groups} from the same period" if is_panel else groups
     if source.category and evidence.unit == "row":
         return f"new rows from these {source.category.codes.count:,} groups (the values of {source.category.name!r})"
     return "later rows" if evidence.unit == "block" else "new rows"

@@ -104,9 +104,14 @@ def _kinds(chart: IntervalChart, count: int) -> Iterator[tuple[Array, Pen, str]]
             yield np.flatnonzero(chosen), pen, label
 
 
+def _interval_axis(chart: IntervalChart, *ends: Array) -> Axis:
+    x = linear_axis(chart.x_label, *ends, _places(chart.markers))
+    return replace(x, ticks=round_ticks(x.start, x.end, least_step=1)) if chart.is_whole else x
+
+
 def _named_rows(chart: IntervalChart, count: int, title: str) -> Panel:
     lows, values, highs = _ends(chart, count)
-    x = linear_axis(chart.x_label, lows, values, highs, _places(chart.markers))
+    x = _interval_axis(chart, lows, values, highs)
     shapes: list[Shape] = []
     legend = []
     for rows, pen, label in _kinds(chart, count):
@@ -132,7 +137,7 @@ def _overview(chart: IntervalChart) -> Panel:
     """Every row, unnamed. A strip spans the intervals of the neighbours in it, so that none is lost."""
     count = len(chart.labels)
     lows, values, highs = _ends(chart, count)
-    x = linear_axis(chart.x_label, lows, values, highs, _places(chart.markers))
+    x = _interval_axis(chart, lows, values, highs)
     y = _rank_axis(count)
     edges = (
         np.unique(np.rint(np.geomspace(1, count + 1, _OVERVIEW_STRIPS)))
