@@ -142,6 +142,14 @@ class TestGaps:
         for ranges, words in (None, "judging by the data"), ({"score": (0, 1)}, "the declared range"):
             assert words in only(scores, scores, "score >= 0.3", ranges=ranges).bound.assumes[0]
 
+    def test_gaps_count_by_their_weights(self):
+        old, new = (own.assign(w=1 + (own.index >= 450)) for own in runs(50, 0, 500))
+        rule = only(old, new[:450], "correct >= 0.9", sample_weight="w")
+        assert (rule.outcome, rule.n_gaps) == ("failed", 50)
+        assert (rule.baseline, rule.new) == pytest.approx((500 / 550, 450 / 550))
+        rule = only(old[:450], new, NO_WORSE, sample_weight="w")
+        assert (rule.outcome, rule.n_left_out) == ("passed", 50)
+
     def test_the_challengers_gaps_are_failures(self):
         old, new = runs(0, 0, 500)
         for lacking in (new[:450], new.assign(correct=new.correct.where(new.index < 450))):

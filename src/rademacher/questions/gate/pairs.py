@@ -96,7 +96,7 @@ def paired(table: ScoreTable, sides: Sides, rule: Rule, settings: Settings) -> P
     if table.sizes is not None or table.human is not None:
         raise InputError("A gate needs each side's own score on each example, and not averages.")
     order = _positions(table, sides)
-    if not (table.target and table.target.truth is not None):
+    if not (table.target and table.target.metric.measure and table.target.truth is not None):
         return _of_means(table, order, rule, settings)
     if rule.cut is not None:
         raise InputError(f"The rule {rule.text!r} needs a score for each example, which this metric lacks.")
@@ -160,10 +160,14 @@ def _of_means(source: ScoreTable, order: list[int], rule: Rule, settings: Settin
     cells, gaps, used = cells[kept], gaps[kept], slice(0 if rule.factor else 1, 2)
     failing = _with(table, np.where(gaps, worst, cells)[:, used], order[used])
     n_baseline_gaps = int(np.count_nonzero(gaps[:, 0])) if rule.factor else 0
+    is_scored, target = ~gaps[:, 0], table.target
+    weights = target.weights[is_scored] if target and target.weights is not None else None
     return Pair(
         table=failing,
         strict=_with(table, np.where(gaps, [best, worst], cells), order) if n_baseline_gaps else failing,
-        baseline=None if rule.factor or gaps[:, 0].all() else float(np.nanmean(cells[:, 0])),
+        baseline=None
+        if rule.factor or gaps[:, 0].all()
+        else float(np.average(cells[is_scored, 0], weights=weights)),
         n_left_out=n_left_out,
         n_gaps=n_gaps,
         n_baseline_gaps=n_baseline_gaps,
