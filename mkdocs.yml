@@ -29,7 +29,7 @@ nav:
   - The best of many: [compare.md, metrics.md, gates.md, suites.md, backtests.md, logs.md]
   - Searching: [search.md, race.md, holdout.md, plan.md]
   - One model: [certify.md, probe.md, audit.md, group_rates.md, threshold.md]
-  - Theory: [theory.md, classes.md]
+  - Theory: [tutorial.md, theory.md, classes.md]
   - Look up: [input.md, guarantees.md, reports.md, reference.md, changelog.md]
   - Evidence:
       - estimates.md

@@ -90,4 +90,5 @@ def test_the_site_lists_every_page():
     assert {page.relative_to(ROOT / "docs").as_posix() for page in PAGES[1:]} == listed - {
         "index.md",
         "changelog.md",
+        "tutorial.md",
     }
