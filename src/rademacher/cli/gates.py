@@ -61,9 +61,12 @@ def judged_gates(
         sentence = _sentence(found, judged, bar, is_gain=is_gain, lower=lower)
         if result.has_uneven_gaps:
             passed = False
+            remedy = (
+                "Name it with --challenger" if told.missing == "worst" else "Count them with --missing worst"
+            )
             sentence = (
                 f"{who} is not judged, since rows were left out that lacked a score for some candidate, and those "
-                "may be its failures. Count them as such with --missing worst, or score them again"
+                f"may be its failures. {remedy}, or score them again"
             )
         gates.append(Gate(passed, sentence))
     return gates
@@ -147,7 +150,7 @@ def _sentence(found: "RuleResult", who: str, bar: float, *, is_gain: bool, lower
         quantity = "gain" if is_gain else "score"
         sentence = f"the true {quantity} of {who} is shown to be {shown}, and the gate is at {bar:g}"
         if found.more_rows:
-            sentence += f"; about {found.more_rows:,} more rows would settle it"
+            sentence += f"; about {found.more_rows:,} more rows would settle the gate"
     if found.n_left_out:
         sentence += f". That leaves out {counted(found.n_left_out, 'row')} on which the baseline has no score"
     return sentence

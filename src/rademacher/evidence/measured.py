@@ -72,7 +72,9 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
         )
     else:
         residuals = pooled(found.effects, source, scale, time_series)
-    dependence = why_dependent(source, time_series)
+    dependence = why_dependent(
+        source, time_series, " and keep one row of each group" if source.grouping else ""
+    )
     why_no_proof = dependence or (None if found.proofs else found.why_no_proof)
     if found.is_weighted:
         why_no_proof = dependence or "a row's weight has no known ceiling."

@@ -53,6 +53,12 @@ def known_metric(name: str) -> Metric | None:
     return METRICS.get(_plain(name))
 
 
+def table_metric(name: str) -> Metric | None:
+    """Any that `compare` takes by name."""
+    plain = _plain(name)
+    return METRICS.get(plain) or _FOR_TABLES.get(plain) or chances.top_k(plain)
+
+
 def as_metric(given: str | Callable[[Any, Any], Any] | Metric) -> Metric:
     if isinstance(given, Metric):
         return given
@@ -61,8 +67,7 @@ def as_metric(given: str | Callable[[Any, Any], Any] | Metric) -> Metric:
         return (
             known_metric(getattr(given, "__name__", "")) if is_standard else None
         ) or custom.from_function(given)
-    name = _plain(given) if isinstance(given, str) else ""
-    if metric := METRICS.get(name) or _FOR_TABLES.get(name) or chances.top_k(name):
+    if isinstance(given, str) and (metric := table_metric(given)):
         return metric
     names = [*METRICS, *_FOR_TABLES, "top_5_accuracy"]
     raise InputError(

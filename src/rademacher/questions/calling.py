@@ -94,6 +94,7 @@ class Evaluator(Caller):
         self.problem: InputError | None = None
         self.working: dict[int, Cell] = {}  # for each candidate, its latest success
         self.probe_rows: Sequence[int] = range(len(examples))  # to try while nothing is known to work
+        self.baseline: int | None = None  # if it never answers, that is an outage and no score to beat
         self.is_discreet = False  # if so, it learns no probe, and its progress tells of no failure
         self._queue: deque[_Job] = deque()
         self._trouble = ""
@@ -208,8 +209,11 @@ class Evaluator(Caller):
     def _probe(self, suspect: _Job, tries: int, delay: float) -> None:
         """With the suspect's own candidate if that has ever worked, since each may have a service of its own."""
         candidate, rows = suspect.cells[0][0], self.probe_rows
-        cell = self.working.get(candidate) or next(reversed(self.working.values()), None)
-        cell = cell or ((candidate + 1 + tries) % len(self._names), rows[tries * len(rows) // _PROBES])
+        cell, other = self.working.get(candidate), candidate
+        if candidate != self.baseline or not len(rows):
+            cell = cell or next(reversed(self.working.values()), None)
+            other = (candidate + 1 + tries) % len(self._names)
+        cell = cell or (other, rows[tries * len(rows) // _PROBES])
         self.submit(self._job([cell], tries=tries, suspect=suspect), delay)
 
     def _probed(self, suspect: _Job, probe: _Job, tell: Tell) -> None:

@@ -110,9 +110,9 @@ def _meanings(table: OpenTable, told: Layout, measure: str) -> list[OpenTable]:
     """A metric of predictions, a column, a value in a column of metrics, or the scores of a wide table."""
     readings: list[dict[str, Any]] = [{"score_column": measure}, {"metric": measure}]
     if told.y is not None:
-        from rademacher.metrics import known_metric  # slow to import
+        from rademacher.metrics import table_metric  # slow to import
 
-        if metric := known_metric(measure):
+        if metric := table_metric(measure):
             positive = None if metric.takes in ("labels", "numbers") else told.positive
             readings = [
                 {"y": told.y, "metric": measure, "positive": positive, "score_column": told.score_column}

@@ -64,6 +64,8 @@ class Census:
         ends = [low, high] if worst is None else [low, high, worst]
         np.clip(means, min(ends), max(ends), out=means)
         is_beyond = told.score_range is None and not 0 <= low <= high <= 1
+        if told.y is not None and not np.isin(means[means == means], (0, 1)).all():
+            return  # a metric's range is its own, and is not taken from these
         if is_beyond and not ((means < 0) | (means > 1)).any():
             raise InputError(
                 f"The scores run from {low:g} to {high:g}, although the averages of their repeats lie within "

@@ -210,7 +210,7 @@ class Predicted:
             rows=ArrayBlocks(guesses),
             names=tuple(names),
             caveats=tuple(caveats),
-            has_uneven_gaps=not gaps[has_gap].all(),
+            has_uneven_gaps=bool(has_gap.any()) and (len(names) == 1 or not gaps[has_gap].all()),
             target=self.target(truth),
         )
         if self._chances:

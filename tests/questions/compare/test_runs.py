@@ -44,3 +44,14 @@ def test_equal_methods_are_rarely_called_better():
 def test_a_run_that_skipped_examples_is_refused():
     with pytest.raises(InputError, match="every run on every example"):
         compare(trained(np.random.default_rng(0))[5:], runs="seed", id_column="id")
+
+
+@pytest.mark.parametrize("metric", ["mae", "smape"])
+def test_one_large_error_needs_no_range(metric):
+    rng = np.random.default_rng(0)
+    truth = np.tile(rng.uniform(0.3, 0.4, 60), 3)
+    table = {"id": np.tile(np.arange(60), 3), "seed": np.repeat([1, 2, 3], 60), "y": truth}
+    table |= {name: truth + rng.normal(0, 0.03, 180) for name in ("rf_pred", "nn_pred")}
+    table["rf_pred"][0] = 1.9
+    result = compare(table, y="y", metric=metric, runs="seed", candidates=["rf_pred", "nn_pred"])
+    assert result.calibrated.status == "approximate"

@@ -444,3 +444,20 @@ def test_a_planned_gate_passes_an_unchanged_model():
             for _ in range(100)
         ]
         assert 0.7 <= np.mean(passes) <= 0.95
+
+
+@pytest.mark.parametrize("metric", ["rmse", "mae", "mape", "smape"])
+def test_every_metric_of_numbers_can_be_a_rule(metric):
+    rng = np.random.default_rng(0)
+    truth = rng.uniform(10, 20, 400)
+    old, new = (pd.DataFrame({"y": truth, "prediction": truth + rng.normal(0, sd, 400)}) for sd in (2, 0.5))
+    assert gate(old, new, [f"{metric} <= baseline"], y="y").passed
+
+
+def test_one_model_does_not_pass_by_dropping_its_gaps(run, tmp_path):
+    truth = np.arange(400) % 2
+    pd.DataFrame({"y": truth, "guess": np.where(np.arange(400) < 120, np.nan, truth)}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    options = ["--target", "y", "--metric", "f1", "--missing", "drop", "--require-score", 0.9]
+    assert run("compare", tmp_path / "a.csv", *options).exit_code == 1

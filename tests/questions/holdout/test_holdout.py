@@ -391,3 +391,28 @@ def test_scores_that_wander_are_asked_about(spend, tmp_path):
     with pytest.raises(Question, match="drift"):
         spend(holdout())
     assert spend(holdout(time_series=False)).proved.status == "proved"
+
+
+def test_a_baseline_that_never_answers_is_not_beaten():
+    is_down = True
+
+    def evaluate(cut, number):
+        if is_down and cut == 70:
+            raise ConnectionError
+        return below(cut, number)
+
+    holdout = Holdout(NUMBERS, evaluate, on_error="worst")
+    with pytest.raises(ConnectionError, match="outage"):
+        holdout.confirm([30, 70], baseline=70)
+    is_down = False
+    assert holdout.confirm([30, 70], baseline=70).n_failed == 0
+
+
+def test_a_score_beyond_the_range_in_the_search_is_remembered(tmp_path):
+    def evaluate(cut, number):
+        return 5.0 if cut == 0 else below(cut, number)
+
+    first = Holdout(NUMBERS, evaluate, journal=tmp_path / "journal")
+    first.score(0)
+    assert first.confirm([30, 70]).proved is None
+    assert Holdout(NUMBERS, evaluate, journal=tmp_path / "journal").confirm([30, 70]).proved is None

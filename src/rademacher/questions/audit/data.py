@@ -124,7 +124,12 @@ def _measures(
 
 def _from_labels(y: Column, predictions: Column, positive: Any) -> tuple[list[Measure], list[str]]:
     labels, (truth, guess) = shared_labels([y, predictions])
-    refuse_foreign_predictions(labels, truth, guess, "give each row's loss (--loss)")
+    refuse_foreign_predictions(
+        labels,
+        truth,
+        guess,
+        "give each row's loss (--loss); for each group's AUC, use compare --metric auc --by",
+    )
     measures = [Measure("error rate", (truth != guess).astype(np.float64))]
     code = positive_code(labels, positive)
     if code is None:

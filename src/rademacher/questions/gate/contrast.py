@@ -33,7 +33,8 @@ class Contrast:
         is_mean = not (table.target and table.target.truth is not None)
         factors = np.array([rule.factor, 1.0])
         is_scaled = rule.factor not in (0, 1)
-        scoring = scored(_scaled(table, factors) if is_scaled and is_mean else table, settings)
+        scaled = _scaled(table, factors) if is_scaled and is_mean else table
+        scoring = scored(scaled, replace(settings, n_tried=None))
         in_time = is_in_time(scoring.source, settings)
         source = with_allowance(scoring.source, time_series=in_time and not table.grouping)
         evidence = scoring.evidence(source)

@@ -145,13 +145,20 @@ class Holdout:
         former = self._ledger.first_terms().get("the finalists")  # version 1 named a list's by position
         named = finalists_of(finalists, options.whole_number(top, "top"), by_position=bool(former))
         names, items = tuple(named), list(named.items())
-        ScoreTable(rows=ArrayBlocks(np.zeros((1, len(names)))), names=names).named_position(baseline)
+        position = ScoreTable(rows=ArrayBlocks(np.zeros((1, len(names)))), names=names).named_position(
+            baseline
+        )
         terms = {"baseline": fingerprint(baseline), "version": self._version, **self._terms}
         if former:
             terms["the finalists"] = former_fingerprint(items) or former
         else:
             terms["finalists"] = lasting_fingerprint(items)
         with self._ledger.spending("confirm", terms), self._evaluator(named, self._calling) as evaluator:
+            evaluator.baseline = position
+            if self._ledger.having("unbounded"):  # an earlier run's search showed it
+                self._unbounded = self._range is None
+            elif self._unbounded:
+                self._ledger.write({"unbounded": True})
             scores, calls = self._sealed_scores(evaluator, len(names))
         self._split.ask_about_dependence(scores.mean(axis=1))
         found = self._compared(scores, names, baseline=baseline, confidence=self._confidence)

@@ -64,7 +64,7 @@ def plan(
     count = None if n_candidates is None else _candidate_count(n_candidates)
     if pilot is not None:
         _refuse(
-            "does not go with a pilot, which plans for a gap",
+            "does not go with a pilot, which plans for a gap. To plan with it, leave out the pilot",
             margin=margin,
             vc_dimension=vc_dimension,
             function_class=function_class,
