@@ -122,7 +122,9 @@ def races(size=1):
             subprocess.run, [sys.executable, "-c", "import honestboard"], check=True
         )
     }
-    yield Race(f"rademacher compare {file.name}", command("compare", file), peer_import)
+    start = partial(subprocess.run, [sys.executable, "-c", "import numpy, scipy.special"], check=True)
+    floor = {"importing NumPy and scipy.special": start}
+    yield Race(f"rademacher compare {file.name}", command("compare", file), peer_import, floor)
     with tempfile.TemporaryDirectory() as folder:
         table, file = scores("0/1", 5000 * size, 300), Path(folder) / "scores.csv"
         pl.DataFrame(table.astype(int)).write_csv(file)

@@ -112,7 +112,8 @@ def test_subsets_are_uniform(size):
 
 @pytest.mark.parametrize("flipped", [False, True])
 @pytest.mark.parametrize("rate", [0.7, 0.98])
-def test_replays_match_a_plain_loop(rate, flipped, monkeypatch):
+@pytest.mark.parametrize("count", [60, 80])  # of replays, which decides how their ones are counted
+def test_replays_match_a_plain_loop(count, rate, flipped, monkeypatch):
     monkeypatch.setattr(replays, "worth_compiling", lambda *_: False)
     seen, rng, h = {}, np.random.default_rng(0), 112
     for name in ("random_subsets", "leaders"):
@@ -123,7 +124,7 @@ def test_replays_match_a_plain_loop(rate, flipped, monkeypatch):
 
         monkeypatch.setattr(replays, name, lambda *arguments, call=recorded: call(*arguments).copy())
     right = rng.random((300, 9)) < rate - np.arange(9) / 40
-    contenders, taken = np.arange(9) != 2, rng.binomial(h, rate - 0.05, 60)
+    contenders, taken = np.arange(9) != 2, rng.binomial(h, rate - 0.05, count)
     found = replays.Replays(BinaryTable.of(right ^ flipped), np.arange(9), 0, flipped, rng)(
         190, taken, contenders
     )

@@ -23,6 +23,7 @@ class Budget:
     n_unranked: int = 0  # those of them that stopped part of the way, perhaps for their scores
     seed: int = 0  # for a proof that simulates
     n_draws: int = 2000  # and how hard it may work
+    is_trial: bool = False  # the figures will be thrown away, so the quickest proof will do
 
     def split(self, parts: int) -> "Budget":
         return replace(self, delta=self.delta / parts)

@@ -41,6 +41,7 @@ class BinaryProofs(BoundedProofs):
         table, errors = self.residuals.units, np.rint(self.n * (1 - self.residuals.merits))
         if (
             isinstance(table, BinaryTable)
+            and not budget.is_trial
             and budget.n_tried == len(errors)
             and is_replayed(self.n, len(errors))
         ):

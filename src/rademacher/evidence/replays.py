@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from rademacher.arrays import Booleans, Floats, Integers
+from rademacher.arrays import Array, Booleans, Floats, Integers, Words
 from rademacher.bounds.replay import leaders, replay_lower, replay_rows, shares
 from rademacher.classes.tables.binary import BinaryTable
 from rademacher.classes.tables.subsets import random_subsets
@@ -14,6 +14,7 @@ from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import words_for
 
 _CELLS_A_STEP = 2**18  # replays times candidates or words
+_FEW_CANDIDATES = 10  # so few are quicker to count one by one than with a kernel
 
 
 def replay_floor(table: BinaryTable, errors: Floats, ones_are_errors: bool, budget: Budget) -> float:
@@ -61,10 +62,19 @@ class Replays:
 
             subsets = compiled_subsets
         rows = subsets(table.n, (self._successes[:pile], self._failures), (taken, failed), self._rng)
-        ones = table.counts_on(rows).T.take(order, axis=1)
+        ones = self._ones_on(rows)
         errors = ones if self._ones_are_errors else (taken + failed).astype(np.int32)[:, None] - ones
         leading = leaders(errors, self._rng)
         rows &= table.bits(order[leading])
-        both = table.counts_on(rows).T.take(order, axis=1)
+        both = self._ones_on(rows)
         differing = ones + np.take_along_axis(ones, leading[:, None], axis=1) - 2 * both
         return shares(errors, differing, h, self._own, h - taken - failed, contenders)
+
+    def _ones_on(self, subsets: Words) -> Array:
+        """As (subsets, candidates)."""
+        if len(self._order) > (len(subsets) // 8 if self._table.uses_blas else _FEW_CANDIDATES):
+            return self._table.counts_on(subsets).T.take(self._order, axis=1)
+        words, columns = np.ascontiguousarray(subsets.T), self._table.bits(self._order)[:, :, None]
+        return np.stack(
+            [np.bitwise_count(words & bits).sum(axis=0, dtype=np.int32) for bits in columns], axis=1
+        )

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rademacher import compare
+from rademacher import Question, compare
+from rademacher.evidence import binary
 from rademacher.questions.compare import scoring
 from rademacher.selection import figures
 
@@ -49,3 +50,15 @@ def test_a_later_change_to_the_scores_changes_nothing(scores, is_frame, most_cop
     expected, result = compare(given).to_json(), compare(given)
     scores[:] = np.random.default_rng(1).permuted(scores, axis=0) / 2
     assert result.to_json() == expected
+
+
+def test_the_choices_of_a_question_are_tried_without_replays(monkeypatch):
+    calls = []
+    monkeypatch.setattr(binary, "replay_floor", lambda *_: calls.append(1) or 0.0)
+    rows = [(k, model, k % 3 > 0, k % 7 == 0) for k in range(200) for model in "ab"]
+    table = pd.DataFrame(rows, columns=["id", "model", "correct", "refused"])
+    with pytest.raises(Question) as asked:
+        compare(table)
+    assert not calls
+    compare(table, **asked.value.readings[0].options)
+    assert calls

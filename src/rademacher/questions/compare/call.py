@@ -140,7 +140,7 @@ def compare(
     }
     _check_sharpe(sharpe, told_so_far(scores, told), periods_per_year, lower_is_better)
 
-    def answer(draws: Draws, source: ScoreTable) -> Comparison:
+    def answer(source: ScoreTable, *, is_trial: bool = False) -> Comparison:
         layout = source.origin[1]
         settings = Settings(
             baseline=baseline,
@@ -155,13 +155,12 @@ def compare(
             confidence=float(confidence),
             delta=delta / (looks if isinstance(looks, int) else 1),
             looks=looks,
-            draws=draws,
+            draws=replace(draws, count=2) if is_trial else draws,
+            is_trial=is_trial,
         )
         return _answer(settings, source)
 
-    return answered(
-        scores, told, draws.n_jobs, partial(answer, draws), partial(answer, replace(draws, count=2))
-    )
+    return answered(scores, told, draws.n_jobs, answer, partial(answer, is_trial=True))
 
 
 def _answer(settings: Settings, source: ScoreTable) -> Comparison:
@@ -180,7 +179,9 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     source = as_returns(source, settings.prices, sharpe=sharpe)
     scoring = scored(source, settings)
     source = with_allowance(scoring.source, time_series=is_in_time(source, settings) and not source.grouping)
-    budget = Budget(settings.delta, tried, settings.n_unranked, draws.seed or 0, draws.count)
+    budget = Budget(
+        settings.delta, tried, settings.n_unranked, draws.seed or 0, draws.count, settings.is_trial
+    )
 
     def judged(table: ScoreTable) -> Figures:
         evidence = replace(scoring.evidence(table), widening=table.widening)
@@ -221,7 +222,7 @@ def _comparison(settings: Settings, source: ScoreTable) -> Comparison:
     backtest = figures.backtest(scoring.returns)
     if backtest and backtest.p_value and isinstance(settings.looks, int):
         backtest = replace(backtest, p_value=min(1.0, backtest.p_value * settings.looks))
-    order, candidates = figures.standings(can_wait=scoring.owns_cells)
+    order, candidates = figures.standings(can_wait=scoring.owns_cells or settings.is_trial)
     result = Comparison(
         n=evidence.n,
         winner=source.names[evidence.winner],

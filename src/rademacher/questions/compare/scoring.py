@@ -52,6 +52,7 @@ class Settings:
     draws: Draws
     looks: int | str | None = None
     is_one_task: bool = False
+    is_trial: bool = False  # of a choice in a question, to see whether it would be refused
     n_unranked: int = 0  # candidates of a suite that are in its pairs, though not in this table
 
     def tried(self, source: ScoreTable) -> int:
