@@ -41,7 +41,7 @@ def plan(
     groups: Any = None,
     confidence: float = 0.95,
 ) -> Plan | PairedPlan | GatePlan:
-    """Solve for what is left out.
+    """Work out how many examples you need, or what a given number can show. It solves for what you leave out.
 
     - `margin`, with `n_candidates`, `vc_dimension` or `function_class` and `n_features`: the examples needed.
     - `n`, with the same: the margin between the winner's score and its proved bound.
@@ -51,8 +51,31 @@ def plan(
     - `pilot` and `tolerance`: the questions, and samples of each, with which an unchanged model passes the rule
       "score >= baseline - tolerance" with probability `power`. The pilot holds two runs of that model.
 
-    Scores are 0 or 1 unless `score_range` is given. A margin holds whatever the score turns out to be, or
-    with `error_rate`, whenever the winner errs on at most that share of the examples.
+    Args:
+        n: The number of independent examples.
+        margin: The most by which the winner's proved bound may fall short of its score, in the units of the scores.
+            It holds whatever the score turns out to be.
+        n_candidates: How many candidates you will pick from. The default is 1, or as many as the pilot has.
+        vc_dimension: In place of candidates, plan for any class of this VC dimension.
+        function_class: In place of candidates, plan for `certify` with this class, or list of classes.
+        n_features: The number of features that `function_class` will see.
+        error_rate: The largest share of the examples that the winner will get wrong. A low one saves examples.
+        score_range: The lowest and highest score possible. Without it or a pilot, scores are 0 or 1.
+        pilot: A small table of scores, as `compare` takes it, which shows how much the candidates disagree.
+        gap: The smallest difference between two true scores that you want to detect.
+        tolerance: The loss that a gate accepts.
+        power: The chance of detecting `gap`, or of passing the gate. The default is 0.8.
+        baseline: The candidate of the pilot to prove a gain over. The default is the runner-up.
+        lower_is_better: Whether the pilot's scores are losses. By default their name or their values must show it.
+        groups: False says that the pilot's rows are independent. A pilot with related rows is refused.
+        confidence: How often the planned bound must hold.
+
+    Returns:
+        A `Plan`. With a pilot it is a `PairedPlan`, or with `tolerance` a `GatePlan`. Each has `n`.
+
+    Raises:
+        InputError: If the options leave nothing to solve for, or do not go together.
+        Question: If the meaning of the pilot is open.
 
     Examples:
         >>> import rademacher
