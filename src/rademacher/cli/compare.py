@@ -7,7 +7,14 @@ import click
 from rademacher.cli.answering import Answer, Request, answering
 from rademacher.cli.gates import GATES, check_gates, judged_gates
 from rademacher.cli.help import GroupedCommand
-from rademacher.cli.options import confidence_option, draw_options, range_option, score_options, time_option
+from rademacher.cli.options import (
+    averaging_options,
+    confidence_option,
+    draw_options,
+    range_option,
+    score_options,
+    time_option,
+)
 
 
 @click.command(
@@ -21,11 +28,6 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
 @click.option("--challenger", metavar="NAME", help="The candidate that gates judge, named beforehand.")
 @click.option("--by", metavar="COLUMN", help="Rank each task of a suite too.")
 @click.option(
-    "--average",
-    type=click.Choice(["pooled", "macro"]),
-    help="With --by: each row counts equally, or each task.",
-)
-@click.option(
     "--n", metavar="N|COLUMN", help="Rows are candidates with their averages, over this many examples."
 )
 @click.option(
@@ -36,8 +38,6 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
     "--attempts", metavar="N|COLUMN", help="With --pass-at: scores count successes in so many attempts."
 )
 @click.option("--looks", metavar="K|any", help="The table is still growing, and you will look this often.")
-@click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds.")
-@click.option("--sample-weight", metavar="COLUMN", help="Column that says how much each row counts.")
 @click.option("--pairs", is_flag=True, default=None, help="Show who beats whom, in place of the ranking.")
 @click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Candidates tried in all, listed or not."
@@ -72,6 +72,7 @@ from rademacher.cli.options import confidence_option, draw_options, range_option
 @click.option(
     "--prices/--returns", default=None, help="Columns are prices or equity curves, or returns already."
 )
+@averaging_options
 @time_option
 @confidence_option
 @score_options

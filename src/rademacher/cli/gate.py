@@ -4,7 +4,13 @@ import click
 
 from rademacher.cli.answering import Answer, Request, answering
 from rademacher.cli.help import GroupedCommand
-from rademacher.cli.options import confidence_option, draw_options, score_options, time_option
+from rademacher.cli.options import (
+    averaging_options,
+    confidence_option,
+    draw_options,
+    score_options,
+    time_option,
+)
 
 
 @click.command(
@@ -36,15 +42,9 @@ from rademacher.cli.options import confidence_option, draw_options, score_option
     help="The possible scores of one measure.",
 )
 @click.option(
-    "--average",
-    type=click.Choice(["pooled", "macro"]),
-    help="With --by: each row counts equally, or each task.",
-)
-@click.option("--sample-weight", metavar="COLUMN", help="Column that says how much each row counts.")
-@click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds.")
-@click.option(
     "--tried", "--n-tried", "n_tried", type=int, metavar="N", help="Challengers tried on these rows."
 )
+@averaging_options
 @time_option
 @confidence_option
 @score_options

@@ -41,6 +41,14 @@ time_option = click.option(
     "--time-series/--no-time-series", default=None, help="Rows are in time order.  [default: if dated]"
 )
 
+averaging_options = combined(
+    click.option(
+        "--average", type=click.Choice(["pooled", "macro"]), help="With --by: rows count equally, or tasks."
+    ),
+    click.option("--sample-weight", metavar="COLUMN", help="Column that says how much each row counts."),
+    click.option("--runs", metavar="COLUMN", help="Column of separately trained runs, such as seeds."),
+)
+
 feature_options = combined(
     click.option(
         "--features", "--feature", multiple=True, metavar="NAMES", help="Columns to use: a,b,c or 'age*'."

@@ -13,9 +13,15 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.layout.layout import Layout
 from rademacher.readers.files import listed_sources, plain_name, plain_suffix
-from rademacher.readers.sources import FOR_LOGS, FOR_TABLES, holds_a_log, read_frames, table_files, titles_of
+from rademacher.readers.sources import (
+    FOR_TABLES,
+    holds_a_log,
+    read_frames,
+    split_options,
+    table_files,
+    titles_of,
+)
 from rademacher.readers.tables.formats import NUMPY, SUFFIXES, read_array
-from rademacher.readers.tables.options import FileOptions
 from rademacher.tables.exports import run_export
 from rademacher.tables.frames import Frames
 from rademacher.tables.sources import OpenTable, opened, remembered
@@ -130,9 +136,8 @@ def read_scores(
 
 def open_scores(sources: Sequence[Any], **options: Any) -> OpenTable:
     """Read the files, and leave their meaning to the call that uses them. `options` are those of `read_scores`."""
-    told = Layout.told(**{field.name: options.pop(field.name, None) for field in fields(Layout)})
-    for_logs = {name: options.pop(name, None) for name in FOR_LOGS}
-    how, sources = FileOptions(**options), listed_sources(sources)
+    told, for_logs, how = split_options(options)
+    sources = listed_sources(sources)
     if (
         sources
         and isinstance(told.y, str)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache, partial
 from operator import call
 from pathlib import Path
@@ -18,7 +18,14 @@ from rademacher.layout.layout import Layout
 from rademacher.layout.naming import names_an_id
 from rademacher.readers.files import listed_sources
 from rademacher.readers.scores import open_scores
-from rademacher.readers.sources import FOR_LOGS, FOR_TABLES, holds_a_log, read_frames, table_files, titles_of
+from rademacher.readers.sources import (
+    FOR_TABLES,
+    holds_a_log,
+    read_frames,
+    split_options,
+    table_files,
+    titles_of,
+)
 from rademacher.readers.tables.options import FileOptions
 from rademacher.tables.exports import run_export
 from rademacher.tables.frames import Frames
@@ -42,13 +49,13 @@ def open_one(source: Any, options: Mapping[str, Any]) -> Tables:
     if any(map(holds_a_log, listed_sources(paths))):
         from rademacher.readers.logs import read_logs
 
-        return _of_logs(partial(read_logs, listed_sources(paths)), *_parts(options))
+        return _of_logs(partial(read_logs, listed_sources(paths)), *split_options(options))
     build, told = open_scores(paths, **options).origin
     return partial(_meanings, OpenTable(build, told.without("y positive score_column")), told)
 
 
 def open_two(sources: Sequence[Any], options: Mapping[str, Any]) -> Tables:
-    told, for_logs, how = _parts(options)
+    told, for_logs, how = split_options(options)
     told.refuse("candidate_column candidates include transpose", "two sides that each have their own source")
     paths = [listed_sources([source]) if is_path(source) else [] for source in sources]
     if any(holds_a_log(path) for own in paths for path in own):
@@ -68,12 +75,6 @@ def open_two(sources: Sequence[Any], options: Mapping[str, Any]) -> Tables:
     stack = StackedFrame(frames, ROLES, told.date_order)
     sided = replace(told.without("y positive score_column"), candidate_column=(stack.names[-1],))
     return partial(_meanings, OpenTable(Frames([stack]), sided), told)
-
-
-def _parts(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any], FileOptions]:
-    left = dict(options)
-    told = Layout.told(**{field.name: left.pop(field.name, None) for field in fields(Layout)})
-    return told, {name: left.pop(name, None) for name in FOR_LOGS}, FileOptions(**left)
 
 
 def _of_logs(read: Callable[..., Any], told: Layout, wanted: Mapping[str, Any], how: FileOptions) -> Tables:

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from rademacher.data.frame import Frame
 from rademacher.errors import InputError
+from rademacher.layout.layout import Layout
 from rademacher.readers.files import File, files_in, open_file, plain_name, plain_suffix
 from rademacher.readers.json_files import LOG_SUFFIXES
 from rademacher.readers.tables.formats import SUFFIXES, is_parquet, read_table
@@ -16,9 +18,16 @@ from rademacher.readers.tables.json_tables import is_sidecar
 from rademacher.readers.tables.options import FileOptions
 from rademacher.wording import listed
 
-FOR_LOGS = ("filter", "scorer", "task", "instances")
+_FOR_LOGS = ("filter", "scorer", "task", "instances")
 FOR_TABLES = "sheet delimiter decimal encoding header_row"
 _PART = re.compile(r"(?i)(part|chunk|shard|data)[-_.]?\d+.*|.*-\d+-of-\d+.*|\d{5,}\..*")
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any], FileOptions]:
+    """Those of `read_scores`: what the table means, what to take from logs, and how files are written."""
+    left = dict(options)
+    told = Layout.told(**{field.name: left.pop(field.name, None) for field in fields(Layout)})
+    return told, {name: left.pop(name, None) for name in _FOR_LOGS}, FileOptions(**left)
 
 
 def holds_a_log(source: Any) -> bool:

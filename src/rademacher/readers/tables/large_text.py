@@ -78,7 +78,10 @@ def _end_of_part(parser: PartParser, start: int) -> int:
         if end:
             return start + end
         if (size := 2 * size) > MAX_HELD_BYTES // 4:
-            raise InputError(f"A quote or a line after byte {start:,} of {file.name} never ends. Correct it.")
+            raise InputError(
+                f"A quote or a line after byte {start:,} of {file.name} does not end within {size // 2**21} MiB. "
+                "Close the quote, or leave out the long field."
+            )
     return file.size
 
 
