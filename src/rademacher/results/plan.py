@@ -41,6 +41,7 @@ class Plan(Result):
     subject: str
     error_rate: float | None
     bound: Bound  # the margin, with the method that was inverted and its assumptions
+    typical: float | None = None  # the approximate answer for a typical table, if the worst case differs
     textbook: float  # the textbook's answer for what was solved for
     textbook_method: str
     sizes: tuple[int, ...]
@@ -80,22 +81,24 @@ class Plan(Result):
             f"its measured score ({self.bound.status}, {percent(self.bound.confidence)} confidence; "
             f"{self.bound.method})."
         )
-        figure = _margin(self.textbook) if self.solved_for == "margin" else _many(self.textbook)
-        textbook = f"The textbook figure, from {self.textbook_method}, is {figure}."
+        shown = _margin if self.solved_for == "margin" else _many
+        others = [f"The textbook figure, from {self.textbook_method}, is {shown(self.textbook)}."]
+        if self.typical is not None:
+            unit = {"n": " examples", "n_candidates": " candidates"}.get(self.solved_for, "")
+            typical = f"about {shown(self.typical)}{unit} (approximate)"
+            others.insert(0, f"That is the worst case. For a typical table, the answer is {typical}.")
         if self.solved_for == "n":
-            fewer = "To test only the winner, on fresh examples, plan for 1 candidate: that takes fewer."
-            return [
-                f"You need {examples}.",
-                promise,
-                textbook,
-                *([fewer] if (self.n_candidates or 0) > 1 else []),
-            ]
+            if (self.n_candidates or 0) > 1:
+                others.append(
+                    "To test only the winner, on fresh examples, plan for 1 candidate: that takes fewer."
+                )
+            return [f"You need {examples}.", promise, *others]
         if self.solved_for == "margin":
-            return [promise, textbook]
+            return [promise, *others]
         if not self.n_candidates:
             return ["That margin is out of reach even for one candidate.", promise]
         noun = "candidate" if self.n_candidates == 1 else "candidates"
-        return [f"You can afford {_many(self.n_candidates)} {noun}.", promise, textbook]
+        return [f"You can afford {_many(self.n_candidates)} {noun}.", promise, *others]
 
 
 @result

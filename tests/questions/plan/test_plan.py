@@ -99,6 +99,15 @@ def test_compare_delivers_the_planned_margin_on_scores_in_a_range():
     assert 3.5 < found.score - found.proved.value <= 5
 
 
+def test_the_typical_figure_is_near_what_compare_gives_independent_candidates():
+    rng, planned = np.random.default_rng(0), plan(margin=0.06, n_candidates=10)
+    found = [compare(rng.random((planned.typical, 10)) < 0.5) for _ in range(9)]
+    assert 0.057 < np.median([each.score - each.proved.value for each in found]) < 0.061
+    assert plan(n=planned.typical, n_candidates=10).typical == pytest.approx(0.06, rel=0.01)
+    assert plan(n=planned.typical, margin=0.06).typical == 10
+    assert plan(n=500).typical is plan(n=500, vc_dimension=3).typical is None
+
+
 def test_certify_delivers_the_planned_margin():
     kinds = [classes.Stumps(), classes.Thresholds()]
     n = plan(margin=0.1, function_class=kinds, n_features=3).n

@@ -135,6 +135,7 @@ def plan(
     )
     rate = None if error_rate is None else argument_checks.number(error_rate, "error_rate", 0, 1)
     margin = None if margin is None else _margin(margin, width)
+    typical: float | None = None
     if function_class is not None:
         from rademacher.questions.plan.for_classes import for_class  # slow to import
 
@@ -142,20 +143,27 @@ def plan(
     elif vc_dimension is not None:
         promise = promises.for_dimension(whole_number(vc_dimension, "vc_dimension", 0, 10**12), delta, rate)
     else:
-        count = (count or 1) if n is None or margin is None else _afforded(n, margin, delta, rate, width)
+        count = count or 1
+        if n is not None and margin is not None:
+            count, typical = (
+                _afforded(partial(each, n, delta=delta, error_rate=rate, width=width), margin)
+                for each in (promises.candidates_margin, promises.typical_margin)
+            )
         promise = promises.for_candidates(max(count, 1), delta, rate, width)
     textbook: float
     if n is None:
         assert margin is not None
         solved_for, textbook = "n", promise.textbook_n(margin)
-        n = rows_reaching(lambda rows: (margin / promise.margin(rows)) ** 2, 1.0, textbook)
+        n = _rows_for(margin, promise.margin, textbook)
+        typical = _rows_for(margin, promise.typical_margin, n) if promise.typical_margin else None
     elif margin is None:
         solved_for, textbook = "margin", promise.textbook_margin(n)
+        typical = promise.typical_margin(n) if promise.typical_margin else None
     else:
         solved_for = "n_candidates"
         nats = n * margin if rate == 0 else 2 * n * (margin / (width or 1)) ** 2
         textbook = _count_from(nats + math.log(delta))
-    return _plan(promise, solved_for, n, count, rate, textbook, float(confidence))
+    return _plan(promise, solved_for, n, count, rate, textbook, typical, float(confidence))
 
 
 def _refuse(reason: str, **options: Any) -> None:
@@ -188,10 +196,13 @@ def _margin(margin: float, width: float | None) -> float:
     return float(margin)
 
 
-def _afforded(n: int, margin: float, delta: float, rate: float | None, width: float | None) -> int:
+def _rows_for(margin: float, margin_of_rows: Callable[[int], float], guess: float) -> int:
+    return rows_reaching(lambda rows: (margin / margin_of_rows(rows)) ** 2, 1.0, guess)
+
+
+def _afforded(margin_of_count: Callable[[float], float], margin: float) -> int:
     def overshoot(step: int) -> float:
-        count = math.exp(step / _STEPS_A_NAT)
-        return (promises.candidates_margin(n, count, delta, rate, width) / margin) ** 2
+        return (margin_of_count(math.exp(step / _STEPS_A_NAT)) / margin) ** 2
 
     last = math.ceil(math.log(MOST_CANDIDATES) * _STEPS_A_NAT) + 2
     too_many = first_reaching(overshoot, math.nextafter(1, 2), 0, last)
@@ -209,6 +220,7 @@ def _plan(
     count: int | None,
     rate: float | None,
     textbook: float,
+    typical: float | None,
     confidence: float,
 ) -> Plan:
     sizes = curve_sizes(n)
@@ -225,6 +237,7 @@ def _plan(
         subject=promise.subject,
         error_rate=rate,
         bound=Bound.by(promise.method, margin, "upper", confidence=confidence, assumes=assumes),
+        typical=None if typical == {"n": n, "margin": margin, "n_candidates": count}[solved_for] else typical,
         textbook=textbook,
         textbook_method=promise.textbook_method,
         sizes=sizes,

@@ -16,6 +16,7 @@ from rademacher.bounds.search import peak
 
 _PEAK_TOLERANCE = 100_000  # the search may stop within n over this many errors of the peak,
 _PEAK_ALLOWANCE = 1 + 1e-9  # where the margin is lower by less than this factor
+_TYPICAL_EXCESS = 1.03  # of the replay's median margin on equal, independent candidates, its worst case
 _FIXED_CANDIDATES = "The candidates are fixed before the examples are seen."
 PROOF = "plans.md#the-margin"
 FIXED_CLASS = "The class is fixed before the examples are seen, and there are two labels."
@@ -30,6 +31,7 @@ class Promise:
     textbook_margin: Callable[[int], float]
     textbook_n: Callable[[float], int]
     textbook_method: str
+    typical_margin: Callable[[int], float] | None = None
 
 
 def for_candidates(count: int, delta: float, error_rate: float | None, width: float | None) -> Promise:
@@ -47,9 +49,11 @@ def for_candidates(count: int, delta: float, error_rate: float | None, width: fl
             "textbook_n": lambda margin: math.ceil(price / margin),
             "textbook_method": "the bound for no errors, ln(N/δ)/n",
         }
+    case: dict[str, Any] = {"count": count, "delta": delta, "error_rate": error_rate, "width": width}
     return Promise(
         subject=_candidates(count),
-        margin=partial(candidates_margin, count=count, delta=delta, error_rate=error_rate, width=width),
+        margin=partial(candidates_margin, **case),
+        typical_margin=partial(typical_margin, **case),
         method=Method("Hoeffding's inequality" if width else "exact binomial bound", PROOF),
         assumes=(
             _FIXED_CANDIDATES,
@@ -63,7 +67,7 @@ def candidates_margin(
     n: int, count: float, delta: float, error_rate: float | None, width: float | None
 ) -> float:
     """It covers every table with at least n rows and at most `count` candidates, replayed or not."""
-    margin = unreplayed_margin(n, count, delta, error_rate, width)
+    margin = _unreplayed_margin(n, count, delta, error_rate, width)
     may_be_binary = width in (None, 1)
     if may_be_binary and count >= REPLAYED_CANDIDATES[0] and n <= REPLAYED_ROWS[-1]:
         level = least_level(min(count, REPLAYED_CANDIDATES[-1]), delta)
@@ -71,7 +75,14 @@ def candidates_margin(
     return margin
 
 
-def unreplayed_margin(
+def typical_margin(
+    n: int, count: float, delta: float, error_rate: float | None, width: float | None
+) -> float:
+    case = (n, count, delta, error_rate, width)
+    return min(candidates_margin(*case), _TYPICAL_EXCESS * _unreplayed_margin(*case))
+
+
+def _unreplayed_margin(
     n: int, count: float, delta: float, error_rate: float | None, width: float | None
 ) -> float:
     if width:
