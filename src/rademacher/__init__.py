@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from rademacher.results.shattering import ShatteredSet, Shattering
     from rademacher.results.threshold import Threshold
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `rademacher --help` imports no numerical library.
 _HOMES = {

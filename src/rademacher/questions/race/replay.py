@@ -31,11 +31,28 @@ def replay_race(
     rng: Rng = None,
     **reading: Any,
 ) -> RaceResult:
-    """What a race would have found and saved on a finished table. `reading` takes `compare`'s options for tables.
+    """Show what a race would have found and saved on a finished table.
 
-    >>> import numpy as np
-    >>> replay_race(np.arange(500)[:, None] % 10 < [3, 5, 9]).shortfall
-    0.0
+    Args:
+        scores: A table with a score for every example and candidate, as `compare` takes it.
+        epsilon: How far behind the best the winner may be.
+        target: "table" for the best on these examples, or "population" for the best on new ones.
+        budget: The most evaluations to spend.
+        parallel: How many calls would have been in flight at once.
+        confidence: How often the claim must hold.
+        rng: The seed of the order of the examples.
+        **reading: `compare`'s options for reading a table, such as `score_range` or `groups`.
+
+    Returns:
+        The result that `race` would have given.
+
+    Raises:
+        InputError: If the scores have no known range, some are missing, or they are not ranked by their mean.
+
+    Examples:
+        >>> import numpy as np
+        >>> replay_race(np.arange(500)[:, None] % 10 < [3, 5, 9]).shortfall
+        0.0
     """
     table = as_score_table(scores, **reading)
     full, cells = compare(table, n_draws=_FEW_DRAWS), np.asarray(table)
