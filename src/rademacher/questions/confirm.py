@@ -45,8 +45,11 @@ def confirm(
     Args:
         finalists: A dict of models by name, a list of them, or just one. Each is a fitted estimator, an XGBoost or
             LightGBM booster, or a function of `X` that returns predictions or probabilities. With a `scoring`
-            function they can be anything that it takes, such as prompts. None is fitted or changed.
-        X: The features of rows that played no part in training, tuning or shortlisting.
+            function they can be anything that it takes, such as prompts. None is fitted or changed. Probabilities
+            are one column for the greater of two labels, or a column for each label in sorted order. A scorer of
+            labels takes the likeliest.
+        X: The features of rows that played no part in training, tuning or shortlisting. A finalist gets the columns
+            that it was fitted to, by name, or else all of them.
         y: The label or value of each of those rows.
         scoring: A scikit-learn scorer or its name. Or a function of (finalist, X, y) that returns one score, or a
             score for each row. Higher is better. The default is the finalists' own, or else accuracy or negative
@@ -56,12 +59,12 @@ def confirm(
         positive: The positive label, if it is not 1, True or "yes".
         sample_weight: Each row's weight in the score. The bounds are then approximate.
         groups: Which rows are related, as a column's name or a label for each row. By default a column such as
-            patient_id gives the groups. False says that all rows are independent. The bounds are then about new
-            groups.
+            patient_id gives the groups, and the bounds are about new groups. False says that all rows are
+            independent.
         time_series: Whether the rows are in time order. By default they are if they have dates. The bounds are then
             approximate.
         score_range: The lowest and highest score that a row can get, or "unbounded". A proof needs the range,
-            unless the scorer fixes it.
+            unless the scorer fixes it. If the score is no mean over rows, this is the range of its value.
         baseline: The name of the finalist over which to bound the winner's gain.
         n_tried: How many finalists were scored on these rows in all, earlier calls included. By default it is those
             of this call.

@@ -40,30 +40,32 @@ def compare_search(
     `compare`. One validation split can give proved bounds, and folds give approximate ones.
 
     Args:
-        search: A `GridSearchCV`, a `RandomizedSearchCV`, an estimator, or a dict of them by name. It is not
-            changed.
+        search: A `GridSearchCV`, a `RandomizedSearchCV`, an estimator, or a dict of estimators by name. It is not
+            changed. A candidate that fails is left out, unless the search has `error_score="raise"`.
         X: The features, in any form that the models take. They get every column.
         y: The label or value of each row.
         cv: A number of folds, a share to hold out such as 0.25, a splitter, or (train, test) pairs. The default is
             the search's own, or else 5.
         scoring: A scikit-learn scorer or its name. Or a function of (model, X, y) that returns one score, or a
-            score for each row. Higher is better. The default is the search's or the estimators' own, or else
-            accuracy or negative squared error.
+            score for each row. Higher is better. The default is the search's own. If it has several, name one here
+            or in its `refit`. If it has none, a `score` method that all the candidates share decides. Where that is
+            plain accuracy or R², or they differ, the default is accuracy or negative squared error.
         metric: In place of `scoring`, a name such as "auc" or a function of (y, predictions), as in `compare`. A
             loss is negated.
         positive: The positive label, if it is not 1, True or "yes".
         sample_weight: Each row's weight in the score. The fits do not get it. The bounds are then approximate.
         groups: Which rows are related, as a column's name or a label for each row. By default a column such as
-            patient_id gives the groups. False says that all rows are independent. A group is never split between
-            training and validation, and the bounds are about new groups.
+            patient_id gives the groups, and the bounds are about new groups. Except in a time series, a group is
+            never split between training and validation. False says that all rows are independent.
         time_series: Whether the rows are in time order, which makes the bounds approximate. By default they are if
             they are sorted by date and have no groups, or if every fold looks forward.
         refit: Whether to refit the winner on all rows. By default it does, unless the search says not to. No bound
             covers the refitted model.
         fit_params: Keywords for `fit`. If scikit-learn's metadata routing is enabled, they go where it sends them.
-            A value with an entry for each row is split with the rows.
+            A value with an entry for each row is split with the rows. Without routing, give weights both here and
+            as `sample_weight` to match `GridSearchCV`.
         score_range: The lowest and highest score that a row can get, or "unbounded". A proof needs the range,
-            unless the scorer fixes it.
+            unless the scorer fixes it. If the score is no mean over rows, this is the range of its value.
         baseline: The candidate over which to bound the winner's gain, as its name or its dict of parameters.
         n_tried: How many candidates were tried on these rows in all, earlier searches included. By default it is
             those of this search.

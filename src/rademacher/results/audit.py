@@ -43,13 +43,13 @@ class WorseSlice:
 
     description: str
     size: int
-    rate: float  # the mean loss of its rows
-    rest: float  # that of all the other rows
-    at_least: Bound  # on its true rate
+    rate: float
+    rest: float
+    at_least: Bound
     at_most: Bound
-    status: Status  # of the claim that it is worse than the rest
+    status: Status
     conditions: tuple[Condition, ...]
-    folded: tuple[str, ...]  # near-duplicates that also passed
+    folded: tuple[str, ...]
 
     def contains(self, X: Any) -> Booleans:
         """True for each row of `X` that is in the slice."""
@@ -86,8 +86,8 @@ class Audit(Result):
         overall_at_most: The upper bound on the mean loss on new examples.
         ceilings: For several sizes, a limit on every searched slice that is at least so large.
         suspected: The slices that pass only the permutation test.
-        p_value: The chance of so bad a slice if the losses had nothing to do with the columns. It is None if the
-            permutation test did not run.
+        p_value: The exact chance of so bad a slice if the losses had nothing to do with the columns. It is None if
+            the permutation test did not run.
         measure: What the loss is, such as "error rate".
         n: The number of rows used.
         n_searched: The number of slices searched.
@@ -103,12 +103,12 @@ class Audit(Result):
         false_negatives: The audit of the false negative rate, or None without a positive label or positive rows.
     """
 
-    worse: tuple[WorseSlice, ...]  # the slice that best explains the excess comes first
+    worse: tuple[WorseSlice, ...]
     overall: float
     overall_at_most: Bound
     ceilings: tuple[Ceiling, ...]
-    suspected: tuple[WorseSlice, ...]  # they pass the permutation test, and are not in `worse`
-    p_value: float | None  # exact, of losses that are independent of the columns; None without shuffles
+    suspected: tuple[WorseSlice, ...]
+    p_value: float | None
     measure: str
     n: int
     n_searched: int
@@ -119,7 +119,7 @@ class Audit(Result):
     n_draws: int
     seed: int
     notes: tuple[str, ...]
-    ids: tuple[Hashable, ...] = ()  # columns left out as ids
+    ids: tuple[Hashable, ...] = ()
     false_positives: "Audit | None" = None
     false_negatives: "Audit | None" = None
 

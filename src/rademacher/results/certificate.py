@@ -56,22 +56,22 @@ class Certificate(Result):
     """
 
     name: str
-    model: Any  # has `predict`; None for a custom class, whose optimiser returns values only
-    rule: tuple[str, ...]  # the model in words, if it is the best member of a class
+    model: Any
+    rule: tuple[str, ...]
     n: int
     n_features: int
     errors: int
     training_error: float
     proved: Bound
-    rademacher: RademacherBound | None  # None for a class on more than two labels
-    theorem_3: float | None  # the textbook bound from the same complexity; None for margin bounds
-    guessing_error: float  # of always predicting the commonest label, on these rows
+    rademacher: RademacherBound | None
+    theorem_3: float | None
+    guessing_error: float
     beats_guessing: bool
     candidates: tuple[Considered, ...]
-    n_draws: int  # 0 if the complexity is a proved ceiling
+    n_draws: int
     seed: int
     notes: tuple[str, ...] = ()
-    tightened: "Certificate | None" = None  # for a copy of a fitted tree, with thresholds at row values
+    tightened: "Certificate | None" = None
 
     def report(self) -> Report:
         decimals = decimals_for(self.proved.value - self.training_error)

@@ -34,8 +34,8 @@ class GroupRate:
     by: str
     group: str
     measure: str
-    size: int  # the rows of the measure's denominator
-    rate: float | None  # None if there are none
+    size: int
+    rate: float | None
     at_least: Bound
     at_most: Bound
     reference: str
@@ -112,16 +112,14 @@ class GroupAudit(Result):
 
     rates: tuple[GroupRate, ...]
     gaps: tuple[Gap, ...]
-    worse: tuple[Gap, ...]  # the gaps proved above 0, the highest lower bound first
+    worse: tuple[Gap, ...]
     spreads: tuple[RateSpread, ...]
     by: tuple[str, ...]
     n: int
     confidence: float
     seed: int
     notes: tuple[str, ...]
-    one_row_each: "GroupAudit | None" = (
-        None  # for related rows: the proved audit, of one row from each individual
-    )
+    one_row_each: "GroupAudit | None" = None
 
     def columns(self) -> Mapping[str, Sequence[Any]]:
         table = {field.name: [getattr(row, field.name) for row in self.rates] for field in fields(GroupRate)}

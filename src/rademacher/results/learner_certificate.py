@@ -50,7 +50,7 @@ class LearnerCertificate(Result):
     """
 
     name: str
-    model: Any = field(metadata=NOT_IN_JSON, compare=False)  # fitted to the rows that were not held out
+    model: Any = field(metadata=NOT_IN_JSON, compare=False)
     metric: str
     metric_title: str = field(metadata=NOT_IN_JSON)
     cap: float | None
@@ -59,21 +59,20 @@ class LearnerCertificate(Result):
     n: int
     n_held_out: int
     n_features: int
-    errors: int | None  # on the held-out rows, as is `score`
+    errors: int | None
     score: float
     proved: Bound | None
-    calibrated: Bound | None  # the bound on `model` where there is no proof; its status may be approximate
+    calibrated: Bound | None
     why_no_proof: str | None
-    full_model: Any = field(metadata=NOT_IN_JSON, compare=False)  # fitted to all rows
-    full_proved: Bound | None  # from unlabelled rows
-    disagreement: float | None  # the share of those on which the two models differ
+    full_model: Any = field(metadata=NOT_IN_JSON, compare=False)
+    full_proved: Bound | None
+    disagreement: float | None
     cross_validated: Bound | None
     cross_validated_score: float | None
-    trivial_score: float | None  # of a constant prediction
+    trivial_score: float | None
     beats_guessing: bool | None
     seed: int
     notes: tuple[str, ...]
-    # As in a `Certificate`. No count of rules or complexity lies behind these bounds.
     guessing_error: float | None
     rule: tuple[str, ...] = ()
     rademacher: None = None

@@ -57,7 +57,19 @@ class RankRanges(Deferred):
 
 @result
 class Pairs(Result):
-    """Iterating gives each (better, worse). All of them, and all the ranks, hold together."""
+    """What `Comparison.pairs` returns: who is shown to beat whom. Iterating gives each (better, worse).
+
+    All the pairs hold together, and so do the ranges of the true ranks. There may be up to 5 million pairs.
+
+    Attributes:
+        pairs: The names of each better candidate and of one that it beats. Two candidates that are in no pair together
+            may still differ.
+        status: How far the pairs can be trusted.
+        confidence: The chance that all the pairs hold together.
+        n_candidates: The number of candidates that were compared.
+        caveats: What weakens the answer, in sentences.
+        chart: What `plot` draws. It is not in JSON.
+    """
 
     pairs: tuple[tuple[Hashable, Hashable], ...]
     status: Status

@@ -32,20 +32,39 @@ def _many(count: float) -> str:
 
 @result
 class Plan(Result):
-    """With n examples, a score and its proved bound are at most `margin` apart. So they are with more."""
+    """What `plan` returns without a pilot: a number of examples, and the margin that they give.
 
-    solved_for: str  # "n", "margin" or "n_candidates"
+    With `n` examples or more, the winner's score and its proved bound are at most `margin` apart.
+
+    Attributes:
+        solved_for: What was left out, which is "n", "margin" or "n_candidates".
+        n: The number of examples.
+        margin: The most that the winner's true score can be worse than its measured score.
+        n_candidates: The number of candidates, or None for a class. It is 0 if even one is too many, and `margin` is
+            then that of one.
+        subject: What the margin is for, in words.
+        error_rate: The most that the winner will err, if you gave it.
+        bound: The margin, with its method and assumptions.
+        typical: The approximate answer for a typical table, or None if the worst case does not differ from it.
+        textbook: The textbook's answer for what was solved for.
+        textbook_method: The name of the textbook's method.
+        sizes: Some numbers of examples around `n`.
+        margins: The margin at each of `sizes`.
+        textbook_margins: The textbook's margin at each of `sizes`.
+    """
+
+    solved_for: str
     n: int
     margin: float
-    n_candidates: int | None  # None for a class; 0 if even one is too many, and `margin` is then that of one
+    n_candidates: int | None
     subject: str
     error_rate: float | None
-    bound: Bound  # the margin, with the method that was inverted and its assumptions
-    typical: float | None = None  # the approximate answer for a typical table, if the worst case differs
-    textbook: float  # the textbook's answer for what was solved for
+    bound: Bound
+    typical: float | None = None
+    textbook: float
     textbook_method: str
     sizes: tuple[int, ...]
-    margins: tuple[float, ...]  # at each of `sizes`
+    margins: tuple[float, ...]
     textbook_margins: tuple[float, ...]
 
     def report(self) -> Report:
@@ -103,22 +122,43 @@ class Plan(Result):
 
 @result
 class PairedPlan(Result):
-    """With n examples, `compare` tells apart two candidates whose true scores differ by `gap`."""
+    """What `plan` returns for a pilot table: how many examples tell two candidates apart.
 
-    solved_for: str  # "n" or "gap"
+    With `n` examples, `compare` has the chance `power` of detecting that their true scores differ by `gap`. The figures
+    are approximate, because they rest on the pilot's noise.
+
+    Attributes:
+        solved_for: What was left out, which is "n" or "gap".
+        n: The number of examples.
+        gap: The difference in true scores. It is None if `n` examples can detect no gap at all.
+        bound: The gap, with its test and assumptions. It is None if `gap` is.
+        detectable_gap: The smallest gap that as many examples as the pilot's can detect, or None if there is none.
+        pilot_n: The number of examples in the pilot.
+        pair: The two candidates of the pilot whose differences set the noise.
+        n_candidates: The number of candidates that the test allows for.
+        disagreement: The share of the pilot's rows on which the pair differ. It is None unless scores are 0 or 1.
+        power: The chance of detecting the gap.
+        confidence: The confidence of the test.
+        textbook: The answer of Hoeffding's inequality for what was solved for. It is None for scores with no range.
+        sizes: Some numbers of examples around `n`.
+        powers: The chance of detecting the gap at each of `sizes`. It is empty if `gap` is None.
+        notes: What was done to the data, in sentences.
+    """
+
+    solved_for: str
     n: int
-    gap: float | None  # None if n examples detect no gap at all
-    bound: Bound | None  # the gap, with the test that was inverted and its assumptions
-    detectable_gap: float | None  # with as many examples as the pilot has
+    gap: float | None
+    bound: Bound | None
+    detectable_gap: float | None
     pilot_n: int
-    pair: tuple[Hashable, ...]  # the two candidates whose differences set the noise
+    pair: tuple[Hashable, ...]
     n_candidates: int
-    disagreement: float | None  # the share of the pilot's rows on which they differ, for 0/1 scores
+    disagreement: float | None
     power: float
     confidence: float
-    textbook: float | None  # Hoeffding's answer for what was solved for; None for unbounded scores
+    textbook: float | None
     sizes: tuple[int, ...]
-    powers: tuple[float, ...]  # at each of `sizes`
+    powers: tuple[float, ...]
     notes: tuple[str, ...] = ()
 
     def report(self) -> Report:
@@ -175,14 +215,31 @@ class PairedPlan(Result):
 
 @result
 class GatePlan(Result):
-    """With n questions, an unchanged model passes the rule "score >= baseline - tolerance" with chance `power`."""
+    """What `plan` returns for a pilot table and a `tolerance`: how many questions a gate needs.
 
-    n: int  # with as many samples of each question as the pilot has
+    With `n` questions, an unchanged model passes the rule "score >= baseline - tolerance" with the chance `power`. The
+    figures are approximate, because they rest on the pilot's noise.
+
+    Attributes:
+        n: The number of questions, if each is sampled as often as in the pilot.
+        tolerance: The loss that the gate accepts.
+        samples: Multiples of the pilot's samples of each question. They apply to both the model and its baseline.
+        questions: The number of questions that each of `samples` needs.
+        pilot_n: The number of questions in the pilot.
+        pilot_power: The chance of passing with the pilot's questions and samples.
+        pair: The two runs of the pilot whose differences set the noise.
+        method: The name of the gate's test.
+        power: The chance that an unchanged model passes.
+        confidence: The confidence of the gate's test.
+        notes: What was done to the data, in sentences.
+    """
+
+    n: int
     tolerance: float
-    samples: tuple[int, ...]  # multiples of the pilot's samples of each question, on both sides
-    questions: tuple[int, ...]  # that each of those needs
+    samples: tuple[int, ...]
+    questions: tuple[int, ...]
     pilot_n: int
-    pilot_power: float  # the chance of passing with the pilot's questions and samples
+    pilot_power: float
     pair: tuple[Hashable, ...]
     method: str
     power: float

@@ -23,15 +23,64 @@ _STOPS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Entrant:
+    """One candidate of a race.
+
+    Attributes:
+        name: Its name, or its position in a list.
+        evaluations: The number of examples on which it was scored.
+        could_be_best: Whether the race has not ruled it out.
+        at_best: A limit on the score that it would get on all the rows. These limits hold one at a time, and not all at
+            once. It is None for the target "population".
+    """
+
     name: Hashable
     evaluations: int
     could_be_best: bool
-    at_best: float | None  # on the whole table; each holds by itself, not all at once
+    at_best: float | None
 
 
 @result
 class RaceResult(Calls, Result):
-    """docs/race.md describes each field."""
+    """What `race` returns: the leader, how sure its lead is, and what the race cost.
+
+    Attributes:
+        winner: The leader's name. In a list, text, numbers and tuples name themselves, and others go by position.
+        best_candidate: The leader itself. It is not in JSON.
+        score: The leader's score. It is an estimate if the leader did not meet every row, and NaN if it met none.
+        winner_rows: The number of rows behind `score`.
+        gap: The upper bound on how far the leader is behind the best candidate.
+        could_be_best: The candidates that are not ruled out. This and `gap` hold together.
+        proved: The bound on the leader's true score on new data, with a confidence of its own. It may be None.
+        why_no_proof: The reason, if `proved` is None.
+        population: What `proved` is about, such as "new rows".
+        evaluations: The number of scores that the race spent.
+        n: The number of examples.
+        n_known: The number of scores that came from `known`.
+        entries: The scores, so that this result can be a later race's `known`. They are not in JSON.
+        stopped: Why the race ended. It is "done" if it was settled, and "budget" or "examples" if those ran out.
+            Otherwise it is "interrupted", "failure" or "running".
+        failure: The error that stopped the race, in words, or None.
+        target: "table" for the winner of a full run, or "population" for the best on new data.
+        epsilon: How far behind the best the winner was allowed to be.
+        lower_is_better: Whether the scores are losses.
+        score_range: The lowest and highest score possible.
+        confidence: The chance that each bound holds.
+        seed: The seed of the random draws.
+        shortfall: In a replay, how far the winner is behind the table's best. Otherwise it is None.
+        caveats: What weakens the answer, in sentences.
+        assumptions: What the bounds assume, in sentences.
+        candidates: Each candidate's `name`, `evaluations`, `could_be_best` and `at_best`.
+        history: Pairs of the evaluations spent so far and the number of candidates that could then be best.
+        n_failed: The number of calls that failed, and count as the worst score.
+        n_retried: The number of scores that came from a retry.
+        n_resumed: The number of scores that came from the journal.
+        n_checked: The number of reused scores that were asked for again, to check that `evaluate` is the same.
+        n_repeats: The number of scores that were asked for again in all, earlier runs included.
+        n_differing: The number of those that came out differently.
+        n_check_calls: The number of calls that this run made for such repeats. They are no part of any bound.
+        journal: The journal's full path, or None.
+        journal_is_new: Whether this run made the journal.
+    """
 
     winner: Hashable
     best_candidate: Any = field(metadata=NOT_IN_JSON, compare=False)
@@ -45,8 +94,8 @@ class RaceResult(Calls, Result):
     evaluations: int
     n: int
     n_known: int = 0
-    entries: tuple[Any, ...] = field(metadata=NOT_IN_JSON, compare=False)  # for a later race's `known`
-    stopped: str  # "done", or a key of _STOPS
+    entries: tuple[Any, ...] = field(metadata=NOT_IN_JSON, compare=False)
+    stopped: str
     failure: str | None = None
     target: str
     epsilon: float
@@ -54,11 +103,11 @@ class RaceResult(Calls, Result):
     score_range: tuple[float, float]
     confidence: float
     seed: int
-    shortfall: float | None = None  # in a replay: how far the winner is behind the table's best
+    shortfall: float | None = None
     caveats: tuple[str, ...]
     assumptions: tuple[str, ...]
     candidates: tuple[Entrant, ...]
-    history: tuple[tuple[int, int], ...]  # evaluations, and how many could then be best
+    history: tuple[tuple[int, int], ...]
 
     @property
     def share(self) -> float:
@@ -67,6 +116,7 @@ class RaceResult(Calls, Result):
 
     @property
     def interrupted(self) -> bool:
+        """Whether the race was interrupted, as by Ctrl-C."""
         return self.stopped == "interrupted"
 
     def columns(self) -> dict[str, list[Any]]:

@@ -20,9 +20,11 @@ def _attached() -> Any:
 
 @result
 class ModelComparison(Comparison):
+    """The fields that `Confirmation` and `SearchComparison` share."""
+
     scoring: str
     best_estimator: Any = _attached()
-    row_scores: Mapping[Hashable, Floats] = _attached()  # one score a row; empty if the score is no mean
+    row_scores: Mapping[Hashable, Floats] = _attached()
 
 
 @result
@@ -66,9 +68,9 @@ class SearchComparison(ModelComparison):
     n_splits: int
     best_params: Mapping[str, Any]
     refitted: bool
-    failed: Mapping[Hashable, str]  # candidates that were left out, each with its error
-    validated_estimator: Any = _attached()  # the model that a single split scored; None for several splits
-    rows: Integers = _attached()  # the position in X of each row of `row_scores`
+    failed: Mapping[Hashable, str]
+    validated_estimator: Any = _attached()
+    rows: Integers = _attached()
 
     def _completed(self, report: Report) -> Report:
         return replace(report, verdict=[*report.verdict, self._which_model(), *self._failures()])

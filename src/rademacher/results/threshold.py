@@ -99,8 +99,8 @@ class OperatingPoint:
     sensitivity: Bound
     specificity: Bound
     negative_predictive_value: Bound
-    observed: Mapping[str, float]  # each rate on these rows
-    from_bands: tuple[str, ...]  # the rates whose bounds hold together with the curves
+    observed: Mapping[str, float]
+    from_bands: tuple[str, ...]
 
 
 @result
@@ -137,20 +137,20 @@ class Threshold(Result):
     precision: Bound | None
     recall: Bound | None
     false_positive_rate: Bound | None
-    sensitivity: Bound | None  # recall, by its clinical name
+    sensitivity: Bound | None
     specificity: Bound | None
     negative_predictive_value: Bound | None
     met: bool
     targets: Mapping[str, float]
-    closest: OperatingPoint  # the chosen threshold, or failing that the one that comes nearest
-    more_examples: int | None  # a rough estimate; None if the targets are met or no number would do
+    closest: OperatingPoint
+    more_examples: int | None
     n: int
     n_positive: int
     confidence: float
     seed: int
     notes: tuple[str, ...]
     curves: Curves
-    one_row_each: "Threshold | None" = None  # for related rows: the proved answer, from one row of each group
+    one_row_each: "Threshold | None" = None
 
     def predict(self, scores: Any) -> Booleans:
         """True for each score that the chosen threshold calls positive."""
