@@ -766,7 +766,7 @@ def test_a_candidate_spelled_in_two_ways_is_named_as_the_cause(rng):
 
 def test_signed_errors_are_not_minimised(rng):
     table = {"id": ids(), "cold_error": rng.normal(-3, 1, N), "good_error": rng.normal(0, 1, N)}
-    assert advice(compare, table) == [{}, {"lower_is_better": True}]
+    assert advice(compare, table) == [{}, {"lower_is_better": True}, {"lower_is_better": False}]
 
 
 def test_a_constant_is_not_the_score_for_want_of_another(rng):

@@ -149,3 +149,27 @@ def test_a_terminal_is_asked_in_place(table, typed, finished, winner, save):
     os.close(ours), os.close(theirs)
     assert f"rademacher compare t.csv --json {finished}" in shown.decode()
     assert json.loads(done.stdout)["winner"] == winner
+
+
+def test_the_parts_of_one_case_can_be_told_as_a_group():
+    table = seeds().rename(columns={"seed": "organ"}).replace({"organ": {0: "liver", 1: "lung", 2: "spleen"}})
+    with pytest.raises(Question) as asked:
+        compare(table)
+    [parts] = [each for each in asked.value.readings if "part or a view" in each.meaning]
+    result = compare(table, **parts.options)
+    assert (result.n, result.n_units) == (180, 60)
+
+
+def test_a_score_below_zero_that_is_named_like_a_cost_may_be_a_gain():
+    table = seeds().query("seed == 0").drop(columns=["seed", "correct"])
+    table["pnl_usd"] = np.random.default_rng(0).normal(size=120)
+    with pytest.raises(Question) as asked:
+        compare(table, score_column="pnl_usd")
+    assert {"lower_is_better": False} in [each.options for each in asked.value.readings]
+
+
+def test_unique_names_show_their_individuals_whatever_their_column_is_called():
+    rng = np.random.default_rng(0)
+    table = {"scan": [f"{10000 + k // 3}_view{k % 3}.dcm" for k in range(300)]}
+    table |= {name: rng.random(300) < 0.7 for name in ("resnet", "vit")}
+    assert compare(table).n_units == 100

@@ -18,6 +18,7 @@ Explained = Callable[[Codes], float]  # the largest share of any candidate's var
 TELLING = 0.1  # such a share
 _SPARSE = 100  # possible values for each that occurs
 _EVEN = 1.1  # the largest part over the smallest
+_UNIQUE = "it differs on each row"
 _START_OF_ID = (
     r"^(.*\d[A-Za-z]*)(?:[-_/# ]|\.(?![A-Za-z]\w{2,3}$))(?:\D{0,20}\d+\D{0,20}|[A-Za-z]{1,20})(?:\.\w{3,4})?$"
 )
@@ -44,8 +45,10 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
         roles.groups += [max(inner, key=survey.count)]
     roles.groups = [k for k in dict.fromkeys(roles.groups) if roles.told.groups is not False]
     roles.related += [Grouping(survey.labels[k], _for_examples(roles, k)) for k in roles.groups]
-    for k in roles.ids[:1] if roles.told.groups is None and not roles.related else ():
-        roles.related += start_of_ids(roles, k)
+    names = [k for k, role in roles.role.items() if role == _UNIQUE and not survey.is_prose(k)]
+    for k in roles.ids[:1] + names:
+        if roles.told.groups is None and not roles.related:
+            roles.related += start_of_ids(roles, k)
     return [blank for blank in blanks if blank]
 
 
@@ -122,7 +125,7 @@ def _of_examples(roles: Roles, k: int, explained: Explained, is_strict: bool) ->
     is_example = meaning in (Meaning.ID, Meaning.EXAMPLE)
     is_unique = count >= (1 - HARMLESS_COPIES if is_example else NEARLY_ALL) * n_examples
     if is_unique or frame.first_cells(k).dtype.kind == "m":
-        return "it differs on each row"
+        return _UNIQUE
     is_many = count > MANY or survey.says(k, PEOPLE_IF_NUMBERED)
     is_many = is_many if is_strict else survey.says(k, ["subject"])
     are_numbered = meaning is Meaning.CATEGORY and is_many and survey.is_numbered(k)

@@ -197,13 +197,19 @@ def _could_be_setting(roles: Roles, k: int, most: int) -> bool:
 def _what_it_is(roles: Roles, k: int) -> Blank:
     survey, name = roles.survey, roles.survey.labels[k]
     keys = [j for j in roles.keys if not survey.is_constant(j)]
+    both = {"id_column": survey.names([k, *roles.ids])}
     readings = [
         Reading("Each value is a separate training run", {"runs": name}),
         Reading("It does not matter, and its rows are repeats to be averaged", {"exclude": name}),
         Reading("Each value makes another candidate", {"candidate_column": survey.names([*keys, k])}),
-        Reading("They are different examples that share an id", {"id_column": survey.names([k, *roles.ids])}),
+        Reading("The ids start anew in each value, so equal ids are unrelated examples", both),
         Reading("Only one of its values counts", {"where": f"{name}={BLANK}"}),
     ]
+    if len(roles.ids) == 1 and roles.told.groups is None:
+        whole = survey.labels[roles.ids[0]]
+        readings.insert(
+            4, Reading(f"Each value is a part or a view of the same {whole!r}", both | {"groups": whole})
+        )
     likeliest = {Meaning.RUN: 0, Meaning.CATEGORY: 3}.get(survey.meanings[k], 2)
     readings.insert(0, readings.pop(likeliest))
     text = f"Rows that share {survey.quoted(roles.ids + roles.keys)} differ in {name!r}. What is it?"

@@ -189,6 +189,7 @@ def find_direction(roles: Roles) -> list[Blank]:
                     [
                         signed,
                         Reading("The lowest mean is best, however far below 0", {"lower_is_better": True}),
+                        Reading("They are gains, so the highest mean is best", {"lower_is_better": False}),
                     ],
                 )
             ]
