@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 import rademacher
@@ -135,3 +136,9 @@ def test_the_series_of_a_panel_are_new_in_the_same_period_only():
     table |= {name: rng.normal(size=1200) for name in ("actual", "arima", "ets")}
     result = rademacher.compare(table, y="actual", metric="mae", groups="series")
     assert result.population.endswith("from the same period")
+
+
+def test_a_series_without_a_name_has_scores():
+    text = str(rademacher.compare(pd.Series({"heron": 0.792, "osprey": 0.774, "wren": 0.65}), n=500))
+    assert "ranked by score" in text
+    assert "highest score" in text

@@ -25,7 +25,7 @@ def noun(result: "Comparison") -> str:
     measure = result.measure or "score"
     if result.metric_title != "score":
         return result.metric_title
-    is_short = len(measure) <= _LONGEST_NOUN and "," not in measure
+    is_short = len(measure) <= _LONGEST_NOUN and "," not in measure and measure[:1].isalpha()
     return measure if is_short and measure.lower() not in _NO_NOUNS else "score"
 
 

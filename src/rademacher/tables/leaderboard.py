@@ -68,7 +68,7 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
         rows=ArrayBlocks(values[None]),
         names=tuple(names[k] for k in kept),
         sizes=sizes,
-        measure=title,
+        measure=title if isinstance(roles.survey.labels[score], str) else "score",
         lower_is_better=lower,
         score_range=limits,
         were_binary=is_share and is_counted and told.groups is None and not roles.excluded,
