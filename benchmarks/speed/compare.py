@@ -113,7 +113,8 @@ def races(size=1):
         {"arch SPA": partial(arch_spa, table, 1000)},
     )
 
-    averages = dict(enumerate(scores("0/1", 500, 100 * size).mean(axis=0).round(3)))
+    means = scores("0/1", 500, 100 * size).mean(axis=0).round(3)
+    averages = {f"model {k}": mean for k, mean in enumerate(means)}
     yield Race(f"compare, {len(averages):,} published averages", partial(compare, averages, n=500))
 
     file = REAL_TABLES / "swebench_verified.csv" if REAL_TABLES.is_dir() else EXAMPLE
