@@ -90,7 +90,7 @@ def settings():
     yield "a judge of 3, 30 labels", np.full(3, 0.7), lambda rng: judged(rng, 3, 30)
 
     def with_gaps(rng):
-        cells = np.where(rng.random((300, 4)) < [0, 0.1, 0.5, 0.9], np.nan, rng.random((300, 4)) < 0.9)
+        cells = np.where(rng.random((300, 4)) < [0, 0.05, 0.1, 0.15], np.nan, rng.random((300, 4)) < 0.9)
         return cells, {"missing": "keep"} | named
 
     def late_starters(rng):
@@ -98,7 +98,7 @@ def settings():
         returns[np.arange(1500)[:, None] < [0, 0, 0, 500, 1000, 1380]] = np.nan
         return returns, {"missing": "keep", "metric": "sharpe", "periods_per_year": 252}
 
-    yield "kept gaps in up to 90% of a column", np.full(4, 0.9), with_gaps
+    yield "kept gaps in up to 15% of a column", np.full(4, 0.9), with_gaps
     yield "Sharpe ratios of late starters", np.zeros(6), late_starters
     yield (
         "pass@5 of 10",

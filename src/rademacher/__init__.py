@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from rademacher.results.backtest import Backtest
     from rademacher.results.base import Bound, Result
     from rademacher.results.certificate import Certificate
-    from rademacher.results.comparison import Candidate, Challenger, Comparison, Gain
+    from rademacher.results.comparison import Comparison
+    from rademacher.results.comparison_figures import Candidate, Challenger, Gain
     from rademacher.results.complexity import Complexity
     from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
     from rademacher.results.gate import GateResult, RuleResult
@@ -60,11 +61,11 @@ _HOMES = {
     "Result": "results.base",
     "Certificate": "results.certificate",
     "LearnerCertificate": "results.learner_certificate",
-    "Candidate": "results.comparison",
-    "Challenger": "results.comparison",
+    "Candidate": "results.comparison_figures",
+    "Challenger": "results.comparison_figures",
     "Pairs": "results.pairs",
     "Comparison": "results.comparison",
-    "Gain": "results.comparison",
+    "Gain": "results.comparison_figures",
     "Complexity": "results.complexity",
     "DistributionalComplexity": "results.distribution",
     "UniformDeviation": "results.distribution",

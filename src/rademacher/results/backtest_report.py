@@ -1,17 +1,13 @@
 """A `Backtest` in words, a table and a chart."""
 
-from typing import TYPE_CHECKING
-
 from rademacher.reports.document import Curve, CurveChart, Table
 from rademacher.reports.numbers import decimals_for, rounded_down, rounded_up
 from rademacher.results.backtest import Backtest
+from rademacher.results.comparison_figures import ComparisonFigures
 from rademacher.wording import counted, listed
 
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Comparison
 
-
-def p_value_sentences(result: "Comparison") -> list[str]:
+def p_value_sentences(result: ComparisonFigures) -> list[str]:
     backtest = result.backtest
     if backtest is None or backtest.p_value is None:
         return []
@@ -22,7 +18,7 @@ def p_value_sentences(result: "Comparison") -> list[str]:
     ]
 
 
-def _why_wider(result: "Comparison", backtest: Backtest) -> str:
+def _why_wider(result: ComparisonFigures, backtest: Backtest) -> str:
     if (backtest.allowance or 1) < 1.05 or backtest.bootstrap_p_value >= (backtest.p_value or 0):
         return ""
     hidden = ["slow swings"] if result.unit == "block" else []
@@ -34,7 +30,7 @@ def _why_wider(result: "Comparison", backtest: Backtest) -> str:
     )
 
 
-def _bar(result: "Comparison") -> str:
+def _bar(result: ComparisonFigures) -> str:
     return "the baseline" if result.baseline else "0"
 
 
@@ -42,7 +38,7 @@ def _p_text(p_value: float) -> str:
     return rounded_up(p_value, decimals_for(p_value))
 
 
-def backtest_table(result: "Comparison", backtest: Backtest) -> Table:
+def backtest_table(result: ComparisonFigures, backtest: Backtest) -> Table:
     rows, status = [], backtest.published_status
     if (p_value := backtest.p_value) is not None:
         meaning = f"At most how often luck does this well, if no strategy beats {_bar(result)}."
@@ -67,7 +63,7 @@ def backtest_table(result: "Comparison", backtest: Backtest) -> Table:
     )
 
 
-def backtest_chart(result: "Comparison", backtest: Backtest) -> CurveChart:
+def backtest_chart(result: ComparisonFigures, backtest: Backtest) -> CurveChart:
     curves, tried = backtest.curves, counted(len(result.candidates), "strategy", "strategies")
     xs = curves.rows if curves.dates is None else range(len(curves.rows))
     lines = [Curve(label=f"Winner: {result.winner}", xs=xs, ys=curves.winner)]

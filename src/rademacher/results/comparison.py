@@ -1,167 +1,70 @@
 """The result of `compare`."""
 
-import math
-import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
 
-from rademacher.bounds.method import Status
-from rademacher.layout.layout import Layout
-from rademacher.reports.as_json import NOT_IN_JSON
 from rademacher.reports.document import Report
-from rademacher.results.backtest import Backtest
-from rademacher.results.base import Bound, RademacherBound, Result, result
-from rademacher.results.on_demand import Deferred
-from rademacher.results.pairs import Pairs, RankRanges
-
-Move = Callable[[float, float], float]  # from a bound and its estimate to a new bound
-_OVER_USUAL = 1.3  # a margin up to this many times the usual one shrinks as that does
-
-
-def rows_to_settle(n: int, estimate: float, end: Bound, usual: Bound | None, bar: float) -> int | None:
-    """About how many more rows would bring `end` past `bar`, were the estimate to stay as it is.
-
-    The usual margin shrinks as 1/√n. What a bound adds for rows that did not show shrinks as 1/n.
-    """
-    margin, room = abs(end.value - estimate), abs(bar - estimate)
-    if room < 1e-12:
-        return None
-    slow = margin if usual is None else min(margin, _OVER_USUAL * abs(usual.value - estimate))
-    times = ((slow + math.sqrt(slow**2 + 4 * room * (margin - slow))) / (2 * room)) ** 2
-    rows = max(1.0, 1.05 * n * (times - 1))
-    return int(float(f"{rows:.2g}")) if rows < 1e12 else None
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate(Deferred):
-    """One row of the ranking. Each pair of ends holds for all candidates at once, or is None."""
-
-    name: Hashable
-    rank: int  # from 1; ties share a rank
-    score: float
-    could_be_best: bool
-    low: float | None  # proved
-    high: float | None
-    calibrated_low: float | None  # of the same status as `Comparison.calibrated`
-    calibrated_high: float | None
-    best_rank: int  # the true rank lies from this to the next, for all candidates at once
-    worst_rank: int
-    behind_at_most: float | None  # the best of those ranked, for all at once; its status is `ranks_status`
-
-
-@dataclass(frozen=True, kw_only=True)
-class Gain:
-    """The winner against the baseline. A positive gain is an improvement, whichever direction is better."""
-
-    name: Hashable
-    score: float
-    gain: float
-    proved: Bound | None
-    calibrated: Bound | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Challenger:
-    """A candidate named beforehand. Without a baseline, it has only the bounds on its score."""
-
-    name: Hashable
-    score: float
-    score_proved: Bound | None
-    score_calibrated: Bound | None
-    gain: float | None
-    proved: Bound | None  # the true gain is at least this
-    calibrated: Bound | None
-    proved_high: Bound | None  # and at most this
-    calibrated_high: Bound | None
-    usual: Bound | None  # the ends of the paired t interval, or DeLong's for AUC
-    usual_high: Bound | None
-    n: int = field(metadata=NOT_IN_JSON)
-    more_rows: int | None = None  # that would show a gain or a loss of this size, if neither is shown
-    n_wins: int | None = None  # None if single examples have no score
-    n_losses: int | None = None
-    wins: tuple[Hashable, ...] = ()  # the ids of up to 1,000 examples on which it does better
-    losses: tuple[Hashable, ...] = ()
-
-    def rows_to_settle(self, bar: float = 0.0) -> int | None:
-        """About how many more rows would put `bar` outside the interval, were the gain to stay as it is."""
-        low, high = self.proved or self.calibrated, self.proved_high or self.calibrated_high
-        if self.gain is None or low is None or high is None or not low <= bar <= high:
-            return None
-        end, usual = (low, self.usual) if self.gain > bar else (high, self.usual_high)
-        return rows_to_settle(self.n, self.gain, end, usual, bar)
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewGroups:
-    """Bounds on the winner for new values of a column by which the scores cluster."""
-
-    column: Hashable
-    n: int
-    proved: Bound | None
-    calibrated: Bound | None
+from rademacher.results.base import result
+from rademacher.results.comparison_charts import ranks_chart
+from rademacher.results.comparison_figures import Candidate, ComparisonFigures
+from rademacher.results.comparison_report import comparison_report, comparison_summary
+from rademacher.results.pairs import Pairs
 
 
 @result
-class Comparison(Result):
-    """Bounds on the winner hold for every co-winner. docs/compare.md describes each field."""
+class Comparison(ComparisonFigures):
+    """The winner, its luck and its bounds. A bound on the winner holds for every candidate that ties with it.
 
-    n: int
-    winner: Hashable
-    co_winners: tuple[Hashable, ...]
-    score: float
-    luck: float
-    luck_status: Status
-    proved: Bound | None
-    why_no_proof: str | None
-    calibrated: Bound | None
-    population: str
-    new_groups: NewGroups | None
-    could_be_best: tuple[Hashable, ...]
-    could_be_best_status: Status
-    ranks_status: Status
-    baseline: Gain | None
-    challenger: Challenger | None
-    backtest: Backtest | None
-    complexity: float | None
-    rademacher: RademacherBound | None
-    metric: str
-    metric_title: str = field(metadata=NOT_IN_JSON)
-    judges_labels: bool = field(metadata=NOT_IN_JSON)
-    trivial_score: float | None
-    measure: str | None
-    periods_per_year: float | None
-    lower_is_better: bool
-    score_range: tuple[float, float] | None
-    unit: str
-    n_units: int
-    n_tried: int
-    looks: int | str | None
-    confidence: float
-    n_draws: int
-    seed: int | None
-    ignored: Mapping[str, str]
-    caveats: tuple[str, ...]
-    has_uneven_gaps: bool  # some rows were left out for some candidate's missing score
-    assumptions: tuple[str, ...]
-    candidates: tuple[Candidate, ...]
-    average: str | None = None
-    by: Mapping[Hashable, "Comparison"] | None = None
-    order: RankRanges = field(metadata=NOT_IN_JSON, compare=False)
-    # (better, worse) on the rows that both have, where one of them is not ranked overall
-    shared_pairs: tuple[tuple[Hashable, Hashable], ...] = ()
-    leads_by_chance: tuple[float, ...] = field(metadata=NOT_IN_JSON)
-    layout: Layout | None = field(default=None, metadata=NOT_IN_JSON, compare=False)  # what was read
-
-    @property
-    def adjusted_score(self) -> float:
-        """The winner's score with the luck taken out."""
-        return self.score + self.luck if self.lower_is_better else self.score - self.luck
+    Attributes:
+        winner: The first of the best candidates.
+        co_winners: All that tie with it, itself included.
+        score: The winner's score on these rows.
+        luck: How much of that came from being picked. `adjusted_score` is the rest.
+        luck_status: "calibrated" for bounded scores on independent rows with every candidate listed, and otherwise
+            "approximate".
+        proved: The bound on the winner's true score, or None if the data allow no proof.
+        why_no_proof: The reason for that, with its remedy.
+        calibrated: A bound that is usually tighter and has no proof. Its status may be "approximate". It is None if
+            the rows are too few for an estimate.
+        population: What the bounds are about, in words.
+        new_groups: For rows in categories by which the scores cluster, the bounds for new categories.
+        could_be_best: The candidates that no other is shown to beat, best first.
+        could_be_best_status: The status of that list.
+        candidates: A `Candidate` for each, by rank.
+        ranks_status: The status of their true ranks, of `behind_at_most` and of `pairs()`.
+        baseline: The winner's `Gain` over the baseline, if one was named.
+        challenger: The `Challenger`, if one was named or implied.
+        by: With tasks, a `Comparison` for each.
+        average: With tasks, "pooled" or "macro".
+        shared_pairs: With tasks, each (better, worse) in which one candidate is not ranked overall. These are
+            about the rows that both have.
+        backtest: The figures of a `Backtest`, if the scores could be returns.
+        complexity: The table's empirical Rademacher complexity. It is None for averages alone.
+        rademacher: The wider bound that follows from it. It is None without a proof, or with unlisted candidates.
+        trivial_score: For predictions, the score of always predicting one value.
+        n: The number of examples. With `human`, it counts those that people scored.
+        n_units: The number of independent units that they form.
+        unit: What those are: "row", "group" or "block".
+        assumptions: What the bounds rest on, in sentences.
+        caveats: What weakens the answer.
+        ignored: The columns that are no candidates, each with the reason.
+        has_uneven_gaps: Whether rows were left out because some candidate lacked a score.
+        layout: What was read. It prints as the options that would say so.
+        measure: What the scores measure, if they have a name.
+        metric: The metric's name, or "mean".
+        lower_is_better: The direction that was used.
+        score_range: The range of possible scores that was used, or None.
+        periods_per_year: The rows a year by which a Sharpe ratio was annualised.
+        n_tried: The number of candidates that the bounds allow for.
+        looks: The number of looks that they allow for, if any were planned.
+        confidence: How often each bound holds.
+        n_draws: The number of random draws behind the estimates.
+        seed: Their seed.
+    """
 
     def pairs(self) -> Pairs:
         """Who is shown to beat whom, as (better, worse). These and the ranks all hold together."""
-        from rademacher.results.comparison_charts import ranks_chart
-
         names = [candidate.name for candidate in self.candidates]
         everyone = {*names, *(each.name for task in (self.by or {}).values() for each in task.candidates)}
         return Pairs(
@@ -178,54 +81,10 @@ class Comparison(Result):
             chart=ranks_chart(self),
         )
 
-    def moved(self, score: Move, gain: Move, *, proved: bool = False, method: str = "") -> Self:
-        """With the unproved bounds changed, and the `proved` ones too if asked. `method` is added to their names."""
-
-        def changed(part: Any, names: str, move: Move, estimate: Any) -> Any:
-            found = {
-                name: getattr(part, name)
-                for name in names.split()
-                if proved or re.search("calibrated|usual", name)
-            }
-            return replace(part, **{name: _moved(old, move, estimate, method) for name, old in found.items()})
-
-        def behind(each: Candidate) -> float | None:
-            if each.behind_at_most is None or (self.ranks_status == "proved" and not proved):
-                return each.behind_at_most
-            return max(0.0, -gain(-each.behind_at_most, -abs(self.score - each.score)))
-
-        both, own = "proved calibrated", self.challenger
-        if own:
-            own = changed(own, "score_proved score_calibrated", score, own.score)
-            own = changed(
-                own,
-                f"{both} proved_high calibrated_high usual usual_high",
-                gain,
-                self.challenger and self.challenger.gain,
-            )
-        result: Self = changed(self, both, score, self.score)
-        return replace(
-            result,
-            new_groups=self.new_groups and changed(self.new_groups, both, score, self.score),
-            baseline=self.baseline and changed(self.baseline, both, gain, self.baseline.gain),
-            challenger=own,
-            candidates=tuple(
-                replace(
-                    changed(each, "low high calibrated_low calibrated_high", score, each.score),
-                    behind_at_most=behind(each),
-                )
-                for each in self.candidates
-            ),
-        )
-
     def report(self) -> Report:
-        from rademacher.results.comparison_report import comparison_report
-
         return self._completed(comparison_report(self))
 
     def summary(self) -> Report:
-        from rademacher.results.comparison_report import comparison_summary
-
         return self._completed(comparison_summary(self))
 
     def _completed(self, report: Report) -> Report:
@@ -241,9 +100,3 @@ class Comparison(Result):
             for column in fields(Candidate)
         }
         return {"task": [task for task, _ in rows], **table} if self.by else table
-
-
-def _moved(old: Any, move: Move, estimate: float, method: str) -> Any:
-    if isinstance(old, Bound):
-        return replace(old, value=move(old.value, estimate), method=old.method + method)
-    return None if old is None else move(old, estimate)

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rademacher.reports.document import Chart, Histogram, IntervalChart, Marker
 from rademacher.results.backtest_report import backtest_chart
+from rademacher.results.comparison_figures import Candidate, ComparisonFigures
 from rademacher.results.comparison_sentences import in_each_task, interval, intervals_title, noun, task_noun
 from rademacher.wording import percent
-
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Candidate, Comparison
 
 _ALL_SHOWN, _LEADERS = 25, 15
 
 
-def main_chart(result: "Comparison", decimals: int) -> Iterator[Chart]:
+def main_chart(result: ComparisonFigures, decimals: int) -> Iterator[Chart]:
     """The one that answers the question. Like `all_charts`, it is worked out only when it is drawn."""
     if result.backtest:
         yield backtest_chart(result, result.backtest)
@@ -25,7 +23,7 @@ def main_chart(result: "Comparison", decimals: int) -> Iterator[Chart]:
         yield _scores_chart(result, decimals, _LEADERS if len(result.candidates) > _ALL_SHOWN else None)
 
 
-def all_charts(result: "Comparison", decimals: int) -> Iterator[Chart]:
+def all_charts(result: ComparisonFigures, decimals: int) -> Iterator[Chart]:
     if result.backtest:
         yield backtest_chart(result, result.backtest)
     if result.by:
@@ -37,11 +35,11 @@ def all_charts(result: "Comparison", decimals: int) -> Iterator[Chart]:
         yield ranks_chart(result)
 
 
-def _axis(result: "Comparison") -> str:
+def _axis(result: ComparisonFigures) -> str:
     return f"{noun(result)} ({'lower' if result.lower_is_better else 'higher'} is better)"
 
 
-def _rows(result: "Comparison", candidates: Sequence["Candidate"], where: str = "") -> dict[str, Any]:
+def _rows(result: ComparisonFigures, candidates: Sequence[Candidate], where: str = "") -> dict[str, Any]:
     """Every chart marks a candidate by the same test."""
     return {
         "marked": [each.could_be_best for each in candidates],
@@ -50,7 +48,7 @@ def _rows(result: "Comparison", candidates: Sequence["Candidate"], where: str = 
     }
 
 
-def _scores_chart(result: "Comparison", decimals: int, most: int | None = None) -> IntervalChart:
+def _scores_chart(result: ComparisonFigures, decimals: int, most: int | None = None) -> IntervalChart:
     shown, leading = result.candidates[:most], result.proved or result.calibrated
     markers = [Marker(label=f"Winner: {leading.phrase(decimals)}", value=leading.value)] if leading else []
     if base := result.baseline:
@@ -68,7 +66,7 @@ def _scores_chart(result: "Comparison", decimals: int, most: int | None = None) 
     )
 
 
-def _tasks_chart(result: "Comparison", decimals: int) -> IntervalChart:
+def _tasks_chart(result: ComparisonFigures, decimals: int) -> IntervalChart:
     subject = result.challenger or result.candidates[0]
     found = in_each_task(result)
     shown, task = list(found.values()), task_noun(result)
@@ -86,7 +84,7 @@ def _tasks_chart(result: "Comparison", decimals: int) -> IntervalChart:
     )
 
 
-def _luck_chart(result: "Comparison", decimals: int) -> Histogram:
+def _luck_chart(result: ComparisonFigures, decimals: int) -> Histogram:
     lead = abs(result.score - fmean(each.score for each in result.candidates))
     return Histogram(
         name="luck",
@@ -97,7 +95,7 @@ def _luck_chart(result: "Comparison", decimals: int) -> Histogram:
     )
 
 
-def ranks_chart(result: "Comparison") -> IntervalChart:
+def ranks_chart(result: ComparisonFigures) -> IntervalChart:
     candidates = result.candidates
     return IntervalChart(
         name="ranks",

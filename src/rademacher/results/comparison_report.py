@@ -1,17 +1,14 @@
 """A `Comparison` as a short summary, and as a full report."""
 
 import re
-from typing import TYPE_CHECKING
 
 from rademacher.reports.document import Report
 from rademacher.results import comparison_sentences as say
 from rademacher.results import comparison_tables as tables
 from rademacher.results.backtest_report import backtest_table, p_value_sentences
 from rademacher.results.comparison_charts import all_charts, main_chart
+from rademacher.results.comparison_figures import ComparisonFigures
 from rademacher.wording import counted
-
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Comparison
 
 _TITLE = "How much of the best score is luck?"
 _PLAIN_ROLE = r"[^()]*\((the id|the labels|the groups|the dates|the tasks|a category)\)"
@@ -29,7 +26,7 @@ _ROUTINE = {
 }
 
 
-def comparison_summary(result: "Comparison") -> Report:
+def comparison_summary(result: ComparisonFigures) -> Report:
     decimals, own = say.decimals_of(result), result.challenger
     has_ranking = len(result.candidates) > 1 and not own
     verdict = [say.read_as(result)]
@@ -56,7 +53,7 @@ def comparison_summary(result: "Comparison") -> Report:
     )
 
 
-def comparison_report(result: "Comparison") -> Report:
+def comparison_report(result: ComparisonFigures) -> Report:
     decimals, own = say.decimals_of(result), result.challenger
     verdict = [say.read_as(result), *(say.challenger_verdict(result, own, decimals) if own else ())]
     verdict.append(say.answer(result, decimals))
@@ -89,7 +86,7 @@ def comparison_report(result: "Comparison") -> Report:
     )
 
 
-def _warnings(result: "Comparison", decimals: int) -> list[str]:
+def _warnings(result: ComparisonFigures, decimals: int) -> list[str]:
     return [
         *say.weakest_task(result, decimals),
         *say.new_groups(result, decimals),
@@ -99,7 +96,7 @@ def _warnings(result: "Comparison", decimals: int) -> list[str]:
     ]
 
 
-def _premises(result: "Comparison") -> list[str]:
+def _premises(result: ComparisonFigures) -> list[str]:
     return [each for each in result.assumptions if each not in result.caveats]
 
 

@@ -1,17 +1,14 @@
 """What there is to say about a `Comparison`, a sentence or two at a time."""
 
 from math import inf
-from typing import TYPE_CHECKING
 
 from rademacher.data.asking import spelled
 from rademacher.data.names import quoted
 from rademacher.layout.layout import Layout
 from rademacher.reports.numbers import decimals_for
 from rademacher.results.base import Bound
+from rademacher.results.comparison_figures import Candidate, Challenger, ComparisonFigures, Gain
 from rademacher.wording import counted, listed, percent
-
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Candidate, Challenger, Comparison, Gain
 
 _TOO_WIDE = 0.25  # a margin, as a share of the range
 _FEW_UNITS = 10
@@ -20,7 +17,7 @@ _LONGEST_NOUN = 20
 _NO_NOUNS = {"score", "value", "correct", "is_correct", "passed", "resolved", "success", "result"}
 
 
-def noun(result: "Comparison") -> str:
+def noun(result: ComparisonFigures) -> str:
     """The user's own word for the score, where it is one that a sentence can carry."""
     measure = result.measure or "score"
     if result.metric_title != "score":
@@ -29,17 +26,17 @@ def noun(result: "Comparison") -> str:
     return measure if is_short and measure.lower() not in _NO_NOUNS else "score"
 
 
-def task_noun(result: "Comparison") -> str:
+def task_noun(result: ComparisonFigures) -> str:
     column = result.layout.by if result.layout else None
     return column if isinstance(column, str) else "task"
 
 
-def decimals_of(result: "Comparison") -> int:
+def decimals_of(result: ComparisonFigures) -> int:
     leading = result.proved or result.calibrated
     return decimals_for(abs(result.score - leading.value) if leading else 0)
 
 
-def read_as(result: "Comparison") -> str:
+def read_as(result: ComparisonFigures) -> str:
     """No rule catches every misread table, so the reader must see the reading first."""
     layout, names = result.layout or Layout(), [candidate.name for candidate in result.candidates]
     source = f" from {quoted(layout.candidate_column)}" if layout.candidate_column and not layout.n else ""
@@ -57,7 +54,7 @@ def read_as(result: "Comparison") -> str:
     return f"Read {counted(len(names), 'candidate')}{source}, ranked {scored}; {better} is better."
 
 
-def answer(result: "Comparison", decimals: int) -> str:
+def answer(result: ComparisonFigures, decimals: int) -> str:
     """One sentence: who won, with what score, and what holds on new data."""
     opening, bound = f"{_finding(result)}{_winner(result, decimals)}", result.proved or result.calibrated
     if bound is None:
@@ -68,7 +65,7 @@ def answer(result: "Comparison", decimals: int) -> str:
     return f"{opening}, and with {percent(result.confidence)} confidence {claim} ({bound.status})."
 
 
-def _finding(result: "Comparison") -> str:
+def _finding(result: ComparisonFigures) -> str:
     """What to say first, where the bound shows next to nothing."""
     bound, limits = result.proved or result.calibrated, result.score_range
     if bound is None:
@@ -88,7 +85,7 @@ def _finding(result: "Comparison") -> str:
     return f"Too few {'group' if result.unit == 'group' else 'row'}s to tell: " if is_wide and is_open else ""
 
 
-def _winner(result: "Comparison", decimals: int) -> str:
+def _winner(result: ComparisonFigures, decimals: int) -> str:
     names = [name if isinstance(name, str) else f"Candidate {name}" for name in result.co_winners]
     rows, score = counted(result.n, "row"), f"{result.score:z.{decimals}f}"
     measured = noun(result)
@@ -103,11 +100,11 @@ def _winner(result: "Comparison", decimals: int) -> str:
     )
 
 
-def _has(result: "Comparison", figure: str) -> str:
+def _has(result: ComparisonFigures, figure: str) -> str:
     return f"scores {figure}" if noun(result) == "score" else f"has {noun(result)} {figure}"
 
 
-def new_groups(result: "Comparison", decimals: int) -> list[str]:
+def new_groups(result: ComparisonFigures, decimals: int) -> list[str]:
     wider = result.new_groups
     if not wider or not (wider.proved or wider.calibrated):
         return []
@@ -118,14 +115,14 @@ def new_groups(result: "Comparison", decimals: int) -> list[str]:
     ]
 
 
-def in_each_task(result: "Comparison") -> dict[str, "Candidate"]:
+def in_each_task(result: ComparisonFigures) -> dict[str, Candidate]:
     """The challenger, or else the winner, as each task's own leaderboard has it."""
     name = result.challenger.name if result.challenger else result.winner
     boards = (result.by or {}).items()
     return {str(task): each for task, board in boards for each in board.candidates if each.name == name}
 
 
-def weakest_task(result: "Comparison", decimals: int) -> list[str]:
+def weakest_task(result: ComparisonFigures, decimals: int) -> list[str]:
     scores = {task: each.score for task, each in in_each_task(result).items()}
     order = sorted(scores, key=scores.__getitem__, reverse=result.lower_is_better)
     if len(set(scores.values())) < 2:
@@ -135,11 +132,11 @@ def weakest_task(result: "Comparison", decimals: int) -> list[str]:
     return [f"{who} does worst on {worst} and best on {best}; part of such a gap is chance."]
 
 
-def no_proof(result: "Comparison") -> list[str]:
+def no_proof(result: ComparisonFigures) -> list[str]:
     return [] if result.proved else [f"There is no proved bound: {result.why_no_proof}"]
 
 
-def challenger_verdict(result: "Comparison", own: "Challenger", decimals: int) -> list[str]:
+def challenger_verdict(result: ComparisonFigures, own: Challenger, decimals: int) -> list[str]:
     opening = f"The challenger {own.name} {_has(result, f'{own.score:z.{decimals}f}')}"
     if own.gain is None or result.baseline is None:
         bound = own.score_proved or own.score_calibrated
@@ -176,7 +173,7 @@ def challenger_verdict(result: "Comparison", own: "Challenger", decimals: int) -
     return sentences
 
 
-def statuses(result: "Comparison", decimals: int) -> list[str]:
+def statuses(result: ComparisonFigures, decimals: int) -> list[str]:
     """What the labels mean, beside the figure that each one is about."""
     proved, calibrated = result.proved, result.calibrated
     if proved is None:
@@ -203,7 +200,7 @@ def _both(proved: Bound | None, calibrated: Bound | None, decimals: int) -> str:
     )
 
 
-def against_trivial(result: "Comparison", decimals: int) -> list[str]:
+def against_trivial(result: ComparisonFigures, decimals: int) -> list[str]:
     bound = result.proved or result.calibrated
     trivial = result.trivial_score
     sign = -1 if result.lower_is_better else 1
@@ -214,7 +211,7 @@ def against_trivial(result: "Comparison", decimals: int) -> list[str]:
     return [f"The winner {verdict} than always predicting {constant}, which scores {trivial:z.{decimals}f}."]
 
 
-def backwards(result: "Comparison") -> list[str]:
+def backwards(result: ComparisonFigures) -> list[str]:
     if result.metric != "auc":
         return []
     names = [each.name for each in result.candidates if each.score < 0.5 and interval(each)[1] < 0.5]
@@ -224,7 +221,7 @@ def backwards(result: "Comparison") -> list[str]:
     return [advice] if names else []
 
 
-def luck(result: "Comparison", decimals: int) -> str:
+def luck(result: ComparisonFigures, decimals: int) -> str:
     luck = f"{result.luck:.{decimals}f}"
     if not float(luck):
         return "Picking the best added no luck to speak of."
@@ -234,7 +231,7 @@ def luck(result: "Comparison", decimals: int) -> str:
     )
 
 
-def best_set(result: "Comparison") -> str:
+def best_set(result: ComparisonFigures) -> str:
     kept, total = len(result.could_be_best), len(result.candidates)
     if kept == 1:
         return f"No other candidate in the table is better ({result.could_be_best_status}), though one may be as good."
@@ -243,7 +240,7 @@ def best_set(result: "Comparison") -> str:
     return f"{share} could really be the best ({result.could_be_best_status})."
 
 
-def gain_over_baseline(result: "Comparison", gain: "Gain", decimals: int) -> list[str]:
+def gain_over_baseline(result: ComparisonFigures, gain: Gain, decimals: int) -> list[str]:
     if result.co_winners == (gain.name,):
         return [f"The baseline, {gain.name}, is itself the winner: nothing gains on it."]
     observed = f"The winner gains {gain.gain:.{decimals}f} over the baseline {gain.name} ({gain.score:z.{decimals}f})"
@@ -273,7 +270,7 @@ def gain_over_baseline(result: "Comparison", gain: "Gain", decimals: int) -> lis
     return sentences
 
 
-def complexity(result: "Comparison", decimals: int) -> str:
+def complexity(result: ComparisonFigures, decimals: int) -> str:
     if result.complexity is None:
         return (
             "Averages cannot show how alike the candidates are. A score for each example would give paired tests, "
@@ -285,7 +282,7 @@ def complexity(result: "Comparison", decimals: int) -> str:
     )
 
 
-def interval(candidate: "Candidate") -> tuple[float, float]:
+def interval(candidate: Candidate) -> tuple[float, float]:
     """The proved interval if there is one."""
     for low, high in ((candidate.low, candidate.high), (candidate.calibrated_low, candidate.calibrated_high)):
         if low is not None and high is not None:
@@ -293,6 +290,6 @@ def interval(candidate: "Candidate") -> tuple[float, float]:
     return -inf, inf
 
 
-def intervals_title(result: "Comparison") -> str:
+def intervals_title(result: ComparisonFigures) -> str:
     status = "proved" if result.proved else "approximate"
     return f"{percent(result.confidence)} intervals for all candidates at once ({status})"

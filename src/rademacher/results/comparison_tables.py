@@ -1,19 +1,15 @@
 """The tables of a `Comparison`."""
 
-from typing import TYPE_CHECKING
-
 from rademacher.reports.document import Table
 from rademacher.reports.numbers import rounded_down, rounded_up
+from rademacher.results.comparison_figures import Candidate, Challenger, ComparisonFigures
 from rademacher.results.comparison_sentences import interval, intervals_title, noun, task_noun
 from rademacher.wording import listed, percent
-
-if TYPE_CHECKING:
-    from rademacher.results.comparison import Candidate, Challenger, Comparison
 
 _TOP, _SCREEN_ROWS, _SCREEN_TASKS = 5, 8, 12
 
 
-def top_table(result: "Comparison", decimals: int) -> Table:
+def top_table(result: ComparisonFigures, decimals: int) -> Table:
     rows = [
         [str(each.rank), str(each.name), f"{each.score:z.{decimals}f}", "yes" if each.could_be_best else "no"]
         for each in result.candidates
@@ -26,7 +22,7 @@ def _heading(word: str) -> str:
     return "Sharpe" if word == "Sharpe ratio" else word[:1].upper() + word[1:]
 
 
-def bounds_table(result: "Comparison", decimals: int) -> Table:
+def bounds_table(result: ComparisonFigures, decimals: int) -> Table:
     score, gain = f"True {noun(result)}", "True gain"
     bounds = [(score, result.proved), (score, result.calibrated), (score, result.rademacher)]
     if result.baseline:
@@ -40,8 +36,8 @@ def bounds_table(result: "Comparison", decimals: int) -> Table:
     )
 
 
-def ranking_table(result: "Comparison", decimals: int) -> Table:
-    def row(candidate: "Candidate") -> list[str]:
+def ranking_table(result: ComparisonFigures, decimals: int) -> Table:
+    def row(candidate: Candidate) -> list[str]:
         low, high = interval(candidate)
         figures = f"{candidate.score:z.{decimals}f}", rounded_down(low, decimals), rounded_up(high, decimals)
         return [
@@ -71,7 +67,7 @@ def ranking_table(result: "Comparison", decimals: int) -> Table:
     )
 
 
-def flips_table(own: "Challenger") -> Table:
+def flips_table(own: Challenger) -> Table:
     rows = [[way, listed(ids, 10)] for way, ids in (("better", own.wins), ("worse", own.losses)) if ids]
     return Table(
         title=f"Examples on which {own.name} differs from the baseline",
@@ -81,8 +77,8 @@ def flips_table(own: "Challenger") -> Table:
     )
 
 
-def tasks_table(result: "Comparison", decimals: int) -> Table:
-    def row(task: object, own: "Comparison") -> list[str]:
+def tasks_table(result: ComparisonFigures, decimals: int) -> Table:
+    def row(task: object, own: ComparisonFigures) -> list[str]:
         bound = own.proved or own.calibrated
         shown = f"{bound.phrase(decimals)} ({bound.status})" if bound else ""
         kept = f"{len(own.could_be_best):,} of {len(own.candidates):,}"
@@ -104,8 +100,8 @@ def tasks_table(result: "Comparison", decimals: int) -> Table:
     )
 
 
-def challenger_tasks_table(result: "Comparison", decimals: int) -> Table:
-    def row(task: object, board: "Comparison", own: "Challenger") -> list[str]:
+def challenger_tasks_table(result: ComparisonFigures, decimals: int) -> Table:
+    def row(task: object, board: ComparisonFigures, own: Challenger) -> list[str]:
         if own.gain is None:
             bound = own.score_proved or own.score_calibrated
             found = f"{bound.phrase(decimals)} ({bound.status})" if bound else ""
@@ -131,7 +127,7 @@ def challenger_tasks_table(result: "Comparison", decimals: int) -> Table:
     )
 
 
-def leaderboards_table(result: "Comparison", decimals: int) -> Table:
+def leaderboards_table(result: ComparisonFigures, decimals: int) -> Table:
     rows = [
         [
             str(task),

@@ -13,7 +13,7 @@ from rademacher.draws.batches import Draws
 from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.results.backtest import Backtest
 from rademacher.results.base import Bound, RademacherBound
-from rademacher.results.comparison import Candidate, Challenger, Gain
+from rademacher.results.comparison_figures import Candidate, Challenger, Gain
 from rademacher.results.on_demand import Once
 from rademacher.results.pairs import RankRanges
 from rademacher.selection.backtest.figures import backtest

@@ -19,7 +19,8 @@ from rademacher.questions.compare.folds import widened, with_allowance
 from rademacher.questions.compare.prices import as_returns
 from rademacher.questions.compare.scoring import Settings, is_in_time, scored
 from rademacher.questions.finalists import refuse_adaptive_search
-from rademacher.results.comparison import Comparison, NewGroups
+from rademacher.results.comparison import Comparison
+from rademacher.results.comparison_figures import NewGroups
 from rademacher.selection.figures import Figures
 from rademacher.selection.flips import Named
 from rademacher.tables.sources import answered, told_so_far
@@ -79,13 +80,13 @@ def compare(
         baseline: The candidate over which to bound the winner's gain.
         challenger: A candidate named beforehand, whose own score and gain to bound. Beside a baseline and one
             other candidate, it is that one.
-        by, average: The column of tasks, or a label for each row, for a leaderboard of each; and whether overall
-            each row counts equally ("pooled") or each task does ("macro").
+        by: The column of tasks, or a label for each row. Each task then gets a leaderboard of its own.
+        average: With `by`, whether overall each row counts equally ("pooled", the default) or each task does ("macro").
         n: For a table of averages with a row for each candidate: the number of examples, or its column.
         human: People's scores on a random part of the rows, if the table's are a model judge's: a column for
             each candidate, by name or as an array, with NaN elsewhere.
-        pass_at, attempts: The k of pass@k, from repeats that share an id, or from counts of successes in
-            so many attempts.
+        pass_at: The k of pass@k, which is estimated from the repeats that share an id.
+        attempts: If the cells count successes, the number of attempts, or its column.
         groups: A column name, or a label for each row, where rows of one group are related. By default
             a column of individuals, such as patient_id, gives the groups. False makes all rows independent.
         category: A column, or several, whose values are part of the population, such as a topic.
@@ -99,20 +100,34 @@ def compare(
             "f1" or "rmse", or a function of (y, predictions); accuracy by default.
         periods_per_year: Rows a year, for the Sharpe ratio of rows without dates.
         prices: Whether the columns are prices or equity curves, to be turned into returns.
-        id_column, candidates, include, exclude: Which columns of a data frame are what.
+        id_column: The column, or the columns, that name the examples. Rows that share an id are averaged.
+        candidates: The candidates to compare, as names or as patterns such as "gpt*".
+        include: Columns that are candidates although they look like something else.
+        exclude: Columns, or candidates of a long table, that play no part.
         y: The true labels or values, or their column's name. The candidates are then predictions.
         positive: The positive label, where that is not 1, True or "yes". Beside `score_column`, the word
             that marks a pass.
         sample_weight: How much each row counts: a column's name, or one weight a row. The bounds are then
             approximate.
         where: The rows to use, such as "split=test".
-        candidate_column, score_column: The same for a long table, which has a row for each score.
+        candidate_column: In a long table, which has a row for each score, the columns that name the candidate.
+        score_column: In a long table, the column of scores.
         transpose: The rows are candidates and the columns are examples.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
         missing: "refuse" missing scores, "drop" their rows, count them as the "worst" score, or "keep" the
             rest and score each candidate on its own rows. With "worst", the rows that a baseline lacks are left out.
         confidence: How often each bound must hold.
-        n_draws, rng, n_jobs: The number of sign draws, their seed, and the cores to use.
+        n_draws: The number of random draws behind the estimates.
+        rng: Their seed, or a NumPy generator. The default gives the same answer on every run.
+        n_jobs: The number of cores to use. It never changes the answer.
+
+    Returns:
+        The winner with its luck and its bounds, and the ranking. Print it for a summary.
+
+    Raises:
+        Question: If the table's meaning is neither told nor plain. Its `readings` are the possible answers.
+        AdaptiveSearchError: If `scores` is a search that tuned on these rows, such as an Optuna study.
+        InputError: If the data or the options cannot be used. The two above are kinds of it.
 
     Examples:
         >>> import numpy as np, rademacher

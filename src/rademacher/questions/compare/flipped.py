@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.data.score_table import ScoreTable
-from rademacher.results.comparison import Challenger
+from rademacher.results.comparison_figures import Challenger
 
 _MOST_LISTED = 1000
 

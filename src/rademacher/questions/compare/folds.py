@@ -6,7 +6,8 @@ import numpy as np
 
 from rademacher.bounds.folds import fold_widening, widening_note
 from rademacher.data.score_table import ScoreTable
-from rademacher.results.comparison import Comparison, Move
+from rademacher.results.comparison import Comparison
+from rademacher.results.comparison_figures import Move
 
 _FEWEST_EXAMPLES = 20  # a shorter table holds the folds' averages
 

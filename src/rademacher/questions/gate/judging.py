@@ -14,7 +14,7 @@ from rademacher.questions.compare.scoring import Settings
 from rademacher.questions.gate.contrast import Contrast
 from rademacher.questions.gate.pairs import Pair, Sides, paired, read
 from rademacher.questions.gate.rules import Rule
-from rademacher.results.comparison import rows_to_settle
+from rademacher.results.comparison_figures import rows_to_settle
 from rademacher.results.gate import RuleResult, TaskResult
 
 
