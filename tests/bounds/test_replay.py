@@ -11,10 +11,10 @@ from scipy import stats
 from rademacher import compare, read_scores
 from rademacher.bounds import replay
 from rademacher.bounds.clear_winner import clear_winner_upper
-from rademacher.classes.tables.binary import BinaryTable
-from rademacher.classes.tables.subsets import random_subsets
 from rademacher.evidence import replays
 from rademacher.evidence.replay_kernel import compiled_subsets
+from rademacher.sums.binary import BinaryTable
+from rademacher.sums.subsets import random_subsets
 
 
 def proved(scores, **options):

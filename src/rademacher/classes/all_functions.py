@@ -9,11 +9,11 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, means
-from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
+from rademacher.classes.base import Classifiers, Dimension, Growth, Rule
 from rademacher.classes.rules import label_array, values_to_predict
 from rademacher.data.features import Features, distinct_rows
 from rademacher.data.labels import CodedLabels
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 
 class _Unconstrained(Family):

@@ -10,11 +10,11 @@ import numpy as np
 
 from rademacher.arrays import Floats
 from rademacher.classes import means
-from rademacher.classes.base import Family, FunctionClass
-from rademacher.classes.tables.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
+from rademacher.classes.base import FunctionClass
 from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
+from rademacher.sums.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
 
 
 def positive_number(value: Any, name: str) -> None:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.classes.base import Family, FunctionClass
+from rademacher.classes.base import FunctionClass
 from rademacher.classes.outputs import checked_output, read_only
 from rademacher.data.features import Features
 from rademacher.data.options import declared_range
 from rademacher.errors import InputError
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 Optimiser = Callable[[Floats, Integers], Any]
 

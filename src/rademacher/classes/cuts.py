@@ -9,13 +9,13 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.classes import counting, fitting, means, scans
-from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
+from rademacher.classes.base import Classifiers, Compression, Dimension, Growth, Rule
 from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import Node, TreeRule, two_label_signs
 from rademacher.data.features import Features
 from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 _CACHED_BYTES = 2**22  # a batch of signs this large stays in the cache while each feature reads it
 _MOST_BYTES = 2**27

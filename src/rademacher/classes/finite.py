@@ -8,16 +8,17 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, means
-from rademacher.classes.base import Classifiers, Compression, Dimension, Family, FunctionClass, Growth, Rule
+from rademacher.classes.base import Classifiers, Compression, Dimension, FunctionClass, Growth, Rule
 from rademacher.classes.outputs import checked_output, read_only
 from rademacher.classes.rules import label_array, values_to_predict
-from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.features import Features, distinct_rows
 from rademacher.data.labels import CodedLabels
 from rademacher.data.options import declared_range
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
+from rademacher.signs import Family
+from rademacher.sums import load
 
 Function = Callable[[Floats], Any]
 Functions = Iterable[Function] | Mapping[Hashable, Function]

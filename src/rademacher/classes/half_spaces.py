@@ -11,14 +11,14 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, scans
-from rademacher.classes.base import Cell, Classifiers, Dimension, Family, Growth, Rule
+from rademacher.classes.base import Cell, Classifiers, Dimension, Growth, Rule
 from rademacher.classes.order import FeatureOrder
 from rademacher.classes.plane import MOST_FEATURES, checked_points, in_plane
 from rademacher.classes.rules import TreeRule, feature_name, label_array, two_label_signs, values_to_predict
 from rademacher.data.features import Features, distinct_rows
 from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 MOST_ROWS = 5000
 # The error of a difference in floats, decimals' included, as a share of its terms; with a factor of 16 to spare.

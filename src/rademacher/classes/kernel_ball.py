@@ -8,13 +8,13 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes.balls import Euclidean, L2Ball, positive_number
-from rademacher.classes.base import Family, FunctionClass
-from rademacher.classes.tables.products import working_type
+from rademacher.classes.base import FunctionClass
 from rademacher.data.features import Features
 from rademacher.data.options import Range, whole_number
 from rademacher.errors import InputError
 from rademacher.machine.progress import Progress
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
+from rademacher.sums.products import working_type
 
 Kernel = Callable[[Floats, Floats], Any]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting, scans
-from rademacher.classes.base import Classifiers, Dimension, Family, Growth, Rule
+from rademacher.classes.base import Classifiers, Dimension, Growth, Rule
 from rademacher.classes.fitting import NEGATIVE, best_interval
 from rademacher.classes.order import FeatureOrder
 from rademacher.classes.plane import MOST_FEATURES, checked_points
@@ -14,7 +14,7 @@ from rademacher.classes.rules import TreeRule, split, two_label_signs
 from rademacher.data.features import Features
 from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 MOST_ROWS = 2000
 _MOST_COUNTED = 500  # rows

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
-from rademacher.classes.base import Family, FunctionClass
+from rademacher.classes.base import FunctionClass
 from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.signs import LANES, Signs
+from rademacher.signs import LANES, Family, Signs
 
 Sampler = Callable[[np.random.Generator, int], Any]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rademacher.arrays import Array, Floats
 from rademacher.classes import counting
-from rademacher.classes.base import Classifiers, Compression, Dimension, Family, Growth, Rule
+from rademacher.classes.base import Classifiers, Compression, Dimension, Growth, Rule
 from rademacher.classes.cuts import Stumps
 from rademacher.classes.order import FeatureOrder
 from rademacher.classes.rules import TreeRule
@@ -18,7 +18,7 @@ from rademacher.data.features import Features
 from rademacher.data.labels import CodedLabels
 from rademacher.data.options import whole_number
 from rademacher.errors import InputError
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 _MOST_CELLS = 2**24  # rows times draws in one sweep, which holds about 50 bytes for each
 

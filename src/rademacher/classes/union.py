@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
-from rademacher.classes.base import Dimension, Family, FunctionClass, Growth, as_function_class
+from rademacher.classes.base import Dimension, FunctionClass, Growth, as_function_class
 from rademacher.classes.counting import dimension_from, growth_of
 from rademacher.data.features import Features
 from rademacher.errors import InputError
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 
 class _Joined(Family):

@@ -1,5 +1,7 @@
 """The `rademacher` command. Its modules import numerical libraries only inside a running command."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -82,3 +84,6 @@ def main() -> None:
     Exit codes: 0 done, 1 a requested gate failed, 2 bad input or a question.
     """
     compiling.single_job = True
+    # Most objects belong to loaded modules. Searching those for garbage would take a fifth of a small job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -9,8 +9,6 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from rademacher.arrays import Integers
 from rademacher.data.adapters import is_instance
@@ -97,6 +95,9 @@ def copies_among(rows: list[Any], prints: list[str], ids: Collection[Hashable]) 
 
 def joined_groups(labellings: list[Integers]) -> Integers:
     """The finest groups that divide none of those given, numbered as they first appear."""
+    from scipy import sparse  # slow to import
+    from scipy.sparse.csgraph import connected_components
+
     rows = np.tile(np.arange(n := len(labellings[0])), len(labellings))
     firsts = [np.unique(labels, return_index=True, return_inverse=True)[1:] for labels in labellings]
     links = (np.ones(len(rows)), (rows, np.concatenate([first[place] for first, place in firsts])))

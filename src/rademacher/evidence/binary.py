@@ -11,10 +11,10 @@ from rademacher.bounds.clear_winner import clear_winner_upper
 from rademacher.bounds.method import Method
 from rademacher.bounds.paired import mcnemar_tail, tango_lower
 from rademacher.bounds.replay import is_replayed
-from rademacher.classes.tables.binary import BinaryTable
 from rademacher.evidence.base import Budget, Floor
 from rademacher.evidence.bounded import BoundedNoise, BoundedProofs
 from rademacher.evidence.replays import replay_floor
+from rademacher.sums.binary import BinaryTable
 
 _TANGO_SHARE = 0.8  # at the full level, Tango's bound misses a little too often on few rows
 _REPLAY = Method("Clopper-Pearson at the level that replays measure", "tables.md#the-replay-bound")

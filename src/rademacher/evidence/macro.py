@@ -6,12 +6,12 @@ from rademacher.arrays import Floats, Integers
 from rademacher.bounds.binomial import clopper_pearson_lower
 from rademacher.bounds.method import Method
 from rademacher.bounds.unlike_rows import macro_lower
-from rademacher.classes.tables.real import totals_by_unit
 from rademacher.evidence.base import Floor, Proofs
 from rademacher.evidence.means import why_no_range
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.stand_in import StandInProofs
+from rademacher.sums.real import totals_by_unit
 
 _PROOF = "tables.md#macro-averages"
 

@@ -1,6 +1,5 @@
 """The evidence of a table whose column means are the scores."""
 
-from rademacher.classes.tables.base import SignedTable
 from rademacher.data.score_table import ScoreTable
 from rademacher.evidence.anytime import AnytimeProofs
 from rademacher.evidence.base import Evidence, Proofs
@@ -13,6 +12,7 @@ from rademacher.evidence.scale import Scale
 from rademacher.evidence.unbounded import UnboundedNoise
 from rademacher.evidence.units import pooled, units_premise, why_dependent
 from rademacher.evidence.weighted import WeightedProofs
+from rademacher.sums.base import SignedTable
 
 _DECLARE = "declare it with --range LOW HIGH (score_range=)."
 

@@ -11,8 +11,6 @@ from scipy import special
 from rademacher.arrays import Array, Booleans, Floats, Integers
 from rademacher.bounds.levels import student_quantile
 from rademacher.bounds.method import Method
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.evidence.base import Evidence, Proofs
@@ -23,6 +21,8 @@ from rademacher.evidence.scale import Scale
 from rademacher.evidence.spreads import Spread
 from rademacher.evidence.unbounded import UnboundedNoise
 from rademacher.evidence.units import pooled, units_premise, why_dependent
+from rademacher.sums.base import SignedTable
+from rademacher.sums.real import RealTable
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers, Words
 from rademacher.bounds.replay import leaders, replay_lower, replay_rows, shares
-from rademacher.classes.tables.binary import BinaryTable
-from rademacher.classes.tables.subsets import random_subsets
 from rademacher.evidence.base import Budget
 from rademacher.machine.compiling import worth_compiling
 from rademacher.signs import words_for
+from rademacher.sums.binary import BinaryTable
+from rademacher.sums.subsets import random_subsets
 
 _CELLS_A_STEP = 2**18  # replays times candidates or words
 _FEW_CANDIDATES = 10  # so few are quicker to count one by one than with a kernel

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.classes.tables.base import SignedTable
 from rademacher.evidence.scale import UNIT, Scale
 from rademacher.evidence.spreads import Spreads
 from rademacher.evidence.standings import Standings
+from rademacher.sums.base import SignedTable
 
 
 @dataclass(frozen=True, eq=False)

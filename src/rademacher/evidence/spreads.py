@@ -8,9 +8,9 @@ import numpy as np
 
 from rademacher.arrays import Floats, Integers
 from rademacher.bounds.levels import between_units_freedom, sandwich_factors
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
+from rademacher.sums.base import SignedTable
+from rademacher.sums.real import RealTable
 
 ENOUGH_FREEDOM = 10
 _MOST_GATHERED = 8_000_000  # cells

@@ -4,14 +4,14 @@ import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers
 from rademacher.bounds.method import Method
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.evidence.base import Budget, Floor, Proofs
 from rademacher.evidence.means import proofs_for
 from rademacher.evidence.residuals import Residuals
 from rademacher.evidence.scale import UNIT, Scale
 from rademacher.evidence.weighted import WeightedProofs
+from rademacher.sums.base import SignedTable
+from rademacher.sums.real import RealTable
 
 _BY_STRATA = Method("betting bound on equally weighted parts", "metrics.md#equally-weighted-parts")
 

@@ -5,14 +5,14 @@ from math import isqrt, sqrt
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.clustering import memory
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.evidence.residuals import Residuals
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.slow_drift import hidden_share, varying_run_means
+from rademacher.sums.base import SignedTable
+from rademacher.sums.real import RealTable
 from rademacher.wording import counted
 
 MAX_UNIT_CELLS = 500_000_000

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.classes.tables.scan import Extent, extent_of
 from rademacher.data import cells
 from rademacher.data.blocks import Blocks
 from rademacher.data.codes import Codes, are_unique
@@ -18,6 +17,7 @@ from rademacher.data.frame import Frame
 from rademacher.data.labels import spelling
 from rademacher.data.names import position_of, quoted
 from rademacher.layout.words import SPLIT_FLAG, Meaning, meaning, stems
+from rademacher.sums.scan import Extent, extent_of
 
 FEW = 12  # values, as of folds or settings
 MANY = 32  # values: more categories than this are individuals

@@ -9,9 +9,6 @@ import numpy as np
 from rademacher.arrays import Array, Floats
 from rademacher.bounds.method import Method
 from rademacher.bounds.ratio_gains import BASELINE_SHARE, rate_gain_lower
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.binary import BinaryTable
-from rademacher.classes.tables.two_labels import TwoLabelTable
 from rademacher.data.options import Range
 from rademacher.evidence.base import Proofs
 from rademacher.evidence.measured import Measured, table_of_effects
@@ -19,6 +16,9 @@ from rademacher.evidence.paired_ratios import PairedRatioProofs
 from rademacher.evidence.stand_in import StandInProofs
 from rademacher.evidence.unpaired import UnpairedProofs
 from rademacher.metrics.base import Metric, Predictions, Takes, share_of_a_row
+from rademacher.sums.base import SignedTable
+from rademacher.sums.binary import BinaryTable
+from rademacher.sums.two_labels import TwoLabelTable
 
 Prover = Callable[[Predictions, Floats, Floats], Proofs]  # with the counts, and the values
 Bits = tuple[BinaryTable, BinaryTable]

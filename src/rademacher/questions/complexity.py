@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Floats
-from rademacher.classes.base import Family, FunctionClass, as_function_class, is_function_class
+from rademacher.classes.base import FunctionClass, as_function_class, is_function_class
 from rademacher.classes.sign_average import DEFAULT_DRAWS, absolute_sums, default_draws, mean_and_error
-from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import Rng, draw_count, seed_from, thread_count
 from rademacher.data.score_table import ScoreTable
@@ -16,6 +15,8 @@ from rademacher.draws.batches import Draws
 from rademacher.errors import InputError
 from rademacher.questions.class_charts import complexity_charts
 from rademacher.results.complexity import Complexity
+from rademacher.signs import Family
+from rademacher.sums import load
 from rademacher.tables.sources import answered, told_so_far
 from rademacher.wording import counted, listed
 

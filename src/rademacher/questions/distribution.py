@@ -8,7 +8,7 @@ import numpy as np
 from rademacher.arrays import Floats
 from rademacher.bounds.expected_complexity import expected_complexity_interval
 from rademacher.bounds.method import Method
-from rademacher.classes.base import Family, FunctionClass, as_function_class
+from rademacher.classes.base import FunctionClass, as_function_class
 from rademacher.classes.sign_average import Sampler, absolute_sums, default_draws, mean_and_error, sampled
 from rademacher.data import options
 from rademacher.data.features import Features
@@ -19,7 +19,7 @@ from rademacher.machine.progress import Progress
 from rademacher.results.base import Bound
 from rademacher.results.complexity import NOT_EXACT
 from rademacher.results.distribution import DistributionalComplexity, UniformDeviation
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 from rademacher.tables.examples import Examples
 
 _SAMPLES = 200

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.classes.base import Family, FunctionClass, as_function_class
+from rademacher.classes.base import FunctionClass, as_function_class
 from rademacher.classes.sign_average import sampled
 from rademacher.data.features import Features, distinct_rows
 from rademacher.data.options import DEFAULT_SEED, Rng, seed_from, thread_count, whole_number
@@ -20,6 +20,7 @@ from rademacher.questions.class_charts import labelling_chart
 from rademacher.reports.document import Chart
 from rademacher.results.on_demand import OnDemand
 from rademacher.results.shattering import ShatteredSet, Shattering
+from rademacher.signs import Family
 
 MOST_ENUMERATED = 20  # distinct points
 _MOST_ENUMERATED_TIMED = 14  # where each labelling is a call of the user's optimiser

@@ -9,12 +9,12 @@ from scipy import special
 
 from rademacher.arrays import Array, Floats, Integers
 from rademacher.bounds.levels import upper_quantile
-from rademacher.classes.tables.base import recentred
 from rademacher.draws.batches import Draws
 from rademacher.draws.sources import DrawnSigns, RandomSigns
 from rademacher.evidence.base import Budget
 from rademacher.evidence.noise import Noise
 from rademacher.evidence.spreads import Spread
+from rademacher.sums.base import recentred
 
 _PILOT_DRAWS = 128
 _RIVAL_LEVEL = 0.0003  # a candidate 3.4 standard errors behind, or more in a wide table, is no rival

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats
-from rademacher.classes.base import Family, FunctionClass
+from rademacher.classes.base import FunctionClass
 from rademacher.classes.slices.space import NO_AXIS, Grid, SliceSpace
-from rademacher.classes.tables.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
 from rademacher.data.column import Column, as_columns
 from rademacher.data.features import Features
 from rademacher.machine.compiling import is_large_job
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
+from rademacher.sums.bits import BLAS_SECONDS, column_counts, overlaps, pack_rows
 
 _BYTES_A_BLOCK = 1 << 22
 _SLICES_A_BLOCK = 4096

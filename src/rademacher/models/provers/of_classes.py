@@ -9,7 +9,7 @@ from rademacher.bounds.compression import compression_bound
 from rademacher.bounds.hypergeometric import hypergeometric_bound
 from rademacher.bounds.method import Method
 from rademacher.classes import Custom, Finite, FiniteClassifiers
-from rademacher.classes.base import Classifiers, Family, FunctionClass, Rule
+from rademacher.classes.base import Classifiers, FunctionClass, Rule
 from rademacher.classes.rules import label_array
 from rademacher.classes.sign_average import default_draws, mean_and_error
 from rademacher.data.features import Features
@@ -28,7 +28,7 @@ from rademacher.models.provers.proof import (
     from_growth,
 )
 from rademacher.models.rows import Rows
-from rademacher.signs import GivenSigns
+from rademacher.signs import Family, GivenSigns
 
 _FIXED_CLASS = (
     "The class and the features were chosen, and any transformation of them was fitted, without these rows."

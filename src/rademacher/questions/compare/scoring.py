@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array, Integers
-from rademacher.classes.tables import load
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.asking import Question, Reading
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.options import whole_number
@@ -27,6 +25,8 @@ from rademacher.evidence.sharpe import NO_RANGE, sharpe_contributions, yearly_pe
 from rademacher.evidence.unbounded import LogLossNoise, what_a_range_proves
 from rademacher.evidence.units import time_stretches, why_dependent
 from rademacher.selection.backtest.returns import Returns
+from rademacher.sums import load
+from rademacher.sums.real import RealTable
 from rademacher.tables.missing import Census, refuse_telling_gaps
 from rademacher.wording import counted
 

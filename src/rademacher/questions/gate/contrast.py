@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from rademacher.classes.tables import load
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
@@ -19,6 +18,7 @@ from rademacher.questions.gate.rules import Rule, preferred
 from rademacher.results.base import Bound
 from rademacher.selection.estimates import Estimates, usual_floor
 from rademacher.selection.flips import Named
+from rademacher.sums import load
 
 _ENOUGH_TO_BE_ALIKE = 30  # units on which two candidates differ by one amount
 

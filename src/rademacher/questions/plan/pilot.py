@@ -13,13 +13,13 @@ from rademacher.bounds.binomial import clopper_pearson_upper
 from rademacher.bounds.method import Method
 from rademacher.bounds.power import gaffke_power, mcnemar_power, normal_power
 from rademacher.bounds.search import first_reaching, rows_reaching
-from rademacher.classes.tables import load
-from rademacher.classes.tables.base import SignedTable
 from rademacher.data.asking import spelled
 from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.results.base import Bound
 from rademacher.results.plan import GatePlan, PairedPlan, curve_sizes
+from rademacher.sums import load
+from rademacher.sums.base import SignedTable
 
 # A pilot can understate the noise, so the plan uses its upper limit at 80% confidence.
 _NOISE_LEVEL = 0.2

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rademacher.arrays import Floats, Integers
-from rademacher.classes.tables.real import totals_by_unit
 from rademacher.draws.sources import RandomSigns
 from rademacher.evidence.base import Evidence
 from rademacher.results.backtest import EquityCurves
 from rademacher.selection.backtest.returns import Returns
+from rademacher.sums.real import totals_by_unit
 
 _DRAWS, _CURVES = 999, 19
 _MOST_STEPS = 200

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from rademacher.arrays import Array, Floats
-from rademacher.classes.tables.base import recentred
 from rademacher.draws.batches import Draws
 from rademacher.draws.sources import DrawnSigns
 from rademacher.evidence.base import Budget
 from rademacher.selection.backtest.returns import Returns
 from rademacher.signs import LANES
+from rademacher.sums.base import recentred
 
 _CELLS_A_WORD = 2**19  # a larger table gets one word of draws, which puts the haircut within about 1%
 _MOST_WORDS = 8

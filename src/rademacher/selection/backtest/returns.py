@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.real import totals_by_unit
 from rademacher.data.score_table import ScoreTable
+from rademacher.sums.base import SignedTable
+from rademacher.sums.real import totals_by_unit
 
 _ROWS_A_BLOCK = 2048
 _MOST_SLICES = 512  # a few long runs are summed several times faster one by one

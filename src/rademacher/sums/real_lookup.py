@@ -12,8 +12,8 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from rademacher.arrays import Array, Words
-from rademacher.classes.tables.vectors import INDEX, VECTOR, add_to, aligned_zeros, at
 from rademacher.machine.jit import kernel
+from rademacher.sums.vectors import INDEX, VECTOR, add_to, aligned_zeros, at
 
 _STRIP = VECTOR // 4  # columns
 _TABLE = 16 * VECTOR

@@ -3,8 +3,11 @@
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats, Integers, Words
-from rademacher.classes.tables.base import USUAL_DRAWS, SignedTable
-from rademacher.classes.tables.bits import (
+from rademacher.data.blocks import ArrayBlocks
+from rademacher.machine.compiling import is_large_job
+from rademacher.signs import Signs
+from rademacher.sums.base import USUAL_DRAWS, SignedTable
+from rademacher.sums.bits import (
     BLAS_SECONDS,
     as_lanes,
     column_counts,
@@ -12,10 +15,7 @@ from rademacher.classes.tables.bits import (
     pack_rows,
     unpack_rows,
 )
-from rademacher.classes.tables.real import RealTable, totals_by_unit
-from rademacher.data.blocks import ArrayBlocks
-from rademacher.machine.compiling import is_large_job
-from rademacher.signs import Signs
+from rademacher.sums.real import RealTable, totals_by_unit
 
 _ROWS_A_BLOCK = 32768
 _CELLS_A_BLOCK = 2**24

@@ -6,15 +6,15 @@ from functools import reduce
 import numpy as np
 
 from rademacher.arrays import Array, Bytes, Floats
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.binary import BinaryTable
-from rademacher.classes.tables.bits import column_counts, pack_rows
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.asking import gap_question
 from rademacher.data.blocks import Blocks, block_rows
 from rademacher.data.options import MAX_MAGNITUDE
 from rademacher.data.score_table import OUT_OF_RANGE_REMEDY, ScoreTable, refuse_oversized
 from rademacher.errors import InputError
+from rademacher.sums.base import SignedTable
+from rademacher.sums.binary import BinaryTable
+from rademacher.sums.bits import column_counts, pack_rows
+from rademacher.sums.real import RealTable
 
 _CELLS_IN_CACHE = 2**18
 _NARROW = 16  # columns; NumPy reduces fewer than this slowly unless each is contiguous

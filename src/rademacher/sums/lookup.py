@@ -15,8 +15,8 @@ from numba.core.cgutils import for_range_slice
 from numba.extending import intrinsic
 
 from rademacher.arrays import Array, Bytes, Words
-from rademacher.classes.tables.vectors import INDEX, VECTOR, add_to, aligned_zeros, at
 from rademacher.machine.jit import kernel
+from rademacher.sums.vectors import INDEX, VECTOR, add_to, aligned_zeros, at
 
 _TABLE = 16 * VECTOR
 _SLAB = 64  # rows whose tables are held at once: 16 KiB, inside the first-level cache

@@ -41,7 +41,7 @@ def overlaps(packed: Bytes, words: Words, *, compiled: bool = True) -> Array:
     """counts[column, lane]: the rows at which a column of `packed` and a lane of `words` are both set."""
     counts = np.zeros((packed.shape[1], LANES * words.shape[1]), np.int32)
     if compiled:
-        from rademacher.classes.tables.lookup import add_overlaps
+        from rademacher.sums.lookup import add_overlaps
 
         add_overlaps(np.ascontiguousarray(packed), np.ascontiguousarray(words), counts)
         return counts

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rademacher.arrays import Integers, Words
-from rademacher.classes.tables.bits import pack_rows
+from rademacher.sums.bits import pack_rows
 
 
 def random_subsets(

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.classes.tables.base import USUAL_DRAWS
 from rademacher.machine.compiling import is_large_job
 from rademacher.signs import Signs
+from rademacher.sums.base import USUAL_DRAWS
 
 ROWS_A_BLOCK = 2048  # fixed, so that rounding does not depend on the batch or on the partitions
 _FLOAT64_UP_TO = 64  # rows
@@ -31,6 +31,6 @@ def set_signed_sums(sums: Array, cells: Array, signs: Signs, start: int, uses_bl
     if uses_blas:
         np.matmul(cells.T, signs.dense(cells.dtype, start, start + len(cells)), out=sums)
     else:
-        from rademacher.classes.tables.real_lookup import signed_sums
+        from rademacher.sums.real_lookup import signed_sums
 
         signed_sums(cells, signs.words(start, start + len(cells)), sums)

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats, Integers, Words
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.binary import BinaryTable
-from rademacher.classes.tables.real import RealTable
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.signs import Signs
+from rademacher.sums.base import SignedTable
+from rademacher.sums.binary import BinaryTable
+from rademacher.sums.real import RealTable
 
 
 class TwoLabelTable(SignedTable):

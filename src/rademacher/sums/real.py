@@ -7,10 +7,10 @@ from operator import iadd
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.tables.base import SignedTable
-from rademacher.classes.tables.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
 from rademacher.data.blocks import ArrayBlocks, Blocks
 from rademacher.signs import Signs
+from rademacher.sums.base import SignedTable
+from rademacher.sums.products import ROWS_A_BLOCK, set_signed_sums, working_type, workload
 
 _COLUMNS_A_TILE = 511
 _WIDEST_GRAM = 2048  # up to this many columns, all pairs are wanted sooner or later

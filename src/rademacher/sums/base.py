@@ -5,8 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.classes.base import Family
-from rademacher.signs import Signs
+from rademacher.signs import Family, Signs
 
 USUAL_DRAWS = 2000  # by which to judge the size of a job
 

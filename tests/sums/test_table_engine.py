@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rademacher import InputError, compare
-from rademacher.classes.tables import bits, load, lookup, real_lookup, scan
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.score_table import ScoreTable
 from rademacher.draws.sources import RandomSigns
 from rademacher.signs import pack_lanes
+from rademacher.sums import bits, load, lookup, real_lookup, scan
 
 
 def table_of(scores, **known):
