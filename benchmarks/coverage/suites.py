@@ -80,6 +80,13 @@ def settings():
         np.full(4, 0.7),
         lambda rng: (rng.random((200, 4)) < 0.66 + even[:, None] / 50, {"by": even, "average": "macro"}),
     )
+    two = np.repeat([0, 1], [400, 600])
+    for name, skill in ("0.3 and 0.9", np.array([0.3, 0.9])), ("0.99 and 0.97", np.array([0.99, 0.97])):
+        yield (
+            f"macro-average, 2 dealt tasks at {name}",
+            np.full(4, skill.mean()),
+            lambda rng, skill=skill: (rng.random((1000, 4)) < skill[two, None], macro | {"by": two}),
+        )
     yield "the best 2 of 50 go on to a second task", np.full(50, 0.5), staged
     yield (
         "averages of 100 with partial credit",

@@ -11,12 +11,13 @@ from rademacher.evidence.means import why_no_range
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.scale import Scale
 from rademacher.evidence.stand_in import StandInProofs
+from rademacher.evidence.strata import is_dealt, strata_proofs
 from rademacher.sums.real import totals_by_unit
 
 _PROOF = "tables.md#macro-averages"
 
 
-def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
+def measured_by_task(cells: Floats, tasks: Integers, scale: Scale, seed: int) -> Measured:
     """`tasks` numbers them from 0, with none skipped."""
     sizes = np.bincount(tasks)
     means = totals_by_unit(cells, tasks)[1] / sizes[:, None]
@@ -35,8 +36,9 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
     are_binary = scale.limits == (0, 1) and bool(((cells == 0) | (cells == 1)).all())
 
     def proofs(_: Scale) -> Proofs:
-        bets = StandInProofs.on_strata(cells, tasks, values, scale)
-        return _CountedTasks(bets, scale.merit(values), sizes) if are_binary else bets
+        general = strata_proofs(cells, tasks, values, seed, scale)
+        is_counted = are_binary and not (np.ptp(sizes) and is_dealt(sizes))
+        return _CountedTasks(general, scale.merit(values), sizes) if is_counted else general
 
     premises = ("Scores can only be 0 or 1, judging by the data.",) if are_binary else ()
     return Measured(effects, lowered[None], raised[None], proofs, premises=premises)
@@ -45,8 +47,8 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale) -> Measured:
 class _CountedTasks(StandInProofs):
     """Scores of 0 or 1, whose average alone gives a better floor than a bet does."""
 
-    def __init__(self, bets: Proofs, merits: Floats, sizes: Integers) -> None:
-        super().__init__(bets, merits, Method("Chernoff's bound on equally weighted tasks", _PROOF))
+    def __init__(self, general: Proofs, merits: Floats, sizes: Integers) -> None:
+        super().__init__(general, merits, Method("Chernoff's bound on equally weighted tasks", _PROOF))
         self._sizes = sizes
 
     def floor(self, chosen: Integers, level: float) -> Floor:

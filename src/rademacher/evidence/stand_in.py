@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from rademacher.arrays import Array, Booleans, Floats, Integers
+from rademacher.arrays import Booleans, Floats, Integers
 from rademacher.bounds.method import Method
-from rademacher.data.blocks import ArrayBlocks
 from rademacher.evidence.base import Budget, Floor, Proofs
 from rademacher.evidence.means import proofs_for
 from rademacher.evidence.residuals import Residuals
-from rademacher.evidence.scale import UNIT, Scale
-from rademacher.evidence.weighted import WeightedProofs
+from rademacher.evidence.scale import UNIT
 from rademacher.sums.base import SignedTable
-from rademacher.sums.real import RealTable
-
-_BY_STRATA = Method("betting bound on equally weighted parts", "metrics.md#equally-weighted-parts")
 
 
 class StandInProofs(Proofs):
@@ -25,18 +20,6 @@ class StandInProofs(Proofs):
     @classmethod
     def on_rows(cls, rows: SignedTable, merits: Floats, method: Method) -> "StandInProofs":
         return cls(proofs_for(Residuals(UNIT, rows, rows)), merits, method)
-
-    @classmethod
-    def on_strata(
-        cls, scores: Array, strata: Integers, values: Floats, scale: Scale = UNIT
-    ) -> "StandInProofs":
-        """For the mean, over the strata, of the mean score in each."""
-        weights = 1 / np.bincount(strata)[strata]
-        weights /= weights.mean()
-        rows = RealTable(
-            ArrayBlocks(scores), values, weights**2 @ (scores - values) ** 2, (-np.inf, np.inf), weights
-        )
-        return cls(WeightedProofs(Residuals(scale, rows, rows)), scale.merit(values), _BY_STRATA)
 
     def limits(self, level: float) -> tuple[Floats, Floats]:
         lows, highs = self._inner.limits(level)

@@ -14,6 +14,7 @@ from rademacher.evidence.base import Proofs
 from rademacher.evidence.measured import Measured, table_of_effects
 from rademacher.evidence.paired_ratios import PairedRatioProofs
 from rademacher.evidence.stand_in import StandInProofs
+from rademacher.evidence.strata import strata_proofs
 from rademacher.evidence.unpaired import UnpairedProofs
 from rademacher.metrics.base import Metric, Predictions, Takes, share_of_a_row
 from rademacher.sums.base import SignedTable
@@ -143,7 +144,7 @@ def _prove_f1(sample: Predictions, counts: Floats, _: Floats) -> Proofs:
 
 
 def _prove_balanced(sample: Predictions, _: Floats, values: Floats) -> Proofs:
-    return StandInProofs.on_strata(sample.guesses == sample.truth[:, None], sample.truth, values)
+    return strata_proofs(sample.guesses == sample.truth[:, None], sample.truth, values, sample.seed)
 
 
 def _metric(

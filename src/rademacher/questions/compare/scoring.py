@@ -236,7 +236,10 @@ def _by_macro_average(source: ScoreTable, settings: Settings) -> Scoring:
     rows = load(source, settings.draws.n_jobs)
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
     found = measured_by_task(
-        held(source, "--average macro"), source.tasks.codes.codes.astype(np.int64), scale
+        held(source, "--average macro"),
+        source.tasks.codes.codes.astype(np.int64),
+        scale,
+        settings.draws.seed or 0,
     )
     time_series = is_in_time(source, settings, may_wander=not rows.binary)
     return Scoring(source, partial(of_measured, found=found, scale=scale, time_series=time_series))
