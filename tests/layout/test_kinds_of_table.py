@@ -816,3 +816,76 @@ def test_a_column_of_weights_is_asked_about_and_can_be_applied(rng):
     assert advice(compare, table) == [{"sample_weight": "weight"}, {"exclude": "weight"}]
     expected = np.average(table["osprey"], weights=table["weight"])
     assert compare(table, sample_weight="weight").score == pytest.approx(expected)
+
+
+def test_the_arms_of_a_trial_are_not_pooled_unasked(rng):
+    table = {
+        "subject_id": ids(),
+        "arm": rng.permutation(["low", "high", "placebo"] * 80),
+        "cured": hits(rng, 0.4),
+    }
+    table["site"] = rng.choice(["north", "south"], N)
+    with pytest.raises(Question, match="A/B test") as asked:
+        compare(table)
+    assert "id_column='site'" not in str(asked.value)
+    assert compare(table, category="arm").score == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("who", ["subject", "patient"])
+def test_the_sessions_of_one_person_belong_together(who, rng):
+    rows = [(f"sub-{k:02}", visit, model) for k in range(14) for visit in (1, 2, 3) for model in "ab"]
+    table = pd.DataFrame(rows, columns=[who, "session", "model"]).assign(accuracy=rng.uniform(0.5, 0.9, 84))
+    result = compare(table, id_column=[who, "session"])
+    if result.proved is None:
+        assert "category='session'" in result.why_no_proof
+        result = compare(table, id_column=[who, "session"], category="session")
+    assert (result.n_units, result.proved.status) == (14, "proved")
+
+
+def test_ids_that_start_anew_may_be_those_of_documents(rng):
+    articles = np.repeat(["Alps", "Bach", "Cork", "Dune", "Elm", "Fern"], 40)
+    table = {"article": articles, "id": np.tile(np.arange(40), 6)} | rivals(rng)
+    whole = {"id_column": ["article", "id"], "groups": "article"}
+    assert whole in advice(compare, table)
+    assert compare(table, **whole).n_units == 6
+
+
+def test_the_epochs_of_a_run_are_not_averaged_unasked():
+    table = {"epoch": range(1, 31), "val_acc": np.linspace(0.5, 0.9, 30).round(3)}
+    with pytest.raises(Question, match=r"steps of a run[\s\S]*n=____"):
+        compare(table, score_column="val_acc")
+    assert compare(table, n=2000).score == 0.9
+    assert compare(table, id_column="epoch").score == pytest.approx(0.7)
+
+
+def test_a_mean_over_seeds_is_no_count_of_passes():
+    table = {"method": ["old", "new"], "accuracy": ["76.1 ± 0.5", "78.5 ± 0.4"]}
+    result = compare(table, n=10_000)
+    assert "Bentkus" in result.proved.method
+    assert "not about training again" in " ".join(str(result).split())
+    assert compare(table | {"accuracy": [76.1, 78.5]}, n=10_000).proved > result.proved
+
+
+def test_a_crashed_run_does_not_hide_its_column_from_the_question():
+    table = {"name": ["a", "b", "c"], "accuracy": [0.9, None, 0.8], "win_rate": [0.2, 0.3, 0.4]}
+    assert {"score_column": "accuracy", "missing": "drop"} in advice(compare, table, n=500)
+
+
+def test_dropping_gaps_is_offered_with_its_cost(rng):
+    table = pd.DataFrame({"id": ids()} | rivals(rng)).astype({"heron": float, "wren": float})
+    table.loc[:49, "heron"] = table.loc[40:59, "wren"] = np.nan
+    with pytest.raises(Question, match=r"have any:\s+60 of 240"):
+        compare(table)
+
+
+def test_one_refused_choice_does_not_sink_the_whole_question(rng):
+    sweep = pd.DataFrame(
+        [(days, z) for days in (10, 20, 40, 60) for z in (1.5, 2.5, 3.5)], columns=["days", "z"]
+    )
+    with pytest.raises(Question, match=r"Give\s+the\s+candidates'\s+returns"):
+        compare(sweep.assign(sharpe=rng.normal(0.4, 0.5, 12)), score_column="sharpe")
+
+
+def test_nested_fields_keep_their_meaning(rng):
+    table = long_form({"id": ids()} | rivals(rng), "agent.name", "result.resolved")
+    assert_osprey_wins(compare(table))

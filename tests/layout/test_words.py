@@ -41,6 +41,8 @@ def test_individuals_under_any_word_are_grouped_or_asked_about_or_named_in_the_v
     [
         ("success", False),
         ("attack_success", None),
+        ("attack.success", None),
+        ("result.success", False),
         ("is_correct", False),
         ("refused", None),
         ("val_loss", True),

@@ -83,7 +83,12 @@ class Question(InputError):
         """The columns, the `command` with a gap for each blank, and the choices as `spell` writes them."""
         paragraphs = _alike([*self.blanks, *_likeliest_later(self.blanks)])
         numbers = {_key(blank): k for k, alike in enumerate(paragraphs, 1) for blank in alike}
-        lines = [f"The table leaves {counted(len(self.blanks), 'thing')} open.", "", *self.column_lines()]
+        more = " Some choices lead to more." if len(paragraphs) > len(self.blanks) else ""
+        lines = [
+            f"The table leaves {counted(len(self.blanks), 'thing')} open.{more}",
+            "",
+            *self.column_lines(),
+        ]
         if command is not None:
             lines += ["  " + " ".join([inert(command), *map(_gap, self.blanks)]), ""]
         for number, alike in enumerate(paragraphs, 1):
@@ -109,11 +114,15 @@ class Question(InputError):
         return [*lines, ""] if lines else []
 
 
-def gap_question(doubt: str, tried: str | None = None) -> Question:
-    """`tried` is a policy that does not settle these gaps."""
+def dropping(n_gaps: int, n: int) -> str:
+    return f"The gaps are accidents, so leave out the examples that have any: {n_gaps:,} of {n:,}"
+
+
+def gap_question(doubt: str, n_gaps: int, n: int, tried: str | None) -> Question:
+    """`n_gaps` of the n examples have one. `tried` is a policy that does not settle them."""
     policies = {
         "worst": "A gap is a failure, and counts as the worst possible score",
-        "drop": "The gaps are accidents, so leave out the examples that have any",
+        "drop": dropping(n_gaps, n),
         "keep": "The gaps are accidents, so score each candidate on the examples that it has",
     }
     readings = [Reading(meaning, {"missing": name}) for name, meaning in policies.items() if name != tried]

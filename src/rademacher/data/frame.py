@@ -35,6 +35,7 @@ class Source:
     empty_rows: tuple[tuple[int, int], ...] = ()  # those skipped: the row after each, and its own number
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
     file_column: int | None = None  # where files are stacked, the column that names them
+    with_spread: tuple[int, ...] = ()  # the columns whose numbers came with a ±
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()  # notes that change what a result means

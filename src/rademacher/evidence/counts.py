@@ -10,6 +10,7 @@ from rademacher.evidence.base import Budget, Evidence, Floor
 from rademacher.evidence.binary import clear_winner_floor
 from rademacher.evidence.scale import UNIT, Scale
 from rademacher.evidence.unpaired import UnpairedProofs
+from rademacher.wording import counted
 
 _PROOF = "tables.md#averages-alone"
 _MOST_DECIMALS = 12
@@ -37,7 +38,7 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
         )
         premise = (
             "Each average is a mean of scores that lie within the range. If each example is passed or failed, "
-            "name their column accuracy for a tighter bound."
+            "plain figures with --metric accuracy get a tighter bound."
         )
     proofs.test = Method("separate intervals", _PROOF)
     # A perfect score on a few examples is no sign of a small error, so rates are drawn towards the field's.
@@ -52,7 +53,7 @@ def of_averages(values: Floats, sizes: Floats, scale: Scale, *, may_be_counts: b
         are_independent=True,
         premises=(
             f"{'Lower' if scale.lower_is_better else 'Higher'} is better. {premise}",
-            f"The averages are rounded to {decimals} decimals, and each counts as the worst that rounds so.",
+            f"The averages are rounded to {counted(decimals, 'decimal')}, and each counts as the worst that rounds so.",
             "The examples are independent draws from the population that you care about.",
         ),
         proofs=proofs,

@@ -56,7 +56,7 @@ def find_averages(roles: Roles) -> None:
                 if readings
                 else InputError("No column holds averages.")
             )
-    roles.give(numbers, "another column holds the averages")
+    roles.give(numbers, "another measure")
     roles.give(roles.scores, "the score")
     _refuse_other_averages(roles)
     if blanks := _of_tasks(roles) + _direction(roles):
@@ -84,9 +84,11 @@ def _refuse_other_averages(roles: Roles) -> None:
     survey, (score,) = roles.survey, roles.scores
     name, shown = str(survey.labels[score]), survey.quoted(roles.scores)
     if survey.says(score, _NO_MEANS.split()):
+        is_sharpe = survey.says(score, ["sharpe"])
+        remedy = "returns, with --metric sharpe" if is_sharpe else "predictions, with --target and --metric"
         raise InputError(
-            f"{shown} is no mean of one score an example, so n cannot bound it. Give the "
-            "predictions, with --target and --metric. If it is such a mean, rename it."
+            f"{shown} is no mean of one score an example, so n cannot bound it. Give the candidates' {remedy}. "
+            "If it is such a mean, rename it."
         )
     counts_all = all(TOTALS.issuperset(stems(survey.labels[k])) for k in roles.counts)
     if survey.says(score, _PARTIAL_RATES.split()) and "@" not in name and counts_all:

@@ -10,6 +10,7 @@ from rademacher.data.codes import Codes
 from rademacher.data.grouping import HARMLESS_COPIES, Grouping
 from rademacher.data.names import quoted
 from rademacher.layout.roles import Roles
+from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
 from rademacher.layout.vetoes import holds_folds, of_outages
 from rademacher.layout.words import MEASURES, PEOPLE_IF_NUMBERED, PROGRESS, SPLITS, WORDS, Meaning, stems
@@ -60,16 +61,17 @@ def _for_examples(roles: Roles, k: int) -> Codes:
 
 def _relate(roles: Roles, k: int, is_strict: bool) -> bool:
     """Whether the column holds folds, times or people, which it is then taken to."""
-    survey, meaning = roles.survey, roles.survey.meanings[k]
-    is_part = (
-        k in roles.ids and sum(survey.meanings[j] is not Meaning.CATEGORY for j in roles.ids if j != k) > 0
+    survey = roles.survey
+    is_part = k in roles.ids and any(survey.meanings[j] is not Meaning.CATEGORY for j in roles.ids if j != k)
+    is_person = survey.meanings[k] is Meaning.PERSON or (
+        is_part and k not in roles.tasks and survey.names_people(k)
     )
     if holds_folds(roles, k):
         roles.fold, role = roles.fold or [k], "the folds"
     elif (times := _times(roles, k, is_strict)) is not None:
         roles.time, roles.times = (k, times) if roles.time is None else (roles.time, roles.times)
         role = "the dates"
-    elif meaning is Meaning.PERSON and (is_part or roles.by_order or k not in roles.ids):
+    elif is_person and (is_part or roles.by_order or k not in roles.ids):
         roles.groups, role = [*roles.groups, k], "the groups"
     else:
         return False
@@ -154,7 +156,9 @@ def _is_doubtful(roles: Roles, k: int, explained: Explained, is_strict: bool) ->
     if not is_strict:
         may_name = not (survey.is_number(k) or roles.groups) and (codes.count > MANY or survey.is_numbered(k))
         return may_name and explained(codes) >= TELLING
-    is_pooled = len(roles.scores) == 1 and not (roles.keys or roles.ids or roles.target)
+    # Beside a lone score it may name the candidates. If the rows have ids, those are arms of some size.
+    has_arms = not roles.is_score_told and codes.count <= FEW <= codes.sizes.min()
+    is_pooled = len(roles.scores) == 1 and not (roles.keys or roles.target) and (has_arms or not roles.ids)
     is_told = roles.is_score_told or roles.told.y is not None
     # Beside a score that was told, a measure or a feature passes. Folds, periods and runs are equally large.
     is_measure = is_told and survey.is_number(k) and codes.sizes.max() > _EVEN * codes.sizes.min() + 1
@@ -216,6 +220,9 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
         readings.insert(0, Reading("It names the candidates", {"candidate_column": name}))
     if not roles.ids:
         readings.append(Reading("It names the examples", {"id_column": name}))
+        readings += (
+            other_shapes(roles)[:1] if len(roles.scores) == 1 and not (roles.keys or roles.target) else []
+        )
     text = f"{name!r} has {survey.count(k):,} values, such as {quoted(survey.values(k)[:2])}. What is it?"
     return Blank(text, readings, name)
 

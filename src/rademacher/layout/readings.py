@@ -53,7 +53,8 @@ def what_is_scored(roles: Roles, numbers: list[int], suspects: list[int]) -> lis
     if roles.keys and rivals[1:] and not roles.told.candidate_column:
         readings.append(Reading("These columns are the candidates", {"candidates": survey.names(rivals)}))
     is_example = any(
-        survey.meanings[k] is not Meaning.UNNAMED and not survey.says(k, ["prompt"]) for k in roles.ids
+        survey.meanings[k] not in (Meaning.UNNAMED, Meaning.RUN) and not survey.says(k, ["prompt"])
+        for k in roles.ids
     )
     return readings + ([] if roles.keys or is_example else other_shapes(roles))
 

@@ -135,14 +135,19 @@ def match_examples(roles: Roles) -> None:
     ]
     apart = [ks for ks in sets if survey.are_unique(ks + keys)]
     single = [ks[0] for ks in apart if len(ks) == 1]
-    fits = [ks for ks in apart if len(ks) == 1 or not set(ks) & set(single)] or sets[: len(pool)]
+    fits = [ks for ks in apart if len(ks) == 1 or not set(ks) & set(single)]
+    describing = set(roles.free(Meaning.CATEGORY, Meaning.SIDE))
+    fits = fits or [ks for ks in sets[: len(pool)] if not describing.issuperset(ks)]
     readings = [Reading("The column that names the example", {"id_column": survey.names(ks)}) for ks in fits]
     if not roles.told.candidate_column:
         pooled = {"exclude": survey.names(keys)}
         readings.append(Reading("It names no candidates, and the rows are all the same model's", pooled))
-    readings.append(
-        Reading("If no option fits, score every candidate on the same examples, and add their ids")
-    )
+    readings += [
+        Reading("If they had the same examples and no option fits, add the examples' ids"),
+        Reading(
+            "If each has its own, as in an A/B test, give a row for each with its average and count, and --n"
+        ),
+    ]
     start = "They share no example" if roles.ids else "No column is named as the example that a row is about"
     raise Question(f"{survey.quoted(keys)} names the candidates. {start}.", *readings[-FEW:])
 
@@ -202,15 +207,18 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
         Reading("Each value is a separate training run", {"runs": name}),
         Reading("It does not matter, and its rows are repeats to be averaged", {"exclude": name}),
         Reading("Each value makes another candidate", {"candidate_column": survey.names([*keys, k])}),
-        Reading("The ids start anew in each value, so equal ids are unrelated examples", both),
+        Reading("Each value is a topic or a task, whose ids start anew", both),
         Reading("Only one of its values counts", {"where": f"{name}={BLANK}"}),
     ]
-    if len(roles.ids) == 1 and roles.told.groups is None:
-        whole = survey.labels[roles.ids[0]]
-        readings.insert(
-            4, Reading(f"Each value is a part or a view of the same {whole!r}", both | {"groups": whole})
-        )
     likeliest = {Meaning.RUN: 0, Meaning.CATEGORY: 3}.get(survey.meanings[k], 2)
+    if roles.told.groups is None:
+        wholes = {"Each value is a person or a document, whose ids start anew": name}
+        if len(roles.ids) == 1:
+            wholes[f"Each value is a part or a view of the same {survey.quoted(roles.ids)}"] = survey.option(
+                roles.ids
+            )
+        readings[4:4] = [Reading(meaning, both | {"groups": whole}) for meaning, whole in wholes.items()]
+        likeliest = 4 if survey.names_people(k) else likeliest
     readings.insert(0, readings.pop(likeliest))
     text = f"Rows that share {survey.quoted(roles.ids + roles.keys)} differ in {name!r}. What is it?"
     return Blank(text, readings)

@@ -94,7 +94,9 @@ def _find_own_scores(roles: Roles, numbers: list[int]) -> None:
     if veto:
         roles.scores, text = [], veto[0]
         if veto[1] and roles.told.lower_is_better is None and survey.extent(numbers).are_binary:
-            text += " If a 1 is a failure, add --lower-is-better (lower_is_better=True) too."
+            text += (
+                " If they are scores and a 1 is a failure, add --lower-is-better (lower_is_better=True) too."
+            )
         raise Question(text, *what_is_scored(roles, numbers, veto[1]))
     roles.give(roles.scores, "the score")
 

@@ -18,6 +18,7 @@ from rademacher.layout.words import (
     BASELINES,
     NUMBERING,
     OUTPUTS,
+    PROGRESS,
     SCORES,
     SPLITS,
     SUMMARIES,
@@ -326,7 +327,7 @@ def holds_folds(roles: Roles, k: int) -> bool:
 
 
 def of_ids(roles: Roles) -> list[Blank]:
-    """Ids that are totals or metrics."""
+    """Ids that are totals, metrics or the steps of a run."""
     survey, blanks = roles.survey, []
     metrics = [word for word, own in WORDS.items() if own in (Meaning.GAIN, Meaning.LOSS) and word.isalpha()]
     for k in (k for k in roles.ids if not roles.told.id_column and k not in roles.chosen_by):
@@ -337,6 +338,13 @@ def of_ids(roles: Roles) -> list[Blank]:
                 Reading("It is an example like the others", {"id_column": survey.names(roles.ids)}),
             ]
             blanks.append(Blank(f"The id {found[0]!r} in {name!r} looks like a total or a metric.", readings))
+        if survey.says(k, PROGRESS) and roles.ids == [k] and roles.told.time_series is None:
+            readings = [
+                *([] if roles.keys or roles.scores[1:] else other_shapes(roles)[:1]),
+                Reading("The mean over all the steps counts", {"id_column": name}),
+                Reading("To compare several runs' checkpoints, give each a row with its average, and --n"),
+            ]
+            blanks.append(Blank(f"{name!r} seems to count the steps of a run.", readings))
     return blanks
 
 

@@ -89,6 +89,7 @@ _QUALIFIERS = {
     "top",
 }
 _QUALIFIERS |= {"rate", "avg", "average", "ci"}
+_CONTAINERS = {"result", "results", "metrics", "scores"}  # unlike "attack", these leave a field its direction
 _REVERSING = {"neg", "negative", "no", "not", "free", "reduction", "saved", "drop", "gap", "diff", "delta"}
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")
 _NESTED = re.compile(r"(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])")
@@ -114,7 +115,9 @@ def _meaning(name: str) -> Meaning:
     if _UNNAMED.fullmatch(name):
         return Meaning.UNNAMED
     parts = stems(name)
-    if nested := _NESTED.match(name):
+    if (nested := _NESTED.match(name)) and not (
+        parts[-1:] == ["name"] and _as_role(parts) is Meaning.CANDIDATE
+    ):
         own = meaning(name[nested.end() :])
         return own if own is not Meaning.NONE else _as_measure(parts)
     if len(parts) == 1 and (joined := _JOINED_ID.fullmatch(parts[0])) and joined[1] in WORDS:
@@ -156,6 +159,8 @@ def _as_role(parts: list[str]) -> Meaning:
 
 def lower_is_better(name: Hashable) -> bool | None:
     """None if the name does not say."""
+    if isinstance(name, str) and (nested := _NESTED.match(name)) and stems(nested[0])[-1] in _CONTAINERS:
+        return lower_is_better(name[nested.end() :])
     own, parts = meaning(name), stems(name)
     if own is Meaning.SIDE:
         return True if COSTS.intersection(parts) and not _REVERSING.intersection(parts) else None

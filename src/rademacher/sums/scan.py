@@ -171,21 +171,22 @@ def _pool(left: _Moments, right: _Moments) -> _Moments:
 
 
 def _first_fault(table: ScoreTable, low: float, high: float) -> InputError:
-    def faults(start: int, block: Array) -> list[tuple[int, int, float, int, int]]:
+    def faults(start: int, block: Array) -> list[tuple[int, int, float, int, int, int]]:
         values = block.astype(np.float64)
         bad = ~((low <= values) & (values <= high))
         if not bad.any():
             return []
         row, column = np.argwhere(bad)[0]
-        return [
-            (start + int(row), int(column), values[row, column], int(bad.sum()), int(np.isnan(values).sum()))
-        ]
+        gaps = np.isnan(values)
+        counts = int(bad.sum()), int(gaps.sum()), int(gaps.any(axis=1).sum())
+        return [(start + int(row), int(column), values[row, column], *counts)]
 
     found = table.rows.fold(faults, list.__add__, block_rows(table.shape[1]))
-    row, column, value, _, _ = found[0]
+    row, column, value = found[0][:3]
     place, missing = table.place(row, column), sum(fault[4] for fault in found)
     if np.isnan(value):
-        return gap_question(f"The score at {place} is missing ({missing:,} missing in all).", table.missing)
+        doubt = f"The score at {place} is missing ({missing:,} missing in all)."
+        return gap_question(doubt, sum(fault[5] for fault in found), table.shape[0], table.missing)
     where = (
         f"The score at {place} is {value:.12g} ({sum(fault[3] for fault in found) - missing:,} such in all)"
     )

@@ -71,7 +71,12 @@ def assembled(items: Items, roles: Roles, ids: Codes | None) -> ScoreTable:
     dependence = FOLDS_SHARE_ROWS if roles.fold else None
     if crossing and not dependence:
         name = crossing[0].name
-        dependence = f"rows are related through {name!r} too, across the groups (if not, pass {spelled(category=name)})"
+        # Of two that were only found, the one with fewer values is the likelier to be a category.
+        lesser = name if groups is None or groups.is_declared else groups.name
+        dependence = (
+            f"rows are related through {name!r} too, across the groups "
+            f"(if rows that share {lesser!r} are not related, pass {spelled(category=lesser)})"
+        )
     ignored = roles.ignored()
     if groups and not groups.is_declared:
         ignored[str(groups.name)] = f"the groups, unless you pass {spelled(groups=False)}"

@@ -22,9 +22,14 @@ from rademacher.layout.roles import Roles
 from rademacher.tables.percentages import score_blocks
 
 _COUNTED = {"accuracy", "acc", "correct", "passed", "resolved", "solved", "sensitivity", "specificity"}
-_NEUTRAL = {"test", "rate", "percent", "pct", "top", "1", "5"}  # any other word may mean partial credit
+# Any other word in a name may mean partial credit.
+_NEUTRAL = {"test", "eval", "val", "rate", "percent", "pct", "top", "top1", "top5", "1", "5"}
 _ERROR_BAR = re.compile(r"\s*(±|\+/-).*|[*_]|(?<=[\d%])\s*[(\[][\d.%]+ ?(-|–|,|to) ?[\d.%]+[)\]]")
 _INTERVAL_IN_NAME = re.compile(r"(?i)(?<=\w)\s*[(\[]\d* ?%? ?CI[)\]]")
+_SPREAD = (
+    "An average with a ± is taken as a mean over training runs. The bounds are about those same runs, "
+    "not about training again."
+)
 _MOST_EXAMPLES = 10**12
 
 
@@ -48,10 +53,11 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
     kept = replace(told, exclude=roles.dropped).kept(names)
     kept = [k for k in kept if not (told.missing == "drop" and np.isnan(values[k]))] or kept
     for k in kept:
+        if np.isnan(values[k]) and told.missing != "drop":
+            unscored = Reading("Leave out the candidates without one", {"missing": "drop"})
+            raise Question(f"The average in {frame.place(k, score)} is missing.", unscored)
         if not np.isfinite(values[k]):
-            raise InputError(
-                f"The average in {frame.place(k, score)} is missing or infinite. Correct it, or pass --missing drop."
-            )
+            raise InputError(f"The average in {frame.place(k, score)} is missing or infinite. Correct it.")
         if not 1 <= sizes[k] <= _MOST_EXAMPLES or sizes[k] % 1:
             raise InputError(
                 f"n is the number of examples, so it must be whole and at least 1; for {names[k]!r} it is {sizes[k]:g}."
@@ -62,7 +68,9 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
     limits = told.score_range or ((0.0, 1.0) if has_signs else _range(values, sizes, title, lower))
     _check_range(values, sizes, title, limits)
     named = set(words(title)) - _NEUTRAL
-    is_counted = told.metric == "accuracy" or (bool(named) and named <= _COUNTED)
+    has_spread = score in frame.source.with_spread  # a mean over runs gives an example partial credit
+    is_counted = not has_spread and (told.metric == "accuracy" or (bool(named) and named <= _COUNTED))
+    caveats = (*frame.source.caveats, _SPREAD) if has_spread else frame.source.caveats
     is_share = limits[0] == 0 and limits[1] in (1, 100, sizes[0])
     return ScoreTable(
         rows=ArrayBlocks(values[None]),
@@ -73,8 +81,8 @@ def leaderboard_table(roles: Roles) -> ScoreTable:
         score_range=limits,
         were_binary=is_share and is_counted and told.groups is None and not roles.excluded,
         ignored=roles.ignored(),
-        notes=(*frame.source.notes, *frame.source.caveats),
-        caveats=frame.source.caveats,
+        notes=(*frame.source.notes, *caveats),
+        caveats=caveats,
         layout=roles.layout(),
     )
 
@@ -90,7 +98,12 @@ def without_marks(frame: Frame) -> Frame:
     texts = {k: own.tolist() for k, own in enumerate(arrays) if not frame.numeric[k]}
     bare = {k: list(map(plain, own)) for k, own in texts.items()}
     arrays = [objects(bare[k]) if k in bare else own for k, own in enumerate(arrays)]
-    return frame if bare == texts else ArrayFrame(frame.names, arrays, frame.source)
+    spread = tuple(
+        k for k, own in texts.items() if any("±" in str(cell) or "+/-" in str(cell) for cell in own)
+    )
+    return (
+        frame if bare == texts else ArrayFrame(frame.names, arrays, replace(frame.source, with_spread=spread))
+    )
 
 
 def _sizes(n: Any, names: list[Any], frame: Frame) -> Floats:
@@ -125,19 +138,17 @@ def _names(roles: Roles) -> list[Any]:
 def _range(values: Floats, sizes: Floats, title: str, lower: bool) -> Range:
     """Fractions, or percentages, where nothing else is likely."""
     says_percent, top = "%" in title or bool({"percent", "pct"}.intersection(words(title))), values.max()
-    if (lower and not says_percent) or values.min() < 0 or (top > 100 and np.ptp(sizes) == 0):
+    could_count = not (values % 1).any() and (values <= sizes).all() and (sizes != 100).any()
+    others = []
+    if top > 1 and not says_percent and could_count:
+        out_of_n = Reading("If they count examples", {"score_range": (0, int(sizes[0]))})
+        others.append(Reading("If they count examples, divide each by its n") if np.ptp(sizes) else out_of_n)
+    if (lower and not says_percent) or values.min() < 0 or top > 100:
         raise Question(
             f"The averages of {title!r} run from {values.min():g} to {top:g}. A bound needs the possible scores.",
-            Reading(
-                "The least and the most that one example can score; for counts, 0 and n",
-                {"score_range": (BLANK, BLANK)},
-            ),
+            Reading("The least and the most that one example can score", {"score_range": (BLANK, BLANK)}),
+            *others,
         )
-    others = []
-    could_count = not (values % 1).any() and (values <= sizes).all() and (sizes != 100).any()
-    if top > 1 and not says_percent and could_count:
-        out_of_n = Reading("If they count successes", {"score_range": (0, int(sizes[0]))})
-        others.append(Reading("If they count successes, divide each by its n") if np.ptp(sizes) else out_of_n)
     if 1 < top <= 10 and not says_percent:
         others.append(Reading("If they are out of 10", {"score_range": (0, 10)}))
     if top <= 1 and says_percent:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rademacher.arrays import Array, Booleans, Floats
-from rademacher.data.asking import Question, Reading
+from rademacher.data.asking import Question, Reading, dropping
 from rademacher.data.blocks import ArrayBlocks
 from rademacher.data.codes import Codes, are_unique
 from rademacher.data.column import Column, column_at, single_frame
@@ -200,8 +200,9 @@ class Predicted:
                 raise Question(
                     f"The prediction of {names[k]!r} or its label is missing at {self._frame.source.where(rows[row])}, "
                     f"and {self.metric.title} needs both. Fill in what is missing, or leave it out.",
+                    Reading(dropping(int(has_gap.sum()), len(truth)), {"missing": "drop"}),
                     Reading(
-                        "The gaps are accidents, so leave out the examples that have any", {"missing": "drop"}
+                        "A mean over rows, such as accuracy or brier, can also keep each candidate's own rows"
                     ),
                 )
             caveats.append(missing.dropped_note(int(has_gap.sum()), len(truth), "row"))

@@ -218,7 +218,7 @@ class TestLeaderboards:
         assert "A score for each example would" in " ".join(result.report().verdict)
 
     @pytest.mark.parametrize(
-        "scores", [["81.5%", "70.0%"], ["**81.5** ± 2", "70.0 ± 3"], [0.815, 0.7], [81.5, 70.0]]
+        "scores", [["81.5%", "70.0%"], ["**81.5**", "70.0 (63-76)"], [0.815, 0.7], [81.5, 70.0]]
     )
     def test_as_people_save_them(self, scores, save, run):
         path = save({"rank": [1, 2], "model": ["a", "b"], "accuracy": scores, "items": [200, 200]})

@@ -201,8 +201,9 @@ def _with_gaps(source: ScoreTable, census: Census, settings: Settings) -> Scorin
         raise InputError(
             f"{source.names[counts.argmin()]!r} has no score. Leave it out with --exclude (exclude=)."
         )
+    span = f"{counts.min():,} to {counts.max():,}" if np.ptp(counts) else f"{counts[0]:,}"
     caveat = (
-        f"Each candidate is scored on its own rows, {counts.min():,} to {counts.max():,} of them. That is fair only "
+        f"Each candidate is scored on its own rows, {span} of them. That is fair only "
         "if the gaps have nothing to do with the scores."
     )
     source = replace(
