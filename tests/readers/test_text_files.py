@@ -234,3 +234,15 @@ def test_a_late_thousands_point_among_decimal_commas(save, cells, any_size, enco
         [39.5, 0.25],
         [1234, 0.75],
     ]
+
+
+def test_many_middling_files_are_read_as_each_is_alone(tmp_path):
+    """Together they are worth the faster reader, which must see the same titles, marks and totals."""
+    rng, paths = np.random.default_rng(0), [tmp_path / f"model{k}.csv" for k in range(12)]
+    for path in paths:
+        rows = [f"question-{k:06};{score:.3f}".replace(".", ",") for k, score in enumerate(rng.random(9000))]
+        mean = np.mean([float(row[-5:].replace(",", ".")) for row in rows])
+        path.write_text("\n".join(["Results", "", "id;score", *rows, f"Mean;{mean:.4f}".replace(".", ",")]))
+    together = np.asarray(read_scores(paths))
+    assert together.shape == (9000, 12)
+    assert (together[:, 3] == np.asarray(read_scores(paths[3]))[:, 0]).all()

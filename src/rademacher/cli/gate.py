@@ -8,7 +8,7 @@ from rademacher.cli.options import (
     averaging_options,
     confidence_option,
     draw_options,
-    score_options,
+    layout_options,
     time_option,
 )
 
@@ -47,7 +47,7 @@ from rademacher.cli.options import (
 @averaging_options
 @time_option
 @confidence_option
-@score_options
+@layout_options
 @draw_options
 @answering
 def gate(request: Request) -> Answer:

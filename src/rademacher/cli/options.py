@@ -85,7 +85,7 @@ def row_options(*group_aliases: str, collects: bool = False) -> Decorator:
     )
 
 
-score_options = combined(
+layout_options = combined(
     click.option(
         "--id", "id_column", multiple=True, metavar="COLUMN", help="Column that names the examples."
     ),
@@ -119,15 +119,18 @@ score_options = combined(
         "--candidate-column", multiple=True, metavar="COLUMN", help="Long table: column naming the candidate."
     ),
     click.option("--score-column", metavar="COLUMN", help="Long table or file per candidate: the scores."),
-    click.option(
-        "--missing",
-        type=click.Choice(["refuse", "drop", "worst", "keep"]),
-        help="Refuse missing scores, drop their rows, count the worst score, or keep the rest.  [default: refuse]",
-    ),
     click.option("--transpose", is_flag=True, default=None, help="Rows are candidates, columns examples."),
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),
     click.option("--filter", metavar="NAME", help="Evaluation logs: the lm-evaluation-harness filter."),
     click.option("--scorer", metavar="NAME", help="Evaluation logs: the Inspect scorer."),
     click.option("--task", metavar="NAME", help="Evaluation logs: the task."),
     click.option("--instances", metavar="FILE|N", help="SWE-bench results: all the ids, or their number."),
+)
+score_options = combined(
+    layout_options,
+    click.option(
+        "--missing",
+        type=click.Choice(["refuse", "drop", "worst", "keep"]),
+        help="Refuse missing scores, drop their rows, count the worst score, or keep the rest.  [default: refuse]",
+    ),
 )

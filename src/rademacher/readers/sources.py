@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -73,7 +73,7 @@ def read_frames(files: list[File], how: FileOptions) -> list[Frame]:
     paths = [Path(file.name) for file in files]
     are_siblings = len({path.parent for path in paths}) == 1 < len(paths)
     if not (are_siblings and all(_PART.fullmatch(p.name) for p in paths) and all(map(is_parquet, files))):
-        return [read_table(file, how) for file in files]
+        return [read_table(file, replace(how, n_files=len(files))) for file in files]
     from rademacher.readers.tables.parquet import read_parquet
 
     return [read_parquet(files, how)]

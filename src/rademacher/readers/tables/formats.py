@@ -21,6 +21,7 @@ _COLUMNAR = (".parquet", ".pq", ".feather", ".arrow", ".arrows")
 SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".tab", *_COLUMNAR, ".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET, NUMPY = b"PAR1", b"\x93NUMPY"
 SMALL_BYTES = 2**21  # up to here, Python has finished before polars would have loaded
+_MOST_SHARING = 32  # files that share that loading; in smaller ones polars' cost for each file is the greater
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\{\s*"|\[\s*[{\[])')
 _NOT_TABLES = {
@@ -59,20 +60,20 @@ def _read(file: File, reading: FileOptions) -> Frame:
         return read_parquet([file], reading) if start.startswith(PARQUET) else read_arrow(file, reading)
     if file.suffix in JSON_SUFFIXES or _JSON_START.match(start.replace(b"\0", b"")):
         reading.refuse("delimiter header_row", "JSON")
-        if _is_large(file) and reading.encoding in (None, "utf-8") and _has_record_lines(file):
+        if _is_large(file, reading) and reading.encoding in (None, "utf-8") and _has_record_lines(file):
             from rademacher.readers.tables.json_parts import read_large_lines
 
             return read_large_lines(file, reading)
         return read_json(file, reading)
-    if not _is_large(file):
+    if not _is_large(file, reading):
         return read_delimited(file, reading)
     from rademacher.readers.tables.csv_parts import read_large_delimited
 
     return read_large_delimited(file, reading)
 
 
-def _is_large(file: File) -> bool:
-    return file.size > SMALL_BYTES and forks.polars_is_safe()
+def _is_large(file: File, reading: FileOptions) -> bool:
+    return file.size * min(reading.n_files, _MOST_SHARING) > SMALL_BYTES and forks.polars_is_safe()
 
 
 def _has_record_lines(file: File) -> bool:

@@ -21,6 +21,7 @@ class FileOptions:
     header_row: int | None = None  # counting from 1; 0 says that there is none
     text_names: tuple[Hashable, ...] = ()  # columns that must stay text, so that 1.1 and 1.10 are two ids
     is_held: bool = False  # the whole table will be needed in memory
+    n_files: int = 1  # that are read in one job
 
     def __post_init__(self) -> None:
         if self.delimiter is not None:
