@@ -37,7 +37,7 @@ class Blocks(ABC):
         """
 
     def mapped(self, change: Callable[[Array], Array], n_jobs: int = 1) -> Array:
-        """What `change` makes of each block, end to end."""
+        """What `change` makes of each block, end to end in a new array."""
         parts = self.fold(lambda _, block: [change(block)], list.__add__, block_rows(self.shape[1]), n_jobs)
         return np.concatenate(parts)
 

@@ -105,7 +105,7 @@ def scored(source: ScoreTable, settings: Settings) -> Scoring:
         return replace(scoring, returns=Returns(source, rows, scoring.periods_per_year))
     owns_cells = rows.binary or rows.n * len(rows.means) <= _MOST_COPIED
     if owns_cells and not rows.binary:
-        cells = ArrayBlocks(source.rows.mapped(np.array))
+        cells = ArrayBlocks(source.rows.mapped(np.asarray))
         rows = RealTable(cells, rows.means, rows.spreads, (rows.lowest, rows.highest))
     scale = _scale(source, settings, rows.lowest, rows.highest, rows.binary)
     time_series = is_in_time(source, settings, may_wander=not rows.binary)
