@@ -37,7 +37,7 @@ def measured_by_task(cells: Floats, tasks: Integers, scale: Scale, seed: int) ->
 
     def proofs(_: Scale) -> Proofs:
         general = strata_proofs(cells, tasks, values, seed, scale)
-        is_counted = are_binary and not (np.ptp(sizes) and is_dealt(sizes))
+        is_counted = are_binary and not (np.ptp(sizes) and is_dealt(sizes, len(values)))
         return _CountedTasks(general, scale.merit(values), sizes) if is_counted else general
 
     premises = ("Scores can only be 0 or 1, judging by the data.",) if are_binary else ()

@@ -16,16 +16,18 @@ from rademacher.sums.real import RealTable
 
 _PROOF = "metrics.md#equally-weighted-parts"
 _DEALS, _MANY_ROWS = 21, 100_000
+_MOST_CELLS = 2_000_000  # every deal of every candidate is held
 _HANDS = 100  # times the squared number of parts; with fewer, the worst hand that did not show costs too much
 
 
-def is_dealt(sizes: Integers) -> bool:
-    return bool(len(sizes) > 1 and sizes.min() >= _HANDS * len(sizes) ** 2)
+def is_dealt(sizes: Integers, n_candidates: int) -> bool:
+    are_large = sizes.min() >= _HANDS * len(sizes) ** 2
+    return bool(len(sizes) > 1 and are_large and sizes.sum() * n_candidates <= _MOST_CELLS)
 
 
 def strata_proofs(scores: Array, strata: Integers, values: Floats, seed: int, scale: Scale = UNIT) -> Proofs:
     sizes = np.bincount(strata)
-    if is_dealt(sizes[sizes > 0]):
+    if is_dealt(sizes[sizes > 0], len(values)):
         return _dealt(scores, strata, scale.merit(values), seed, scale)
     weights = 1 / sizes[strata]
     weights /= weights.mean()
@@ -40,7 +42,7 @@ def _dealt(scores: Array, strata: Integers, merits: Floats, seed: int, scale: Sc
     """Each part is dealt into as many hands as the smallest has rows. A hand's score is its own macro-average."""
     parts = [np.flatnonzero(strata == part) for part in np.unique(strata)]
     n_hands, n_deals = min(map(len, parts)), _DEALS if len(strata) <= _MANY_ROWS else FEW_DEALS
-    rng = np.random.default_rng(seed_with(seed, scores.sum(axis=1), strata))
+    rng = np.random.default_rng(seed_with(seed, scale.merit(scores.astype(np.float64)), strata))
     deals = [rng.permuted(np.tile(rows, (n_deals, 1)), axis=1) for rows in parts]
 
     def hands(k: int, count: int) -> Floats:

@@ -362,3 +362,10 @@ def test_a_macro_average_says_if_it_rests_on_scores_of_0_or_1(top):
     scores = (np.arange(60) % 3 > 0) * top
     proved = compare(scores, by=np.arange(60) % 2, average="macro", time_series=False, n_draws=2).proved
     assert ("0 or 1" in " ".join(proved.assumes)) == ("Clopper" in proved.method) == (top == 1)
+
+
+def test_a_task_that_dropping_gaps_would_empty_is_named():
+    scores = np.random.default_rng(0).random((22, 2))
+    scores[0, 0] = scores[1, 1] = np.nan
+    with pytest.raises(InputError, match="no row of small"):
+        compare(scores, by=["small"] * 2 + ["large"] * 20, missing="drop")

@@ -49,6 +49,10 @@ def by_task(source: ScoreTable, settings: Settings, compare: Compare) -> Compari
     if settings.challenger is None and baseline is not None and len(names) == 2:
         settings = replace(settings, challenger=names[1 - baseline])
     _refuse_absent(source, settings, ran)
+    if has_gaps and source.missing == "drop":
+        is_whole = ((cells == cells) | ~ran[tasks.codes]).all(axis=1)
+        if emptied := tasks.levels[np.bincount(tasks.codes, is_whole, tasks.count) == 0].tolist():
+            raise InputError(f"Dropping gaps leaves no row of {listed(emptied)}. {_CHOOSE}")
 
     def among(rows: Integers | slice, present: Booleans, n_unranked: int = 0, **changes: Any) -> Comparison:
         table = source.take(rows, np.flatnonzero(present))
