@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -126,7 +126,8 @@ def test_other_objects_last_through_their_counters_and_docstrings():
     @dataclass
     class Agent:
         prompt: str
-        tokens: int = 0
+        tokens: int = field(default=0, compare=False)
+        temperature: float = 0.0
 
     def rule():
         """One docstring."""
@@ -137,7 +138,8 @@ def test_other_objects_last_through_their_counters_and_docstrings():
         """Another."""
 
     assert lasting_fingerprint([Agent("a", 9), rule, SimpleNamespace(key="2")]) == before
-    assert lasting_fingerprint([Agent("b"), rule, SimpleNamespace(key="1")]) != before
+    for changed in Agent("b"), Agent("a", temperature=0.7):
+        assert lasting_fingerprint([changed, rule, SimpleNamespace(key="1")]) != before
 
 
 @pytest.mark.parametrize("name", uses.USES)

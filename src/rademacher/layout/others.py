@@ -9,10 +9,11 @@ from rademacher.data.asking import BLANK, Blank, Reading
 from rademacher.data.codes import Codes
 from rademacher.data.grouping import HARMLESS_COPIES, Grouping
 from rademacher.data.names import quoted
+from rademacher.layout.failed_calls import of_outages
 from rademacher.layout.roles import Roles
 from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
-from rademacher.layout.vetoes import holds_folds, of_outages
+from rademacher.layout.vetoes import holds_folds
 from rademacher.layout.words import MEASURES, PEOPLE_IF_NUMBERED, PROGRESS, SPLITS, WORDS, Meaning, stems
 
 Explained = Callable[[Codes], float]  # the largest share of any candidate's variance that a column explains

@@ -6,6 +6,7 @@ from unicodedata import normalize
 import numpy as np
 
 from rademacher.data.asking import BLANK, Blank, Question, Reading
+from rademacher.layout.failed_calls import of_picked_tries
 from rademacher.layout.roles import Roles
 from rademacher.layout.survey import FEW, NEARLY_ALL
 from rademacher.layout.words import SCORES, TOTALS, Meaning, stems
@@ -173,10 +174,12 @@ def _contradicts_order(roles: Roles, k: int) -> bool:
 def explain_repeats(roles: Roles) -> None:
     """Rows of one example and candidate are averaged only if nothing but a trial tells them apart."""
     survey, frame, pair = roles.survey, roles.frame, roles.ids + roles.keys
+    trials = [k for k in roles.free(Meaning.REPEAT, Meaning.EXAMPLE, Meaning.ID) if _is_trial(roles, k)]
+    if picked := [blank for k in trials if (blank := of_picked_tries(roles, k))]:
+        raise Question.of(*picked)
     if not (roles.ids or roles.by_order) or survey.are_unique(pair):
         return
     most = int(frame.key(pair).sizes.max()) if roles.ids else 0
-    trials = [k for k in roles.free(Meaning.REPEAT, Meaning.EXAMPLE, Meaning.ID) if _is_trial(roles, k)]
     settled = [*trials, *roles.free(Meaning.FOLD), *roles.fold, *roles.runs, *roles.excluded]
     fixed = pair + [k for k in settled if survey.count(k) <= most]
     for k in sorted(roles.free(), key=lambda k: survey.meanings[k] is Meaning.NONE) if roles.ids else ():

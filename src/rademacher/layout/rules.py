@@ -12,7 +12,7 @@ from rademacher.data.clustering import explained_variance
 from rademacher.data.codes import Codes
 from rademacher.data.labels import spelling
 from rademacher.data.names import position_of, positions_of
-from rademacher.layout import board, rows, scores, vetoes
+from rademacher.layout import board, failed_calls, rows, scores, vetoes
 from rademacher.layout.layout import Layout
 from rademacher.layout.others import place_others
 from rademacher.layout.roles import Roles
@@ -72,7 +72,8 @@ def _of_examples(roles: Roles) -> None:
     vetoes.of_rows(roles)
     rows.explain_repeats(roles)
     others = place_others(roles, partial(_explained, roles))
-    if blanks := scores.find_direction(roles) + vetoes.of_ids(roles) + vetoes.of_codes(roles) + others:
+    doubts = vetoes.of_ids(roles) + vetoes.of_codes(roles) + failed_calls.of_zero_times(roles)
+    if blanks := scores.find_direction(roles) + doubts + others:
         raise Question.of(*blanks)
 
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from rademacher.arrays import Array
-from rademacher.data import cells
 from rademacher.data.asking import BLANK, Blank, Question, Reading
 from rademacher.data.clustering import correlations_with_total
 from rademacher.data.frame import Frame
@@ -15,6 +14,7 @@ from rademacher.layout.roles import Roles
 from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY
 from rademacher.layout.words import (
+    BANDS,
     BASELINES,
     NUMBERING,
     OUTPUTS,
@@ -37,7 +37,6 @@ _LONG_NAME = 4  # words
 _STRONG = 0.75  # of a perfect score
 _SURE = 4  # standard errors
 _ROUNDING = 0.01
-_OUTAGE = 0.1  # of a candidate's rows
 _CODES = (99, 999, 9999, 99999)
 
 
@@ -227,7 +226,7 @@ def among_predictions(roles: Roles) -> list[int]:
     odd = [k for k in odd if survey.is_number(k) and not survey.says(k, ["score"])] + [
         k for k in guesses if survey.is_empty(k)
     ]
-    odd += [k for k in guesses if named and k not in named]
+    odd += [k for k in guesses if (named and k not in named) or survey.says(k, BANDS)]
     if not roles.metric.judges_labels and all(map(survey.is_number, guesses)):
         if (
             not all(map(survey.is_numbered, whole := [k for k in guesses if not survey.is_real(k)]))
@@ -346,23 +345,6 @@ def of_ids(roles: Roles) -> list[Blank]:
             ]
             blanks.append(Blank(f"{name!r} seems to count the steps of a run.", readings))
     return blanks
-
-
-def of_outages(roles: Roles, k: int) -> Blank | None:
-    """A run that broke down and scored 0 from then on would hand its rivals a gain."""
-    survey, name = roles.survey, roles.survey.labels[k]
-    if not (survey.is_few(k) and (errors := survey.holds(k, cells.ERRORS))):
-        return None
-    own = roles.frame.codes(k)
-    whose = roles.frame.key(roles.keys).codes if roles.keys else np.zeros(len(own), int)
-    shares = np.bincount(whose, np.isin(own.levels.astype(str), errors)[own.codes]) / np.bincount(whose)
-    if shares.max() < _OUTAGE:
-        return None
-    readings = [
-        Reading("Their scores count as they are", {"exclude": name}),
-        Reading("They have no real score", {"where": f"{name}!={','.join(errors)}"}),
-    ]
-    return Blank(f"{name!r} marks {shares.max():.0%} of one candidate's rows as errors.", readings)
 
 
 def of_codes(roles: Roles) -> list[Blank]:

@@ -44,7 +44,7 @@ _LISTS = {
     "std stderr temperature age birth",
     Meaning.PREDICTION: "pred preds prediction predicted prob proba probability forecast yhat",
     Meaning.LOSS: "loss logloss mse mae rmse mape smape mase wer cer brier error errors err nll perplexity regret "
-    "hausdorff failed wrong toxicity hallucination",
+    "hausdorff failed wrong toxicity hallucination hallucinated",
     Meaning.GAIN: "accuracy acc f1 auc dice iou bleu rouge rougel precision recall ndcg mrr r2 em",
     Meaning.MEASURE: f"{_LOOSE} fluency relevance relevancy coherence faithfulness helpfulness correctness clarity "
     "quality",
@@ -67,6 +67,9 @@ _LISTS = {
 WORDS = {word: meaning for meaning, listed in _LISTS.items() for word in listed.split()}
 COSTS, OUTPUTS, REMARKS = (set(listed.split()) for listed in (_COSTS, _OUTPUTS, _REMARKS))
 PEOPLE_IF_NUMBERED = {"task", "subject", "group"}
+TIMES = COSTS - {"cost", "usd"}
+FAULTS = {"error", "err", "errored", "exception", "traceback", "timeout", "timed", "crashed"}
+BANDS = {"lo", "hi", "lower", "upper"}  # of a forecast's interval
 PROGRESS = {"epoch", "step", "iteration"}
 SPLITS = {"train", "training", "val", "valid", "validation", "test", "holdout"}
 SPLIT_FLAG = re.compile(

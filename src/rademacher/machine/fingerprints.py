@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from datetime import date, time, timedelta
 from enum import Enum
 from functools import partial
@@ -26,7 +26,7 @@ def fingerprint(value: Any) -> str:
 
 
 def lasting_fingerprint(value: Any) -> str:
-    """Plain data and files by their content, and other objects by name, since their counters and caches change."""
+    """Plain data, records and files by their content, and other objects by name, since their caches change."""
     return _digest(value, _lasting)
 
 
@@ -98,11 +98,13 @@ def _lasting(value: Any) -> Any:
         return value.__name__
     if _is_data(value) or isinstance(value, Enum | partial | BuiltinMethodType):
         return _content(value)
-    if is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
-        return _content(value)
-    if is_dataclass(value) or hasattr(type(value), "model_fields"):  # a record, whose numbers may be counters
-        texts = {name: part for name, part in getattr(value, "__dict__", {}).items() if isinstance(part, str)}
-        return [type(value), texts]
+    if is_dataclass(value):  # a counter is declared with compare=False
+        return [
+            type(value),
+            {own.name: getattr(value, own.name, None) for own in fields(value) if own.compare},
+        ]
+    if names := getattr(type(value), "model_fields", None):
+        return [type(value), {name: getattr(value, name, None) for name in names}]
     return type(value).__name__
 
 

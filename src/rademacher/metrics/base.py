@@ -53,6 +53,7 @@ class Metric:
     by_row: Callable[[Array, Array], Floats] | None = None  # from an (n, 1) truth and the guesses
     measure: Callable[[Predictions], Measured] | None = None
     trivial: Callable[[Array], float] | None = None  # from the truth: the score of a constant prediction
+    acts_as_loss: Callable[[Array, Array], bool] | None = None  # from the truth and the guesses
 
     @property
     def judges_labels(self) -> bool:

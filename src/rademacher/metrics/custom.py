@@ -1,6 +1,7 @@
 """The user's own function of (y, predictions). Leaving out some rows at a time shows how much it varies."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,14 +15,31 @@ from rademacher.metrics.base import Metric, Predictions
 from rademacher.metrics.jackknife import MOST_PARTS, all_or_ends, jackknifed
 
 Function = Callable[..., Any]
+_CANDIDATES_SHUFFLED, _SHUFFLES = 3, 60
 
 
 def from_function(function: Function) -> Metric:
     name = getattr(getattr(function, "func", function), "__name__", "metric").strip("<>")
     title = "metric" if name == "lambda" else name
     return Metric(
-        name=name, title=title, takes="anything", lower_is_better=None, measure=partial(_measure, function)
+        name=name,
+        title=title,
+        takes="anything",
+        lower_is_better=None,
+        measure=partial(_measure, function),
+        acts_as_loss=partial(_acts_as_loss, function),
     )
+
+
+def _acts_as_loss(function: Function, truth: Array, guesses: Array) -> bool:
+    """Whether one of the first candidates scores below every shuffle of its own predictions."""
+    sample, rows, rng = Predictions(truth, guesses), np.arange(len(truth)), np.random.default_rng(0)
+    for k in range(min(guesses.shape[1], _CANDIDATES_SHUFFLED) if len(rows) else 0):
+        with suppress(InputError):  # a function that fails is reported when it is measured
+            own = _called(function, sample, k, rows)
+            if all(own < _called(function, sample, k, rows, rng.permutation(rows)) for _ in range(_SHUFFLES)):
+                return True
+    return False
 
 
 def _called(

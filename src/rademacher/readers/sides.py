@@ -56,7 +56,7 @@ def open_one(source: Any, options: Mapping[str, Any]) -> Tables:
 
 def open_two(sources: Sequence[Any], options: Mapping[str, Any]) -> Tables:
     told, for_logs, how = split_options(options)
-    told.refuse("candidate_column candidates include transpose", "two sides that each have their own source")
+    told.refuse("candidate_column candidates transpose", "two sides that each have their own source")
     paths = [listed_sources([source]) if is_path(source) else [] for source in sources]
     if any(holds_a_log(path) for own in paths for path in own):
         from rademacher.readers.logs import read_sides

@@ -34,7 +34,8 @@ def built(roles: Roles, chances: Chances | None = None) -> ScoreTable:
     if roles.target and whose and ids and (labels := frame.codes(roles.target[0])).vary_within(ids):
         row = int(labels.differ_within(ids).argmax())
         raise InputError(
-            f"The id {str(ids.at(row))!r} has a second label in {frame.source.where(row)}. Check --id."
+            f"The example {str(ids.at(row))!r} has a second label in {frame.source.where(row)}. Give every candidate "
+            "the same labels. If the rows were wrongly matched, name the column of examples with --id."
         )
     predicted = Predicted(roles, chances) if roles.target else None
     rows, notes = (predicted.cells(), []) if predicted else _scores(roles)

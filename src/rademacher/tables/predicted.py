@@ -8,6 +8,7 @@ import numpy as np
 from rademacher.arrays import Array, Booleans, Floats
 from rademacher.data.asking import Question, Reading, dropping
 from rademacher.data.blocks import ArrayBlocks
+from rademacher.data.cells import ERRORS
 from rademacher.data.codes import Codes, are_unique
 from rademacher.data.column import Column, column_at, single_frame
 from rademacher.data.frame import ArrayFrame, Frame
@@ -17,6 +18,7 @@ from rademacher.data.names import quoted
 from rademacher.data.score_table import Judging, ScoreTable
 from rademacher.errors import InputError
 from rademacher.layout.roles import Roles
+from rademacher.layout.scores import DIRECTIONS
 from rademacher.tables import missing
 from rademacher.tables.assembly import Items
 from rademacher.tables.probabilities import Chances
@@ -88,6 +90,14 @@ class Predicted:
             self.truth, self.guesses = (
                 self._labels(truth, cells) if takes_labels else self._numbers(truth, cells)
             )
+        if metric.acts_as_loss and not (
+            roles.lower_is_better or roles.told.lower_is_better is False or chances
+        ):
+            whole = ~self.gaps.any(axis=1)
+            if metric.acts_as_loss(self.truth[whole], self.guesses[whole]):
+                raise Question(
+                    f"{metric.title} rises when the predictions are shuffled, as a loss does.", *DIRECTIONS
+                )
 
     def _rows_of(self, chances: Chances | None) -> tuple[Array, Booleans]:
         """Each prediction as its row in the matrix of all the models' probabilities, and the gaps."""
@@ -130,7 +140,14 @@ class Predicted:
             return np.array(labels)[truth], np.array(labels)[guesses]
         if self.metric.takes == "labels":
             return truth, guesses
-        is_yes = self._positives(labels, truth)
+        is_yes, is_true = self._positives(labels, truth), np.bincount(truth, minlength=len(labels)) > 0
+        # A crash or an abstention is no right "no". Among many labels, an unseen one may just be rare.
+        is_void = ~is_true & (np.isin(np.char.lower(labels), list(ERRORS)) | (is_true.sum() == 2))
+        if is_void.any():
+            self.gaps, self.is_whole = self.gaps | is_void[guesses], False
+            self.caveats.append(
+                f"A prediction of {quoted(np.array(labels)[is_void].tolist())} counts as missing."
+            )
         return is_yes.view(np.int8), (guesses == truth[is_yes.argmax()]).view(np.int8)
 
     def _positives(self, labels: list[str], truth: Array) -> Booleans:
@@ -195,11 +212,15 @@ class Predicted:
         has_gap = gaps.any(axis=1)
         if has_gap.any():
             rows = np.arange(len(truth)) if rows is None else rows
+            if (is_empty := gaps.all(axis=0)).any():
+                lacking = f"{names[is_empty.argmax()]!r} has no row with both a prediction and a label."
+                raise InputError(" ".join([lacking, *self.caveats, "Run it again, or leave it out."]))
             if roles.told.missing != "drop":
                 row, k = np.argwhere(gaps)[0]
                 raise Question(
                     f"The prediction of {names[k]!r} or its label is missing at {self._frame.source.where(rows[row])}, "
-                    f"and {self.metric.title} needs both. Fill in what is missing, or leave it out.",
+                    f"and {self.metric.title} needs both. "
+                    + " ".join([*self.caveats, "Fill in what is missing, or leave it out."]),
                     Reading(dropping(int(has_gap.sum()), len(truth)), {"missing": "drop"}),
                     Reading(
                         "A mean over rows, such as accuracy or brier, can also keep each candidate's own rows"
