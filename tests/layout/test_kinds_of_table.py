@@ -694,9 +694,56 @@ def test_a_patient_in_the_ids_of_several_files_is_a_group(rng, save):
     assert len(set(read_scores(files, id_column=list(visits)).groups)) == 40
 
 
-def test_an_unexplained_part_of_the_id_is_a_group(rng):
+def test_an_id_of_several_numbers_gets_a_question_about_its_groups(rng):
     parts = {"pmid": np.repeat(rng.choice(10**7, 40), 8), "sent": np.tile(np.arange(8), 40)}
-    assert compare(parts | alike_in_eights(rng), id_column=list(parts)).n_units == 40
+    table = parts | alike_in_eights(rng)
+    with pytest.raises(Question, match="Which rows belong together") as asked:
+        compare(table, id_column=list(parts))
+    units = [compare(table, id_column=list(parts), **each.options).n_units for each in asked.value.readings]
+    assert units == [40, 8, 320]
+
+
+def test_ids_that_start_anew_in_each_group_get_a_question(rng):
+    table = {"video": np.repeat(ids(40, "clip"), 8), "frame": np.tile(np.arange(8), 40)} | alike_in_eights(
+        rng
+    )
+    with pytest.raises(Question, match="second group") as asked:
+        compare(table, id_column="frame", groups="video")
+    (reading,) = asked.value.readings
+    assert compare(table, groups="video", **reading.options).n_units == 40
+
+
+@pytest.mark.parametrize("name", ["id", "question_id", "patient_id", "clinic", "fold", "topic"])
+@pytest.mark.parametrize("is_long", [False, True])
+def test_leaving_rows_out_with_where_is_the_same_as_deleting_them(name, is_long, rng):
+    table = pd.DataFrame({name: np.repeat(ids(40), 8)} | alike_in_eights(rng))
+    if is_long:
+        table = table.melt(name, var_name="model", value_name="correct")
+
+    def outcome(table, **options):
+        try:
+            result = compare(table, **options)
+        except Question as question:
+            return [blank.text for blank in question.blanks]
+        return result.n_units, result.proved
+
+    rest = table[table[name] != "case-003"].reset_index(drop=True)
+    assert outcome(table, where=f"{name}!=case-003") == outcome(rest)
+
+
+def test_a_board_of_tasks_asks_about_what_describes_its_models(rng):
+    tasks = {name: rng.uniform(40, 80, 4).round(1) for name in ("ARC", "MMLU", "GSM8K", "code generation")}
+    board = {
+        "model": list("abcd"),
+        "#Params (B)": [7, 13, 7.2, 40],
+        "Average": [50.1, 55.7, 60.9, 58],
+    } | tasks
+    told = {"transpose": True, "lower_is_better": False}
+    for where in ((), "id!=Average"):
+        with pytest.raises(Question, match="#Params"):
+            compare(board, where=where, **told)
+    result = compare(board, where="id!=Average,#Params (B)", **told)
+    assert any("mean over" in each and "'code generation'" in each for each in result.caveats)
 
 
 @pytest.mark.parametrize("ending", [lambda k: f"aug{k}.png", lambda k: "abcdefgh"[k] * 3])

@@ -24,7 +24,8 @@ def find_averages(roles: Roles) -> None:
     )
     if told.groups is not False:
         told.refuse("groups", "a table of averages")
-    numbers = [k for k in roles.free() if survey.is_number(k) and k not in roles.frame.source.index]
+    barred = {*roles.frame.source.index, *roles.chosen_by}
+    numbers = [k for k in roles.free() if survey.is_number(k) and k not in barred]
     numbers = [
         k
         for k in numbers

@@ -48,7 +48,8 @@ def units_of(
     survey, declared = Survey(frame), groups if isinstance(groups, Grouping) else None
     roles = Roles(survey, Layout(groups=False if groups is False else declared and declared.name), chosen_by)
     roles.give(taken, "an outcome")
-    training = {k: blank for k in roles.free() + roles.groups if (blank := training_rows(roles, k))}
+    unasked = [k for k in roles.free() + roles.groups if k not in chosen_by]
+    training = {k: blank for k in unasked if (blank := training_rows(roles, k))}
     leading = (0, len(frame.source.index), *frame.source.index)
     plain = [k for k in roles.free(Meaning.NONE) if frame.numeric[k]]
     serials = [k for k in roles.free() if _numbers_rows(survey, k, k in leading)]

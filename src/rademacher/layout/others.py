@@ -10,7 +10,7 @@ from rademacher.data.codes import Codes
 from rademacher.data.grouping import HARMLESS_COPIES, Grouping
 from rademacher.data.names import quoted
 from rademacher.layout.failed_calls import of_outages
-from rademacher.layout.roles import Roles
+from rademacher.layout.roles import CHOSE_ROWS, Roles
 from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
 from rademacher.layout.vetoes import holds_folds
@@ -29,7 +29,7 @@ _START_OF_ID = (
 def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) -> list[Blank]:
     """Give each remaining column its role, or a blank. Unless `is_strict`, unknown ones are features."""
     survey = roles.survey
-    named = [*roles.ids, *roles.groups, *roles.tasks, *roles.excluded, *roles.chosen_by]
+    named = [*roles.ids, *roles.groups, *roles.tasks, *roles.excluded]
     # Naming a column for another job does not undo what it says about people, folds or time.
     for k in dict.fromkeys(k for k in named if k not in roles.categories and not survey.is_constant(k)):
         if k in roles.ids or not (roles.ids and survey.varies(k, roles.ids)) or holds_folds(roles, k):
@@ -43,8 +43,8 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
             roles.give([k], found)
     inner = [k for k in roles.ids if k not in roles.categories and k != roles.time and roles.ids[1:]]
     inner = [k for k in inner if survey.meanings[k] is not Meaning.CATEGORY and survey.is_numbered(k)]
-    if len(inner) > 1 and not set(inner) & set(roles.groups):  # as a document and its sentences
-        roles.groups += [max(inner, key=survey.count)]
+    if len(inner) > 1 and not (roles.groups or roles.fold) and roles.told.groups is None:
+        blanks.append(_which_belong_together(roles, inner))
     roles.groups = [k for k in dict.fromkeys(roles.groups) if roles.told.groups is not False]
     roles.related += [Grouping(survey.labels[k], _for_examples(roles, k)) for k in roles.groups]
     names = [k for k, role in roles.role.items() if role == _UNIQUE and not survey.is_prose(k)]
@@ -52,6 +52,14 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
         if roles.told.groups is None and not roles.related:
             roles.related += start_of_ids(roles, k)
     return [blank for blank in blanks if blank]
+
+
+def _which_belong_together(roles: Roles, parts: list[int]) -> Blank:
+    """An id of several numbers, as of a document and its sentences, or a seed and its episodes."""
+    names = roles.survey.names(parts)
+    readings = [Reading("New rows will have new values of this column", {"groups": name}) for name in names]
+    readings.append(Reading("No two rows are related", {"groups": False}))
+    return Blank(f"The id is made of {quoted(names)}. Which rows belong together?", readings)
 
 
 def _for_examples(roles: Roles, k: int) -> Codes:
@@ -99,7 +107,7 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
     if survey.is_constant(k) or survey.is_empty(k):
         return "empty" if survey.is_empty(k) else "constant"
     if blank := training_rows(roles, k) or (of_outages(roles, k) if is_strict else None):
-        return blank
+        return CHOSE_ROWS if k in roles.chosen_by else blank
     if meaning is Meaning.WEIGHT and is_strict and survey.is_number(k):
         readings = [
             Reading("Each row counts by its weight", {"sample_weight": survey.labels[k]}),

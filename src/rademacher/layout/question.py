@@ -61,6 +61,8 @@ class _Trials:
             later += [] if then is None else [readings[-1].then]
         if refusal and not any(reading.options for reading in readings):
             raise refusal
+        if is_opening and any("n" in reading.options for reading in readings):
+            why_not = []
         later = later if self._left > 0 else []  # some were not tried
         shared = [each for each in (later[0] if later else ()) if all(each in own for own in later)]
         readings = [replace(r, then=tuple(each for each in r.then if each not in shared)) for r in readings]

@@ -210,7 +210,7 @@ def _what_it_is(roles: Roles, k: int) -> Blank:
         Reading("Each value is a separate training run", {"runs": name}),
         Reading("It does not matter, and its rows are repeats to be averaged", {"exclude": name}),
         Reading("Each value makes another candidate", {"candidate_column": survey.names([*keys, k])}),
-        Reading("Each value is a topic or a task, whose ids start anew", both),
+        Reading("Each value is a topic or a task, whose ids start anew", both | {"category": name}),
         Reading("Only one of its values counts", {"where": f"{name}={BLANK}"}),
     ]
     likeliest = {Meaning.RUN: 0, Meaning.CATEGORY: 3}.get(survey.meanings[k], 2)

@@ -24,9 +24,8 @@ _MAY_BE_SCORES = (Meaning.NONE, Meaning.CANDIDATE, Meaning.PREDICTION, Meaning.T
 def possible_scores(roles: Roles) -> list[int]:
     """The columns of numbers, but for those whose name and values agree that they are something else."""
     survey, source = roles.survey, roles.frame.source
-    numbers = [
-        k for k in roles.free() if k not in source.index and k != source.file_column and survey.is_number(k)
-    ]
+    barred = {*source.index, source.file_column, *roles.chosen_by}
+    numbers = [k for k in roles.free() if k not in barred and survey.is_number(k)]
     numbers = [k for k in numbers if k or survey.dates(k, roles.told.date_order) is None]
     is_wide = not roles.keys and not roles.scores and source.file_column is None
     plain = [k for k in numbers if survey.meanings[k] in (Meaning.NONE, Meaning.CANDIDATE)] if is_wide else []

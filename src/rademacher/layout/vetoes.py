@@ -9,11 +9,12 @@ from rademacher.arrays import Array
 from rademacher.data.asking import BLANK, Blank, Question, Reading
 from rademacher.data.clustering import correlations_with_total
 from rademacher.data.frame import Frame
-from rademacher.data.names import pattern
+from rademacher.data.names import pattern, quoted
 from rademacher.layout.roles import Roles
 from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY
 from rademacher.layout.words import (
+    ATTRIBUTES,
     BANDS,
     BASELINES,
     NUMBERING,
@@ -329,14 +330,18 @@ def of_ids(roles: Roles) -> list[Blank]:
     """Ids that are totals, metrics or the steps of a run."""
     survey, blanks = roles.survey, []
     metrics = [word for word, own in WORDS.items() if own in (Meaning.GAIN, Meaning.LOSS) and word.isalpha()]
-    for k in (k for k in roles.ids if not roles.told.id_column and k not in roles.chosen_by):
+    for k in [] if roles.told.id_column else roles.ids:
         name, found = survey.labels[k], survey.holds(k, [*SUMMARIES, *metrics])
+        if roles.told.transpose:  # the ids were the names of columns
+            found += [own for own in map(str, survey.values(k)) if ATTRIBUTES.intersection(stems(own))]
         if found:
             readings = [
                 Reading("Leave that out", {"where": f"{name}!={','.join(found)}"}),
                 Reading("It is an example like the others", {"id_column": survey.names(roles.ids)}),
             ]
-            blanks.append(Blank(f"The id {found[0]!r} in {name!r} looks like a total or a metric.", readings))
+            blanks.append(
+                Blank(f"{quoted(found)} in {name!r} may be a total or a measure, and no example.", readings)
+            )
         if survey.says(k, PROGRESS) and roles.ids == [k] and roles.told.time_series is None:
             readings = [
                 *([] if roles.keys or roles.scores[1:] else other_shapes(roles)[:1]),

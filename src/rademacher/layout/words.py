@@ -38,7 +38,10 @@ NUMBERING = (Meaning.ID, Meaning.EXAMPLE, Meaning.PERSON, Meaning.RUN, Meaning.R
 _COSTS = "latency time duration runtime seconds sec ms cost usd"
 _OUTPUTS = "response responses output outputs completion generation reason reasoning"
 _REMARKS = "notes comment remarks"
-_LOOSE = "score correct pass passed success resolved solved match reward return returns ret sensitivity specificity"
+_LOOSE = (
+    "score correct pass passed success resolve resolved solved match reward return returns ret "
+    "sensitivity specificity"
+)
 _LISTS = {
     Meaning.SIDE: f"{_COSTS} {_OUTPUTS} {_REMARKS} tokens length len count num n size confidence rank "
     "std stderr temperature age birth",
@@ -69,6 +72,8 @@ COSTS, OUTPUTS, REMARKS = (set(listed.split()) for listed in (_COSTS, _OUTPUTS, 
 PEOPLE_IF_NUMBERED = {"task", "subject", "group"}
 TIMES = COSTS - {"cost", "usd"}
 FAULTS = {"error", "err", "errored", "exception", "traceback", "timeout", "timed", "crashed"}
+# Of a candidate, beside its scores on tasks.
+ATTRIBUTES = {"params", "parameters", "size", "price", "year", "flops", "rank", "latency", "cost", "tokens"}
 BANDS = {"lo", "hi", "lower", "upper"}  # of a forecast's interval
 PROGRESS = {"epoch", "step", "iteration"}
 SPLITS = {"train", "training", "val", "valid", "validation", "test", "holdout"}
@@ -91,7 +96,7 @@ _QUALIFIERS = {
     "daily",
     "top",
 }
-_QUALIFIERS |= {"rate", "avg", "average", "ci"}
+_QUALIFIERS |= {"answer", "rate", "avg", "average", "ci"}
 _CONTAINERS = {"result", "results", "metrics", "scores"}  # unlike "attack", these leave a field its direction
 _REVERSING = {"neg", "negative", "no", "not", "free", "reduction", "saved", "drop", "gap", "diff", "delta"}
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|level_\d|__index_level_\d+__|__null_dask_index__|\.\.\.1")

@@ -1,6 +1,6 @@
 """The last step for every source: scores with one row an example meet what is known about those rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
-from rademacher.data.asking import spelled
+from rademacher.data.asking import Question, Reading, spelled
 from rademacher.data.codes import Codes
 from rademacher.data.frame import Frame
 from rademacher.data.grouping import (
@@ -40,25 +40,33 @@ class Items(NamedTuple):
         """From a label for each row of the source, one for each example."""
         return grouping if self.first_rows is None else grouping.take(self.first_rows)
 
-    def declared(self, given: Any, option: str, frame: Frame, ids: Codes | None) -> Grouping | None:
+    def declared(
+        self,
+        given: Any,
+        option: str,
+        frame: Frame,
+        ids: Codes | None = None,
+        id_columns: Sequence[Hashable] = (),
+    ) -> Grouping | None:
         """The user's groups or tasks, with a label for each example."""
         groups = declared_groups(given, frame, {frame.height, self.table.shape[0]}, option)
         if groups is None or len(groups.codes) != frame.height:
             return groups
         if self.first_rows is not None and ids is not None and groups.codes.vary_within(ids):
             row = int(groups.codes.differ_within(ids).argmax())
-            raise InputError(
-                f"The id {str(ids.at(row))!r} is in a second group in {frame.source.where(row)}. "
-                "An example belongs to one group. If these are different examples, name both columns as the id: "
-                "--id GROUP --id ID (id_column=[...])."
-            )
+            place = f"The id {str(ids.at(row))!r} is in a second group in {frame.source.where(row)}."
+            if groups.name not in frame.names:
+                raise InputError(f"{place} An example belongs to one group.")
+            both = [groups.name, *id_columns]
+            raise Question(place, Reading("The ids start anew in each group", {"id_column": both}))
         return self.each(groups)
 
 
 def assembled(items: Items, roles: Roles, ids: Codes | None) -> ScoreTable:
     table, rows, frame, told = items.table, items.first_rows, roles.frame, roles.told
+    id_columns = roles.survey.names(roles.ids)
     named = [
-        items.declared(name, "groups", frame, ids)
+        items.declared(name, "groups", frame, ids, id_columns)
         for name in group_columns(told.groups, frame) or [told.groups]
     ]
     declared = min(filter(None, named), key=lambda each: each.codes.count, default=None)
@@ -93,7 +101,7 @@ def assembled(items: Items, roles: Roles, ids: Codes | None) -> ScoreTable:
         measure=f"pass@{told.pass_at}" if told.pass_at else roles.measure,
         lower_is_better=roles.lower_is_better,
         score_range=told.score_range,
-        tasks=items.declared(told.by, "by", frame, ids),
+        tasks=items.declared(told.by, "by", frame, ids, id_columns),
         missing=told.missing,
         are_independent=told.groups is False,
         ignored=ignored,

@@ -16,6 +16,7 @@ from rademacher.data.score_table import ScoreTable
 from rademacher.errors import InputError
 from rademacher.layout.naming import names_a_candidate
 from rademacher.layout.roles import Roles
+from rademacher.layout.survey import FEW
 from rademacher.tables.assembly import Items, assembled
 from rademacher.tables.pass_at import pass_at
 from rademacher.tables.percentages import score_blocks
@@ -53,6 +54,9 @@ def built(roles: Roles, chances: Chances | None = None) -> ScoreTable:
         items = wide_items(table, ids, told, lambda row, k: frame.place(row, roles.scores[k]), n_jobs)
     _ask_about_uneven_repeats(items, roles)
     table = replace(_as_pass_at(items, roles), notes=(*notes, *items.table.notes))
+    if told.transpose and ids and ids.count <= FEW:  # nothing tells a task from a neutrally named attribute
+        averaged = f"Each score is the mean over {quoted(ids.levels.tolist(), FEW)}."
+        table = replace(table, caveats=(*table.caveats, averaged))
     if predicted:
         caveats = (*table.caveats, *predicted.caveats)
         table = replace(table, target=table.target or predicted.target(), caveats=caveats)

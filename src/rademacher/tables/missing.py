@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rademacher.arrays import Array, Floats, Integers
+from rademacher.data.asking import BLANK, Question, Reading
 from rademacher.data.blocks import Blocks, block_rows
 from rademacher.data.clustering import correlation
 from rademacher.data.options import Range
@@ -52,9 +53,9 @@ class Census:
         """The end of the range, never the worst score seen: that would depend on the other rows."""
         limits = told.score_range or implied_range(*self.limits, self.binary, told.lower_is_better)
         if limits is None:
-            raise InputError(
-                "Counting missing scores as the worst needs the range of possible scores. "
-                "Declare it, as in --range 0 100 (score_range=(0, 100))."
+            raise Question(
+                "Counting missing scores as the worst needs the range of possible scores.",
+                Reading("The least and the most that one example can score", {"score_range": (BLANK, BLANK)}),
             )
         return limits[bool(told.lower_is_better)]
 

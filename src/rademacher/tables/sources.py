@@ -167,8 +167,8 @@ def _rechosen(table: ScoreTable, told: Layout, n_jobs: int) -> ScoreTable:
     new = replace(
         new,
         examples=table.examples and table.examples.take(kept),
-        grouping=own_groups if told.groups is None else items.declared(told.groups, "groups", frame, None),
-        tasks=items.declared(told.by, "by", frame, None) or (table.tasks and items.each(table.tasks)),
+        grouping=own_groups if told.groups is None else items.declared(told.groups, "groups", frame),
+        tasks=items.declared(told.by, "by", frame) or (table.tasks and items.each(table.tasks)),
         category=table.category and items.each(table.category),
         times=None if table.times is None else table.times[kept],
         human=None if table.human is None else table.human[kept],
