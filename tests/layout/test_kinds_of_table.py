@@ -731,6 +731,30 @@ def test_leaving_rows_out_with_where_is_the_same_as_deleting_them(name, is_long,
     assert outcome(table, where=f"{name}!=case-003") == outcome(rest)
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("id", np.arange(320) // 8),
+        ("question", np.repeat(ids(40, "What is the answer to riddle "), 8)),
+        ("path", [f"p{100 + k // 8}_{k % 8:03}.wav" for k in range(320)]),
+    ],
+)
+def test_excluding_a_column_does_not_make_its_copies_independent(name, values, rng):
+    table = {name: values} | alike_in_eights(rng)
+    assert compare(table, exclude=name).n_units == 40
+    assert compare(table, exclude=name, groups=False).n_units == 320
+
+
+def test_only_a_list_of_its_values_settles_a_column_of_splits(rng):
+    table = {"split": np.repeat(["train", "val", "test"], N // 3), "wren": hits(rng, 0.8)}
+    for told in ({"exclude": "split"}, {"where": "split!=val"}):
+        with pytest.raises(Question, match="training rows"):
+            compare(table, candidates=["wren"], **told)
+    assert compare(table, candidates=["wren"], where="split=val,test").n == 160
+    with pytest.raises(Question, match="training rows"):
+        audit(table | {"size": rng.random(N)}, "wren", where="split!=val")
+
+
 def test_a_board_of_tasks_asks_about_what_describes_its_models(rng):
     tasks = {name: rng.uniform(40, 80, 4).round(1) for name in ("ARC", "MMLU", "GSM8K", "code generation")}
     board = {

@@ -36,6 +36,7 @@ class Source:
     index: tuple[int, ...] = ()  # the columns that were a data frame's index
     file_column: int | None = None  # where files are stacked, the column that names them
     with_spread: tuple[int, ...] = ()  # the columns whose numbers came with a ±
+    listed: tuple[Hashable, ...] = ()  # the columns of which the user listed the values that count
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()  # notes that change what a result means

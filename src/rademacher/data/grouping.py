@@ -98,6 +98,7 @@ def rows_where(frame: Frame, where: str | Sequence[str] | None) -> tuple[Frame, 
         return frame, None, []
     keep, tested, conditions = np.ones(frame.height, bool), [], [where] if isinstance(where, str) else where
     titles = [frame.title(k) for k in range(len(frame.names))]
+    listed = frame.source.listed
     for condition in conditions:
         name, _, values = (part.strip() for part in str(condition).partition("="))
         if not values:
@@ -110,9 +111,10 @@ def rows_where(frame: Frame, where: str | Sequence[str] | None) -> tuple[Frame, 
         wanted = [values] if values in levels else values.split(",")
         chosen = [position_of(value.strip(), levels, "--where", "value") for value in wanted]
         keep &= np.isin(codes.codes, chosen, invert=name.endswith("!"))
+        listed += () if name.endswith("!") else (frame.names[tested[-1]],)
     if not keep.any():
         raise InputError(f"No row has {' and '.join(conditions)}.")
     taken = TakenFrame(frame, rows := np.flatnonzero(keep))
     caveat = f"Used the {len(rows):,} of {frame.height:,} rows where {' and '.join(conditions)}."
-    taken.source = replace(taken.source, caveats=(*taken.source.caveats, caveat))
+    taken.source = replace(taken.source, listed=listed, caveats=(*taken.source.caveats, caveat))
     return taken, rows, tested

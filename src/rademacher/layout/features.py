@@ -38,18 +38,13 @@ class Units:
 
 
 def units_of(
-    frame: Frame,
-    outcome: Array,
-    groups: Grouping | bool | None,
-    taken: Collection[int] = (),
-    chosen_by: Sequence[int] = (),
+    frame: Frame, outcome: Array, groups: Grouping | bool | None, taken: Collection[int] = ()
 ) -> Units:
-    """`groups` is what the user declared. The columns `taken` are outcomes, and `chosen_by` picked the rows."""
+    """`groups` is what the user declared. The columns `taken` are outcomes."""
     survey, declared = Survey(frame), groups if isinstance(groups, Grouping) else None
-    roles = Roles(survey, Layout(groups=False if groups is False else declared and declared.name), chosen_by)
+    roles = Roles(survey, Layout(groups=False if groups is False else declared and declared.name))
     roles.give(taken, "an outcome")
-    unasked = [k for k in roles.free() + roles.groups if k not in chosen_by]
-    training = {k: blank for k in unasked if (blank := training_rows(roles, k))}
+    training = {k: blank for k in roles.free() + roles.groups if (blank := training_rows(roles, k))}
     leading = (0, len(frame.source.index), *frame.source.index)
     plain = [k for k in roles.free(Meaning.NONE) if frame.numeric[k]]
     serials = [k for k in roles.free() if _numbers_rows(survey, k, k in leading)]

@@ -10,7 +10,7 @@ from rademacher.data.codes import Codes
 from rademacher.data.grouping import HARMLESS_COPIES, Grouping
 from rademacher.data.names import quoted
 from rademacher.layout.failed_calls import of_outages
-from rademacher.layout.roles import CHOSE_ROWS, Roles
+from rademacher.layout.roles import Roles
 from rademacher.layout.rows import other_shapes
 from rademacher.layout.survey import FEW, MANY, NEARLY_ALL
 from rademacher.layout.vetoes import holds_folds
@@ -20,6 +20,7 @@ Explained = Callable[[Codes], float]  # the largest share of any candidate's var
 TELLING = 0.1  # such a share
 _SPARSE = 100  # possible values for each that occurs
 _EVEN = 1.1  # the largest part over the smallest
+_EXAMPLES = (Meaning.ID, Meaning.EXAMPLE)
 _UNIQUE = "it differs on each row"
 _START_OF_ID = (
     r"^(.*\d[A-Za-z]*)(?:[-_/# ]|\.(?![A-Za-z]\w{2,3}$))(?:\D{0,20}\d+\D{0,20}|[A-Za-z]{1,20})(?:\.\w{3,4})?$"
@@ -30,11 +31,13 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
     """Give each remaining column its role, or a blank. Unless `is_strict`, unknown ones are features."""
     survey = roles.survey
     named = [*roles.ids, *roles.groups, *roles.tasks, *roles.excluded]
-    # Naming a column for another job does not undo what it says about people, folds or time.
+    # Naming a column for another job does not undo what it says about people, folds, time or training rows.
     for k in dict.fromkeys(k for k in named if k not in roles.categories and not survey.is_constant(k)):
         if k in roles.ids or not (roles.ids and survey.varies(k, roles.ids)) or holds_folds(roles, k):
-            _relate(roles, k, is_strict)
-    blanks = [training_rows(roles, k) for k in roles.groups + roles.tasks if k not in roles.chosen_by]
+            is_open = not _relate(roles, k, is_strict) and k in roles.excluded
+            if is_open and not survey.is_real(k) and _names_examples(roles, k) and not _is_unique(roles, k):
+                roles.groups.append(k)
+    blanks = [training_rows(roles, k) for k in dict.fromkeys(roles.groups + roles.tasks + roles.excluded)]
     for k in roles.free():
         found = _place(roles, k, explained, is_strict)
         if isinstance(found, Blank):
@@ -47,8 +50,9 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
         blanks.append(_which_belong_together(roles, inner))
     roles.groups = [k for k in dict.fromkeys(roles.groups) if roles.told.groups is not False]
     roles.related += [Grouping(survey.labels[k], _for_examples(roles, k)) for k in roles.groups]
-    names = [k for k, role in roles.role.items() if role == _UNIQUE and not survey.is_prose(k)]
-    for k in roles.ids[:1] + names:
+    names = [k for k, role in roles.role.items() if role == _UNIQUE]
+    names += [k for k in roles.excluded if survey.meanings[k] in _EXAMPLES and _is_unique(roles, k)]
+    for k in roles.ids[:1] + [k for k in names if not survey.is_prose(k)]:
         if roles.told.groups is None and not roles.related:
             roles.related += start_of_ids(roles, k)
     return [blank for blank in blanks if blank]
@@ -106,8 +110,10 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
     survey, frame, meaning = roles.survey, roles.frame, roles.survey.meanings[k]
     if survey.is_constant(k) or survey.is_empty(k):
         return "empty" if survey.is_empty(k) else "constant"
-    if blank := training_rows(roles, k) or (of_outages(roles, k) if is_strict else None):
-        return CHOSE_ROWS if k in roles.chosen_by else blank
+    if _marks_splits(roles, k):
+        return training_rows(roles, k) or "it chose the rows"
+    if is_strict and (blank := of_outages(roles, k)):
+        return blank
     if meaning is Meaning.WEIGHT and is_strict and survey.is_number(k):
         readings = [
             Reading("Each row counts by its weight", {"sample_weight": survey.labels[k]}),
@@ -130,20 +136,15 @@ def _place(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank
 def _of_examples(roles: Roles, k: int, explained: Explained, is_strict: bool) -> Blank | str:
     """The role of a column that has one value for each example."""
     survey, frame, meaning = roles.survey, roles.frame, roles.survey.meanings[k]
-    count, n_examples = survey.count(k), frame.key(roles.ids).count if roles.ids else frame.height
-    if roles.by_order:
-        n_examples = frame.height // frame.key(roles.keys).count
-    is_example = meaning in (Meaning.ID, Meaning.EXAMPLE)
-    is_unique = count >= (1 - HARMLESS_COPIES if is_example else NEARLY_ALL) * n_examples
-    if is_unique or frame.first_cells(k).dtype.kind == "m":
+    count = survey.count(k)
+    if _is_unique(roles, k) or frame.first_cells(k).dtype.kind == "m":
         return _UNIQUE
     is_many = count > MANY or survey.says(k, PEOPLE_IF_NUMBERED)
     is_many = is_many if is_strict else survey.says(k, ["subject"])
     are_numbered = meaning is Meaning.CATEGORY and is_many and survey.is_numbered(k)
     if are_numbered and roles.time is not None and not survey.varies(k, [roles.time]):
         return "a period"
-    is_sure_id = meaning is Meaning.ID and WORDS.keys() >= set(stems(survey.labels[k]))  # as store_id is not
-    if is_sure_id or (is_example and (count > MANY or survey.is_prose(k))) or are_numbered:
+    if _names_examples(roles, k) or are_numbered:
         roles.groups.append(k)
         return "the groups"
     is_category = meaning in (Meaning.CATEGORY, Meaning.TRUTH)
@@ -153,6 +154,21 @@ def _of_examples(roles: Roles, k: int, explained: Explained, is_strict: bool) ->
         return "it describes the examples"
     roles.categories.append(k)
     return "a category"
+
+
+def _is_unique(roles: Roles, k: int) -> bool:
+    survey, frame = roles.survey, roles.frame
+    n_examples = frame.key(roles.ids).count if roles.ids else frame.height
+    if roles.by_order:
+        n_examples = frame.height // frame.key(roles.keys).count
+    share = 1 - HARMLESS_COPIES if survey.meanings[k] in _EXAMPLES else NEARLY_ALL
+    return survey.count(k) >= share * n_examples
+
+
+def _names_examples(roles: Roles, k: int) -> bool:
+    survey, meaning = roles.survey, roles.survey.meanings[k]
+    is_sure_id = meaning is Meaning.ID and WORDS.keys() >= set(stems(survey.labels[k]))  # as store_id is not
+    return is_sure_id or (meaning in _EXAMPLES and (survey.count(k) > MANY or survey.is_prose(k)))
 
 
 def _is_doubtful(roles: Roles, k: int, explained: Explained, is_strict: bool) -> bool:
@@ -179,16 +195,21 @@ def _is_doubtful(roles: Roles, k: int, explained: Explained, is_strict: bool) ->
     return not (roles.is_score_told and survey.is_binary(k)) and explained(codes) >= TELLING
 
 
-def training_rows(roles: Roles, k: int) -> Blank | None:
-    survey, name = roles.survey, roles.survey.labels[k]
+def _marks_splits(roles: Roles, k: int) -> bool:
+    survey = roles.survey
     is_flag = survey.flags_split(k)
     if not (is_flag or survey.is_few(k)):
-        return None
+        return False
     values = list(map(str, survey.values(k)))
     marked = [v for v in values if SPLITS.intersection(v.lower().replace("_", " ").replace("-", " ").split())]
-    if len(values) < 2 or not (is_flag or {v.lower() for v in marked} - {"valid"}):
+    return len(values) > 1 and bool(is_flag or {v.lower() for v in marked} - {"valid"})
+
+
+def training_rows(roles: Roles, k: int) -> Blank | None:
+    if not _marks_splits(roles, k) or roles.frame.names[k] in roles.frame.source.listed:
         return None
-    flags_training = is_flag and survey.says(k, ["train", "training", "sample", "insample"])
+    survey, name, values = roles.survey, roles.survey.labels[k], list(map(str, roles.survey.values(k)))
+    flags_training = survey.flags_split(k) and survey.says(k, ["train", "training", "sample", "insample"])
     held = [v for v in values if "train" not in v.lower() and not (flags_training and cells.score(v))]
     readings = [Reading("The held-out rows", {"where": f"{name}={value}"}) for value in held]
     readings.append(Reading("Nothing was fitted to any of them", {"where": f"{name}={','.join(values)}"}))

@@ -17,8 +17,6 @@ from rademacher.layout.words import Meaning
 
 NOT_LISTED = "not among the candidates that you named"
 
-CHOSE_ROWS = "it chose the rows"
-
 
 class Roles:
     """Each list holds positions of columns. The rules fill in what is empty, and give every column a role."""
@@ -26,7 +24,7 @@ class Roles:
     def __init__(self, survey: Survey, told: Layout, chosen_by: Sequence[int] = ()) -> None:
         """`chosen_by` picked the rows. Such a column is no score, but if it still varies the rules apply to it."""
         self.survey, self.frame, self.told = survey, survey.frame, told
-        self.role: dict[int, str] = dict.fromkeys(filter(survey.is_constant, chosen_by), CHOSE_ROWS)
+        self.role: dict[int, str] = dict.fromkeys(filter(survey.is_constant, chosen_by), "it chose the rows")
         self.chosen_by = list(chosen_by)
         self.ids = self._told(told.id_column, "--id (id_column=)", "the id")
         self.keys = self._told(told.candidate_column, "--candidate-column", "the candidate")

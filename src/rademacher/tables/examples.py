@@ -89,7 +89,7 @@ class Examples:
             declared = declared.take(self.rows)
         named = [position_of(groups, frame.names, "groups")] if is_named else []
         told = False if groups is False else declared
-        self.units = units = units_of(frame, outcome.astype(np.float64), told, self._taken, self._tested)
+        self.units = units = units_of(frame, outcome.astype(np.float64), told, self._taken)
         self._taken.update(named)
         self._splits = [*self._tested, *units.splits]
         if blanks := [*(units.training if held_out else ()), *(self.unknown_columns() if asks else ())]:
