@@ -703,6 +703,80 @@ def test_an_id_of_several_numbers_gets_a_question_about_its_groups(rng):
     assert units == [40, 8, 320]
 
 
+GAMES = [f"{first}{second}" for first in "abcdefgh" for second in "aeiou"]
+
+
+@pytest.mark.parametrize("other", [np.arange(8), list("stuvwxyz")], ids=["numbers", "words"])
+def test_an_id_with_a_part_in_words_gets_the_same_question(rng, other):
+    parts = {"game": np.repeat(GAMES, 8), "sitting": np.tile(other, 40)}
+    table = parts | alike_in_eights(rng)
+    with pytest.raises(Question, match="Which rows belong together") as asked:
+        compare(table, id_column=list(parts))
+    assert compare(table, id_column=list(parts), **asked.value.readings[0].options).n_units == 40
+
+
+def test_words_that_recur_in_each_category_do_not_start_anew(rng):
+    parts = {"word": np.repeat(GAMES, 8), "language": np.tile(list("stuvwxyz"), 40)}
+    with pytest.raises(Question, match="Which rows belong together"):
+        compare(parts | alike_in_eights(rng), id_column=list(parts))
+
+
+def test_a_category_in_the_id_limits_the_claim(rng):
+    parts = {"task": np.repeat(GAMES, 8), "run": np.tile(np.arange(8), 40)}
+    result = compare(parts | alike_in_eights(rng), id_column=list(parts))
+    assert "new rows from these 40 values of 'task'" in " ".join(str(result).split())
+
+
+def test_an_id_of_factors_with_few_words_limits_the_claim(rng):
+    parts = {"accent": np.repeat(GAMES[:10], 8), "sitting": np.tile(list("stuvwxyz"), 10)}
+    table = parts | {name: scores[:80] for name, scores in alike_in_eights(rng).items()}
+    assert "new rows from these 10 values of 'accent'" in " ".join(
+        str(compare(table, id_column=list(parts))).split()
+    )
+
+
+def test_a_row_for_each_seed_says_nothing_of_new_data(rng):
+    result = compare({"seed": np.arange(8), "heron": rng.random(8), "wren": rng.random(8)}, id_column="seed")
+    assert "bounds are about new runs" in " ".join(str(result).split())
+
+
+def dealt_to_two(**columns):
+    return {"model": np.repeat(["heron", "wren"], N)} | {
+        name: np.tile(own, 2) for name, own in columns.items()
+    }
+
+
+def test_a_column_that_every_candidate_has_alike_is_not_offered_as_the_score(rng):
+    table = dealt_to_two(id=np.repeat(ids(N // 3), 3), turn=np.tile([1, 2, 3], N // 3))
+    with pytest.raises(Question) as asked:
+        compare(table | {"stars": rng.integers(1, 6, 2 * N)})
+    assert {each.options.get("score_column") for each in asked.value.readings if each.options} == {"stars"}
+
+
+def test_an_id_of_three_columns_is_offered(rng):
+    parts = dict(zip(("crop", "field", "lag"), np.indices((5, 6, 8)).reshape(3, N), strict=True))
+    with pytest.raises(Question) as asked:
+        compare(dealt_to_two(**parts) | {"correct": hits(rng, 0.7, 2 * N)})
+    assert asked.value.readings[0].options["id_column"] == list(parts)
+
+
+def test_a_third_outcome_among_passes_and_failures_is_asked_about(rng):
+    status = rng.permutation(np.repeat(["resolved", "unresolved", "empty_patch"], [N, N - 20, 20]))
+    table = dealt_to_two(instance_id=ids()) | {"status": status}
+    table["model_name_or_path"] = table.pop("model")
+    with pytest.raises(Question, match="'empty_patch', which is neither") as asked:
+        compare(table)
+    result = compare(table, **asked.value.readings[0].options)
+    assert sum(each.score for each in result.candidates) == pytest.approx(1)
+
+
+def test_kfold_is_a_fold_only_if_it_holds_whole_numbers(rng):
+    table = {"id": ids(), "heron": rng.random(N), "wren": rng.random(N)}
+    assert compare(table | {"kfold": np.arange(N) % 5}).proved is None
+    with pytest.raises(Question):
+        compare(table | {"kfold": rng.random(N)})
+
+
 def test_ids_that_start_anew_in_each_group_get_a_question(rng):
     table = {"video": np.repeat(ids(40, "clip"), 8), "frame": np.tile(np.arange(8), 40)} | alike_in_eights(
         rng

@@ -78,10 +78,9 @@ def of_measured(source: ScoreTable, found: Measured, scale: Scale, time_series: 
     why_no_proof = dependence or (None if found.proofs else found.why_no_proof)
     if found.is_weighted:
         why_no_proof = dependence or "a row's weight has no known ceiling."
-    if not why_no_proof and residuals.unit != "row":
-        why_no_proof = (
-            "this one needs independent rows, and these are in groups. One row of each group would give one."
-        )
+    if residuals.unit != "row" and not dependence and not found.is_weighted:
+        remedy = f"Besides, {why_no_proof}" if why_no_proof else "One row of each group would give one."
+        why_no_proof = f"this one needs independent rows, and these are in groups. {remedy}"
     noise = found.unbounded_noise(residuals)
     if found.lowered is not None and found.raised is not None:
         noise = ExtremeRowsNoise(

@@ -44,10 +44,11 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
             blanks.append(found)
         else:
             roles.give([k], found)
-    inner = [k for k in roles.ids if k not in roles.categories and k != roles.time and roles.ids[1:]]
-    inner = [k for k in inner if survey.meanings[k] is not Meaning.CATEGORY and survey.is_numbered(k)]
-    if len(inner) > 1 and not (roles.groups or roles.fold) and roles.told.groups is None:
-        blanks.append(_which_belong_together(roles, inner))
+    taken = {*roles.categories, *roles.tasks, *roles.groups, *roles.fold, roles.time}
+    parts = [k for k in roles.ids if roles.ids[1:] and k not in taken and not survey.is_constant(k)]
+    are_factors = all(survey.is_few(k) and not survey.is_numbered(k) for k in roles.ids)
+    roles.categories += [k for k in parts if are_factors or survey.meanings[k] is Meaning.CATEGORY]
+    blanks.append(_which_belong_together(roles, [k for k in parts if k not in roles.categories]))
     roles.groups = [k for k in dict.fromkeys(roles.groups) if roles.told.groups is not False]
     roles.related += [Grouping(survey.labels[k], _for_examples(roles, k)) for k in roles.groups]
     names = [k for k, role in roles.role.items() if role == _UNIQUE]
@@ -58,12 +59,20 @@ def place_others(roles: Roles, explained: Explained, *, is_strict: bool = True) 
     return [blank for blank in blanks if blank]
 
 
-def _which_belong_together(roles: Roles, parts: list[int]) -> Blank:
-    """An id of several numbers, as of a document and its sentences, or a seed and its episodes."""
-    names = roles.survey.names(parts)
-    readings = [Reading("New rows will have new values of this column", {"groups": name}) for name in names]
+def _which_belong_together(roles: Roles, parts: list[int]) -> Blank | None:
+    """Each part of an id recurs, as a game does over its runs. Only one numbering, within categories, is plain."""
+    survey, told = roles.survey, roles.told
+    is_timed = roles.time is not None and told.time_series is not False
+    if roles.groups or roles.fold or is_timed or told.groups is not None:
+        return None
+    recurring = survey.names(k for k in parts if not _is_unique(roles, k))
+    if not recurring or (len(parts) == 1 and survey.is_numbered(parts[0])):
+        return None
+    readings = [
+        Reading("New rows will have new values of this column", {"groups": each}) for each in recurring
+    ]
     readings.append(Reading("No two rows are related", {"groups": False}))
-    return Blank(f"The id is made of {quoted(names)}. Which rows belong together?", readings)
+    return Blank(f"The id is made of {survey.quoted(roles.ids)}. Which rows belong together?", readings)
 
 
 def _for_examples(roles: Roles, k: int) -> Codes:

@@ -50,6 +50,7 @@ def what_is_scored(roles: Roles, numbers: list[int], suspects: list[int]) -> lis
     readings += _as_one_score(
         roles, [k for k in numbers if k not in truths[:1] or not roles.free(Meaning.TRUTH)]
     )
+    rivals = [k for k in rivals if not _is_dealt_evenly(roles, k)]
     if roles.keys and rivals[1:] and not roles.told.candidate_column:
         readings.append(Reading("These columns are the candidates", {"candidates": survey.names(rivals)}))
     is_example = any(
@@ -126,11 +127,21 @@ def as_target(roles: Roles, k: int, numbers: list[int]) -> list[Reading]:
     return readings
 
 
+def _is_dealt_evenly(roles: Roles, k: int) -> bool:
+    """Whether every candidate has each of its values equally often, as with turns, episodes or horizons."""
+    survey, frame = roles.survey, roles.frame
+    if not roles.keys or survey.meanings[k] in SCORES or survey.is_real(k) or survey.is_binary(k):
+        return False
+    own, cell, count = frame.codes(k), frame.key([k, *roles.keys]), frame.key(roles.keys).count
+    return count > 1 and bool((count * cell.sizes[cell.codes] == own.sizes[own.codes]).all())
+
+
 def _as_one_score(roles: Roles, numbers: list[int]) -> list[Reading]:
     survey = roles.survey
     single = [k for k in numbers if roles.keys or len(numbers) <= FEW or survey.meanings[k] in MEASURES]
     single = [k for k in single if survey.meanings[k] in SCORES or not survey.is_constant(k)]
     single = [k for k in single or filter(survey.is_number, roles.free()) if not survey.is_empty(k)]
+    single = [k for k in single if not _is_dealt_evenly(roles, k)] or single
     meaning = (
         "The column of scores" if roles.keys else "The one column of scores, if the others are no rivals"
     )

@@ -131,14 +131,9 @@ def match_examples(roles: Roles) -> None:
     elif whose.count == 1 or whose.vary_within(frame.key(roles.ids)):
         return
     pool = [k for k in roles.free() if not survey.is_real(k) and not survey.is_constant(k)][:FEW]
-    sets = [
-        list(ks) for size in (1, 2) for ks in combinations(pool, size) if whose.vary_within(frame.key(ks))
-    ]
-    apart = [ks for ks in sets if survey.are_unique(ks + keys)]
-    single = [ks[0] for ks in apart if len(ks) == 1]
-    fits = [ks for ks in apart if len(ks) == 1 or not set(ks) & set(single)]
-    describing = set(roles.free(Meaning.CATEGORY, Meaning.SIDE))
-    fits = fits or [ks for ks in sets[: len(pool)] if not describing.issuperset(ks)]
+    shared = [k for k in pool if whose.vary_within(frame.codes(k))]
+    fits = _least_ids(roles, shared, (1, 2)) or _least_ids(roles, shared[: FEW // 2], (3,))
+    fits = fits or [[k] for k in shared if k not in roles.free(Meaning.CATEGORY, Meaning.SIDE)]
     readings = [Reading("The column that names the example", {"id_column": survey.names(ks)}) for ks in fits]
     if not roles.told.candidate_column:
         pooled = {"exclude": survey.names(keys)}
@@ -151,6 +146,16 @@ def match_examples(roles: Roles) -> None:
     ]
     start = "They share no example" if roles.ids else "No column is named as the example that a row is about"
     raise Question(f"{survey.quoted(keys)} names the candidates. {start}.", *readings[-FEW:])
+
+
+def _least_ids(roles: Roles, pool: list[int], sizes: tuple[int, ...]) -> list[list[int]]:
+    """Sets of columns, with none to spare, that candidates share and that tell each one's rows apart."""
+    found, whose = list[list[int]](), roles.frame.key(roles.keys)
+    for own in (list(each) for size in sizes for each in combinations(pool, size)):
+        is_least = not any(set(known) <= set(own) for known in found)
+        if is_least and roles.survey.are_unique(own + roles.keys) and whose.vary_within(roles.frame.key(own)):
+            found.append(own)
+    return found
 
 
 def _ask_about_spellings(roles: Roles) -> None:

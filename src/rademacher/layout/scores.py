@@ -59,9 +59,26 @@ def find_scores(roles: Roles, numbers: list[int]) -> None:
         raise InputError(
             f"With a column of candidates, one column holds the scores; got {survey.quoted(roles.scores)}."
         )
+    if not roles.target and roles.told.positive is None:
+        _ask_about_other_words(roles)
     others = [k for k in numbers if k not in roles.role and survey.meanings[k] is not Meaning.TRUTH]
     if roles.listed:
         roles.give([k for k in others if vetoes.could_be_rival(roles, k)], NOT_LISTED)
+
+
+def _ask_about_other_words(roles: Roles) -> None:
+    """Outcomes such as 'empty_patch' among passes and failures."""
+    survey = roles.survey
+    for k in filter(survey.is_few, roles.scores[:FEW]):
+        passes = [word for word in survey.values(k) if cells.is_verdict(word) and cells.score(word) == 1]
+        unknown = [word for word in survey.values(k) if cells.score(word) is None]
+        if len(passes) == 1 and unknown:
+            place = roles.frame.place_of(k, roles.frame.codes(k).levels.tolist().index(unknown[0]))
+            raise Question(
+                f"The cell in {place} holds {unknown[0]!r:.60}, which is neither a pass nor a failure.",
+                Reading("Only this word is a pass, and every other is a failure", {"positive": passes[0]}),
+                Reading("If it is a slip, correct it"),
+            )
 
 
 def _find_own_scores(roles: Roles, numbers: list[int]) -> None:

@@ -52,7 +52,7 @@ _LISTS = {
     Meaning.MEASURE: f"{_LOOSE} fluency relevance relevancy coherence faithfulness helpfulness correctness clarity "
     "quality",
     Meaning.TRUTH: "label labels target truth true gold gt actual observed expected reference answer y",
-    Meaning.FOLD: "fold resample",
+    Meaning.FOLD: "fold kfold resample",
     Meaning.RUN: "seed run epoch step iteration split",
     Meaning.REPEAT: "trial attempt repeat rep visit",
     Meaning.METRIC: "metric measure",
@@ -122,7 +122,7 @@ def meaning(name: Hashable) -> Meaning:
 def _meaning(name: str) -> Meaning:
     if _UNNAMED.fullmatch(name):
         return Meaning.UNNAMED
-    parts = stems(name)
+    parts = stems(re.sub(r"_or_path$", "", name))  # as in Hugging Face's model_name_or_path
     if (nested := _NESTED.match(name)) and not (
         parts[-1:] == ["name"] and _as_role(parts) is Meaning.CANDIDATE
     ):

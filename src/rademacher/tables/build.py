@@ -57,6 +57,13 @@ def built(roles: Roles, chances: Chances | None = None) -> ScoreTable:
     if told.transpose and ids and ids.count <= FEW:  # nothing tells a task from a neutrally named attribute
         averaged = f"Each score is the mean over {quoted(ids.levels.tolist(), FEW)}."
         table = replace(table, caveats=(*table.caveats, averaged))
+    if (
+        len(roles.ids) == 1
+        and roles.survey.says(roles.ids[0], ["seed", "run"])
+        and not roles.survey.is_constant(roles.ids[0])
+    ):
+        rerun = "Each row is one run, so the bounds are about new runs. They say nothing of new test data."
+        table = replace(table, caveats=(*table.caveats, rerun))
     if predicted:
         caveats = (*table.caveats, *predicted.caveats)
         table = replace(table, target=table.target or predicted.target(), caveats=caveats)

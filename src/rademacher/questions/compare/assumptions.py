@@ -24,7 +24,7 @@ def population(evidence: Evidence, source: ScoreTable, average: str | None) -> s
         is_panel = source.times is not None and 2 * len(np.unique(source.times)) <= len(source.times)
         return f"{groups} from the same period" if is_panel else groups
     if source.category and evidence.unit == "row":
-        return f"new rows from these {source.category.codes.count:,} groups (the values of {source.category.name!r})"
+        return f"new rows from these {source.category.codes.count:,} values of {source.category.name!r}"
     return "later rows" if evidence.unit == "block" else "new rows"
 
 
