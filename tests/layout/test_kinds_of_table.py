@@ -753,6 +753,15 @@ def test_a_column_that_every_candidate_has_alike_is_not_offered_as_the_score(rng
     assert {each.options.get("score_column") for each in asked.value.readings if each.options} == {"stars"}
 
 
+@pytest.mark.parametrize(
+    "narrowed", [{"where": "model=wren"}, {"candidates": ["wren"]}, {"exclude": "heron"}]
+)
+def test_rivals_that_are_left_out_of_a_long_table_are_counted_in_the_answer(rng, narrowed):
+    table = dealt_to_two(id=ids(), topic=np.tile(["law", "art"], N // 2)) | {"correct": hits(rng, 0.7, 2 * N)}
+    assert "The table holds 2 candidates" in str(compare(table, **narrowed))
+    assert "The table holds" not in str(compare(table, where="topic=law"))
+
+
 def test_an_id_of_three_columns_is_offered(rng):
     parts = dict(zip(("crop", "field", "lag"), np.indices((5, 6, 8)).reshape(3, N), strict=True))
     with pytest.raises(Question) as asked:

@@ -224,7 +224,7 @@ def backwards(result: ComparisonFigures) -> list[str]:
 def luck(result: ComparisonFigures, decimals: int) -> str:
     luck = f"{result.luck:.{decimals}f}"
     if not float(luck):
-        return "Picking the best added no luck to speak of."
+        return f"Little of the {noun(result)} seems to be the luck of being picked."
     return (
         f"About {luck} of the {noun(result)} is the luck of being picked: "
         f"expect {result.adjusted_score:z.{decimals}f} on new data ({result.luck_status})."

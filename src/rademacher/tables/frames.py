@@ -20,6 +20,7 @@ from rademacher.layout.naming import is_known
 from rademacher.layout.roles import Roles
 from rademacher.layout.rules import choose_metric, describe, find_roles
 from rademacher.layout.survey import Survey
+from rademacher.layout.words import Meaning
 from rademacher.tables.build import built
 from rademacher.tables.exports import known_layout, over_resamples
 from rademacher.tables.joined import one_frame
@@ -57,10 +58,11 @@ class Frames:
         if told.n is None and not roles.ids and (padded := with_empty_rows(survey.frame)) is not survey.frame:
             roles, chances = _roles(Survey(padded, n_jobs), told, chosen_by, measure)
         try:
-            return built(roles, chances) if told.n is None else leaderboard_table(roles)
+            table = built(roles, chances) if told.n is None else leaderboard_table(roles)
         except Question as question:
             describe(question, roles)
             raise
+        return replace(table, caveats=(*table.caveats, *_of_rivals_left_out(frame, roles, len(table.names))))
 
     def _frame(self, told: Layout) -> Frame:
         target = told.y if isinstance(told.y, str) else None
@@ -91,6 +93,20 @@ def _roles(
     roles = find_roles(merged.survey, merged.told, merged.chosen_by, measure)
     roles.told = replace(roles.told, metric=told.metric)
     return roles, merged.chances
+
+
+def _of_rivals_left_out(whole: Frame, roles: Roles, n_compared: int) -> list[str]:
+    """Whoever narrows a long table to its best candidates has still tried them all."""
+    told, survey = roles.told, roles.survey
+    keys = roles.keys or [k for k in roles.chosen_by if survey.meanings[k] is Meaning.CANDIDATE]
+    if not (keys and (told.where or told.candidates or roles.dropped)):
+        return []
+    held = whole.key([whole.names.index(roles.frame.names[k]) for k in keys]).count
+    held *= 1 if roles.keys else n_compared
+    advice = (
+        f"The table holds {held:,} candidates. If these scores guided your choice, all count for --tried."
+    )
+    return [advice] if held > n_compared else []
 
 
 def _with_metric_as_score(told: Layout, survey: Survey) -> Layout:
