@@ -66,6 +66,9 @@ class Survey:
     def says(self, k: int, words: Iterable[str]) -> bool:
         return not set(words).isdisjoint(stems(self.frame.names[k]))
 
+    def names_candidates(self, k: int) -> bool:
+        return self.meanings[k] is Meaning.CANDIDATE
+
     def names_people(self, k: int) -> bool:
         return self.meanings[k] is Meaning.PERSON or (self.says(k, ["subject"]) and self.is_numbered(k))
 

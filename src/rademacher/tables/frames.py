@@ -20,7 +20,6 @@ from rademacher.layout.naming import is_known
 from rademacher.layout.roles import Roles
 from rademacher.layout.rules import choose_metric, describe, find_roles
 from rademacher.layout.survey import Survey
-from rademacher.layout.words import Meaning
 from rademacher.tables.build import built
 from rademacher.tables.exports import known_layout, over_resamples
 from rademacher.tables.joined import one_frame
@@ -97,8 +96,8 @@ def _roles(
 
 def _of_rivals_left_out(whole: Frame, roles: Roles, n_compared: int) -> list[str]:
     """Whoever narrows a long table to its best candidates has still tried them all."""
-    told, survey = roles.told, roles.survey
-    keys = roles.keys or [k for k in roles.chosen_by if survey.meanings[k] is Meaning.CANDIDATE]
+    told = roles.told
+    keys = roles.keys or list(filter(roles.survey.names_candidates, roles.chosen_by))
     if not (keys and (told.where or told.candidates or roles.dropped)):
         return []
     held = whole.key([whole.names.index(roles.frame.names[k]) for k in keys]).count
